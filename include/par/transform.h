@@ -1,0 +1,31 @@
+/* Work on each element. */
+#ifndef PAR_TRANSFORM_H
+#define PAR_TRANSFORM_H
+
+#include "par/context.h"
+#include "par/op.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* out[i] = op(in[0][i], in[1][i], ...), converted to the output's type. An input that `op` only indexes
+ * may have any size; the others have the output's. `out` may be exactly one of the inputs (same address,
+ * stride and element size) unless that input is indexed; any other overlap is an error. */
+PAR_API par_status par_transform(par_context* context, const par_array* in, size_t in_count, par_array out,
+                                 const par_op* op);
+
+/* Handles the indices from `first` to `first + count - 1`. Returns 0, or any other value to end the
+ * loop with PAR_ERROR_CALLBACK. */
+typedef int32_t (*par_range_fn)(void* user, size_t first, size_t count);
+
+/* Calls `body` on the host backend's threads, in any order, with ranges that cover each index below
+ * `size` once. Each range but the last has `grain` indices; with 0, libpar chooses. A range must not
+ * wait for another. */
+PAR_API par_status par_parallel_for(par_context* context, size_t size, size_t grain, par_range_fn body,
+                                    void* user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
