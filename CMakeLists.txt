@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(Par VERSION 0.1.0 DESCRIPTION "Parallel primitives with backends chosen at run time" LANGUAGES C CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Options.cmake)
+include(cmake/Targets.cmake)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(plugins)
+include(cmake/Install.cmake)
+
+# A project that includes libpar wants the library alone.
+if(PROJECT_IS_TOP_LEVEL)
+    set(extras AUTO)
+else()
+    set(extras OFF)
+endif()
+
+par_option(BUILD_EXAMPLES "the examples" DEFAULT ${extras})
+if(PAR_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+
+par_option(BUILD_BENCH "the benchmark" DEFAULT ${extras}
+    PACKAGES "TBB 2021" CLI11 NEEDS "oneTBB and CLI11 (libtbb-dev, libcli11-dev)")
+if(PAR_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()
+
+par_option(BUILD_TESTS "the tests" DEFAULT ${extras} PACKAGES Catch2 NEEDS "Catch2 2 or 3 (catch2)")
+if(PAR_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+par_print_summary()

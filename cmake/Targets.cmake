@@ -1,0 +1,42 @@
+# What all of the project's own targets have in common. Nothing here reaches a user's targets.
+
+par_switch(WARNINGS_AS_ERRORS "Fail on a compiler warning in libpar's own code")
+
+set(PAR_LIBRARY_BUILD_DIR "${PROJECT_BINARY_DIR}/lib")
+set(PAR_PLUGIN_BUILD_DIR "${PAR_LIBRARY_BUILD_DIR}/par")
+
+function(par_configure_target target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 99 C_EXTENSIONS OFF
+        CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+        COMPILE_WARNING_AS_ERROR ${Par_WARNINGS_AS_ERRORS}
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    # The ABI's tables are made to be filled in part. a * b + c is never fused, on any machine.
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+    target_compile_definitions(${target} PRIVATE LIBPAR_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+function(par_export_only target map)
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${map}" "LINKER:-z,nodelete")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${map}")
+endfunction()
+
+# par_add_plugin(TARGET NAME <name> FOLDER <folder> SOURCES <files>) builds <folder>/<name>.so.
+function(par_add_plugin target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FOLDER" "SOURCES")
+    add_library(${target} MODULE ${arg_SOURCES})
+    par_configure_target(${target})
+    par_export_only(${target} "${PROJECT_SOURCE_DIR}/plugins/exports.map")
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+    # The empty generator expression keeps multi-config generators from adding a folder.
+    set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${arg_NAME} LIBRARY_OUTPUT_DIRECTORY "${arg_FOLDER}$<0:>")
+endfunction()
+
+# par_add_program(TARGET <sources>) builds a program that links libpar.
+function(par_add_program target)
+    add_executable(${target} ${ARGN})
+    par_configure_target(${target})
+    target_link_libraries(${target} PRIVATE par::par)
+endfunction()

@@ -1,0 +1,39 @@
+find_package(hwy 1.0.3 REQUIRED)
+find_package(spdlog REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/par/*.h")
+add_library(par SHARED ${sources})
+add_library(par::par ALIAS par)
+target_sources(par PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${headers})
+par_configure_target(par)
+par_export_only(par "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(par PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PAR_LIBRARY_BUILD_DIR}$<0:>")
+target_include_directories(par PRIVATE .)
+target_link_libraries(par PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# Elements are moved as bytes and as whichever type has their size.
+# Nothing reads errno or traps on floats, and allowing for either stops loops from being vectorised.
+target_compile_options(par PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math -fopenmp-simd)
+
+# Only the headers of Highway, spdlog and fmt are used, so libpar.so loads without their libraries.
+target_include_directories(par SYSTEM PRIVATE
+    $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>
+    $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>)
+set(spdlog_definitions FMT_HEADER_ONLY SPDLOG_NO_TLS)
+if(TARGET fmt::fmt)
+    list(APPEND spdlog_definitions SPDLOG_FMT_EXTERNAL)
+    target_include_directories(par SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+set_source_files_properties(support/log.cpp PROPERTIES COMPILE_DEFINITIONS "${spdlog_definitions}")
+
+# The instruction sets of host/instruction_set.h: Highway's static target and, on x86, three more.
+# The kernels need no AES or half floats, so a CPU need not have them. Highway's assertions abort.
+target_compile_definitions(par PRIVATE
+    "HWY_DISABLED_TARGETS=(~(HWY_BASELINE_TARGETS|HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3))"
+    HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C HWY_IS_DEBUG_BUILD=0)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Without this, g++ copies vqsort's tables at each call, which makes it 7 times slower.
+    set_source_files_properties(host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+endif()

@@ -1,0 +1,26 @@
+#include "api/checks.h"
+#include "support/arrays.h"
+
+using namespace libpar;
+
+size_t par_type_size(par_type type) { return size_of(type); }
+
+par_array par_host_array(const void* data, size_t size, par_type type) {
+    return packed_array(data, size, type);
+}
+
+// An array that is faulty already is passed on as it is, so that the call it reaches names the first fault.
+
+par_array par_slice(par_array array, size_t first, size_t size) {
+    if (!is_valid(array)) return array;
+    if (first > array.size || size > array.size - first) return kOutOfRangeArray;
+    return subarray(array, size == 0 ? 0 : first, size);
+}
+
+par_array par_field(par_array records, size_t offset, par_type type) {
+    if (!is_valid(records)) return records;
+    const size_t record_size = size_of(records.type);
+    if (offset > record_size || size_of(type) > record_size - offset) return kOutOfRangeArray;
+    void* data = records.size == 0 ? records.data : element(records, 0) + offset;
+    return {data, records.size, stride_of(records), type, records.space};
+}

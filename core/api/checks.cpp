@@ -1,0 +1,121 @@
+#include "api/checks.h"
+
+#include "api/overlap.h"
+#include "operators/builtins.h"
+#include "support/arrays.h"
+
+namespace libpar {
+namespace {
+
+enum class Fault : uint8_t { kNone, kOutOfRange, kType, kNull, kTooLarge, kAddress, kStride };
+
+// Whether the elements' bytes could all have addresses.
+bool fits_in_memory(const par_array& array) {
+    const auto address = reinterpret_cast<uintptr_t>(array.data);
+    const auto size = static_cast<ptrdiff_t>(size_of(array.type));
+    ptrdiff_t packed_bytes = 0;
+    ptrdiff_t reach = 0;
+    uintptr_t last = 0;
+    uintptr_t end = 0;
+    return !__builtin_mul_overflow(array.size, size, &packed_bytes) &&
+           !__builtin_mul_overflow(array.size - 1, stride_of(array), &reach) && reach != PTRDIFF_MIN &&
+           !__builtin_add_overflow(address, reach, &last) &&
+           !__builtin_add_overflow(std::max(address, last), size, &end);
+}
+
+Fault find_fault(const par_array& array) {
+    if (size_of(array.type) == 0)
+        return array.type == 0 && array.size == kOutOfRangeArray.size ? Fault::kOutOfRange : Fault::kType;
+    if (array.size == 0) return Fault::kNone;
+    if (array.data == nullptr) return Fault::kNull;
+    if (!fits_in_memory(array)) return Fault::kTooLarge;
+    const size_t low_bits = is_number(array.type) ? size_of(array.type) - 1 : 0;
+    if ((reinterpret_cast<uintptr_t>(array.data) & low_bits) != 0) return Fault::kAddress;
+    return (static_cast<size_t>(array.stride) & low_bits) != 0 ? Fault::kStride : Fault::kNone;
+}
+
+[[noreturn]] void reject_type(Name name, par_type type) {
+    if (type >= kRecordFlag)
+        reject(name, " is a record of ", type - kRecordFlag, " bytes, but records have 1 to ",
+               kLargestRecord);
+    reject(name, " has the unknown type ", type);
+}
+
+}  // namespace
+
+void append(std::string& text, const Name& name) {
+    text += name.index ? concat(name.text, '[', *name.index, ']') : name.text;
+}
+
+bool is_valid(const par_array& array) { return find_fault(array) == Fault::kNone; }
+
+void check_type(Name name, par_type type) {
+    if (size_of(type) == 0) reject_type(name, type);
+}
+
+void check_input(Name name, const par_array& array) {
+    switch (find_fault(array)) {
+        case Fault::kNone: break;
+        case Fault::kOutOfRange: reject(name, " comes from a par_slice or par_field that was out of range");
+        case Fault::kType: reject_type(name, array.type);
+        case Fault::kNull: reject(name, " has ", counted(array.size, "element"), ", but its data is NULL");
+        case Fault::kTooLarge:
+            reject(name, " is too large: ", array.size, " elements with a stride of ", stride_of(array),
+                   " bytes overflow an address");
+        case Fault::kAddress:
+            reject(name, " is misaligned: ", type_name(array.type),
+                   " data needs an address that is a multiple of ", size_of(array.type));
+        case Fault::kStride:
+            reject(name, " is misaligned: its stride of ", array.stride, " bytes is not a multiple of ",
+                   size_of(array.type));
+    }
+    if (array.space != 0) reject(name, " is in space ", array.space, ", which names no device");
+}
+
+void check_output(Name name, const par_array& array) {
+    check_input(name, array);
+    if (array.size > 1 && static_cast<size_t>(std::abs(stride_of(array))) < size_of(array.type)) {
+        reject(name, "'s elements overlap each other: its stride is ", array.stride, " bytes, and each has ",
+               size_of(array.type));
+    }
+}
+
+std::span<const par_array> check_inputs(const par_array* in, size_t in_count) {
+    if (in_count != 0) require_pointer("in", in);
+    if (in_count > kMostInputs) reject("in_count is ", in_count, ", but the most is ", kMostInputs);
+    for (size_t k = 0; k < in_count; ++k) check_input({"in", k}, in[k]);
+    return {in, in_count};
+}
+
+void require_size(Name name, const par_array& array, Name other, size_t size) {
+    if (array.size != size)
+        reject(name, " has ", counted(array.size, "element"), ", but ", other, " has ", size);
+}
+
+void require_disjoint(Name name, const par_array& array, Name other_name, const par_array& other) {
+    if (overlap(array, other)) reject(name, " and ", other_name, " overlap");
+}
+
+void require_disjoint_or_same(Name name, const par_array& in, const par_array& out) {
+    if (!same_elements(in, out) && overlap(in, out)) {
+        reject(name,
+               " and out overlap; to work in place they need the same address, stride and element size");
+    }
+}
+
+void require_input_sizes(std::span<const par_array> inputs, const Operation& map, Name size_name,
+                         size_t size) {
+    for (size_t k = 0; k < inputs.size(); ++k) {
+        if (!map.only_indexes(k)) require_size({"in", k}, inputs[k], size_name, size);
+    }
+}
+
+const void* init_or_identity(const void* init, const Operation& combine, par_type type,
+                             std::string_view need) {
+    if (init != nullptr) return init;
+    if (combine.builtin == 0)
+        reject("init is NULL, but ", need, " needs one: only a built-in operator has an identity");
+    return builtin_identity(combine.builtin, type);
+}
+
+}  // namespace libpar

@@ -1,0 +1,47 @@
+// Checks of array arguments. Each throws PAR_ERROR_ARGUMENT with the argument's name.
+#pragma once
+
+#include <span>
+
+#include "api/boundary.h"
+#include "operators/operation.h"
+
+namespace libpar {
+
+// What par_slice and par_field give when they are out of range. It differs from a zeroed array, which
+// some calls take for an output that is not wanted.
+inline constexpr par_array kOutOfRangeArray{nullptr, SIZE_MAX, 0, 0, 0};
+
+// More than an expression has room to name.
+inline constexpr size_t kMostInputs = size_t{1} << 15;
+
+// "out", or "in[2]". It is made into text only for a message.
+struct Name {
+    Name(const char* whole) : text(whole) {}  // NOLINT(google-explicit-constructor)
+    Name(const char* list, size_t position) : text(list), index(position) {}
+
+    const char* text;
+    std::optional<size_t> index;
+};
+
+void append(std::string& text, const Name& name);
+
+bool is_valid(const par_array& array);
+void check_type(Name name, par_type type);
+void check_input(Name name, const par_array& array);
+void check_output(Name name, const par_array& array);
+std::span<const par_array> check_inputs(const par_array* in, size_t in_count);
+
+void require_size(Name name, const par_array& array, Name other, size_t size);
+void require_disjoint(Name name, const par_array& array, Name other_name, const par_array& other);
+void require_disjoint_or_same(Name name, const par_array& in, const par_array& out);
+
+// Those that the map does not only index have `size` elements, which is `size_name`'s.
+void require_input_sizes(std::span<const par_array> inputs, const Operation& map, Name size_name,
+                         size_t size);
+
+// The caller's `init`, or a built-in's identity. `need` says why a value is needed.
+const void* init_or_identity(const void* init, const Operation& combine, par_type type,
+                             std::string_view need);
+
+}  // namespace libpar

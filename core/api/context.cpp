@@ -1,0 +1,73 @@
+#include "routing/context.h"
+
+#include <span>
+
+#include "api/boundary.h"
+#include "support/sized_struct.h"
+
+using namespace libpar;
+
+namespace {
+
+void check_switch(std::string_view name, par_switch value) {
+    if (value < PAR_OFF || value > PAR_ON)
+        reject("options->", name, " is ", value, ", not PAR_OFF, PAR_DEFAULT or PAR_ON");
+}
+
+par_options checked_options(const par_options* given) {
+    if (given == nullptr) return {};
+    require_sized("options", given);
+    const std::span bytes(reinterpret_cast<const unsigned char*>(given), given->struct_size);
+    for (size_t offset = sizeof(par_options); offset < bytes.size(); ++offset) {
+        if (bytes[offset] != 0)
+            reject("options sets byte ", offset, ", which libpar " LIBPAR_VERSION " does not know");
+    }
+    const par_options options = read_sized(given);
+    check_switch("strict", options.strict);
+    check_switch("deterministic", options.deterministic);
+    check_switch("asynchronous", options.asynchronous);
+    if (options.threads > kMostThreads)
+        reject("options->threads is ", options.threads, ", but the most is ", kMostThreads);
+    return options;
+}
+
+par_switch as_switch(bool on) { return on ? PAR_ON : PAR_OFF; }
+
+}  // namespace
+
+par_status par_context_create(const par_options* options, par_context** context) {
+    return guarded(__func__, [&] {
+        require_pointer("context", context);
+        *context = nullptr;
+        *context = new par_context(checked_options(options));
+    });
+}
+
+void par_context_destroy(par_context* context) { delete context; }
+
+par_status par_wait(par_context* context) {
+    return guarded(__func__, [&] { par_context::or_default(context); });
+}
+
+par_status par_trim(par_context* context) {
+    return guarded(__func__, [&] { par_context::or_default(context).scratch().trim(); });
+}
+
+par_status par_context_describe(par_context* context, par_context_info* info) {
+    return guarded(__func__, [&] {
+        require_sized("info", info);
+        par_context& described = par_context::or_default(context);
+        const Settings& settings = described.settings();
+        const Route& route = described.route();
+        write_sized(par_context_info{.struct_size = 0,
+                                     .backend = route.first.backend->name().c_str(),
+                                     .host_backend = route.host.backend->name().c_str(),
+                                     .instruction_set = name_of(settings.instruction_set).data(),
+                                     .scratch_bytes = described.scratch().idle_bytes(),
+                                     .threads = route.host.threads,
+                                     .strict = as_switch(settings.strict),
+                                     .deterministic = as_switch(settings.deterministic),
+                                     .asynchronous = as_switch(settings.asynchronous)},
+                    info);
+    });
+}

@@ -1,0 +1,83 @@
+#include <cstring>
+
+#include "api/checks.h"
+#include "operators/builtins.h"
+
+using namespace libpar;
+
+namespace {
+
+// Leaves *result null if `make` fails.
+template <class Make>
+par_status create_op(std::string_view call, std::string_view result_name, par_op** result, const Make& make) {
+    return guarded(call, [&] {
+        require_pointer(result_name, result);
+        *result = nullptr;
+        *result = new par_op{make()};
+    });
+}
+
+BoundValue copy_value(Name name, const par_array& value) {
+    check_input(name, value);
+    if (value.size != 1) reject(name, " has ", counted(value.size, "element"), ", but a bound value has 1");
+    if (!is_number(value.type))
+        reject(name, " is ", type_name(value.type), ", but a bound value is a number");
+    BoundValue copy{value.type, 0};
+    std::memcpy(&copy.bits, value.data, size_of(value.type));
+    return copy;
+}
+
+}  // namespace
+
+const par_op* par_op_builtin(int32_t which) { return builtin_op(which); }
+
+par_status par_op_parse(const char* text, par_op** op) {
+    return create_op(__func__, "op", op, [&] {
+        require_pointer("text", text);
+        return ExpressionOp{
+            std::make_shared<Formula>(std::string_view(text, strnlen(text, expr::kLongestText + 1))), {}};
+    });
+}
+
+par_status par_op_bind(const par_op* op, const par_array* values, size_t count, par_op** bound) {
+    return create_op(__func__, "bound", bound, [&] {
+        require_pointer("op", op);
+        if (count != 0) require_pointer("values", values);
+        const auto* unbound = std::get_if<ExpressionOp>(&op->kind);
+        if (unbound == nullptr) reject("op is not an expression, so nothing can be bound to it");
+        const size_t free_count = unbound->formula->expression().parameters.size() - unbound->values.size();
+        if (count > free_count)
+            reject("op has ", counted(free_count, "free parameter"), ", too few for ",
+                   counted(count, "value"));
+
+        ExpressionOp result{unbound->formula, {}};
+        result.values.reserve(count + unbound->values.size());
+        for (size_t k = 0; k < count; ++k) result.values.push_back(copy_value({"values", k}, values[k]));
+        result.values.insert(result.values.end(), unbound->values.begin(), unbound->values.end());
+        return result;
+    });
+}
+
+par_status par_op_map_callback(par_map_fn map, void* user, const par_type* in_types, size_t in_count,
+                               par_type out_type, par_op** op) {
+    return create_op(__func__, "op", op, [&] {
+        require_pointer("map", map);
+        if (in_count != 0) require_pointer("in_types", in_types);
+        if (in_count > kMostInputs) reject("in_count is ", in_count, ", but the most is ", kMostInputs);
+        for (size_t k = 0; k < in_count; ++k) check_type({"in_types", k}, in_types[k]);
+        check_type("out_type", out_type);
+        return MapCallback{map, user, {in_types, in_types + in_count}, out_type};
+    });
+}
+
+par_status par_op_combine_callback(par_combine_fn combine, void* user, par_type type, par_op** op) {
+    return create_op(__func__, "op", op, [&] {
+        require_pointer("combine", combine);
+        check_type("type", type);
+        return CombineCallback{combine, user, type};
+    });
+}
+
+void par_op_destroy(par_op* op) {
+    if (op != nullptr && !std::holds_alternative<BuiltinOp>(op->kind)) delete op;
+}

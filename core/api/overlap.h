@@ -1,0 +1,14 @@
+#pragma once
+
+#include "par/array.h"
+
+namespace libpar {
+
+// Whether any byte is in an element of both. Exact for all strides, so two fields of the same structs
+// do not overlap. Both arrays have been checked.
+bool overlap(const par_array& a, const par_array& b);
+
+// Whether each element of one is the element of the same index in the other.
+bool same_elements(const par_array& a, const par_array& b);
+
+}  // namespace libpar

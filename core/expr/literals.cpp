@@ -1,0 +1,86 @@
+#include "expr/literals.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "support/float_mode.h"
+
+namespace libpar::expr {
+namespace {
+
+Node literal(par_type type, uint64_t bits) { return {.op = Op::kLiteral, .type = type, .value = bits}; }
+
+[[noreturn]] void fail_literal(std::string_view text, const Token& token, std::string_view problem) {
+    fail_at(text, token.offset, in_quotes(token.text), ' ', problem);
+}
+
+Node parse_character(std::string_view text, const Token& token) {
+    constexpr std::string_view kEscapes = "0abfnrtv\\'\"";
+    constexpr std::string_view kEscaped("\0\a\b\f\n\r\t\v\\'\"", kEscapes.size());
+    const std::string_view inside = token.text.substr(1, token.text.size() - 2);
+    if (inside.size() == 1 && inside[0] >= ' ' && inside[0] <= '~') return literal(PAR_I32, inside[0]);
+    if (inside.size() == 2 && inside[0] == '\\' && kEscapes.find(inside[1]) != std::string_view::npos) {
+        return literal(PAR_I32, kEscaped[kEscapes.find(inside[1])]);
+    }
+    fail_literal(text, token, "is not one ASCII character or simple escape");
+}
+
+template <class Float>
+Node parse_float(std::string_view text, const Token& token, std::string_view digits,
+                 std::chars_format format) {
+    const StandardFloatMode mode;
+    Float value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, format);
+    if (error == std::errc::invalid_argument || end != digits.end())
+        fail_literal(text, token, "is not a number");
+    if (error != std::errc() || !std::isfinite(value))
+        fail_literal(text, token, "is out of its type's range");
+    return literal(sizeof(Float) == 4 ? PAR_F32 : PAR_F64, std::bit_cast<BitsOf<Float>>(value));
+}
+
+Node parse_integer(std::string_view text, const Token& token, std::string_view digits, int base) {
+    constexpr auto kSuffixes =
+        std::to_array<std::string_view>({"", "u", "l", "ul", "lu", "ll", "ull", "llu"});
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+    const std::string_view suffix(end, digits.end());
+    if (error == std::errc::invalid_argument || std::ranges::find(kSuffixes, suffix) == kSuffixes.end()) {
+        fail_literal(text, token,
+                     base == 8 ? "is not a number (a leading 0 means octal)" : "is not a number");
+    }
+    if (error != std::errc()) fail_literal(text, token, "does not fit in 64 bits");
+
+    const bool may_be_signed = suffix.find('u') == std::string_view::npos;
+    const bool may_be_unsigned = !may_be_signed || base != 10;
+    const bool may_be_narrow = suffix.find('l') == std::string_view::npos;
+    if (may_be_narrow && may_be_signed && value <= INT32_MAX) return literal(PAR_I32, value);
+    if (may_be_narrow && may_be_unsigned && value <= UINT32_MAX) return literal(PAR_U32, value);
+    if (may_be_signed && value <= INT64_MAX) return literal(PAR_I64, value);
+    if (!may_be_unsigned) fail_literal(text, token, "does not fit in an i64; add the suffix u");
+    return literal(PAR_U64, value);
+}
+
+}  // namespace
+
+Node f32_literal(float value) { return literal(PAR_F32, std::bit_cast<uint32_t>(value)); }
+
+Node parse_literal(std::string_view text, const Token& token) {
+    if (token.text[0] == '\'') return parse_character(text, token);
+    const std::string lowered = lower_case(token.text);
+    std::string_view digits = lowered;
+    if (digits.starts_with("0b")) return parse_integer(text, token, digits.substr(2), 2);
+
+    const bool hexadecimal = digits.starts_with("0x");
+    if (hexadecimal) digits.remove_prefix(2);
+    if (digits.find_first_of(hexadecimal ? "p" : ".e") == std::string_view::npos) {
+        if (hexadecimal) return parse_integer(text, token, digits, 16);
+        return parse_integer(text, token, digits, digits[0] == '0' ? 8 : 10);
+    }
+    const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
+    if (!digits.ends_with('f')) return parse_float<double>(text, token, digits, format);
+    return parse_float<float>(text, token, digits.substr(0, digits.size() - 1), format);
+}
+
+}  // namespace libpar::expr

@@ -1,0 +1,258 @@
+#include "expr/parser.h"
+
+#include <cmath>
+#include <map>
+
+#include "expr/literals.h"
+#include "expr/vocabulary.h"
+
+namespace libpar::expr {
+namespace {
+
+// Recursive descent, but operators and operands wait on stacks of their own, so that only brackets
+// and conditionals recurse, in frames small enough for the deepest text to parse on a small thread.
+class Parser {
+public:
+    explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)), next_(tokens_.data()) {}
+
+    Expression parse() && {
+        result_.text = text_;
+        parse_parameters();
+        while (next_->kind == Token::Kind::kName && next_[1].text == "=") parse_local();
+        parse_conditional();
+        accept(";");
+        if (next_->kind != Token::Kind::kEnd) fail_expecting("an operator or the end");
+        result_.result = pop();
+        return std::move(result_);
+    }
+
+private:
+    struct Binding {
+        bool is_parameter;
+        uint32_t target;  // a parameter's position, or a local's node
+    };
+
+    struct WaitingOperator {
+        const Word* word;
+        const Token* token;
+    };
+
+    void parse_parameters() {
+        if (next_->kind == Token::Kind::kName && next_[1].text == "=>") {
+            parse_parameter();
+        } else {
+            if (!accept("(")) fail_expecting("the parameters, as in (x) => x + 1");
+            if (next_->text != ")") {
+                do parse_parameter();
+                while (accept(","));
+            }
+            expect(")");
+        }
+        expect("=>");
+    }
+
+    void parse_parameter() {
+        if (next_->kind != Token::Kind::kName) fail_expecting("a parameter's name");
+        const Binding binding{true, static_cast<uint32_t>(result_.parameters.size())};
+        if (!names_.emplace(next_->text, binding).second) {
+            fail_at(text_, next_->offset, "two parameters are named ", in_quotes(next_->text));
+        }
+        result_.parameters.push_back({std::string(next_->text)});
+        ++next_;
+    }
+
+    void parse_local() {
+        const std::string_view name = next_->text;
+        next_ += 2;
+        parse_conditional();
+        expect(";");
+        names_.insert_or_assign(name, Binding{false, pop()});
+    }
+
+    // This and the functions below leave one node on the operand stack.
+    void parse_conditional() {
+        const size_t outer_operators = operators_.size();
+        do parse_operand();
+        while (accept_binary_operator(outer_operators));
+        while (operators_.size() > outer_operators) apply_waiting_operator();
+
+        const Token& question = *next_;
+        if (!accept("?")) return;
+        parse_nested();
+        expect(":");
+        parse_nested();
+        apply(Op::kSelect, 3, question);
+    }
+
+    void parse_nested() {
+        descend();
+        parse_conditional();
+        --depth_;
+    }
+
+    void parse_operand() {
+        const size_t outer_operators = operators_.size();
+        while (accept_unary_operator()) descend();
+        parse_primary();
+        for (; operators_.size() > outer_operators; --depth_) apply_waiting_operator();
+    }
+
+    void parse_primary() {
+        if (accept("(")) {
+            parse_nested();
+            expect(")");
+            return;
+        }
+        if (next_->kind != Token::Kind::kLiteral && next_->kind != Token::Kind::kName)
+            fail_expecting("a value");
+        const Token& token = *next_++;
+        if (token.kind == Token::Kind::kLiteral) {
+            push_literal(token);
+        } else if (accept("(")) {
+            const size_t outer_operands = operands_.size();
+            do parse_nested();
+            while (accept(","));
+            expect(")");
+            apply_function(token, operands_.size() - outer_operands);
+        } else if (accept("[")) {
+            parse_nested();
+            expect("]");
+            apply_indexed_read(token);
+        } else {
+            push_name(token);
+        }
+    }
+
+    const Word* next_operator(uint8_t operand_count) const {
+        const auto* word = std::ranges::find_if(kOperators, [&](const Word& candidate) {
+            return candidate.operand_count == operand_count && candidate.spelling == next_->text;
+        });
+        return word != kOperators.end() ? word : nullptr;
+    }
+
+    [[gnu::noinline]] bool accept_unary_operator() {
+        const Word* word = next_operator(1);
+        if (word != nullptr) operators_.push_back({word, next_++});
+        return word != nullptr;
+    }
+
+    [[gnu::noinline]] bool accept_binary_operator(size_t outer_operators) {
+        const Word* word = next_operator(2);
+        if (word == nullptr) return false;
+        while (operators_.size() > outer_operators &&
+               operators_.back().word->precedence >= word->precedence) {
+            apply_waiting_operator();
+        }
+        operators_.push_back({word, next_++});
+        return true;
+    }
+
+    [[gnu::noinline]] void apply_waiting_operator() {
+        const WaitingOperator waiting = operators_.back();
+        operators_.pop_back();
+        apply(waiting.word->op, waiting.word->operand_count, *waiting.token);
+    }
+
+    [[gnu::noinline]] void apply_function(const Token& name, size_t argument_count) {
+        const auto* cast = std::ranges::find(kNumberTypes, name.text, &NumberType::name);
+        const auto* function = std::ranges::find(kFunctions, name.text, &Word::spelling);
+        const bool is_cast = cast != kNumberTypes.end();
+        if (!is_cast && function == kFunctions.end()) {
+            fail_at(text_, name.offset, "unknown function ", in_quotes(name.text));
+        }
+        const uint8_t wanted = is_cast ? 1 : function->operand_count;
+        if (argument_count != wanted) {
+            fail_at(text_, name.offset, name.text, " takes ", counted(wanted, "argument"), ", not ",
+                    argument_count);
+        }
+        apply(is_cast ? Op::kConvert : function->op, wanted, name);
+        if (is_cast) result_.nodes.back().type = static_cast<par_type>(cast - kNumberTypes.data());
+    }
+
+    [[gnu::noinline]] void apply_indexed_read(const Token& name) {
+        const auto found = names_.find(name.text);
+        if (found == names_.end() || !found->second.is_parameter) {
+            fail_at(text_, name.offset, in_quotes(name.text), " is not a parameter, so it cannot be indexed");
+        }
+        result_.parameters[found->second.target].indexed = true;
+        push({.op = Op::kIndexedRead, .operand_count = 1, .value = found->second.target}, name);
+    }
+
+    [[gnu::noinline]] void push_literal(const Token& token) { push(parse_literal(text_, token), token); }
+
+    // The program's names hide the language's, so adding a name to the language breaks no expression.
+    [[gnu::noinline]] void push_name(const Token& name) {
+        if (const auto found = names_.find(name.text); found != names_.end()) {
+            const Binding binding = found->second;
+            if (!binding.is_parameter) return operands_.push_back(binding.target);
+            result_.parameters[binding.target].read_by_value = true;
+            push({.op = Op::kParameter, .value = binding.target}, name);
+        } else if (name.text == "i") {
+            push({.op = Op::kIndex}, name);
+        } else if (name.text == "inf" || name.text == "nan") {
+            push(f32_literal(name.text == "inf" ? INFINITY : NAN), name);
+        } else {
+            fail_at(text_, name.offset, "unknown name ", in_quotes(name.text));
+        }
+    }
+
+    [[gnu::noinline]] void apply(Op op, uint8_t operand_count, const Token& token) {
+        push({.op = op, .operand_count = operand_count}, token);
+    }
+
+    // Takes the node's operands from the stack, and puts the node there.
+    void push(Node node, const Token& token) {
+        for (size_t k = node.operand_count; k-- > 0;) node.operands[k] = pop();
+        operands_.push_back(static_cast<NodeId>(result_.nodes.size()));
+        result_.nodes.push_back(node);
+        result_.offsets.push_back(token.offset);
+        if ((node.op == Op::kIndex || node.op == Op::kIndexedRead) && !result_.first_use_of_position) {
+            result_.first_use_of_position = token.offset;
+        }
+    }
+
+    NodeId pop() {
+        const NodeId node = operands_.back();
+        operands_.pop_back();
+        return node;
+    }
+
+    void descend() {
+        if (++depth_ > kDeepestNesting) fail_at(text_, next_->offset, "nested deeper than ", kDeepestNesting);
+    }
+
+    bool accept(std::string_view symbol) {
+        if (next_->text != symbol) return false;
+        ++next_;
+        return true;
+    }
+
+    [[gnu::noinline]] void expect(std::string_view symbol) {
+        if (!accept(symbol)) fail_expecting(in_quotes(symbol));
+    }
+
+    [[noreturn, gnu::noinline]] void fail_expecting(std::string_view wanted) const {
+        const bool at_end = next_->kind == Token::Kind::kEnd;
+        fail_at(text_, next_->offset, "expected ", wanted, ", but found ",
+                at_end ? "the end" : in_quotes(next_->text));
+    }
+
+    std::string_view text_;
+    std::vector<Token> tokens_;
+    const Token* next_;
+    std::map<std::string_view, Binding> names_;
+    std::vector<WaitingOperator> operators_;
+    std::vector<NodeId> operands_;
+    size_t depth_ = 0;
+    Expression result_;
+};
+
+}  // namespace
+
+Expression parse(std::string_view text) {
+    if (text.size() > kLongestText)
+        fail(PAR_ERROR_EXPRESSION, "the text is longer than ", kLongestText, " bytes");
+    return Parser(text).parse();
+}
+
+}  // namespace libpar::expr

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "expr/tree.h"
+
+namespace libpar::expr {
+
+// Throws PAR_ERROR_EXPRESSION with the column.
+Expression parse(std::string_view text);
+
+}  // namespace libpar::expr

@@ -1,0 +1,125 @@
+// What each operation gives for one element: C's result, with what C leaves undefined defined.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "expr/tree.h"
+
+namespace libpar::expr {
+
+// Unsigned, so that it wraps, and no narrower than int, so that it is not promoted to a signed type.
+template <class T>
+using Wrapping = std::conditional_t<std::is_floating_point_v<T>, T,
+                                    std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
+
+template <class To, class From>
+[[gnu::always_inline]] constexpr To convert(From value) {
+    if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
+        using Limits = std::numeric_limits<To>;
+        // Both bounds are powers of two or zero, so they are exact.
+        constexpr auto kLowest = static_cast<From>(Limits::min());
+        constexpr From kPastHighest = static_cast<From>(Limits::max() >> 1 ^ Limits::max()) * 2;
+        const From in_range = value > kLowest && value < kPastHighest ? value : From{0};
+        const To low = value <= kLowest ? Limits::min() : static_cast<To>(in_range);
+        return value >= kPastHighest ? Limits::max() : low;
+    } else {
+        return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): i8 is a number
+    }
+}
+
+// The bits of two equal or unordered floats are ORed: that gives -0 from two zeros, and NaN from a NaN.
+template <class T>
+[[gnu::always_inline]] constexpr T minimum(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+        const BitsOf<T> from_a = b < a ? 0 : std::bit_cast<BitsOf<T>>(a);
+        const BitsOf<T> from_b = a < b ? 0 : std::bit_cast<BitsOf<T>>(b);
+        return std::bit_cast<T>(from_a | from_b);
+    } else {
+        return b < a ? b : a;
+    }
+}
+
+template <class T>
+[[gnu::always_inline]] constexpr T maximum(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return -minimum(-a, -b);
+    } else {
+        return a < b ? b : a;
+    }
+}
+
+template <class T>
+[[gnu::always_inline]] constexpr T negate(T a) {
+    return static_cast<T>(-static_cast<Wrapping<T>>(a));
+}
+
+template <class T>
+[[gnu::always_inline]] constexpr T divide(T a, T b) {
+    if constexpr (std::is_integral_v<T>) {
+        if (b == 0) return 0;
+        if (std::is_signed_v<T> && b == static_cast<T>(-1)) return negate(a);
+    }
+    return a / b;
+}
+
+template <class T>
+[[gnu::always_inline]] constexpr T remainder(T a, T b) {
+    return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? 0 : a % b;
+}
+
+template <Op kOp, class T>
+[[gnu::always_inline]] constexpr auto apply(T a) {
+    if constexpr (kOp == Op::kNegate) return negate(a);
+    if constexpr (kOp == Op::kBitNot) return static_cast<T>(~a);
+    if constexpr (kOp == Op::kAbs && std::is_floating_point_v<T>) return std::fabs(a);
+    if constexpr (kOp == Op::kAbs && std::is_integral_v<T>) return std::cmp_less(a, 0) ? negate(a) : a;
+    if constexpr (kOp == Op::kSqrt) return std::sqrt(a);
+    if constexpr (kOp == Op::kFloor) return std::floor(a);
+    if constexpr (kOp == Op::kCeil) return std::ceil(a);
+    if constexpr (kOp == Op::kTrunc) return std::trunc(a);
+    if constexpr (kOp == Op::kRound) return std::round(a);
+    if constexpr (kOp == Op::kExp) return std::exp(a);
+    if constexpr (kOp == Op::kLog) return std::log(a);
+    if constexpr (kOp == Op::kLog2) return std::log2(a);
+    if constexpr (kOp == Op::kSin) return std::sin(a);
+    if constexpr (kOp == Op::kCos) return std::cos(a);
+    if constexpr (kOp == Op::kTan) return std::tan(a);
+    if constexpr (kOp == Op::kTanh) return std::tanh(a);
+    if constexpr (kOp == Op::kPopcount) return int32_t{std::popcount(static_cast<BitsOf<T>>(a))};
+    if constexpr (kOp == Op::kClz) return int32_t{std::countl_zero(static_cast<BitsOf<T>>(a))};
+}
+
+template <Op kOp, class T>
+[[gnu::always_inline]] constexpr auto apply(T a, T b) {
+    using W = Wrapping<T>;
+    [[maybe_unused]] constexpr unsigned kCountMask = sizeof(T) * 8 - 1;
+    if constexpr (kOp == Op::kAdd) return static_cast<T>(convert<W>(a) + convert<W>(b));
+    if constexpr (kOp == Op::kSubtract) return static_cast<T>(convert<W>(a) - convert<W>(b));
+    if constexpr (kOp == Op::kMultiply) return static_cast<T>(convert<W>(a) * convert<W>(b));
+    if constexpr (kOp == Op::kDivide) return divide(a, b);
+    if constexpr (kOp == Op::kRemainder) return remainder(a, b);
+    if constexpr (kOp == Op::kShiftLeft) return static_cast<T>(convert<W>(a) << (b & kCountMask));
+    if constexpr (kOp == Op::kShiftRight) return static_cast<T>(a >> (b & kCountMask));
+    if constexpr (kOp == Op::kBitAnd) return static_cast<T>(a & b);
+    if constexpr (kOp == Op::kBitOr) return static_cast<T>(a | b);
+    if constexpr (kOp == Op::kBitXor) return static_cast<T>(a ^ b);
+    if constexpr (kOp == Op::kLess) return int32_t{a < b};
+    if constexpr (kOp == Op::kLessOrEqual) return int32_t{a <= b};
+    if constexpr (kOp == Op::kEqual) return int32_t{a == b};
+    if constexpr (kOp == Op::kNotEqual) return int32_t{a != b};
+    if constexpr (kOp == Op::kMin) return minimum(a, b);
+    if constexpr (kOp == Op::kMax) return maximum(a, b);
+    if constexpr (kOp == Op::kPow) return std::pow(a, b);
+    if constexpr (kOp == Op::kAtan2) return std::atan2(a, b);
+}
+
+template <Op kOp, class First, class T>
+[[gnu::always_inline]] constexpr T apply(First a, T b, T c) {
+    if constexpr (kOp == Op::kSelect) return a != 0 ? b : c;
+    if constexpr (kOp == Op::kFma) return std::fma(a, b, c);
+}
+
+}  // namespace libpar::expr

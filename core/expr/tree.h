@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/error.h"
+#include "support/types.h"
+
+namespace libpar::expr {
+
+inline constexpr size_t kLongestText = size_t{64} << 10;
+inline constexpr size_t kDeepestNesting = 256;
+
+// clang-format off
+enum class Op : uint8_t {
+    // These use Node::value: a literal's bits, or the parameter's position.
+    kLiteral, kParameter, kIndexedRead,
+    kIndex, kConvert,
+    kNegate, kBitNot,
+    kAdd, kSubtract, kMultiply, kDivide, kRemainder,
+    kShiftLeft, kShiftRight, kBitAnd, kBitOr, kBitXor,
+    kLess, kLessOrEqual, kEqual, kNotEqual, kSelect,
+    kAbs, kMin, kMax, kFma, kSqrt, kFloor, kCeil, kTrunc, kRound,
+    kExp, kLog, kLog2, kPow, kSin, kCos, kTan, kTanh, kAtan2,
+    kPopcount, kClz,
+    // Typing rewrites the rest in terms of those above.
+    kPlus, kNot, kAnd, kOr, kGreater, kGreaterOrEqual, kClamp, kIsNan,
+};
+// clang-format on
+
+inline constexpr size_t kTypedOpCount = static_cast<size_t>(Op::kPlus);
+
+using NodeId = uint32_t;
+
+// Nodes are kept in a list, operands first, so no pass after the parser needs recursion.
+struct Node {
+    Op op = Op::kLiteral;
+    uint8_t operand_count = 0;
+    par_type type = 0;  // before typing, only literals and casts have one
+    std::array<NodeId, 3> operands{};
+    uint64_t value = 0;
+
+    friend auto operator<=>(const Node&, const Node&) = default;
+};
+
+struct Parameter {
+    std::string name;
+    bool read_by_value = false;
+    bool indexed = false;
+};
+
+struct Expression {
+    std::string text;
+    std::vector<Parameter> parameters;
+    std::vector<Node> nodes;
+    std::vector<uint32_t> offsets;  // of each node in the text
+    NodeId result = 0;
+    std::optional<uint32_t> first_use_of_position;  // the offset of an i or an indexed read
+};
+
+// Every conversion is a node, so the operands of an operation have one type, except that a select's
+// condition is an i32 and an index an i64. No node is unused or repeated. The last is the result.
+struct TypedTree {
+    std::vector<Node> nodes;
+    size_t input_count = 0;  // later parameters are bound values
+};
+
+// "column 7", or "line 2, column 7" in text of several lines.
+std::string position(std::string_view text, size_t offset);
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail_at(std::string_view text, size_t offset,
+                                                    const Parts&... parts) {
+    fail(PAR_ERROR_EXPRESSION, position(text, offset), " of ", in_quotes(text), ": ", parts...);
+}
+
+}  // namespace libpar::expr

@@ -1,0 +1,218 @@
+#include "expr/typing.h"
+
+#include <map>
+#include <optional>
+
+#include "expr/vocabulary.h"
+
+namespace libpar::expr {
+namespace {
+
+par_type promoted(par_type type) { return size_of(type) < 4 ? par_type{PAR_I32} : type; }
+
+// C's usual arithmetic conversions. The codes from i32 to f64 happen to be in C's order of rank.
+par_type common_type(par_type a, par_type b) {
+    static_assert(PAR_I32 < PAR_U32 && PAR_U32 < PAR_I64 && PAR_I64 < PAR_U64 && PAR_U64 < PAR_F32 &&
+                  PAR_F32 < PAR_F64);
+    return std::max(promoted(a), promoted(b));
+}
+
+std::vector<Node> without_unused(const std::vector<Node>& nodes, NodeId result) {
+    std::vector<bool> used(result + 1);
+    used[result] = true;
+    for (NodeId id = result + 1; id-- > 0;) {
+        for (size_t k = 0; used[id] && k < nodes[id].operand_count; ++k) used[nodes[id].operands[k]] = true;
+    }
+    std::vector<Node> kept;
+    std::vector<NodeId> new_ids(result + 1);
+    for (NodeId id = 0; id <= result; ++id) {
+        if (!used[id]) continue;
+        new_ids[id] = static_cast<NodeId>(kept.size());
+        Node& node = kept.emplace_back(nodes[id]);
+        for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = new_ids[node.operands[k]];
+    }
+    return kept;
+}
+
+class Typer {
+public:
+    Typer(const Expression& expression, const Signature& signature)
+        : source_(expression), signature_(signature) {}
+
+    TypedTree run() && {
+        std::vector<NodeId> typed;
+        for (; current_ < source_.nodes.size(); ++current_) {
+            Node node = source_.nodes[current_];
+            for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = typed[node.operands[k]];
+            typed.push_back(type_node(node));
+        }
+        const NodeId result = convert(typed[source_.result], signature_.result);
+        return {without_unused(nodes_, result), signature_.input_count};
+    }
+
+private:
+    // `node` is as parsed, but its operands are typed.
+    NodeId type_node(const Node& node) {
+        const auto [a, b, c] = node.operands;
+        switch (node.op) {
+            case Op::kLiteral: return add(node);
+            case Op::kIndex: return add({.op = Op::kIndex, .type = PAR_I64});
+            case Op::kParameter: return parameter(node);
+            case Op::kIndexedRead: return indexed_read(node);
+            case Op::kConvert: return convert(a, node.type);
+            case Op::kPlus: return convert(a, promoted(type(a)));
+            case Op::kNegate:
+            case Op::kAbs:
+            case Op::kAdd:
+            case Op::kSubtract:
+            case Op::kMultiply:
+            case Op::kDivide:
+            case Op::kMin:
+            case Op::kMax: return computed_in(common_type_of(node), node);
+            case Op::kBitNot:
+            case Op::kRemainder:
+            case Op::kBitAnd:
+            case Op::kBitOr:
+            case Op::kBitXor: require_integers(node); return computed_in(common_type_of(node), node);
+            case Op::kShiftLeft:
+            case Op::kShiftRight: return shift(node);
+            case Op::kLess:
+            case Op::kLessOrEqual:
+            case Op::kEqual:
+            case Op::kNotEqual: return compare(node.op, a, b);
+            case Op::kGreater: return compare(Op::kLess, b, a);
+            case Op::kGreaterOrEqual: return compare(Op::kLessOrEqual, b, a);
+            case Op::kIsNan: return compare(Op::kNotEqual, a, a);
+            case Op::kNot: return compare(Op::kEqual, a, zero(type(a)));
+            // Nothing has effects or traps, so both sides may always be computed.
+            case Op::kAnd: return binary(Op::kBitAnd, PAR_I32, truth(a), truth(b));
+            case Op::kOr: return binary(Op::kBitOr, PAR_I32, truth(a), truth(b));
+            case Op::kSelect: return select(a, b, c);
+            case Op::kClamp: return clamp(node);
+            case Op::kPopcount:
+            case Op::kClz: require_integers(node); return add({node.op, 1, PAR_I32, {a}});
+            default: return computed_in(float_type_of(node), node);
+        }
+    }
+
+    NodeId parameter(Node node) {
+        node.type = signature_.parameters[node.value];
+        return convert(add(node), signature_.inputs_become_result_type ? signature_.result : node.type);
+    }
+
+    NodeId indexed_read(Node node) {
+        if (node.value >= signature_.input_count) {
+            fail_here(in_quotes(source_.parameters[node.value].name),
+                      " is a bound value, so it cannot be indexed");
+        }
+        const par_type index_type = type(node.operands[0]);
+        if (!is_integer(index_type)) fail_here("an index must be an integer, not ", type_name(index_type));
+        node.operands[0] = convert(node.operands[0], PAR_I64);
+        node.type = signature_.parameters[node.value];
+        return add(node);
+    }
+
+    NodeId shift(const Node& node) {
+        require_integers(node);
+        const par_type result = promoted(type(node.operands[0]));
+        if (const auto count = written_count(nodes_[node.operands[1]]);
+            count && *count >= size_of(result) * 8) {
+            fail_here("a shift of ", type_name(result), " needs a count from 0 to ", size_of(result) * 8 - 1);
+        }
+        return computed_in(result, node);
+    }
+
+    // A literal's value, with or without a minus; a negative one wraps to a huge one.
+    std::optional<uint64_t> written_count(const Node& count) const {
+        if (count.op == Op::kLiteral) return count.value;
+        const Node& negated = nodes_[count.operands[0]];
+        if (count.op == Op::kNegate && negated.op == Op::kLiteral) return 0 - negated.value;
+        return std::nullopt;
+    }
+
+    NodeId compare(Op op, NodeId a, NodeId b) {
+        const par_type common = common_type(type(a), type(b));
+        return add({op, 2, PAR_I32, {convert(a, common), convert(b, common)}});
+    }
+
+    NodeId truth(NodeId value) {
+        const Op op = nodes_[value].op;
+        const bool is_comparison =
+            op == Op::kLess || op == Op::kLessOrEqual || op == Op::kEqual || op == Op::kNotEqual;
+        return is_comparison ? value : compare(Op::kNotEqual, value, zero(type(value)));
+    }
+
+    NodeId select(NodeId condition, NodeId a, NodeId b) {
+        const par_type common = common_type(type(a), type(b));
+        if (type(condition) != PAR_I32) condition = truth(condition);
+        return add({Op::kSelect, 3, common, {condition, convert(a, common), convert(b, common)}});
+    }
+
+    NodeId clamp(const Node& node) {
+        const auto [value, low, high] = node.operands;
+        const par_type common = common_type_of(node);
+        return binary(Op::kMin, common, binary(Op::kMax, common, value, low), high);
+    }
+
+    NodeId binary(Op op, par_type result, NodeId a, NodeId b) {
+        return computed_in(result, {op, 2, 0, {a, b}});
+    }
+
+    NodeId computed_in(par_type result, Node node) {
+        for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = convert(node.operands[k], result);
+        node.type = result;
+        return add(node);
+    }
+
+    NodeId convert(NodeId value, par_type to) {
+        return type(value) == to ? value : add({Op::kConvert, 1, to, {value}});
+    }
+
+    NodeId zero(par_type of) { return add({.op = Op::kLiteral, .type = promoted(of)}); }
+
+    NodeId add(const Node& node) {
+        const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
+        if (is_new) nodes_.push_back(node);
+        return entry->second;
+    }
+
+    par_type type(NodeId id) const { return nodes_[id].type; }
+
+    par_type common_type_of(const Node& node) const {
+        par_type common = PAR_I32;
+        for (size_t k = 0; k < node.operand_count; ++k) common = common_type(common, type(node.operands[k]));
+        return common;
+    }
+
+    // The overload that C++ picks in <cmath>.
+    par_type float_type_of(const Node& node) const {
+        for (size_t k = 0; k < node.operand_count; ++k) {
+            if (type(node.operands[k]) != PAR_F32) return PAR_F64;
+        }
+        return PAR_F32;
+    }
+
+    void require_integers(const Node& node) const {
+        const par_type common = common_type_of(node);
+        if (is_float(common)) fail_here(spelling(node.op), " needs integers, not ", type_name(common));
+    }
+
+    template <class... Parts>
+    [[noreturn]] void fail_here(const Parts&... parts) const {
+        fail_at(source_.text, source_.offsets[current_], parts...);
+    }
+
+    const Expression& source_;
+    const Signature& signature_;
+    size_t current_ = 0;
+    std::vector<Node> nodes_;
+    std::map<Node, NodeId> ids_;
+};
+
+}  // namespace
+
+TypedTree assign_types(const Expression& expression, const Signature& signature) {
+    return Typer(expression, signature).run();
+}
+
+}  // namespace libpar::expr

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+
+#include "expr/tree.h"
+
+namespace libpar::expr {
+
+struct Word {
+    std::string_view spelling;
+    Op op;
+    uint8_t operand_count;
+    uint8_t precedence = 0;  // of a binary operator; higher binds tighter
+};
+
+// clang-format off
+inline constexpr auto kOperators = std::to_array<Word>({
+    {"+", Op::kPlus, 1}, {"-", Op::kNegate, 1}, {"~", Op::kBitNot, 1}, {"!", Op::kNot, 1},
+    {"*", Op::kMultiply, 2, 10}, {"/", Op::kDivide, 2, 10}, {"%", Op::kRemainder, 2, 10},
+    {"+", Op::kAdd, 2, 9}, {"-", Op::kSubtract, 2, 9},
+    {"<<", Op::kShiftLeft, 2, 8}, {">>", Op::kShiftRight, 2, 8},
+    {"<", Op::kLess, 2, 7}, {"<=", Op::kLessOrEqual, 2, 7},
+    {">", Op::kGreater, 2, 7}, {">=", Op::kGreaterOrEqual, 2, 7},
+    {"==", Op::kEqual, 2, 6}, {"!=", Op::kNotEqual, 2, 6},
+    {"&", Op::kBitAnd, 2, 5}, {"^", Op::kBitXor, 2, 4}, {"|", Op::kBitOr, 2, 3},
+    {"&&", Op::kAnd, 2, 2}, {"||", Op::kOr, 2, 1},
+});
+
+inline constexpr auto kFunctions = std::to_array<Word>({
+    {"abs", Op::kAbs, 1}, {"min", Op::kMin, 2}, {"max", Op::kMax, 2}, {"clamp", Op::kClamp, 3},
+    {"fma", Op::kFma, 3}, {"sqrt", Op::kSqrt, 1},
+    {"floor", Op::kFloor, 1}, {"ceil", Op::kCeil, 1}, {"trunc", Op::kTrunc, 1}, {"round", Op::kRound, 1},
+    {"exp", Op::kExp, 1}, {"log", Op::kLog, 1}, {"log2", Op::kLog2, 1}, {"pow", Op::kPow, 2},
+    {"sin", Op::kSin, 1}, {"cos", Op::kCos, 1}, {"tan", Op::kTan, 1}, {"tanh", Op::kTanh, 1},
+    {"atan2", Op::kAtan2, 2}, {"isnan", Op::kIsNan, 1},
+    {"popcount", Op::kPopcount, 1}, {"clz", Op::kClz, 1},
+});
+// clang-format on
+
+inline std::string_view spelling(Op op) {
+    const auto* function = std::ranges::find(kFunctions, op, &Word::op);
+    if (function != kFunctions.end()) return function->spelling;
+    return std::ranges::find(kOperators, op, &Word::op)->spelling;
+}
+
+}  // namespace libpar::expr

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cxxabi.h>
+
+#include "support/error.h"
+
+namespace libpar::host {
+
+// Calls the program's code. What it throws becomes PAR_ERROR_CALLBACK.
+template <class Call>
+auto catching_exceptions(std::string_view callback, const Call& call) {
+    try {
+        return call();
+    } catch (const abi::__forced_unwind&) {
+        throw;  // the thread is being cancelled, which must not be stopped
+    } catch (const std::exception& exception) {
+        fail(PAR_ERROR_CALLBACK, callback, " threw an exception: ", exception.what());
+    } catch (...) {
+        fail(PAR_ERROR_CALLBACK, callback, " threw an exception");
+    }
+}
+
+// For callbacks that return 0 on success.
+template <class Call>
+void call_back(std::string_view callback, const Call& call) {
+    const int32_t code = catching_exceptions(callback, call);
+    if (code != 0) fail(PAR_ERROR_CALLBACK, callback, " returned ", code);
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,56 @@
+#include "host/combiner.h"
+
+#include "host/callbacks.h"
+
+namespace libpar::host {
+
+Combiner::Combiner(Arena& arena, const Request& request, InstructionSet instruction_set)
+    : tiling_(request.outputs[0].type),
+      block_totals_(arena.take(tiling_.chunk / tiling_.block * tiling_.element_size)),
+      pair_(arena.take(2 * tiling_.element_size)),
+      callback_(request.combine.combine_callback) {
+    if (callback_ != nullptr) {
+        running_ = arena.take(tiling_.element_size);
+    } else if (request.combine.code != nullptr) {
+        expression_.emplace(arena, request.combine, tiling_.block, instruction_set);
+    } else {
+        builtin_ = &builtin_kernels(instruction_set, request.combine.builtin, request.outputs[0].type);
+    }
+}
+
+bool Combiner::is_exact(const Request& request) {
+    return request.combine.builtin != 0 && is_integer(request.outputs[0].type);
+}
+
+void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total) {
+    if (builtin_ != nullptr) return builtin_->reduce(in, count, total);
+    if (expression_) return expression_->reduce(in, count, total);
+    fold_by_callback(nullptr, in, nullptr, count);
+    std::memcpy(total, running_, tiling_.element_size);
+}
+
+void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
+    if (builtin_ != nullptr) return builtin_->scan(in, out, count, carry);
+    if (expression_) return expression_->scan(in, out, count, carry);
+    fold_by_callback(carry, in, out, count);
+}
+
+void Combiner::combine(const std::byte* left, const std::byte* right, std::byte* result) {
+    std::memcpy(pair_, left, tiling_.element_size);
+    std::memcpy(pair_ + tiling_.element_size, right, tiling_.element_size);
+    reduce_block(pair_, 2, result);
+}
+
+void Combiner::fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count) {
+    const size_t size = tiling_.element_size;
+    std::memcpy(running_, carry != nullptr ? carry : in, size);
+    if (carry == nullptr) {
+        if (out != nullptr) out = static_cast<std::byte*>(std::memcpy(out, running_, size)) + size;
+        in += size;
+        if (--count == 0) return;
+    }
+    call_back("the combine callback",
+              [&] { return callback_->function(callback_->user, running_, in, out, count); });
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "host/pairwise_combiner.h"
+#include "host/simd/builtins.h"
+
+namespace libpar::host {
+
+// How a scan or reduce cuts its elements up. It depends on the accumulator's size alone, which is why
+// float results do not depend on threads or backend.
+struct Tiling {
+    explicit Tiling(par_type accumulator)
+        : element_size(size_of(accumulator)),
+          block(std::max<size_t>(kBlockBytes / element_size, 2)),
+          chunk(element_size * 2 <= kBlockBytes ? block * kBlocksPerChunk : block) {}
+
+    static constexpr size_t kBlocksPerChunk = kChunkBytes / kBlockBytes;
+
+    size_t element_size;
+    size_t block;  // elements
+    size_t chunk;
+};
+
+// The request's combine operator, of any kind, for one thread. Operands keep their order unless it is
+// a built-in. All elements are packed and have the accumulator's type.
+class Combiner {
+public:
+    Combiner(Arena& arena, const Request& request, InstructionSet instruction_set);
+
+    // Whether any grouping of the operands gives the same bits.
+    static bool is_exact(const Request& request);
+
+    // `count` is from 1 to a block. `total` may be the first element of `in`.
+    void reduce_block(const std::byte* in, size_t count, std::byte* total);
+
+    // Reduces the blocks of a chunk, and then their totals. read(span) gives a block's elements.
+    template <class Read>
+    void reduce_chunk(Span chunk, const Read& read, std::byte* total) {
+        size_t blocks = 0;
+        for (size_t done = 0; done < chunk.count; done += tiling_.block, ++blocks) {
+            const Span block{chunk.first + done, std::min(tiling_.block, chunk.count - done)};
+            reduce_block(read(block), block.count, block_totals_ + blocks * tiling_.element_size);
+        }
+        reduce_block(block_totals_, blocks, total);
+    }
+
+    // out[j] = carry OP in[0] OP ... OP in[j]. `carry` may be null, and `out` may be `in`.
+    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+
+    // `result` may be either operand.
+    void combine(const std::byte* left, const std::byte* right, std::byte* result);
+
+private:
+    // Folds `in` into running_, which starts from `carry` or else from the first element.
+    void fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count);
+
+    Tiling tiling_;
+    std::byte* block_totals_;
+    std::byte* pair_;
+    // One of these three kinds.
+    const BuiltinKernels* builtin_ = nullptr;
+    std::optional<PairwiseCombiner> expression_;
+    const CombineCallback* callback_;
+    std::byte* running_ = nullptr;
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/instruction_set.h"
+#include "host/scratch.h"
+#include "par/plugin.h"
+#include "request.h"
+
+namespace libpar::host {
+
+// What one call on the host works with.
+struct Host {
+    const par_executor* executor;  // null for the calling thread alone
+    uint32_t threads;
+    InstructionSet instruction_set;
+    ScratchPool& scratch;
+    // Set if the executor did not run its tasks, and the calling thread did their work.
+    mutable bool executor_failed = false;
+};
+
+void run(const Host& host, const Request& request);
+
+// Each is in the file of its name.
+void radix_sort(const Host& host, const Request& request);
+void comparison_sort(const Host& host, const Request& request);
+void scan(const Host& host, const Request& request);
+void reduce(const Host& host, const Request& request);
+void transform(const Host& host, const Request& request);
+void parallel_for(const Host& host, const Request& request);
+
+// The arrays have one size and element size, and any strides.
+void copy(const Host& host, const par_array& in, const par_array& out);
+
+}  // namespace libpar::host

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace libpar::host {
+
+// Each includes those before it. The baseline is what the compiler targets: NEON on AArch64.
+enum class InstructionSet : uint8_t { kBaseline, kSse4, kAvx2, kAvx512 };
+
+inline constexpr std::array<std::string_view, 4> kInstructionSetNames{"baseline", "sse4", "avx2", "avx512"};
+
+constexpr std::string_view name_of(InstructionSet set) {
+    return kInstructionSetNames[static_cast<size_t>(set)];
+}
+
+InstructionSet best_instruction_set();
+
+// Something that was compiled once for each instruction set. It is null where the baseline covers the set.
+template <class Pointer>
+struct PerInstructionSet {
+    std::array<Pointer, kInstructionSetNames.size()> compiled;
+
+    constexpr Pointer operator[](InstructionSet set) const {
+        const Pointer own = compiled[static_cast<size_t>(set)];
+        return own != nullptr ? own : compiled[0];
+    }
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,49 @@
+#include "host/simd/builtins.h"
+
+#include "expr/semantics.h"
+#include "host/simd/dispatch.h"
+#include "support/arrays.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/simd/builtins.cpp"
+#include <hwy/foreach_target.h>
+
+#include "host/simd/reduce_block-inl.h"
+#include "host/simd/scan_block-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace libpar::host::HWY_NAMESPACE {
+namespace {
+
+template <Op kOp>
+struct Row {
+    template <class T>
+    static constexpr BuiltinKernels entry() {
+        if constexpr (std::is_floating_point_v<T> && kOp >= Op::kBitAnd && kOp <= Op::kBitXor) {
+            return {};
+        } else {
+            return {&reduce_block<kOp, KernelType<kOp, T>>, &scan_block<kOp, KernelType<kOp, T>>};
+        }
+    }
+};
+
+// From PAR_OP_SUM on.
+constexpr std::array kBuiltins{per_type<Row<Op::kAdd>>(),    per_type<Row<Op::kMultiply>>(),
+                               per_type<Row<Op::kMin>>(),    per_type<Row<Op::kMax>>(),
+                               per_type<Row<Op::kBitAnd>>(), per_type<Row<Op::kBitOr>>(),
+                               per_type<Row<Op::kBitXor>>()};
+
+}  // namespace
+}  // namespace libpar::host::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace libpar::host {
+
+const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type) {
+    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kBuiltins);
+    return (*kTables[instruction_set])[which - PAR_OP_SUM][type];
+}
+
+}  // namespace libpar::host
+#endif

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+#include "host/instruction_set.h"
+#include "par/op.h"
+
+namespace libpar::host {
+
+// As Combiner's reduce_block and scan_block. The order of operations is the same for every instruction set.
+struct BuiltinKernels {
+    void (*reduce)(const std::byte* in, size_t count, std::byte* total);
+    void (*scan)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+};
+
+const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type);
+
+}  // namespace libpar::host

@@ -1,0 +1,11 @@
+// A source file of this folder includes itself through Highway's foreach_target.h, once for each
+// instruction set. Its tables of kernels are constants, so choosing one runs no code of another set.
+#pragma once
+
+#include "host/instruction_set.h"
+
+// A PerInstructionSet of the address of `name` in each of Highway's target namespaces.
+#define LIBPAR_PER_INSTRUCTION_SET(name)                                                                    \
+    ::libpar::host::PerInstructionSet<decltype(&HWY_STATIC_DISPATCH(name))> {                               \
+        { &HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSE4(name), HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name) } \
+    }

@@ -1,0 +1,39 @@
+// The loops that expressions are made of.
+#pragma once
+
+#include <cstddef>
+
+#include "expr/tree.h"
+#include "host/instruction_set.h"
+
+namespace libpar::host {
+
+// Packed elements. A value that is the same for all elements is one group, with `group_bytes` 0, so
+// that one loop serves arrays and scalars.
+struct Operand {
+    const std::byte* data;
+    size_t group_bytes;
+};
+
+// Writes `groups` times kGroupElements results. `out` may be an operand of the same element size.
+using Kernel = void (*)(const Operand* operands, std::byte* out, size_t groups);
+
+// `operand` is the type of the operation's last operand.
+PerInstructionSet<Kernel> operation_kernel(expr::Op op, par_type operand);
+PerInstructionSet<Kernel> conversion_kernel(par_type from, par_type to);
+
+// Picks one kernel from a two-dimensional table of each instruction set.
+template <class Table>
+PerInstructionSet<Kernel> pick_kernel(const PerInstructionSet<const Table*>& tables, size_t row,
+                                      size_t column) {
+    PerInstructionSet<Kernel> kernel{};
+    for (size_t set = 0; set < kernel.compiled.size(); ++set) {
+        kernel.compiled[set] = (*tables[static_cast<InstructionSet>(set)])[row][column];
+    }
+    return kernel;
+}
+
+// first, first + 1, ... as i64.
+void fill_with_indices(InstructionSet instruction_set, std::byte* out, uint64_t first, size_t count);
+
+}  // namespace libpar::host

@@ -1,0 +1,146 @@
+#include "host/simd/keys.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "host/simd/dispatch.h"
+#include "support/arrays.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/simd/keys.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace libpar::host::HWY_NAMESPACE {
+namespace {
+
+// These loops change width, which the compiler vectorises for every pair of types and Highway 1.0 does not.
+template <class T>
+class Ranking {
+public:
+    using Bits = BitsOf<T>;
+    using Word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
+    static uint64_t rank(const std::byte* key, par_order order) {
+        return rank_of(load<Bits>(key), flip_for(order));
+    }
+
+    static RankRange range(Keys keys) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        // Signed, since x86 compares signed 64-bit lanes only.
+        using Signed = std::make_signed_t<Bits>;
+        Signed low = std::numeric_limits<Signed>::max();
+        Signed high = std::numeric_limits<Signed>::min();
+        for (size_t j = 0; j < keys.count; ++j) {
+            const auto rank = static_cast<Signed>(rank_of(in[j], flip) ^ kSign);
+            low = rank < low ? rank : low;
+            high = rank > high ? rank : high;
+        }
+        return {static_cast<Bits>(low ^ kSign), static_cast<Bits>(high ^ kSign)};
+    }
+
+    static size_t count_descents(Keys keys) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        Word descents = 0;
+        for (size_t j = 1; j < keys.count; ++j)
+            descents += rank_of(in[j - 1], flip) > rank_of(in[j], flip) ? 1 : 0;
+        return descents;
+    }
+
+    static void bins(Keys keys, Binning binning, uint32_t* __restrict out) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        const auto low = static_cast<Word>(binning.range.low);
+        const auto high = static_cast<Word>(binning.range.high);
+        for (size_t j = 0; j < keys.count; ++j) {
+            const Word rank = rank_of(in[j], flip);
+            const Word capped = rank > high ? high : rank;
+            out[j] = static_cast<uint32_t>((rank < low ? 0 : capped - low) >> binning.shift);
+        }
+    }
+
+    static bool encode(Keys keys, uint64_t low, void* __restrict words) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        Bits lossy = 0;
+        for (size_t j = 0; j < keys.count; ++j) {
+            static_cast<Word*>(words)[j] = rank_of(in[j], flip) - static_cast<Word>(low);
+            if constexpr (kFloat) lossy |= (in[j] == kSign ? 1 : 0) | (is_nan(in[j]) ? 1 : 0);
+        }
+        return lossy != 0;
+    }
+
+    static void decode(const void* words, size_t count, uint64_t low, par_order order, std::byte* keys) {
+        const auto* in = static_cast<const Word*>(words);
+        auto* out = reinterpret_cast<Bits*>(keys);
+        const Bits flip = flip_for(order);
+#pragma omp simd
+        for (size_t j = 0; j < count; ++j) {
+            const auto bits = static_cast<Bits>((in[j] + static_cast<Word>(low)) ^ flip);
+            out[j] = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
+        }
+    }
+
+    static void tag(Keys keys, Binning binning, unsigned index_bits, uint64_t* __restrict words) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        for (size_t j = 0; j < keys.count; ++j) {
+            words[j] = (rank_of(in[j], flip) - binning.range.low) >> binning.shift << index_bits | j;
+        }
+    }
+
+private:
+    static constexpr bool kFloat = std::is_floating_point_v<T>;
+    static constexpr Bits kAllOnes = std::numeric_limits<Bits>::max();
+    static constexpr Bits kSign = kAllOnes ^ (kAllOnes >> 1);
+
+    static HWY_INLINE const Bits* bits_of(Keys keys) { return reinterpret_cast<const Bits*>(keys.data); }
+
+    static HWY_INLINE Bits flip_for(par_order order) {
+        return (std::is_signed_v<T> ? kSign : 0) ^ (order == PAR_DESCENDING ? kAllOnes : 0);
+    }
+
+    static HWY_INLINE bool is_negative(Bits bits) { return static_cast<std::make_signed_t<Bits>>(bits) < 0; }
+
+    static HWY_INLINE bool is_nan(Bits bits) {
+        using Signed = std::make_signed_t<Bits>;
+        return kFloat &&
+               static_cast<Signed>(bits & ~kSign) > std::bit_cast<Signed>(std::numeric_limits<T>::infinity());
+    }
+
+    // A float's sign and magnitude become two's complement, and it is then ranked as a signed integer.
+    static HWY_INLINE Bits rank_of(Bits bits, Bits flip) {
+        const Bits as_integer = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
+        return is_nan(bits) ? kAllOnes : as_integer ^ flip;
+    }
+};
+
+struct Row {
+    template <class T>
+    static constexpr KeyKernels entry() {
+        using R = Ranking<T>;
+        return {&R::rank, &R::range, &R::count_descents, &R::bins, &R::encode, &R::decode, &R::tag};
+    }
+};
+
+constexpr auto kKeyKernels = per_type<Row>();
+
+}  // namespace
+}  // namespace libpar::host::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace libpar::host {
+
+const KeyKernels& key_kernels(InstructionSet instruction_set, par_type type) {
+    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kKeyKernels);
+    return (*kTables[instruction_set])[type];
+}
+
+}  // namespace libpar::host
+#endif

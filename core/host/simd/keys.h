@@ -1,0 +1,50 @@
+// Sort keys as "ranks": unsigned integers in the order that the sort must give. Equal keys have equal
+// ranks, so the two zeros share one, and all NaNs have the highest in either direction.
+#pragma once
+
+#include <cstddef>
+
+#include "host/instruction_set.h"
+#include "par/sort.h"
+
+namespace libpar::host {
+
+// Inclusive.
+struct RankRange {
+    uint64_t low;
+    uint64_t high;
+};
+
+// Cuts a range of ranks into bins of 2^shift. Ranks outside it go to the bins at its ends.
+struct Binning {
+    RankRange range;
+    unsigned shift;
+
+    size_t bin_count() const { return ((range.high - range.low) >> shift) + 1; }
+};
+
+// Packed keys.
+struct Keys {
+    const std::byte* data;
+    size_t count;
+    par_order order;
+};
+
+// A "word" is a u64 for 8-byte keys and a u32 for the others.
+struct KeyKernels {
+    uint64_t (*rank)(const std::byte* key, par_order order);
+    RankRange (*range)(Keys keys);
+    // How many keys rank above the next one. There are fewer than 2^32 keys.
+    size_t (*count_descents)(Keys keys);
+    void (*bins)(Keys keys, Binning binning, uint32_t* bins);
+    // words[j] = rank - low. True if `decode` would not give each key's bits back: for a -0 or a NaN.
+    bool (*encode)(Keys keys, uint64_t low, void* words);
+    // `keys` may be `words`, if they have one size.
+    void (*decode)(const void* words, size_t count, uint64_t low, par_order order, std::byte* keys);
+    // words[j] = bin << index_bits | j, which makes any sort of the words a stable one.
+    void (*tag)(Keys keys, Binning binning, unsigned index_bits, uint64_t* words);
+};
+
+const KeyKernels& key_kernels(InstructionSet instruction_set, par_type type);
+
+}  // namespace libpar::host

@@ -1,0 +1,123 @@
+#include "expr/semantics.h"
+#include "host/simd/dispatch.h"
+#include "host/simd/elementwise.h"
+#include "host/tuning.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/simd/operations.cpp"
+#include <hwy/foreach_target.h>
+
+#include "host/simd/vector_ops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace libpar::host::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+struct Cursor {
+    explicit HWY_INLINE Cursor(Operand operand)
+        : group(reinterpret_cast<const T*>(operand.data)), step(operand.group_bytes / sizeof(T)) {}
+
+    const T* group;
+    size_t step;
+};
+
+template <Op kOp, class T>
+void on_vectors(const Operand* operands, std::byte* out_bytes, size_t groups) {
+    const hn::CappedTag<T, kGroupElements> d;
+    Cursor<T> a(operands[0]);
+    Cursor<T> b(operands[1]);
+    for (auto* out = reinterpret_cast<T*>(out_bytes); groups-- > 0;
+         out += kGroupElements, a.group += a.step, b.group += b.step) {
+        for (size_t j = 0; j < kGroupElements; j += hn::Lanes(d)) {
+            hn::StoreU(apply_to_vectors<kOp>(hn::LoadU(d, a.group + j), hn::LoadU(d, b.group + j)), d,
+                       out + j);
+        }
+    }
+}
+
+// For operations that change width, or whose edge cases Highway does otherwise: the compiler vectorises
+// the scalar definition for this instruction set.
+template <Op kOp, class... Ts>
+HWY_INLINE void loop_over_lanes(std::byte* out_bytes, size_t groups, Cursor<Ts>... in) {
+    auto* out = reinterpret_cast<decltype(expr::apply<kOp>(Ts{}...))*>(out_bytes);
+    for (; groups-- > 0; out += kGroupElements, ((in.group += in.step), ...)) {
+#pragma omp simd
+        for (size_t j = 0; j < kGroupElements; ++j) out[j] = expr::apply<kOp>(in.group[j]...);
+    }
+}
+
+constexpr bool is_binary(Op op) {
+    return (op >= Op::kAdd && op <= Op::kNotEqual) || op == Op::kMin || op == Op::kMax || op == Op::kPow ||
+           op == Op::kAtan2;
+}
+
+template <Op kOp, class T>
+void on_lanes(const Operand* in, std::byte* out, size_t groups) {
+    if constexpr (kOp == Op::kSelect || kOp == Op::kFma) {
+        using First = std::conditional_t<kOp == Op::kSelect, int32_t, T>;
+        loop_over_lanes<kOp>(out, groups, Cursor<First>(in[0]), Cursor<T>(in[1]), Cursor<T>(in[2]));
+    } else if constexpr (is_binary(kOp)) {
+        loop_over_lanes<kOp>(out, groups, Cursor<T>(in[0]), Cursor<T>(in[1]));
+    } else {
+        loop_over_lanes<kOp>(out, groups, Cursor<T>(in[0]));
+    }
+}
+
+// Whether typing can give the operation this operand.
+template <class T>
+constexpr bool occurs(Op op) {
+    if (op == Op::kPopcount || op == Op::kClz) return std::is_integral_v<T>;
+    if (op < Op::kNegate || sizeof(T) < 4) return false;
+    if (op == Op::kBitNot || (op >= Op::kRemainder && op <= Op::kBitXor)) return std::is_integral_v<T>;
+    return op < Op::kFma || std::is_floating_point_v<T>;
+}
+
+template <Op kOp>
+struct Row {
+    template <class T>
+    static constexpr Kernel entry() {
+        if constexpr (!occurs<T>(kOp)) {
+            return nullptr;
+        } else if constexpr (has_vector_form<kOp, T>()) {
+            return &on_vectors<kOp, KernelType<kOp, T>>;
+        } else {
+            return &on_lanes<kOp, KernelType<kOp, T>>;
+        }
+    }
+};
+
+template <size_t... kOps>
+constexpr auto all_rows(std::index_sequence<kOps...> /*ops*/) {
+    return std::array{per_type<Row<static_cast<Op>(kOps)>>()...};
+}
+
+constexpr auto kOperations = all_rows(std::make_index_sequence<expr::kTypedOpCount>());
+
+void indices(std::byte* out, uint64_t first, size_t count) {
+    const hn::CappedTag<uint64_t, kGroupElements> d;
+    auto next = hn::Add(hn::Iota(d, 0), hn::Set(d, first));
+    for (size_t j = 0; j < count; j += hn::Lanes(d)) {
+        hn::StoreU(next, d, reinterpret_cast<uint64_t*>(out) + j);
+        next = hn::Add(next, hn::Set(d, hn::Lanes(d)));
+    }
+}
+
+}  // namespace
+}  // namespace libpar::host::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace libpar::host {
+
+PerInstructionSet<Kernel> operation_kernel(expr::Op op, par_type operand) {
+    return pick_kernel(LIBPAR_PER_INSTRUCTION_SET(kOperations), static_cast<size_t>(op), operand);
+}
+
+void fill_with_indices(InstructionSet instruction_set, std::byte* out, uint64_t first, size_t count) {
+    static constexpr auto kIndices = LIBPAR_PER_INSTRUCTION_SET(indices);
+    kIndices[instruction_set](out, first, count);
+}
+
+}  // namespace libpar::host
+#endif

@@ -1,0 +1,34 @@
+// The inner loops of a partition, which moves each element to the next free place in its bucket.
+#pragma once
+
+#include <cstddef>
+
+#include "host/instruction_set.h"
+
+namespace libpar::host {
+
+// Two cache lines, which halves the mispredicted branches to a flush.
+inline constexpr size_t kWriteBufferBytes = 128;
+
+// One thread's progress in scattering one column.
+struct ScatterTarget {
+    std::byte* out;
+    size_t element_size;
+    size_t bucket_count;
+    const size_t* starts;  // this thread's first place in each bucket
+    std::byte** next;      // room for one address per bucket
+    // Null, or kWriteBufferBytes per bucket, which collect whole lines to stream. Only where
+    // can_buffer allows.
+    std::byte* buffers;
+};
+
+constexpr bool can_buffer(size_t element_size, uintptr_t address) {
+    return element_size <= 16 && (element_size & (element_size - 1)) == 0 && address % element_size == 0;
+}
+
+void begin_scatter(const ScatterTarget& target);
+void scatter(InstructionSet instruction_set, const ScatterTarget& target, const std::byte* in,
+             const uint32_t* buckets, size_t count);
+void finish_scatter(const ScatterTarget& target);
+
+}  // namespace libpar::host

@@ -1,0 +1,198 @@
+#include "host/sort/bucket_sort.h"
+
+#include <numeric>
+#include <utility>
+
+#include "host/sort/leaf.h"
+#include "host/sort/stripe.h"
+
+namespace libpar::host {
+namespace {
+
+// Below the first level, buckets divide the exact range of ranks by at least this, so no input can
+// make the recursion deeper than the sampled level and 64 / 8 more.
+constexpr size_t kFewestInnerBuckets = 256;
+constexpr size_t kMostLevels = 9;
+// More stripes even out the threads' speeds, but each leaves two part-filled buffers in every bucket.
+constexpr size_t kStripesPerThread = 2;
+
+size_t most_buckets(const SortJob& job) { return std::max(bucket_count_for(job.size), kFewestInnerBuckets); }
+
+// What one partition at a time needs, and the buckets' bounds at each level of the recursion.
+struct Ledger {
+    Ledger(Arena& arena, const SortJob& job, size_t stripes)
+        : row(most_buckets(job)),
+          places(arena.take<size_t>(stripes * row)),
+          ranks(arena.take<RankRange>(stripes)),
+          bounds(arena.take<size_t>(kMostLevels * (row + 1))) {}
+
+    size_t row;
+    size_t* places;  // a row for each stripe: first its counts, then its first place in each bucket
+    RankRange* ranks;
+    size_t* bounds;
+};
+
+struct Worker {
+    Worker(Arena& arena, const SortJob& job)
+        : stripes(arena, job, most_buckets(job)), ledger(arena, job, 1), leaves(arena, job) {}
+
+    StripePartitioner stripes;
+    Ledger ledger;
+    LeafSorter leaves;
+};
+
+// The recursion, on a whole team or on the one worker `first_worker`.
+class Recursion {
+public:
+    Recursion(const SortJob& job, const Team& team, const Ledger& ledger, const WorkerMemory& memory,
+              uint32_t first_worker)
+        : job_(job), team_(team), ledger_(ledger), memory_(memory), first_worker_(first_worker) {}
+
+    void sort_by_exact_range(Side side, Span range, size_t level) const {
+        const RankRange ranks = find_ranks(side, range);
+        if (ranks.low == ranks.high) return job_.move_home(team_, side, range);
+        sort(side, range, even_buckets(ranks, std::max(bucket_count_for(range.count), kFewestInnerBuckets)),
+             level);
+    }
+
+    void sort(Side side, Span range, const Buckets& buckets, size_t level) const {
+        size_t* bounds = ledger_.bounds + level * (ledger_.row + 1);
+        partition(side, range, buckets, bounds);
+
+        const Side now = opposite(side);
+        const auto bucket = [&](size_t index) {
+            return Span{bounds[index], bounds[index + 1] - bounds[index]};
+        };
+        const size_t largest_for_one = std::max(kLargestLeaf, range.count / (2 * size_t{team_.size()}));
+        for (size_t index = 0; index < buckets.count; ++index) {
+            if (bucket(index).count > largest_for_one) sort_by_exact_range(now, bucket(index), level + 1);
+        }
+        team_.share(buckets.count, [&](WorkQueue& queue, uint32_t member) {
+            const Worker own = worker(member);
+            const Recursion alone(job_, team_.limited_to(1), own.ledger, memory_, first_worker_ + member);
+            while (const auto index = queue.take()) {
+                const Span part = bucket(*index);
+                if (part.count <= kLargestLeaf) {
+                    own.leaves.sort(now, part);
+                } else if (part.count <= largest_for_one) {
+                    alone.sort_by_exact_range(now, part, level + 1);
+                }
+            }
+        });
+    }
+
+    static size_t most_stripes(const Team& team) {
+        return team.size() == 1 ? 1 : team.size() * kStripesPerThread;
+    }
+
+private:
+    Worker worker(uint32_t member) const {
+        Arena arena = memory_.of(first_worker_ + member);
+        return {arena, job_};
+    }
+
+    // Calls body(stripe, its index, member), and returns how many stripes there are.
+    template <class Body>
+    size_t for_each_stripe(Span range, const Body& body) const {
+        const size_t length = std::max(divide_up(range.count, most_stripes(team_)), kSortElementsPerThread);
+        team_.for_each_piece(range.count, length, [&](Span part, uint32_t member) {
+            body(Span{range.first + part.first, part.count}, part.first / length, member);
+        });
+        return divide_up(range.count, length);
+    }
+
+    RankRange find_ranks(Side side, Span range) const {
+        const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t /*member*/) {
+            ledger_.ranks[index] = job_.kernels.range(job_.keys_in(side, stripe));
+        });
+        RankRange all = ledger_.ranks[0];
+        for (const RankRange ranks : std::span(ledger_.ranks, stripes))
+            all = {std::min(all.low, ranks.low), std::max(all.high, ranks.high)};
+        return all;
+    }
+
+    void partition(Side side, Span range, const Buckets& buckets, size_t* bounds) const {
+        const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
+            worker(member).stripes.count(side, stripe, buckets, ledger_.places + index * ledger_.row);
+        });
+        counts_to_places(range.first, stripes, buckets.count, bounds);
+        for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
+            worker(member).stripes.scatter(side, stripe, buckets, ledger_.places + index * ledger_.row);
+        });
+    }
+
+    // Earlier stripes come first in each bucket, which keeps the sort stable. Row by row, to be vector work.
+    void counts_to_places(size_t first, size_t stripes, size_t bucket_count, size_t* bounds) const {
+        const auto row = [&](size_t stripe) { return ledger_.places + stripe * ledger_.row; };
+        size_t* next = bounds + 1;
+        std::fill_n(next, bucket_count, 0);
+        for (size_t stripe = 0; stripe < stripes; ++stripe)
+            std::transform(next, next + bucket_count, row(stripe), next, std::plus());
+        std::exclusive_scan(next, next + bucket_count, next, first);
+        for (size_t stripe = 0; stripe < stripes; ++stripe) {
+            size_t* places = row(stripe);
+            for (size_t bucket = 0; bucket < bucket_count; ++bucket)
+                next[bucket] += std::exchange(places[bucket], next[bucket]);
+        }
+        bounds[0] = first;
+    }
+
+    const SortJob& job_;
+    Team team_;
+    const Ledger& ledger_;
+    const WorkerMemory& memory_;
+    uint32_t first_worker_;
+};
+
+void take_side(Arena& arena, const SortJob& job, Column& column, Side side) {
+    column.sides[static_cast<size_t>(side)] = arena.take(job.size * column.element_size);
+}
+
+struct SmallSort {
+    SmallSort(Arena& arena, const SortJob& bare_job) : job(bare_job), leaves(arena, job) {
+        if (!job.has_values() || job.is_argsort) return;
+        take_side(arena, job, job.keys, Side::kSpare);
+        take_side(arena, job, job.values, Side::kSpare);
+    }
+
+    void run() const { leaves.sort(Side::kInput, {0, job.size}); }
+
+    SortJob job;
+    LeafSorter leaves;
+};
+
+struct LargeSort {
+    LargeSort(Arena& arena, const SortJob& bare_job, const Team& whole_team)
+        : job(bare_job),
+          team(whole_team),
+          sampler(arena, job),
+          ledger(arena, job, Recursion::most_stripes(team)),
+          memory(arena, team.size(), measure<Worker>(job)) {
+        take_side(arena, job, job.keys, Side::kSpare);
+        take_side(arena, job, job.values, Side::kSpare);
+        // Its pages are touched only where a bucket must be partitioned again.
+        if (job.is_argsort) take_side(arena, job, job.keys, Side::kHome);
+    }
+
+    void run() const {
+        const Recursion recursion(job, team, ledger, memory, 0);
+        const std::optional<Buckets> buckets = sampler.choose();
+        if (buckets) return recursion.sort(Side::kInput, {0, job.size}, *buckets, 0);
+        recursion.sort_by_exact_range(Side::kInput, {0, job.size}, 0);
+    }
+
+    SortJob job;
+    const Team& team;
+    BucketSampler sampler;
+    Ledger ledger;
+    WorkerMemory memory;
+};
+
+}  // namespace
+
+void bucket_sort(const SortJob& job, const Team& team) {
+    if (job.size <= kLargestUnpartitionedSort) return run_in_scratch<SmallSort>(job.host.scratch, job);
+    run_in_scratch<LargeSort>(job.host.scratch, job, team);
+}
+
+}  // namespace libpar::host

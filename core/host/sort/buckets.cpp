@@ -1,0 +1,105 @@
+#include "host/sort/buckets.h"
+
+#include <bit>
+
+#include "host/simd/quicksort.h"
+
+namespace libpar::host {
+namespace {
+
+constexpr size_t kFewestBuckets = 16;
+constexpr size_t kSamplesPerBucket = 8;
+// Left out at each end of the sample, so that a few outliers do not stretch the range.
+constexpr size_t kIgnoredExtremes = 2;
+// Even buckets will do unless one has this many times its share of the sample.
+constexpr size_t kMostImbalance = 4;
+// Enough to split the fullest exponent of normally distributed f64s.
+constexpr size_t kFineBinsPerBucket = 64;
+constexpr size_t kMostFineBins = size_t{1} << 16;
+
+size_t bin_of(uint64_t rank, const Binning& binning) { return (rank - binning.range.low) >> binning.shift; }
+
+bool is_balanced(std::span<const uint64_t> sample, const Buckets& buckets) {
+    const size_t too_many = kMostImbalance * divide_up(sample.size(), buckets.count);
+    for (size_t j = too_many; j < sample.size(); ++j) {
+        if (bin_of(sample[j - too_many], buckets.binning) == bin_of(sample[j], buckets.binning)) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+void Buckets::classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const {
+    kernels.bins(keys, binning, out);
+    const uint16_t* table = bucket_of_bin;
+    if (table == nullptr) return;
+#pragma GCC unroll 4
+    for (size_t j = 0; j < keys.count; ++j) out[j] = table[out[j]];
+}
+
+Buckets even_buckets(RankRange ranks, size_t most) {
+    const auto range_bits = static_cast<int>(std::bit_width(ranks.high - ranks.low));
+    const Binning binning{ranks, static_cast<unsigned>(std::max(range_bits - std::countr_zero(most), 0))};
+    return {binning, binning.bin_count(), nullptr};
+}
+
+size_t bucket_count_for(size_t size) {
+    return std::clamp(std::bit_floor(size / kBucketElements), kFewestBuckets, kMostBuckets);
+}
+
+BucketSampler::BucketSampler(Arena& arena, const SortJob& job)
+    : job_(job),
+      bucket_count_(bucket_count_for(job.size)),
+      fine_bin_count_(std::min(bucket_count_ * kFineBinsPerBucket, kMostFineBins)),
+      sample_(arena.take<uint64_t>(bucket_count_ * kSamplesPerBucket)),
+      bucket_of_bin_(arena.take<uint16_t>(fine_bin_count_)) {}
+
+std::optional<Buckets> BucketSampler::choose() const {
+    std::span<const uint64_t> sample = sorted_sample();
+    if (is_float(job_.key_type)) {
+        // NaNs rank far above all numbers, and can share the last bucket.
+        const uint64_t nan_rank = UINT64_MAX >> (64 - 8 * job_.keys.element_size);
+        sample = sample.first(std::ranges::lower_bound(sample, nan_rank) - sample.begin());
+    }
+    if (sample.size() <= 2 * kIgnoredExtremes) return std::nullopt;
+    sample = sample.subspan(kIgnoredExtremes, sample.size() - 2 * kIgnoredExtremes);
+    const RankRange ranks{sample.front(), sample.back()};
+    if (ranks.low == ranks.high) return std::nullopt;
+
+    const Buckets even = even_buckets(ranks, bucket_count_);
+    return even.binning.shift == 0 || is_balanced(sample, even) ? even : merge_fine_bins(sample, ranks);
+}
+
+std::span<const uint64_t> BucketSampler::sorted_sample() const {
+    const size_t count = bucket_count_ * kSamplesPerBucket;
+    const size_t spacing = job_.size / count;
+    for (size_t j = 0; j < count; ++j) {
+        // Jittered, so that periodic keys are not all met in one phase.
+        const size_t jitter = (j * 0x9e3779b97f4a7c15 >> 32) % spacing;
+        sample_[j] = job_.kernels.rank(job_.keys.at(Side::kInput, j * spacing + jitter), job_.order);
+    }
+    quicksort(job_.host.instruction_set, sample_, count);
+    return {sample_, count};
+}
+
+Buckets BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, RankRange ranks) const {
+    // A bucket is closed before the bin that would overfill it, so a typical one is a little short.
+    constexpr size_t kFull = kSamplesPerBucket * 3 / 2;
+    const Buckets fine = even_buckets(ranks, fine_bin_count_);
+    size_t bucket = 0;
+    size_t in_bucket = 0;
+    auto next = sample.begin();
+    for (size_t bin = 0; bin < fine.count; ++bin) {
+        size_t in_bin = 0;
+        for (; next != sample.end() && bin_of(*next, fine.binning) == bin; ++next) ++in_bin;
+        if (in_bucket != 0 && in_bucket + in_bin > kFull && bucket + 1 < bucket_count_) {
+            ++bucket;
+            in_bucket = 0;
+        }
+        in_bucket += in_bin;
+        bucket_of_bin_[bin] = static_cast<uint16_t>(bucket);
+    }
+    return {fine.binning, bucket + 1, bucket_of_bin_};
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "host/arena.h"
+#include "host/sort/job.h"
+
+namespace libpar::host {
+
+// Which bucket each key goes to. No key is in an earlier bucket than a smaller key.
+struct Buckets {
+    Binning binning;
+    size_t count;
+    const uint16_t* bucket_of_bin;  // null if each bin is a bucket
+
+    void classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const;
+};
+
+// At most `most` buckets of equal width, where `most` is a power of two.
+Buckets even_buckets(RankRange ranks, size_t most);
+
+// A power of two: how many buckets `size` elements are best cut into.
+size_t bucket_count_for(size_t size);
+
+// Chooses buckets of about equal size from a sample, which saves a pass over the keys and is not misled
+// by outliers, or by floats crowding into few exponents.
+class BucketSampler {
+public:
+    BucketSampler(Arena& arena, const SortJob& job);
+
+    // Nothing if nearly all of the sample is one key.
+    std::optional<Buckets> choose() const;
+
+private:
+    std::span<const uint64_t> sorted_sample() const;
+    Buckets merge_fine_bins(std::span<const uint64_t> sample, RankRange ranks) const;
+
+    const SortJob& job_;
+    size_t bucket_count_;
+    size_t fine_bin_count_;
+    uint64_t* sample_;
+    uint16_t* bucket_of_bin_;
+};
+
+}  // namespace libpar::host

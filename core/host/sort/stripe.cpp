@@ -1,0 +1,61 @@
+#include "host/sort/stripe.h"
+
+namespace libpar::host {
+namespace {
+
+// Keys are classified by vector code this many at a time, so that the scalar loops need not know their type.
+constexpr size_t kBlock = 256;
+
+}  // namespace
+
+StripePartitioner::StripePartitioner(Arena& arena, const SortJob& job, size_t most_buckets)
+    : job_(job),
+      block_buckets_(arena.take<uint32_t>(kBlock)),
+      block_positions_(arena.take(kBlock * sizeof(uint64_t))) {
+    const auto column_state = [&] {
+        return ColumnState{arena.take<std::byte*>(most_buckets),
+                           job.streams() ? arena.take(most_buckets * kWriteBufferBytes) : nullptr};
+    };
+    keys_ = column_state();
+    if (job.has_values()) values_ = column_state();
+}
+
+void StripePartitioner::count(Side side, Span stripe, const Buckets& buckets, size_t* counts) const {
+    std::fill_n(counts, buckets.count, 0);
+    const uint32_t* block_buckets = block_buckets_;
+    for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
+        const size_t length = std::min(kBlock, stripe.end() - first);
+        buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < length; ++j) ++counts[block_buckets[j]];
+    }
+}
+
+void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const {
+    const auto begin = [&](const Column& column, const ColumnState& state) {
+        std::byte* out = column.at(opposite(side), 0);
+        std::byte* buffers =
+            can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out)) ? state.buffers : nullptr;
+        const ScatterTarget target{out, column.element_size, buckets.count, starts, state.next, buffers};
+        begin_scatter(target);
+        return target;
+    };
+    const InstructionSet instruction_set = job_.host.instruction_set;
+    const ScatterTarget keys = begin(job_.keys, keys_);
+    const std::optional<ScatterTarget> values =
+        job_.has_values() ? std::optional(begin(job_.values, values_)) : std::nullopt;
+    for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
+        const size_t length = std::min(kBlock, stripe.end() - first);
+        buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
+        host::scatter(instruction_set, keys, job_.keys.at(side, first), block_buckets_, length);
+        if (!values) continue;
+        if (job_.makes_values(side))
+            job_.write_positions(block_positions_, length, [=](size_t j) { return first + j; });
+        const std::byte* in = job_.makes_values(side) ? block_positions_ : job_.values.at(side, first);
+        host::scatter(instruction_set, *values, in, block_buckets_, length);
+    }
+    finish_scatter(keys);
+    if (values) finish_scatter(*values);
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "host/simd/scatter.h"
+#include "host/sort/buckets.h"
+
+namespace libpar::host {
+
+// One thread's part in a partition: it counts, and later moves, a stripe of the range.
+class StripePartitioner {
+public:
+    StripePartitioner(Arena& arena, const SortJob& job, size_t most_buckets);
+
+    // Sets counts[bucket].
+    void count(Side side, Span stripe, const Buckets& buckets, size_t* counts) const;
+
+    // Moves the elements to the opposite side, in order, from starts[bucket] on.
+    void scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const;
+
+private:
+    struct ColumnState {
+        std::byte** next;
+        std::byte* buffers;
+    };
+
+    const SortJob& job_;
+    uint32_t* block_buckets_;
+    std::byte* block_positions_;
+    ColumnState keys_{};
+    ColumnState values_{};
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,36 @@
+#include "host/team.h"
+
+#include <exception>
+
+#include "support/float_mode.h"
+
+namespace libpar::host {
+
+void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work, ErasedWork call) const {
+    struct Job {
+        WorkQueue& queue;
+        const void* work;
+        ErasedWork call;
+        std::exception_ptr failure;
+    } job{queue, work, call, nullptr};
+
+    const par_task_fn task = [](void* data, uint32_t worker) {
+        Job& shared = *static_cast<Job*>(data);
+        if (shared.queue.drained()) return;
+        const StandardFloatMode mode;
+        try {
+            shared.call(shared.work, shared.queue, worker);
+        } catch (...) {
+            if (shared.queue.cancel()) shared.failure = std::current_exception();
+        }
+    };
+    const par_status status = host_->executor->run(workers, task, &job);
+    // Stopping half way through a sort would lose elements.
+    if (status != PAR_OK || !(queue.drained() || queue.cancelled())) {
+        host_->executor_failed = true;
+        task(&job, 0);
+    }
+    if (job.failure) std::rethrow_exception(job.failure);
+}
+
+}  // namespace libpar::host

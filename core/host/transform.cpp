@@ -1,0 +1,50 @@
+#include "host/chunk_writer.h"
+#include "host/source.h"
+
+namespace libpar::host {
+namespace {
+
+struct Worker {
+    Worker(Arena& arena, const Host& host, const Request& request, size_t chunk)
+        : source(arena, request, host.instruction_set),
+          writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host.instruction_set),
+          element_size(size_of(request.outputs[0].type)) {}
+
+    void transform(Span chunk) {
+        std::byte* out = writer.begin(chunk);
+        // Short pieces let the reads for one overlap with the streamed writes of the one before.
+        const size_t length = writer.streams()
+                                  ? round_up(divide_up(kStreamedPieceBytes, element_size), kGroupElements)
+                                  : chunk.count;
+        for (size_t done = 0; done < chunk.count; done += length) {
+            const size_t count = std::min(length, chunk.count - done);
+            source.write({chunk.first + done, count}, out + done * element_size);
+            writer.commit(done + count);
+        }
+    }
+
+    Source source;
+    ChunkWriter writer;
+    size_t element_size;
+};
+
+}  // namespace
+
+void transform(const Host& host, const Request& request) {
+    const size_t element_size = size_of(request.outputs[0].type);
+    const Team team = team_for_pass(host, request, element_size);
+    const size_t share = round_up(divide_up(request.size, team.size()), kGroupElements);
+    const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);
+
+    const size_t worker_bytes = measure<Worker>(host, request, chunk);
+    Scratch scratch(host.scratch, team.size() * worker_bytes);
+    Arena arena(scratch.data());
+    const WorkerMemory memory(arena, team.size(), worker_bytes);
+    team.share(divide_up(request.size, chunk), [&](WorkQueue& queue, uint32_t index) {
+        Arena own = memory.of(index);
+        Worker worker(own, host, request, chunk);
+        while (const auto item = queue.take()) worker.transform(piece(request.size, chunk, *item));
+    });
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,58 @@
+// The host algorithms' constants. The tests take sizes on both sides of each from here.
+#pragma once
+
+#include <cstddef>
+
+namespace libpar::host {
+
+inline constexpr size_t kCacheLineBytes = 64;
+
+// These four fix the order in which floats are added, so changing one changes results' last bits.
+// A block stays in L1. A chunk is what a thread takes at a time, and stays in L2.
+inline constexpr size_t kBlockBytes = size_t{4} << 10;
+inline constexpr size_t kChunkBytes = size_t{64} << 10;
+// A reduce keeps this many bytes of partial results, which hides the latency of an addition.
+inline constexpr size_t kReduceLaneBytes = 128;
+// A scan finds the prefixes within this many bytes by shuffles.
+inline constexpr size_t kScanGroupBytes = 32;
+
+// Less memory traffic than this is done before another thread has woken.
+inline constexpr size_t kBytesPerThread = size_t{192} << 10;
+// A larger output would leave the cache before it is read, so it is written past the cache.
+inline constexpr size_t kStreamingBytes = size_t{16} << 20;
+inline constexpr size_t kStreamedPieceBytes = 1024;
+// A wait for a running thread is over within this many pauses; after them, the thread is not running.
+inline constexpr size_t kSpinsBeforeYield = 256;
+
+// Expression kernels take whole groups, so they have no tail loops.
+inline constexpr size_t kGroupElements = 32;
+// The most elements in an expression's block, and the L1 that its intermediate values may fill.
+inline constexpr size_t kLongestExpressionBlock = 1024;
+inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
+
+// Callbacks cost an unknown amount, so they get a thread for few elements.
+inline constexpr size_t kCallbackElementsPerThread = 4096;
+// Enough ranges to even out a parallel-for whose indices differ in cost.
+inline constexpr size_t kRangesPerThread = 16;
+
+// Below these sizes, clearing and summing a radix sort's counters costs more than vqsort.
+inline constexpr size_t kFewestRadixWords32 = 2048;
+inline constexpr size_t kFewestRadixWords64 = 512;
+// A larger sort is first partitioned into buckets of about kBucketElements, which fit in L2.
+inline constexpr size_t kLargestUnpartitionedSort = size_t{32} << 10;
+inline constexpr size_t kBucketElements = size_t{8} << 10;
+// More buckets would push their write buffers out of L2.
+inline constexpr size_t kMostBuckets = 2048;
+// A larger bucket is partitioned again. It bounds each thread's workspace to 2 MiB of words.
+inline constexpr size_t kLargestLeaf = size_t{128} << 10;
+// Larger data is scattered through write buffers and past the cache.
+inline constexpr size_t kBufferedScatterBytes = size_t{4} << 20;
+inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
+// From this many elements for each possible key, counting the keys beats moving them.
+inline constexpr size_t kCountingSortElementsPerKey = 1;
+
+// A comparison sort starts from runs of this length, made by insertion.
+inline constexpr size_t kInsertionRun = 8;
+inline constexpr size_t kComparisonElementsPerThread = 2048;
+
+}  // namespace libpar::host

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "loader/problem.h"
+#include "par/plugin.h"
+
+namespace libpar {
+
+// A plugin's tables, copied and filled up to this core's version.
+struct Plugin {
+    par_plugin table{};
+    std::optional<par_executor> executor;
+    std::optional<Problem> problem;  // if there is one, nothing else may be used
+};
+
+// Calls the entry point, and checks what it returns.
+Plugin read_plugin(decltype(&par_plugin_entry) entry);
+
+std::optional<Problem> probe(const Plugin& plugin);
+
+}  // namespace libpar

@@ -1,0 +1,79 @@
+#include "loader/shared_object.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+#include "support/affinity.h"
+#include "support/float_mode.h"
+#include "support/text.h"
+
+namespace libpar {
+namespace {
+
+constexpr std::string_view kReplaceIt = "replace the file with a whole plugin, or remove it";
+
+template <class Header>
+bool read_header(std::ifstream& file, uint64_t offset, Header& header) {
+    return file.seekg(static_cast<std::streamoff>(offset))
+        .read(reinterpret_cast<char*>(&header), sizeof header)
+        .good();
+}
+
+// dlopen hangs on a pipe, and a file that was cut short kills the process with SIGBUS.
+std::optional<Problem> vet_file(const std::string& path) {
+    std::error_code error;
+    const uintmax_t size = std::filesystem::file_size(path, error);
+    if (error)
+        return Problem{concat(path, " is not a regular file: ", error.message()), std::string(kReplaceIt)};
+    std::ifstream file(path, std::ios::binary);
+    if (!file) return Problem{concat(path, " cannot be read"), "give this user permission to read it"};
+
+    ElfW(Ehdr) elf{};
+    const bool has_header = read_header(file, 0, elf);
+    if (std::memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
+        return Problem{concat(path, " is not a shared library"), std::string(kReplaceIt)};
+    const Problem cut_short{concat(path, " is cut short"), std::string(kReplaceIt)};
+    if (!has_header) return cut_short;
+    if (elf.e_phentsize != sizeof(ElfW(Phdr)))
+        return std::nullopt;  // for another machine, as dlopen will say
+    for (size_t index = 0; index < elf.e_phnum; ++index) {
+        ElfW(Phdr) segment{};
+        if (!read_header(file, elf.e_phoff + index * sizeof segment, segment)) return cut_short;
+        if (segment.p_type == PT_LOAD &&
+            (segment.p_offset > size || segment.p_filesz > size - segment.p_offset))
+            return cut_short;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::variant<PluginEntry, Problem> load_plugin_entry(const std::string& path) {
+    if (std::optional<Problem> problem = vet_file(path)) return *std::move(problem);
+
+    // Loading libgomp under OMP_PROC_BIND pins the thread, and loading -ffast-math code flushes its
+    // denormals.
+    const KeptAffinity affinity;
+    const KeptFloatMode float_mode;
+    void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (handle == nullptr) {
+        const char* why = dlerror();
+        return Problem{
+            concat(path, " cannot be loaded: ", why != nullptr ? why : "no reason was given"),
+            "install the libraries that it needs (ldd lists them), or rebuild it for this machine"};
+    }
+    void* entry = dlsym(handle, "par_plugin_entry");
+    if (entry == nullptr) {
+        return Problem{
+            concat(path, " does not export par_plugin_entry"),
+            "define that function as par/plugin.h declares it, or remove the file if it is no plugin"};
+    }
+    return reinterpret_cast<PluginEntry>(entry);
+}
+
+}  // namespace libpar

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "operators/formula.h"
+#include "par/op.h"
+
+namespace libpar {
+
+struct BuiltinOp {
+    int32_t which;
+};
+
+struct BoundValue {
+    par_type type;
+    uint64_t bits;  // the value is in the first bytes
+};
+
+struct ExpressionOp {
+    std::shared_ptr<const Formula> formula;
+    std::vector<BoundValue> values;  // of the last parameters
+};
+
+struct MapCallback {
+    par_map_fn function;
+    void* user;
+    std::vector<par_type> in_types;
+    par_type out_type;
+};
+
+struct CombineCallback {
+    par_combine_fn function;
+    void* user;
+    par_type type;
+};
+
+}  // namespace libpar
+
+struct par_op {
+    std::variant<libpar::BuiltinOp, libpar::ExpressionOp, libpar::MapCallback, libpar::CombineCallback> kind;
+};

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "operators/op.h"
+
+namespace libpar {
+
+// An operator fitted to the types of one call. It points into the operator.
+struct Operation {
+    // A combine is exactly one of these three. A map is `code`, or `map_callback` and then, if its
+    // result must be converted, `code`.
+    int32_t builtin = 0;
+    const Specialization* code = nullptr;
+    const CombineCallback* combine_callback = nullptr;
+
+    const MapCallback* map_callback = nullptr;
+    std::span<const BoundValue> values{};
+    std::span<const expr::Parameter> parameters{};  // of an expression that the caller wrote
+
+    bool is_callback() const { return map_callback != nullptr || combine_callback != nullptr; }
+    bool is_absent() const { return builtin == 0 && code == nullptr && !is_callback(); }
+    bool indexes(size_t input) const { return input < parameters.size() && parameters[input].indexed; }
+    bool only_indexes(size_t input) const { return indexes(input) && !parameters[input].read_by_value; }
+};
+
+// These throw if the operator does not fit. `name` is the argument's, for messages.
+Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                  par_type result);
+Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator);
+
+// Absent if the types are the same.
+Operation fit_conversion(std::string_view name, par_type from, par_type to);
+
+}  // namespace libpar

@@ -1,0 +1,117 @@
+#include "routing/settings.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "support/environment.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace libpar {
+namespace {
+
+std::optional<uint32_t> parse_number(std::string_view text) {
+    uint32_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<uint32_t> parse_threads(std::string_view text) {
+    if (lower_case(text) == "auto") return 0;
+    const std::optional<uint32_t> threads = parse_number(text.starts_with('+') ? text.substr(1) : text);
+    return threads <= kMostThreads ? threads : std::nullopt;
+}
+
+std::optional<bool> parse_switch(std::string_view text) {
+    const std::string word = lower_case(text);
+    if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
+    if (word == "0" || word == "false" || word == "off" || word == "no") return false;
+    return std::nullopt;
+}
+
+std::optional<host::InstructionSet> parse_instruction_set(std::string_view text) {
+    const auto* found = std::ranges::find(host::kInstructionSetNames, lower_case(text));
+    if (found == host::kInstructionSetNames.end()) return std::nullopt;
+    return static_cast<host::InstructionSet>(found - host::kInstructionSetNames.begin());
+}
+
+std::optional<std::vector<Choice>> parse_choices(std::string_view text) {
+    std::vector<Choice> choices;
+    for (const std::string_view entry : split(text, ',')) {
+        if (trim(entry).empty()) continue;
+        const auto parts = split(entry, ':');
+        Choice choice{lower_case(trim(parts[0])),
+                      parts.size() == 2 ? parse_number(trim(parts[1])) : std::nullopt};
+        if (choice.name.empty() || (parts.size() > 1 && !choice.device)) return std::nullopt;
+        choices.push_back(std::move(choice));
+    }
+    return choices;
+}
+
+class Reader {
+public:
+    explicit Reader(bool strict) : strict_(strict) {}
+
+    // Nothing if the text is empty or makes no sense.
+    template <class Parse>
+    auto read(std::string_view name, std::string_view text, const Parse& parse,
+              std::string_view choices) const {
+        decltype(parse(text)) value;
+        if (text.empty() || (value = parse(text))) return value;
+        const std::string problem = concat(name, '=', in_quotes(text), " makes no sense; it takes ", choices);
+        if (strict_) reject(problem);
+        warn_once(problem + "; using the default");
+        return value;
+    }
+
+    template <class Parse>
+    auto read_variable(const char* name, const Parse& parse, std::string_view choices) const {
+        return read(name, environment_value(name), parse, choices);
+    }
+
+    bool read_switch(const char* variable, par_switch option) const {
+        if (option != PAR_DEFAULT) return option == PAR_ON;
+        return read_variable(variable, parse_switch, "1, true, on, yes, 0, false, off or no").value_or(false);
+    }
+
+    Preferences read_preferences(const char* variable, std::string_view option_name,
+                                 const char* option) const {
+        const bool in_code = option != nullptr && !trim(option).empty();
+        const std::string_view name = in_code ? option_name : variable;
+        const std::string_view text = in_code ? trim(option) : environment_value(variable);
+        auto choices = read(name, text, parse_choices,
+                            "names with optional device numbers, such as hip:1,tbb, or host or auto");
+        return {concat(name, '=', in_quotes(text)), std::move(choices).value_or(std::vector<Choice>())};
+    }
+
+private:
+    bool strict_;
+};
+
+}  // namespace
+
+Settings read_settings(const par_options& options) {
+    const bool strict = Reader(false).read_switch("PAR_STRICT", options.strict);
+    const Reader reader(strict);
+    reader.read_variable("PAR_LOG", parse_log_level, kLogLevelChoices);
+    const host::InstructionSet best = host::best_instruction_set();
+    const auto cap =
+        reader.read_variable("PAR_INSTRUCTION_SET", parse_instruction_set, "baseline, sse4, avx2 or avx512");
+    const auto read_threads = [&] {
+        return reader
+            .read_variable("PAR_NUM_THREADS", parse_threads,
+                           concat("a number from 1 to ", kMostThreads, ", or auto"))
+            .value_or(0);
+    };
+    return {.backend = reader.read_preferences("PAR_BACKEND", "options.backend", options.backend),
+            .host_backend =
+                reader.read_preferences("PAR_HOST_BACKEND", "options.host_backend", options.host_backend),
+            .threads = options.threads != 0 ? options.threads : read_threads(),
+            .instruction_set = std::min(best, cap.value_or(best)),
+            .strict = strict,
+            .deterministic = reader.read_switch("PAR_DETERMINISTIC", options.deterministic),
+            .asynchronous = options.asynchronous == PAR_ON,
+            .stream = options.stream};
+}
+
+}  // namespace libpar

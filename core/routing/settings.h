@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/instruction_set.h"
+#include "par/context.h"
+
+namespace libpar {
+
+inline constexpr uint32_t kMostThreads = 4096;
+
+// One entry of a preference list, such as "hip:1".
+struct Choice {
+    std::string name;
+    std::optional<uint32_t> device;
+};
+
+struct Preferences {
+    std::string source;           // the variable or option and its value, for messages
+    std::vector<Choice> choices;  // empty if unset
+};
+
+// A context's options over the environment over the defaults.
+struct Settings {
+    Preferences backend;
+    Preferences host_backend;
+    uint32_t threads = 0;  // 0 leaves it to the backend
+    host::InstructionSet instruction_set = host::InstructionSet::kBaseline;
+    bool strict = false;
+    bool deterministic = false;
+    bool asynchronous = false;
+    void* stream = nullptr;
+};
+
+// A value that makes no sense gives a warning and the default, or in strict mode PAR_ERROR_ARGUMENT.
+Settings read_settings(const par_options& options);
+
+}  // namespace libpar

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "par/array.h"
+#include "support/types.h"
+
+namespace libpar {
+
+constexpr size_t divide_up(size_t value, size_t divisor) {
+    return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+constexpr size_t round_up(size_t value, size_t multiple) { return divide_up(value, multiple) * multiple; }
+
+inline ptrdiff_t stride_of(const par_array& array) {
+    return array.stride != 0 ? array.stride : static_cast<ptrdiff_t>(size_of(array.type));
+}
+
+inline bool is_packed(const par_array& array) {
+    return array.size <= 1 || stride_of(array) == static_cast<ptrdiff_t>(size_of(array.type));
+}
+
+inline std::byte* element(const par_array& array, size_t index) {
+    return static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(index) * stride_of(array);
+}
+
+inline par_array packed_array(const void* data, size_t size, par_type type) {
+    return {const_cast<void*>(data), size, 0, type, 0};
+}
+
+inline par_array subarray(par_array array, size_t first, size_t size) {
+    array.data = element(array, first);
+    array.size = size;
+    return array;
+}
+
+// Records may lie at any address.
+template <class T>
+T load(const void* address) {
+    T value;
+    std::memcpy(&value, address, sizeof value);
+    return value;
+}
+
+template <class T>
+void store(void* address, T value) {
+    std::memcpy(address, &value, sizeof value);
+}
+
+// Calls `body` with the element size, as a constant where it is a common one, so that a memcpy of
+// that size becomes a move.
+template <class Body>
+void with_element_size(size_t size, const Body& body) {
+    switch (size) {
+        case 1: return body(std::integral_constant<size_t, 1>{});
+        case 2: return body(std::integral_constant<size_t, 2>{});
+        case 4: return body(std::integral_constant<size_t, 4>{});
+        case 8: return body(std::integral_constant<size_t, 8>{});
+        case 16: return body(std::integral_constant<size_t, 16>{});
+        default: return body(size);
+    }
+}
+
+}  // namespace libpar

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+#include "support/text.h"
+
+namespace libpar {
+
+// Without surrounding spaces; empty if unset.
+inline std::string_view environment_value(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? trim(value) : std::string_view();
+}
+
+// For variables that name places to load code from, which a setuid program must ignore.
+inline std::string_view trusted_environment_value(const char* name) {
+    const char* value = secure_getenv(name);
+    return value != nullptr ? trim(value) : std::string_view();
+}
+
+}  // namespace libpar

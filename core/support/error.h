@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "par/status.h"
+#include "support/text.h"
+
+namespace libpar {
+
+// Every failure inside the core. api/boundary.h turns it into a status and a message.
+class Error : public std::runtime_error {
+public:
+    Error(par_status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+    par_status status() const { return status_; }
+
+private:
+    par_status status_;
+};
+
+// Out of line, so that building the message adds nothing to the caller's code or stack frame.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(par_status status, const Parts&... parts) {
+    throw Error(status, concat(parts...));
+}
+
+template <class... Parts>
+[[noreturn]] void reject(const Parts&... parts) {
+    fail(PAR_ERROR_ARGUMENT, parts...);
+}
+
+}  // namespace libpar

@@ -1,0 +1,130 @@
+// The only file that includes spdlog, which is slow to compile.
+#include "support/log.h"
+
+#include <spdlog/details/null_mutex.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <set>
+
+#include "support/environment.h"
+#include "support/fork.h"
+
+namespace libpar {
+namespace {
+
+struct Level {
+    std::string_view name;
+    spdlog::level::level_enum in_spdlog;
+};
+
+// Indexed by par_log_level.
+constexpr std::array<Level, 5> kLevels{{{"off", spdlog::level::off},
+                                        {"error", spdlog::level::err},
+                                        {"warn", spdlog::level::warn},
+                                        {"info", spdlog::level::info},
+                                        {"debug", spdlog::level::debug}}};
+
+constexpr par_log_level kUnread = -1;
+constexpr size_t kMostRememberedWarnings = 1024;
+
+constinit std::atomic<par_log_level> threshold = kUnread;
+
+// Guarded by Lock::kLog, as is the logger.
+constinit par_log_fn program_sink = nullptr;
+constinit void* program_sink_user = nullptr;
+
+class Sink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+    void sink_it_(const spdlog::details::log_msg& message) override {
+        const auto* level = std::ranges::find(kLevels, message.level, &Level::in_spdlog);
+        const std::string text(message.payload.data(), message.payload.size());
+        if (program_sink == nullptr) {
+            std::fputs(concat("libpar ", level->name, ": ", text, '\n').c_str(), stderr);
+            return;
+        }
+        try {
+            program_sink(program_sink_user, static_cast<par_log_level>(level - kLevels.data()), text.c_str());
+        } catch (...) {
+            std::fputs("libpar error: the program's log sink threw an exception\n", stderr);
+        }
+    }
+    void flush_() override {}
+};
+
+// Private: it is not in spdlog's registry, which the program may use too.
+struct Logger {
+    Logger() {
+        logger.set_level(spdlog::level::debug);
+        logger.set_error_handler([](const std::string& /*dropped*/) {});
+    }
+
+    spdlog::logger logger{"libpar", std::make_shared<Sink>()};
+    std::set<std::string, std::less<>> warnings;
+};
+
+enum class Repeats : uint8_t { kLogged, kDropped };
+
+void write(par_log_level level, std::string_view message, Repeats repeats) noexcept {
+    static constinit std::atomic<Logger*> slot;
+    if (!logs(level)) return;
+    try {
+        const auto lock = hold(Lock::kLog);
+        Logger& state = once(slot, [] { return std::make_unique<Logger>(); });
+        if (repeats == Repeats::kDropped) {
+            if (state.warnings.contains(message)) return;
+            if (state.warnings.size() == kMostRememberedWarnings) state.warnings.clear();
+            state.warnings.emplace(message);
+        }
+        // This overload takes the text as it is, not as a format.
+        state.logger.log(kLevels[level].in_spdlog, spdlog::string_view_t(message.data(), message.size()));
+    } catch (...) {
+        return;
+    }
+}
+
+par_log_level level_from_environment() noexcept {
+    try {
+        // routing/settings.cpp reports a bad value, since it knows whether the context is strict.
+        return parse_log_level(environment_value("PAR_LOG")).value_or(PAR_LOG_WARN);
+    } catch (const std::bad_alloc&) {
+        return PAR_LOG_WARN;
+    }
+}
+
+}  // namespace
+
+std::optional<par_log_level> parse_log_level(std::string_view text) {
+    const std::string name = lower_case(text);
+    if (name == "warning") return PAR_LOG_WARN;
+    const auto* level = std::ranges::find(kLevels, name, &Level::name);
+    if (level == kLevels.end()) return std::nullopt;
+    return static_cast<par_log_level>(level - kLevels.data());
+}
+
+bool logs(par_log_level level) noexcept {
+    par_log_level current = threshold.load(std::memory_order_relaxed);
+    if (current == kUnread) {
+        threshold.compare_exchange_strong(current, level_from_environment());
+        current = threshold.load();
+    }
+    return level > PAR_LOG_OFF && level <= current;
+}
+
+void set_log_level(par_log_level level) { threshold.store(level); }
+
+void set_log_sink(par_log_fn sink, void* user) {
+    const auto lock = hold(Lock::kLog);
+    program_sink = sink;
+    program_sink_user = user;
+}
+
+void log_line(par_log_level level, std::string_view message) noexcept {
+    write(level, message, Repeats::kLogged);
+}
+
+void warn_once(std::string_view message) noexcept { write(PAR_LOG_WARN, message, Repeats::kDropped); }
+
+}  // namespace libpar

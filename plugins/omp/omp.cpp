@@ -1,0 +1,96 @@
+// OpenMP, on the calling thread's team.
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <new>
+#include <vector>
+
+#include "par/plugin.h"
+
+namespace {
+
+uint32_t default_threads() {
+    return static_cast<uint32_t>(std::min(omp_get_max_threads(), omp_get_thread_limit()));
+}
+
+// How many of `wanted` more threads the system lets the process have now.
+uint32_t startable_threads(uint32_t wanted) {
+    std::vector<pthread_t> started;
+    started.reserve(wanted);
+    std::mutex gate;
+    const auto wait_at = [](void* closed) -> void* {
+        const std::lock_guard pass(*static_cast<std::mutex*>(closed));
+        return nullptr;
+    };
+    gate.lock();
+    for (pthread_t thread{};
+         started.size() < wanted && pthread_create(&thread, nullptr, wait_at, &gate) == 0;)
+        started.push_back(thread);
+    gate.unlock();
+    for (const pthread_t thread : started) pthread_join(thread, nullptr);
+    return static_cast<uint32_t>(started.size());
+}
+
+// libgomp exits the process if it cannot start a thread, so a team grows only by threads that have been
+// seen to start. It shrinks only to the runtime's default: libgomp would end the spare threads, and start
+// them again next time.
+uint32_t team_size(uint32_t wanted) {
+    thread_local uint32_t team = 1;
+    if (wanted > team) team += startable_threads(wanted - team);
+    team = std::min(team, std::max(wanted, default_threads()));
+    return team;
+}
+
+// Under OMP_PROC_BIND the runtime pins the calling thread, which belongs to the program.
+class UnpinnedAfterwards {
+public:
+    UnpinnedAfterwards()
+        : saved_(omp_get_proc_bind() != omp_proc_bind_false &&
+                 sched_getaffinity(0, sizeof cpus_, cpus_.data()) == 0) {}
+    UnpinnedAfterwards(const UnpinnedAfterwards&) = delete;
+    UnpinnedAfterwards& operator=(const UnpinnedAfterwards&) = delete;
+    ~UnpinnedAfterwards() {
+        if (saved_) sched_setaffinity(0, sizeof cpus_, cpus_.data());
+    }
+
+private:
+    std::array<cpu_set_t, 8> cpus_{};
+    bool saved_;
+};
+
+const par_core* core = nullptr;
+
+par_status run(uint32_t count, par_task_fn task, void* data) {
+    int threads = 1;
+    try {
+        if (omp_get_active_level() < omp_get_max_active_levels())
+            threads = static_cast<int>(team_size(count));
+    } catch (const std::bad_alloc&) {
+        return core->fail(PAR_ERROR_MEMORY, "out of memory");
+    }
+    const UnpinnedAfterwards unpinned;
+#pragma omp parallel for schedule(static, 1) num_threads(threads) default(none) \
+    firstprivate(count, task, data)
+    for (uint32_t index = 0; index < count; ++index) task(data, index);
+    return PAR_OK;
+}
+
+constexpr par_executor kExecutor{
+    .struct_size = sizeof(par_executor), .default_threads = default_threads, .run = run};
+
+constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
+                             .abi = PAR_PLUGIN_ABI,
+                             .priority = 20,
+                             .version = LIBPAR_VERSION,
+                             .executor = &kExecutor};
+
+}  // namespace
+
+const par_plugin* par_plugin_entry(const par_core* services) {
+    core = services;
+    return &kPlugin;
+}
