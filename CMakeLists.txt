@@ -37,6 +37,7 @@ endif()
 par_option(BUILD_TESTS "the tests" DEFAULT ${extras} PACKAGES Catch2 NEEDS "Catch2 2 or 3 (catch2)")
 if(PAR_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(tools/conformance)
     add_subdirectory(tests)
 endif()
 

@@ -22,7 +22,7 @@ par_array view(const std::vector<T>& values) {
     return par_host_array(values.data(), values.size(), type_of<T>());
 }
 
-enum class Pattern : uint8_t { kUniform, kNormal, kFewDistinct, kZipf, kNearlySorted };
+enum class Pattern : uint8_t { kUniform, kNormal, kFewDistinct, kZerosAndOnes, kZipf, kNearlySorted };
 
 // Uniform means all bit patterns for integers, and 0 to 1 for floats.
 template <class T>
@@ -40,6 +40,7 @@ void fill(std::vector<T>& values, Pattern pattern, uint64_t seed) {
         switch (pattern) {
             case Pattern::kNormal: return static_cast<T>(normal(random));
             case Pattern::kFewDistinct: return few[random() % few.size()];
+            case Pattern::kZerosAndOnes: return static_cast<T>(random() % 2);
             case Pattern::kZipf:
                 return static_cast<T>(std::pow(static_cast<double>(values.size()), unit(random)));
             case Pattern::kNearlySorted:

@@ -125,6 +125,7 @@ std::vector<Entry> sort_contests() {
             keys_entry<double>("sort f64", Pattern::kUniform),
             keys_entry<double>("sort normal f64", Pattern::kNormal),
             keys_entry<uint32_t>("sort 16 distinct u32", Pattern::kFewDistinct),
+            keys_entry<uint32_t>("sort 0 and 1 u32", Pattern::kZerosAndOnes),
             keys_entry<uint32_t>("sort Zipf u32", Pattern::kZipf),
             keys_entry<uint32_t>("sort nearly sorted u32", Pattern::kNearlySorted),
             {"stable pairs u32", sort_pairs<uint32_t>},

@@ -1,0 +1,5 @@
+par_add_program(par_example_hello hello.c)
+set_target_properties(par_example_hello PROPERTIES OUTPUT_NAME hello)
+
+par_add_program(par_example_suffix_array suffix_array.c)
+set_target_properties(par_example_suffix_array PROPERTIES OUTPUT_NAME suffix_array)

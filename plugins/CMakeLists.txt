@@ -1,5 +1,6 @@
 function(par_shipped_plugin name)
     par_add_plugin(par_${name} NAME ${name} FOLDER "${PAR_PLUGIN_BUILD_DIR}" SOURCES ${name}/${name}.cpp)
+    target_include_directories(par_${name} PRIVATE .)
     target_link_libraries(par_${name} PRIVATE ${ARGN})
     # Building a program that links libpar builds the plugins that it will look for.
     add_dependencies(par par_${name})
@@ -10,7 +11,7 @@ par_shipped_plugin(cpp)
 
 par_option(ENABLE_TBB "tbb.so, the oneTBB backend" PACKAGES "TBB 2021" NEEDS "oneTBB 2021 or later (libtbb-dev)")
 if(PAR_ENABLE_TBB)
-    par_shipped_plugin(tbb TBB::tbb)
+    par_shipped_plugin(tbb TBB::tbb Threads::Threads)
 endif()
 
 par_option(ENABLE_OMP "omp.so, the OpenMP backend"

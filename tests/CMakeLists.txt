@@ -1,0 +1,88 @@
+set(PAR_TEST_PLUGINS "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+
+set(backends cpp)
+set(best_backend cpp)
+if(TARGET par_omp)
+    set(best_backend omp)
+endif()
+if(TARGET par_tbb)
+    string(APPEND backends " tbb")
+    set(best_backend tbb)
+endif()
+# Last, since tests take the last for many threads, and only OpenMP starts more than there are cores.
+if(TARGET par_omp)
+    string(APPEND backends " omp")
+endif()
+list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
+
+add_library(par_test_support STATIC support/contexts.cpp support/process.cpp support/random_expression.cpp)
+par_configure_target(par_test_support)
+target_include_directories(par_test_support PUBLIC .)
+target_link_libraries(par_test_support PUBLIC par_conformance Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(par_test_support PUBLIC
+    PAR_BEST_BACKEND="${best_backend}"
+    PAR_BIN="${PROJECT_BINARY_DIR}/bin"
+    PAR_BUILD="${PROJECT_BINARY_DIR}"
+    PAR_BUILT_BACKENDS="${backends}"
+    PAR_C_COMPILER="${CMAKE_C_COMPILER}"
+    PAR_C_FLAGS="${CMAKE_C_FLAGS}"
+    PAR_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+    PAR_CMAKE="${CMAKE_COMMAND}"
+    PAR_GENERATOR="${CMAKE_GENERATOR}"
+    PAR_LIBRARY="$<TARGET_FILE:par>"
+    PAR_SOURCE="${PROJECT_SOURCE_DIR}"
+    PAR_STANDARD_HEADERS="${standard_headers}"
+    PAR_TEST_PLUGINS="${PAR_TEST_PLUGINS}")
+# Catch2's macros take long to optimise.
+target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
+if(Catch2_VERSION_MAJOR LESS 3)
+    target_sources(par_test_support PRIVATE support/catch_main.cpp)
+    target_link_libraries(par_test_support PUBLIC Catch2::Catch2)
+else()
+    target_link_libraries(par_test_support PUBLIC Catch2::Catch2WithMain)
+endif()
+
+add_subdirectory(plugins)
+
+par_add_program(par_test_client programs/client.c)
+target_link_options(par_test_client PRIVATE LINKER:--enable-new-dtags)
+add_executable(par_test_unload programs/unload.c)
+par_configure_target(par_test_unload)
+target_include_directories(par_test_unload PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(par_test_unload PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(par_test_support par_test_client par_test_unload)
+
+set(environment "PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/good")
+foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
+    list(APPEND environment "PAR_${variable}=unset:")
+endforeach()
+
+# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp.
+function(par_add_test name)
+    par_add_program(${name}_test ${name}_test.cpp ${ARGN})
+    target_link_libraries(${name}_test PRIVATE par_test_support)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_test(NAME ${name} COMMAND ${name}_test)
+    # Only a program in which nothing failed may count as skipped.
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT_MODIFICATION "${environment}"
+        SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
+endfunction()
+
+foreach(name arguments c_oracle callbacks conformance context expressions floats huge install loader memory process routing)
+    par_add_test(${name})
+endforeach()
+par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
+if(TARGET par_tbb AND TARGET par_omp)
+    find_package(TBB REQUIRED)
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    par_add_test(nesting)
+    target_link_libraries(nesting_test PRIVATE TBB::tbb OpenMP::OpenMP_CXX)
+endif()
+if(PAR_BUILD_EXAMPLES)
+    par_add_test(examples)
+    add_dependencies(examples_test par_example_hello par_example_suffix_array)
+endif()
+
+# It checks four billion elements, which needs the vectoriser.
+set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

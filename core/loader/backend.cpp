@@ -1,5 +1,7 @@
 #include "loader/backend.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 
 #include "loader/shared_object.h"
@@ -32,11 +34,7 @@ const Problem* Backend::problem() {
     open();
     if (plugin_.problem) return &*plugin_.problem;
     if (is_unsafe_after_fork()) return &fork_problem_;
-    if (stage_.load(std::memory_order_acquire) != Stage::kProbed) {
-        const auto lock = hold(Lock::kPlugins);
-        if (stage_.load() != Stage::kProbed) probe_problem_ = probe(plugin_);
-        stage_.store(Stage::kProbed, std::memory_order_release);
-    }
+    probe_once();
     return probe_problem_ ? &*probe_problem_ : nullptr;
 }
 
@@ -63,6 +61,18 @@ void Backend::open() {
     }
     stage_.store(Stage::kOpened, std::memory_order_release);
     log(PAR_LOG_INFO, plugin_.problem ? "could not open " : "opened ", path_);
+}
+
+void Backend::probe_once() {
+    if (stage_.load(std::memory_order_acquire) == Stage::kProbed) return;
+    const auto lock = hold(Lock::kPlugins);
+    if (stage_.load() == Stage::kProbed) return;
+    probe_problem_ = probe(plugin_);
+    // Exit handlers run last first, so this one runs before the destructors of the plugin and its runtime,
+    // and those before the handlers and destructors of the program that may still call libpar.
+    abi::__cxa_atexit([](void* flag) { static_cast<std::atomic<bool>*>(flag)->store(true); }, &shut_down_,
+                      nullptr);
+    stage_.store(Stage::kProbed, std::memory_order_release);
 }
 
 // The threads may have been the runtime's even if libpar never started it: the program may use it too.

@@ -37,6 +37,9 @@ public:
     const char* version() const { return plugin_.table.version != nullptr ? plugin_.table.version : ""; }
     const par_executor* executor() const { return plugin_.executor ? &*plugin_.executor : nullptr; }
 
+    // Whether the process is exiting, and has run the plugin's static destructors or is about to.
+    bool has_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
+
     // For a usable backend: the threads that it works with when `requested` are asked for, 0 being no wish.
     uint32_t threads(uint32_t requested) const;
 
@@ -44,12 +47,14 @@ private:
     enum class Stage : uint8_t { kFound, kOpened, kProbed };
 
     void open();
+    void probe_once();
     bool is_unsafe_after_fork() const;
 
     std::string name_;
     std::string path_;
     const Shipped* shipped_ = nullptr;
     std::atomic<Stage> stage_;
+    std::atomic<bool> shut_down_ = false;
     // Written under Lock::kPlugins, each before the stage that publishes it.
     Plugin plugin_;
     std::optional<Problem> probe_problem_;

@@ -16,7 +16,8 @@ public:
         const std::optional<Destination> named = first_usable(settings_.backend);
         std::optional<Destination> host = first_usable(settings_.host_backend);
         if (!host) host = named ? *named : best_by_priority();
-        Route route{named.value_or(*host), *host, fork_generation()};
+        Route route{named.value_or(*host), *host, destination(registry_.builtin(), "the process is exiting"),
+                    fork_generation()};
         if (settings_.stream != nullptr)
             reject("options.stream needs options.backend to name exactly one device backend");
         if (!complaints_.empty()) {

@@ -14,7 +14,8 @@ struct Destination {
 // Where a context's calls go.
 struct Route {
     Destination first;
-    Destination host;  // for work that stays on the host
+    Destination host;     // for work that stays on the host
+    Destination at_exit;  // for calls that come after the others have shut down
     uint32_t fork_generation = 0;
 };
 

@@ -29,14 +29,15 @@ void report_executor_failure(const Settings& settings, const Backend& backend) {
 void submit(par_context* context_or_null, const Request& request) {
     par_context& context = par_context::or_default(context_or_null);
     const Route& route = context.route();
-    const Destination& destination = request.has_callback() ? route.host : route.first;
+    const Destination& chosen = request.has_callback() ? route.host : route.first;
+    const Destination& destination = chosen.backend->has_shut_down() ? route.at_exit : chosen;
     if (logs(PAR_LOG_DEBUG)) log_call(request, destination);
 
     const host::Host host{destination.backend->executor(), destination.threads,
                           context.settings().instruction_set, context.scratch()};
     host::run(host, request);
     // Afterwards, since a callback may have made calls of its own.
-    if (request.algorithm != Algorithm::kCopy) last_backend_name = destination.backend->name().c_str();
+    last_backend_name = destination.backend->name().c_str();
     if (host.executor_failed) report_executor_failure(context.settings(), *destination.backend);
 }
 

@@ -1,14 +1,12 @@
 // OpenMP, on the calling thread's team.
 #include <omp.h>
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <new>
-#include <vector>
 
+#include "common/startable_threads.h"
 #include "par/plugin.h"
 
 namespace {
@@ -17,30 +15,10 @@ uint32_t default_threads() {
     return static_cast<uint32_t>(std::min(omp_get_max_threads(), omp_get_thread_limit()));
 }
 
-// How many of `wanted` more threads the system lets the process have now.
-uint32_t startable_threads(uint32_t wanted) {
-    std::vector<pthread_t> started;
-    started.reserve(wanted);
-    std::mutex gate;
-    const auto wait_at = [](void* closed) -> void* {
-        const std::lock_guard pass(*static_cast<std::mutex*>(closed));
-        return nullptr;
-    };
-    gate.lock();
-    for (pthread_t thread{};
-         started.size() < wanted && pthread_create(&thread, nullptr, wait_at, &gate) == 0;)
-        started.push_back(thread);
-    gate.unlock();
-    for (const pthread_t thread : started) pthread_join(thread, nullptr);
-    return static_cast<uint32_t>(started.size());
-}
-
-// libgomp exits the process if it cannot start a thread, so a team grows only by threads that have been
-// seen to start. It shrinks only to the runtime's default: libgomp would end the spare threads, and start
-// them again next time.
+// It shrinks only to the runtime's default: libgomp would end the spare threads, and start them again.
 uint32_t team_size(uint32_t wanted) {
     thread_local uint32_t team = 1;
-    if (wanted > team) team += startable_threads(wanted - team);
+    if (wanted > team) team += plugins::startable_threads(wanted - team);
     team = std::min(team, std::max(wanted, default_threads()));
     return team;
 }
@@ -67,8 +45,10 @@ const par_core* core = nullptr;
 par_status run(uint32_t count, par_task_fn task, void* data) {
     int threads = 1;
     try {
-        if (omp_get_active_level() < omp_get_max_active_levels())
-            threads = static_cast<int>(team_size(count));
+        const bool may_start_team = omp_get_active_level() < omp_get_max_active_levels();
+        if (may_start_team) threads = static_cast<int>(team_size(count));
+        if (may_start_team && threads == 1 && count > 1)
+            return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
     } catch (const std::bad_alloc&) {
         return core->fail(PAR_ERROR_MEMORY, "out of memory");
     }

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <memory>
 #include <mutex>
 
+#include "common/startable_threads.h"
 #include "par/plugin.h"
 
 namespace {
@@ -20,19 +22,32 @@ uint32_t allowed_threads() {
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
-// The smallest arena for `threads`. Sizes are powers of two or the limit, since each is kept for good:
-// static destructors may still call.
-tbb::task_arena& arena_for(uint32_t threads) {
+// Null if no thread can be started. Sizes are powers of two or a limit, since each arena is kept for good.
+tbb::task_arena* arena_for(uint32_t threads) {
     static std::mutex lock;
-    static auto& arenas = *new std::map<uint32_t, tbb::task_arena>();
-    const uint32_t size = std::min(std::bit_ceil(threads), allowed_threads());
+    static auto& arenas = *new std::map<uint32_t, std::unique_ptr<tbb::task_arena>>();
+    static uint32_t startable = 1;
+    const uint32_t wanted = std::min(std::bit_ceil(threads), allowed_threads());
     const std::lock_guard guard(lock);
-    return arenas.try_emplace(size, static_cast<int>(size)).first->second;
+    if (wanted > startable) startable += plugins::startable_threads(wanted - startable);
+    if (wanted > 1 && startable == 1) return nullptr;
+
+    const uint32_t size = std::min(wanted, startable);
+    std::unique_ptr<tbb::task_arena>& arena = arenas[size];
+    if (!arena) {
+        // Kept only once it is initialised: one that failed to would hang its next user.
+        auto made = std::make_unique<tbb::task_arena>(static_cast<int>(size));
+        made->initialize();
+        arena = std::move(made);
+    }
+    return arena.get();
 }
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
     try {
-        arena_for(count).execute([&] {
+        tbb::task_arena* arena = arena_for(count);
+        if (arena == nullptr) return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
+        arena->execute([&] {
             // Isolated: a thread that waits here must not pick up a task of an outer call, which could wait
             // for it.
             tbb::this_task_arena::isolate([&] {

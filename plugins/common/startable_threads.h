@@ -1,0 +1,32 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+namespace plugins {
+
+// How many of `wanted` more threads the system lets the process have now. libgomp and oneTBB end the
+// process if they cannot start one, so they are asked only for threads that have been seen to start.
+inline uint32_t startable_threads(uint32_t wanted) {
+    std::vector<pthread_t> started;
+    started.reserve(wanted);
+    std::mutex gate;
+    const auto wait_at = [](void* closed) -> void* {
+        const std::lock_guard pass(*static_cast<std::mutex*>(closed));
+        return nullptr;
+    };
+    gate.lock();
+    pthread_t next{};
+    while (started.size() < wanted && pthread_create(&next, nullptr, wait_at, &gate) == 0)
+        started.push_back(next);
+    gate.unlock();
+    for (const pthread_t thread : started) pthread_join(thread, nullptr);
+    return static_cast<uint32_t>(started.size());
+}
+
+inline constexpr const char* kNoThreadStarts = "the system refuses to start a thread";
+
+}  // namespace plugins

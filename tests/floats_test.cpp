@@ -1,0 +1,93 @@
+#include <cfenv>
+#include <cmath>
+
+#include "conformance/patterns.h"
+#include "conformance/reference.h"
+#include "support/catch.h"
+#include "support/contexts.h"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+using namespace conformance;
+using tests::view;
+
+namespace {
+
+// Magnitudes far apart, so that any other order of additions gives other bits.
+Column ill_conditioned(par_type type, size_t size) {
+    Random random(size);
+    std::vector<double> values(size);
+    for (double& value : values) value = std::ldexp(random.unit() - 0.5, static_cast<int>(random.below(40)));
+    return converted(Column::of(values), type);
+}
+
+// The bytes of a reduce and of both scans.
+std::vector<std::byte> fold_results(par_context* context, par_array in, const par_op* op) {
+    Column out(in.type, 2 * in.size + 1);
+    const par_array all = par_host_array(out.at(0), out.size, out.type);
+    const Column zero(in.type, 1);
+    REQUIRE_OK(par_inclusive_scan(context, in, par_slice(all, 0, in.size), op, nullptr));
+    REQUIRE_OK(par_exclusive_scan(context, in, par_slice(all, in.size, in.size), op, zero.at(0)));
+    REQUIRE_OK(par_reduce(context, in, par_slice(all, 2 * in.size, 1), op, nullptr));
+    return out.bytes;
+}
+
+}  // namespace
+
+TEST_CASE("float sums have the same bits on every backend, thread count, instruction set and layout") {
+    const par_type type = GENERATE(as<par_type>{}, PAR_F32, PAR_F64);
+    const size_t size = GENERATE(7, 45, 1031, 20'011, 1'000'003);
+    const Column values = ill_conditioned(type, size);
+    const par_array packed = par_host_array(values.at(0), size, type);
+    Column spread(type, 2 * size);
+    const par_array strided{spread.at(1), size, static_cast<ptrdiff_t>(2 * values.element_size), type, 0};
+    REQUIRE_OK(par_copy(nullptr, packed, strided));
+
+    std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    contexts.push_back(tests::contexts_with(64).back());
+    for (const Operator& op : {builtin(PAR_OP_SUM), parse("(a, b) => a + b")}) {
+        const std::vector<std::byte> expected = fold_results(contexts[0].get(), packed, op.get());
+        for (const tests::TestContext& context : contexts) {
+            CAPTURE(type, size, context.description);
+            CHECK((fold_results(context.get(), packed, op.get()) == expected));
+            CHECK((fold_results(context.get(), strided, op.get()) == expected));
+        }
+    }
+}
+
+TEST_CASE("a long f32 scan stays accurate") {
+    std::vector<float> values(20'000'000, 0.1F);
+    REQUIRE_OK(par_inclusive_scan(nullptr, view(values), view(values), PAR_SUM, nullptr));
+    double worst = 0;
+    for (size_t j = 0; j < values.size(); ++j)
+        worst = std::max(worst, std::fabs(values[j] / (static_cast<double>(j + 1) * 0.1F) - 1));
+    CHECK(worst < 1e-4);  // added in order, the error passes 1e-1
+}
+
+TEST_CASE("the caller's floating-point mode changes no result, and is kept") {
+    const std::vector<float> in(300'000, 1e-38F);
+    const std::vector<float> expected(in.size(), 1e-38F * 0.1F);
+    for (const tests::TestContext& context : tests::contexts_with(2)) {
+        std::vector<float> out(in.size());
+        const par_array input = view(in);
+        std::fenv_t standard{};
+        std::fegetenv(&standard);
+        std::fesetround(FE_TOWARDZERO);
+#if defined(__x86_64__)
+        constexpr unsigned kFlushDenormals = 0x8040;
+        _mm_setcsr(_mm_getcsr() | kFlushDenormals);
+#endif
+        const par_status status =
+            par_transform(context.get(), &input, 1, view(out), parse("(x) => x * 0.1f").get());
+        bool kept = std::fegetround() == FE_TOWARDZERO;
+#if defined(__x86_64__)
+        kept = kept && (_mm_getcsr() & kFlushDenormals) == kFlushDenormals;
+#endif
+        std::fesetenv(&standard);
+        CHECK(status == PAR_OK);
+        CHECK(kept);
+        CHECK((out == expected));
+    }
+}

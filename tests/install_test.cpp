@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "support/catch.h"
+#include "support/client.h"
+
+using namespace tests;
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string output_of(const std::vector<std::string>& command) {
+    const Finished finished = run(command);
+    CAPTURE(command, finished.out, finished.err);
+    REQUIRE(finished.status == 0);
+    return finished.out;
+}
+
+std::vector<std::string> lines_with(const std::string& text, const std::string& part) {
+    std::istringstream stream(text);
+    std::vector<std::string> lines;
+    for (std::string line; std::getline(stream, line);) {
+        if (line.find(part) != std::string::npos) lines.push_back(line);
+    }
+    return lines;
+}
+
+}  // namespace
+
+TEST_CASE("libpar.so exports only par_*, versioned, and needs only the C and C++ runtimes") {
+    const std::vector<std::string> symbols =
+        lines_with(output_of({"nm", "-D", "--defined-only", "--format=just-symbols", PAR_LIBRARY}), "");
+    CHECK(symbols.size() > 30);
+    for (const std::string& symbol : symbols) {
+        CAPTURE(symbol);
+        CHECK((symbol.starts_with("PAR_1") || (symbol.starts_with("par_") && symbol.ends_with("@@PAR_1"))));
+    }
+    const std::vector<std::string> needed = lines_with(output_of({"readelf", "-d", PAR_LIBRARY}), "NEEDED");
+    CHECK(!needed.empty());
+    for (const std::string& line : needed) {
+        const std::array allowed{"[libc.",    "[libm.",  "[libstdc++.",  "[libgcc_s.",
+                                 "[ld-linux", "[libdl.", "[libpthread.", "san.so"};
+        CAPTURE(line);
+        CHECK(std::ranges::any_of(allowed,
+                                  [&](const char* name) { return line.find(name) != std::string::npos; }));
+    }
+}
+
+TEST_CASE("an installed tree can be moved, and a CMake project builds and runs against it") {
+    const TemporaryFolder folder;
+    const std::string root = folder.path().string();
+    output_of({PAR_CMAKE, "--install", PAR_BUILD, "--prefix", root + "/installed"});
+    fs::rename(root + "/installed", root + "/moved");
+
+    folder.write("user/CMakeLists.txt",
+                 "cmake_minimum_required(VERSION 3.25)\nproject(User C)\nfind_package(Par REQUIRED)\n"
+                 "add_executable(hello " PAR_SOURCE
+                 "/examples/hello.c)\ntarget_link_libraries(hello par::par)\n");
+    output_of({PAR_CMAKE, "-S", root + "/user", "-B", root + "/build", "-G", PAR_GENERATOR,
+               "-DCMAKE_PREFIX_PATH=" + root + "/moved", "-DCMAKE_C_COMPILER=" PAR_C_COMPILER,
+               "-DCMAKE_C_FLAGS=" PAR_C_FLAGS});
+    output_of({PAR_CMAKE, "--build", root + "/build"});
+    const Finished finished = run({root + "/build/hello"}, {"PAR_STRICT=1", "PAR_LOG=info"});
+    CHECK_CONTAINS(finished.out, "sorted on " + kBest);
+    CHECK_CONTAINS(finished.err, "opened " + root + "/moved/");
+}

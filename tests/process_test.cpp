@@ -1,0 +1,83 @@
+// libpar leaves the process that it is in as it was.
+#include "support/catch.h"
+#include "support/client.h"
+#include "support/contexts.h"
+
+using namespace tests;
+
+TEST_CASE("sorting ten numbers starts no thread") {
+    for (const std::string& backend : built_backends())
+        CHECK_CONTAINS(client({"small", "process"}, {"PAR_BACKEND=" + backend}).out, "running=1 ");
+}
+
+TEST_CASE("threads follow the runtime's setting, within the affinity mask") {
+    for (const std::string& backend : built_backends()) {
+        const std::string chosen = "PAR_BACKEND=" + backend;
+        CHECK_CONTAINS(client({"one-cpu", "describe"}, {chosen, "OMP_NUM_THREADS=8"}).out, "threads=1 ");
+        CHECK_CONTAINS(client({"sort", "process"}, {chosen, "PAR_NUM_THREADS=1"}).out, "running=1 ");
+        const Finished crowded = client({"sort"}, {chosen, "PAR_NUM_THREADS=300", "OMP_THREAD_LIMIT=1"});
+        CHECK(crowded.out == sorted_on(backend));
+        CHECK(crowded.err.empty());
+        if (backend == "omp")
+            CHECK_CONTAINS(client({"describe"}, {chosen, "OMP_NUM_THREADS=1"}).out, "threads=1 ");
+    }
+}
+
+TEST_CASE("OMP_PROC_BIND does not pin the caller") {
+    const std::string before = client({"process"}).out;
+    for (const std::string& backend : built_backends()) {
+        const Finished after = client({"sort", "process"}, {"PAR_BACKEND=" + backend, "OMP_PROC_BIND=true"});
+        CHECK_CONTAINS(after.out, before.substr(before.find("cpus=")));
+    }
+}
+
+TEST_CASE("a child forked after a parallel call finishes") {
+    for (const std::string& backend : built_backends()) {
+        const Finished finished = client({"sort", "process", "fork", "sort", "fork", "sort"},
+                                         {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
+        const bool had_threads = finished.out.find("running=1 ") == std::string::npos;
+        const std::string in_child = had_threads ? "cpp" : backend;
+        CHECK(finished.status == 0);
+        CHECK(finished.out.ends_with(sorted_on(in_child) + sorted_on(in_child)));
+        if (had_threads) CHECK_CONTAINS(finished.err, "forked after threads had started");
+    }
+}
+
+TEST_CASE("a child forked before any thread keeps its backend") {
+    for (const std::string& backend : built_backends()) {
+        CHECK(client({"small", "fork", "sort"}, {"PAR_BACKEND=" + backend, "PAR_STRICT=1"}).out ==
+              sorted_on(backend) + sorted_on(backend));
+    }
+}
+
+TEST_CASE("a call from an exit handler works, though the backend's runtime is gone") {
+    for (const std::string& backend : built_backends()) {
+        const Finished finished = client({"at-exit", "sort"}, {"PAR_BACKEND=" + backend});
+        CHECK(finished.status == 0);
+        CHECK(finished.out == sorted_on(backend) + sorted_on("builtin"));
+        CHECK(finished.err.empty());
+    }
+}
+
+TEST_CASE("running out of address space fails a call at worst, and never the process") {
+#if defined(__SANITIZE_ADDRESS__)
+    SKIP_TEST("AddressSanitizer needs unlimited address space");
+#endif
+    for (const std::string& backend : built_backends()) {
+        const Finished finished = client({"small", "limit-memory", "sort", "callback", "small"},
+                                         {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=4"});
+        CAPTURE(backend, finished.err);
+        CHECK(finished.status == 0);
+        CHECK_CONTAINS(finished.out, "sort: PAR_ERROR_MEMORY: par_sort: cannot allocate");
+        CHECK(finished.out.ends_with("callback: right on " + backend + "\n" + sorted_on(backend)));
+    }
+}
+
+TEST_CASE("libpar can be loaded and unloaded under its threads") {
+    for (const std::string& backend : built_backends()) {
+        const Finished finished = run({PAR_BIN "/par_test_unload", PAR_LIBRARY}, {"PAR_BACKEND=" + backend});
+        CHECK(finished.status == 0);
+        CHECK(finished.out == backend + "\n");
+        CHECK(finished.err.empty());
+    }
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "conformance/runner.h"
+
+namespace tests {
+
+// A strict context on one backend.
+struct TestContext {
+    std::shared_ptr<par_context> handle;
+    std::string backend;
+    std::string description;
+
+    par_context* get() const { return handle.get(); }
+    conformance::Subject subject() const { return {get(), backend}; }
+};
+
+// Null for the best instruction set.
+TestContext make_context(const std::string& backend, uint32_t threads, const char* instruction_set = nullptr);
+
+// cpp and whichever of tbb and omp were built.
+std::vector<std::string> built_backends();
+
+// One for each built backend.
+std::vector<TestContext> contexts_with(uint32_t threads);
+
+// Each backend, thread counts from 1 to more than there are cores, and each instruction set that the CPU has.
+std::vector<TestContext> varied_contexts();
+
+par_context_info describe(par_context* context);
+
+template <class T>
+par_array view(const std::vector<T>& values) {
+    return par_host_array(values.data(), values.size(), conformance::type_of<T>());
+}
+
+template <class T>
+par_array view_one(const T& value) {
+    return par_host_array(&value, 1, conformance::type_of<T>());
+}
+
+template <class T>
+std::vector<T> values_of(const conformance::Column& column) {
+    std::vector<T> values(column.size);
+    for (size_t j = 0; j < column.size; ++j) values[j] = column.get<T>(j);
+    return values;
+}
+
+}  // namespace tests

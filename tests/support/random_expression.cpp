@@ -1,0 +1,184 @@
+#include "support/random_expression.h"
+
+namespace tests {
+namespace {
+
+using conformance::is_float;
+using conformance::Random;
+
+constexpr int kPrimary = 12;
+constexpr int kUnary = 11;
+
+struct Text {
+    std::string text;
+    int precedence;
+    bool is_float;
+
+    // In brackets only where it must be, so that the two parsers' precedence is compared too.
+    std::string at_least(int wanted) const { return precedence >= wanted ? text : "(" + text + ")"; }
+};
+
+struct Binary {
+    const char* symbol;
+    int precedence;
+    bool needs_integers;
+    bool gives_truth;
+};
+
+constexpr auto kBinaries = std::to_array<Binary>(
+    {{"*", 10, false, false}, {"/", 10, false, false}, {"%", 10, true, false}, {"+", 9, false, false},
+     {"-", 9, false, false},  {"+", 9, false, false},  {"-", 9, false, false}, {"<<", 8, true, false},
+     {">>", 8, true, false},  {"<", 7, false, true},   {"<=", 7, false, true}, {">", 7, false, true},
+     {">=", 7, false, true},  {"==", 6, false, true},  {"!=", 6, false, true}, {"&", 5, true, false},
+     {"^", 4, true, false},   {"|", 3, true, false},   {"&&", 2, false, true}, {"||", 1, false, true}});
+
+class Generator {
+public:
+    explicit Generator(Random& random) : random_(random) {}
+
+    void add_name(const std::string& name, bool is_real) { names_.push_back({name, kPrimary, is_real}); }
+
+    Text any(int depth) {
+        if (depth == 0 || random_.one_in(12)) return leaf();
+        switch (random_.below(12)) {
+            case 0: return unary(depth - 1);
+            case 1: return conditional(depth - 1);
+            case 2: return cast(random_.pick(conformance::kNumberTypes), any(depth - 1));
+            case 3:
+            case 4: return call(depth - 1);
+            default: return binary(depth - 1);
+        }
+    }
+
+private:
+    Text leaf() {
+        if (!random_.one_in(3)) return random_.pick(names_);
+        if (random_.one_in(3))
+            return {random_.pick(std::array{"0.5f", "3.", "1e10", ".1f", "0x1p-3", "2.5", "inf"}), kPrimary,
+                    true};
+        return {random_.pick(std::array{"0", "1", "7", "3u", "255", "0x80000000", "2147483648", "0xffull",
+                                        "017", "5L", "'z'"}),
+                kPrimary, false};
+    }
+
+    static Text cast(par_type type, const Text& value) {
+        return {conformance::type_name(type) + "(" + value.text + ")", kPrimary, is_float(type)};
+    }
+
+    Text integer(int depth) {
+        const Text value = any(depth);
+        return value.is_float ? cast(conformance::kNumberTypes.at(random_.below(8)), value) : value;
+    }
+
+    Text unary(int depth) {
+        const std::string symbol = random_.pick(std::array{"-", "+", "~", "!"});
+        const Text value = symbol == "~" ? integer(depth) : any(depth);
+        return {symbol + " " + value.at_least(kUnary), kUnary, value.is_float && symbol != "!"};
+    }
+
+    Text conditional(int depth) {
+        const std::array parts{any(depth), any(depth), any(depth)};
+        return {parts[0].at_least(1) + " ? " + parts[1].text + " : " + parts[2].text, 0,
+                parts[1].is_float || parts[2].is_float};
+    }
+
+    // Divisors and shift counts are kept to where C defines the result.
+    Text binary(int depth) {
+        const Binary op = random_.pick(kBinaries);
+        const std::string symbol = op.symbol;
+        const Text left = op.needs_integers ? integer(depth) : any(depth);
+        Text right = op.needs_integers ? integer(depth) : any(depth);
+        const bool is_real = left.is_float || right.is_float;
+        if (symbol == "<<" || symbol == ">>") right = {right.at_least(5) + " & 31", 5, false};
+        if ((symbol == "/" || symbol == "%") && !is_real)
+            right = {(random_.one_in(2) ? "1 + (" : "-2 - (") + right.at_least(5) + " & 255)", 9, false};
+        return {left.at_least(op.precedence) + " " + symbol + " " + right.at_least(op.precedence + 1),
+                op.precedence, is_real && !op.gives_truth};
+    }
+
+    Text call(int depth) {
+        const std::string name = random_.pick(std::array{
+            "abs", "min",  "max", "clamp", "fma", "sqrt", "floor", "ceil",  "trunc", "round",    "exp",
+            "log", "log2", "pow", "sin",   "cos", "tan",  "tanh",  "atan2", "isnan", "popcount", "clz"});
+        if (name == "popcount" || name == "clz")
+            return {name + "(" + integer(depth).text + ")", kPrimary, false};
+        const bool takes_two = name == "min" || name == "max" || name == "pow" || name == "atan2";
+        const int count = name == "clamp" || name == "fma" ? 3 : takes_two ? 2 : 1;
+        const bool keeps_type = name == "abs" || name == "min" || name == "max" || name == "clamp";
+        Text result{name + "(", kPrimary, !keeps_type && name != "isnan"};
+        for (int k = 0; k < count; ++k) {
+            const Text argument = any(depth);
+            result.text += argument.text + (k + 1 == count ? ")" : ", ");
+            result.is_float |= keeps_type && argument.is_float;
+        }
+        return result;
+    }
+
+    Random& random_;
+    std::vector<Text> names_{{"i", kPrimary, false}};
+};
+
+}  // namespace
+
+RandomExpression make_random_expression(Random& random) {
+    RandomExpression expression{.out_type = random.one_in(2) ? random.pick(conformance::kNumberTypes)
+                                                             : par_type{PAR_F64}};
+    Generator generator(random);
+    for (const char* name : {"a", "b", "c"}) {
+        expression.types.push_back(random.pick(conformance::kNumberTypes));
+        generator.add_name(name, is_float(expression.types.back()));
+    }
+    const Text local = generator.any(2);
+    expression.local = local.text;
+    generator.add_name("t", local.is_float);
+    expression.result = generator.any(1 + static_cast<int>(random.below(4))).text;
+    return expression;
+}
+
+const char* const kCPrelude = R"(
+#include <math.h>
+#include <stdint.h>
+typedef int8_t i8; typedef uint8_t u8; typedef int16_t i16; typedef uint16_t u16; typedef int32_t i32;
+typedef uint32_t u32; typedef int64_t i64; typedef uint64_t u64; typedef float f32; typedef double f64;
+#define SATURATE(T, low, high) \
+    static T T##_from_real(double v) { return v != v ? 0 : v <= low ? low : v >= high ? high : (T)v; } \
+    static T T##_from_integer(u64 v) { return (T)v; }
+SATURATE(i8, INT8_MIN, INT8_MAX) SATURATE(i16, INT16_MIN, INT16_MAX) SATURATE(i32, INT32_MIN, INT32_MAX)
+SATURATE(i64, INT64_MIN, INT64_MAX) SATURATE(u8, 0, UINT8_MAX) SATURATE(u16, 0, UINT16_MAX)
+SATURATE(u32, 0, UINT32_MAX) SATURATE(u64, 0, UINT64_MAX)
+#define CAST(T, x) _Generic((x), f32: T##_from_real, f64: T##_from_real, default: T##_from_integer)(x)
+#define i8(x) CAST(i8, x)
+#define u8(x) CAST(u8, x)
+#define i16(x) CAST(i16, x)
+#define u16(x) CAST(u16, x)
+#define i32(x) CAST(i32, x)
+#define u32(x) CAST(u32, x)
+#define i64(x) CAST(i64, x)
+#define u64(x) CAST(u64, x)
+#define f32(x) ((f32)(x))
+#define f64(x) ((f64)(x))
+#define inf INFINITY
+#define FUNCTIONS(T) \
+    static int T##_below(T a, T b) { return a == b ? signbit((double)a) != 0 : a < b; } \
+    static T T##_min(T a, T b) { return a != a || T##_below(a, b) ? a : b; } \
+    static T T##_max(T a, T b) { return a != a || (b == b && !T##_below(a, b)) ? a : b; } \
+    static T T##_clamp(T a, T low, T high) { return T##_min(T##_max(a, low), high); } \
+    static T T##_abs(T a) { return signbit((double)a) ? -a : a; }
+FUNCTIONS(i32) FUNCTIONS(u32) FUNCTIONS(i64) FUNCTIONS(u64) FUNCTIONS(f32) FUNCTIONS(f64)
+#define FOR(x, name) _Generic((x), i32: i32_##name, u32: u32_##name, long: i64_##name, long long: i64_##name, \
+    unsigned long: u64_##name, unsigned long long: u64_##name, f32: f32_##name, f64: f64_##name)
+#define min(x, y) FOR((x) + (y), min)(x, y)
+#define max(x, y) FOR((x) + (y), max)(x, y)
+#define clamp(x, y, z) FOR((x) + (y) + (z), clamp)(x, y, z)
+#define abs(x) FOR(+(x), abs)(x)
+static int is_nan(double v) { return v != v; }
+#undef isnan
+#define isnan(x) is_nan(x)
+static int ones(u64 v, int bits) { return bits == 0 ? 0 : (int)(v & 1) + ones(v >> 1, bits - 1); }
+static int zeros(u64 v, int bits) { return bits == 0 || v >> (bits - 1) & 1 ? 0 : 1 + zeros(v, bits - 1); }
+#define popcount(x) ones(x, 8 * sizeof(x))
+#define clz(x) zeros(x, 8 * sizeof(x))
+#include <tgmath.h>
+)";
+
+}  // namespace tests

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/patterns.h"
+
+namespace tests {
+
+// Text that means the same to libpar and, after kCPrelude, to a C compiler with -fwrapv.
+struct RandomExpression {
+    std::vector<par_type> types;  // of a, b and c
+    std::string local;            // the value of t
+    std::string result;
+    par_type out_type;
+};
+
+RandomExpression make_random_expression(conformance::Random& random);
+
+// libpar's casts and functions, in C.
+extern const char* const kCPrelude;
+
+}  // namespace tests

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "conformance/combines.h"
+
+namespace conformance {
+
+enum class FoldCall : uint8_t { kInclusiveScan, kExclusiveScan, kReduce };
+
+struct FoldShape {
+    Layout in = Layout::kPacked;
+    Layout out = Layout::kPacked;
+    bool in_place = false;  // for a scan whose types have one size
+};
+
+// `init` has one element or none.
+Trial fold_trial(FoldCall call, const Column& in, const Combine& combine, const Column& init,
+                 FoldShape shape);
+
+// What the call gives for elements that have the accumulator's type already.
+Column expected_fold(FoldCall call, const Column& elements, const Combine& combine, const Column& init);
+
+}  // namespace conformance

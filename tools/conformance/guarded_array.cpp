@@ -1,0 +1,84 @@
+#include "conformance/guarded_array.h"
+
+#include <algorithm>
+
+namespace conformance {
+namespace {
+
+constexpr size_t kGuardBytes = 512;
+constexpr std::byte kGuard{0xa5};
+
+size_t alignment_of(const Column& column) { return is_record(column.type) ? 1 : column.element_size; }
+
+}  // namespace
+
+GuardedArray::GuardedArray(const Argument& argument)
+    : argument_(argument),
+      lead_(kGuardBytes + (argument.layout == Layout::kOffset ? alignment_of(argument.before) : 0)),
+      pitch_(argument.before.element_size +
+             (argument.layout == Layout::kStrided ? 2 * alignment_of(argument.before) : 0)),
+      bytes_(lead_ + argument.before.size * pitch_ + kGuardBytes, kGuard) {
+    const Column& column = argument.before;
+    if (argument.layout == Layout::kPacked || argument.layout == Layout::kOffset) {
+        std::ranges::copy(column.bytes, &bytes_[lead_]);
+        return;
+    }
+    for (size_t j = 0; j < column.size; ++j)
+        std::memcpy(&bytes_[offset_of(j)], column.at(j), column.element_size);
+}
+
+size_t GuardedArray::offset_of(size_t index) const {
+    return lead_ +
+           (argument_.layout == Layout::kBackwards ? argument_.before.size - 1 - index : index) * pitch_;
+}
+
+par_array GuardedArray::view() {
+    const Column& column = argument_.before;
+    par_array array =
+        par_host_array(column.size == 0 ? nullptr : &bytes_[offset_of(0)], column.size, column.type);
+    if (argument_.layout != Layout::kPacked) array.stride = static_cast<ptrdiff_t>(pitch_);
+    if (argument_.layout == Layout::kBackwards) array.stride = -array.stride;
+    return array;
+}
+
+std::optional<std::string> GuardedArray::find_fault() const {
+    std::optional<std::string> fault = find_broken_guard();
+    return fault ? fault : find_wrong_element();
+}
+
+std::optional<std::string> GuardedArray::find_wrong_element() const {
+    const Column& expected = argument_.after ? *argument_.after : argument_.before;
+    const bool is_packed = argument_.layout == Layout::kPacked || argument_.layout == Layout::kOffset;
+    if (expected.size == 0 ||
+        (is_packed && std::memcmp(&bytes_[lead_], expected.at(0), expected.bytes.size()) == 0))
+        return std::nullopt;
+    for (size_t j = 0; j < expected.size; ++j) {
+        const std::byte* actual = &bytes_[offset_of(j)];
+        if (std::memcmp(actual, expected.at(j), expected.element_size) == 0) continue;
+        if (argument_.match && argument_.match(expected.type, actual, expected.at(j))) continue;
+        return argument_.name + "[" + std::to_string(j) + "] is " + format_element(expected.type, actual) +
+               ", but should " + (argument_.after ? "be " : "still be ") +
+               format_element(expected.type, expected.at(j));
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> GuardedArray::find_broken_guard() const {
+    const auto intact = [&](size_t first, size_t count) {
+        return std::all_of(&bytes_[first], &bytes_[first] + count,
+                           [](std::byte byte) { return byte == kGuard; });
+    };
+    const Column& column = argument_.before;
+    if (!intact(0, lead_) || !intact(bytes_.size() - kGuardBytes, kGuardBytes)) {
+        const bool before_start = intact(0, lead_) == (argument_.layout == Layout::kBackwards);
+        return std::string("memory ") + (before_start ? "before the start of " : "past the end of ") +
+               argument_.name + " was written";
+    }
+    for (size_t j = 0; pitch_ != column.element_size && j < column.size; ++j) {
+        if (intact(offset_of(j) + column.element_size, pitch_ - column.element_size)) continue;
+        return "the gap after " + argument_.name + "[" + std::to_string(j) + "] was written";
+    }
+    return std::nullopt;
+}
+
+}  // namespace conformance

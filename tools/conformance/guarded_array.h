@@ -1,0 +1,28 @@
+#pragma once
+
+#include "conformance/trial.h"
+
+namespace conformance {
+
+// An argument's elements in its layout, with guard bytes before, after and between them.
+class GuardedArray {
+public:
+    explicit GuardedArray(const Argument& argument);
+
+    par_array view();
+
+    // What is wrong after the call, if anything.
+    std::optional<std::string> find_fault() const;
+
+private:
+    size_t offset_of(size_t index) const;
+    std::optional<std::string> find_wrong_element() const;
+    std::optional<std::string> find_broken_guard() const;
+
+    const Argument& argument_;
+    size_t lead_;
+    size_t pitch_;
+    std::vector<std::byte> bytes_;
+};
+
+}  // namespace conformance

@@ -1,0 +1,26 @@
+// The promised results, computed the plainest way. It shares no code with libpar.
+#pragma once
+
+#include <functional>
+
+#include "conformance/column.h"
+
+namespace conformance {
+
+// total = total OP element
+using Fold = std::function<void(std::byte* total, const std::byte* element)>;
+
+Column converted(const Column& column, par_type type);
+
+std::vector<size_t> stable_order(const Column& keys, par_order order);
+Column permuted(const Column& column, const std::vector<size_t>& order);
+
+Fold builtin_fold(int32_t which, par_type type);
+Column builtin_identity(int32_t which, par_type type);
+
+// `init` has one element or none. The result is its element, if any, and then each running total.
+Column running_totals(const Column& init, const Column& elements, const Fold& fold);
+
+Column slice(const Column& column, size_t first, size_t count);
+
+}  // namespace conformance

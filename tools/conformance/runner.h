@@ -1,0 +1,25 @@
+#pragma once
+
+#include "conformance/checks.h"
+
+namespace conformance {
+
+// A strict context, and the backend that must be seen to run its calls.
+struct Subject {
+    par_context* context;
+    std::string backend;
+};
+
+struct Verdict {
+    enum class Kind : uint8_t { kPassed, kDeclined, kFailed };
+
+    Kind kind = Kind::kPassed;
+    std::string why;
+};
+
+Verdict judge(const Trial& trial, const Subject& subject);
+
+// For a check that failed: the smallest size found at which it still does, its data there, and what is wrong.
+std::string explain_failure(const Check& check, const Verdict& verdict, const Subject& subject);
+
+}  // namespace conformance
