@@ -123,9 +123,7 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
 }
 
 void Evaluator::run_kernel(const Step& step, size_t count, std::byte* out) const {
-    std::array<Operand, 3> operands{};
-    for (size_t k = 0; k < step.operand_count; ++k) operands[k] = values_[step.operands[k]];
-    step.kernel[instruction_set_](operands.data(), out, divide_up(count, kGroupElements));
+    step.kernel[instruction_set_]({values_, step.operands.data()}, out, divide_up(count, kGroupElements));
 }
 
 }  // namespace libpar::host

@@ -8,16 +8,18 @@ struct Worker {
     Worker(Arena& arena, const Host& host, const Request& request, size_t chunk)
         : source(arena, request, host.instruction_set),
           writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host.instruction_set),
-          element_size(size_of(request.outputs[0].type)) {}
+          size(request.size),
+          element_size(size_of(request.outputs[0].type)),
+          piece_length(writer.streams()
+                           ? round_up(divide_up(kStreamedPieceBytes, element_size), kGroupElements)
+                           : chunk) {}
 
     void transform(Span chunk) {
         std::byte* out = writer.begin(chunk);
-        // Short pieces let the reads for one overlap with the streamed writes of the one before.
-        const size_t length = writer.streams()
-                                  ? round_up(divide_up(kStreamedPieceBytes, element_size), kGroupElements)
-                                  : chunk.count;
-        for (size_t done = 0; done < chunk.count; done += length) {
-            const size_t count = std::min(length, chunk.count - done);
+        for (size_t done = 0; done < chunk.count; done += piece_length) {
+            const size_t count = std::min(piece_length, chunk.count - done);
+            const size_t ahead = chunk.first + done + kPrefetchedPieces * piece_length;
+            if (writer.streams() && ahead + count <= size) source.prefetch({ahead, count});
             source.write({chunk.first + done, count}, out + done * element_size);
             writer.commit(done + count);
         }
@@ -25,7 +27,9 @@ struct Worker {
 
     Source source;
     ChunkWriter writer;
+    size_t size;
     size_t element_size;
+    size_t piece_length;
 };
 
 }  // namespace

@@ -20,7 +20,10 @@ inline constexpr size_t kScanGroupBytes = 32;
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;
 // A larger output would leave the cache before it is read, so it is written past the cache.
 inline constexpr size_t kStreamingBytes = size_t{16} << 20;
+// A streamed transform works in short pieces and prefetches a few ahead, so that its reads overlap its
+// writes.
 inline constexpr size_t kStreamedPieceBytes = 1024;
+inline constexpr size_t kPrefetchedPieces = 4;
 // A wait for a running thread is over within this many pauses; after them, the thread is not running.
 inline constexpr size_t kSpinsBeforeYield = 256;
 

@@ -14,7 +14,7 @@ namespace libpar::host::HWY_NAMESPACE {
 namespace {
 
 template <class From, class To>
-void convert(const Operand* operands, std::byte* out_bytes, size_t groups) {
+void convert(Operands operands, std::byte* out_bytes, size_t groups) {
     const auto* in = reinterpret_cast<const From*>(operands[0].data);
     const size_t step = operands[0].group_bytes / sizeof(From);
     for (auto* out = reinterpret_cast<To*>(out_bytes); groups-- > 0; out += kGroupElements, in += step) {

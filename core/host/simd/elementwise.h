@@ -15,8 +15,16 @@ struct Operand {
     size_t group_bytes;
 };
 
+// A kernel's operands among all of a program's values.
+struct Operands {
+    const Operand* values;
+    const expr::NodeId* positions;
+
+    const Operand& operator[](size_t index) const { return values[positions[index]]; }
+};
+
 // Writes `groups` times kGroupElements results. `out` may be an operand of the same element size.
-using Kernel = void (*)(const Operand* operands, std::byte* out, size_t groups);
+using Kernel = void (*)(Operands operands, std::byte* out, size_t groups);
 
 // `operand` is the type of the operation's last operand.
 PerInstructionSet<Kernel> operation_kernel(expr::Op op, par_type operand);

@@ -15,7 +15,7 @@ namespace {
 
 template <class T>
 struct Cursor {
-    explicit HWY_INLINE Cursor(Operand operand)
+    explicit HWY_INLINE Cursor(const Operand& operand)
         : group(reinterpret_cast<const T*>(operand.data)), step(operand.group_bytes / sizeof(T)) {}
 
     const T* group;
@@ -23,8 +23,9 @@ struct Cursor {
 };
 
 template <Op kOp, class T>
-void on_vectors(const Operand* operands, std::byte* out_bytes, size_t groups) {
+void on_vectors(Operands operands, std::byte* out_bytes, size_t groups) {
     const hn::CappedTag<T, kGroupElements> d;
+
     Cursor<T> a(operands[0]);
     Cursor<T> b(operands[1]);
     for (auto* out = reinterpret_cast<T*>(out_bytes); groups-- > 0;
@@ -53,7 +54,7 @@ constexpr bool is_binary(Op op) {
 }
 
 template <Op kOp, class T>
-void on_lanes(const Operand* in, std::byte* out, size_t groups) {
+void on_lanes(Operands in, std::byte* out, size_t groups) {
     if constexpr (kOp == Op::kSelect || kOp == Op::kFma) {
         using First = std::conditional_t<kOp == Op::kSelect, int32_t, T>;
         loop_over_lanes<kOp>(out, groups, Cursor<First>(in[0]), Cursor<T>(in[1]), Cursor<T>(in[2]));
