@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(Par VERSION 0.1.0 DESCRIPTION "Parallel primitives with backends chosen at run time" LANGUAGES C CXX)
+
+file(STRINGS include/par/status.h version_lines REGEX "^#define PAR_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version . version)
+project(Par VERSION ${version} DESCRIPTION "Parallel primitives with backends chosen at run time" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
@@ -34,10 +38,17 @@ if(PAR_BUILD_BENCH)
     add_subdirectory(bench)
 endif()
 
+par_option(BUILD_PARCTL "the parctl command" DEFAULT ${extras}
+    PACKAGES CLI11 nlohmann_json NEEDS "CLI11 and nlohmann/json (libcli11-dev, nlohmann-json3-dev)")
 par_option(BUILD_TESTS "the tests" DEFAULT ${extras} PACKAGES Catch2 NEEDS "Catch2 2 or 3 (catch2)")
+if(PAR_BUILD_PARCTL OR PAR_BUILD_TESTS)
+    add_subdirectory(tools/conformance)
+endif()
+if(PAR_BUILD_PARCTL)
+    add_subdirectory(tools/parctl)
+endif()
 if(PAR_BUILD_TESTS)
     enable_testing()
-    add_subdirectory(tools/conformance)
     add_subdirectory(tests)
 endif()
 

@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Par")
 
-install(TARGETS par EXPORT Par FILE_SET HEADERS)
+install(TARGETS par par_plugin EXPORT Par FILE_SET HEADERS)
 install(EXPORT Par NAMESPACE par:: FILE ParConfig.cmake DESTINATION "${package_dir}")
 
 # Every later version runs what was written for an earlier one.

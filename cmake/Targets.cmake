@@ -23,13 +23,16 @@ function(par_export_only target map)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${map}")
 endfunction()
 
-# par_add_plugin(TARGET NAME <name> FOLDER <folder> SOURCES <files>) builds <folder>/<name>.so.
+# par_add_plugin(TARGET NAME <name> FOLDER <folder> SOURCES <files> [EXPORTS <version script>]) builds <folder>/<name>.so.
 function(par_add_plugin target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FOLDER" "SOURCES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FOLDER;EXPORTS" "SOURCES")
+    if(NOT arg_EXPORTS)
+        set(arg_EXPORTS "${PROJECT_SOURCE_DIR}/plugins/exports.map")
+    endif()
     add_library(${target} MODULE ${arg_SOURCES})
     par_configure_target(${target})
-    par_export_only(${target} "${PROJECT_SOURCE_DIR}/plugins/exports.map")
-    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+    par_export_only(${target} "${arg_EXPORTS}")
+    target_link_libraries(${target} PRIVATE par::plugin)
     # The empty generator expression keeps multi-config generators from adding a folder.
     set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${arg_NAME} LIBRARY_OUTPUT_DIRECTORY "${arg_FOLDER}$<0:>")
 endfunction()

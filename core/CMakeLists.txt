@@ -6,6 +6,14 @@ file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/par/*.h")
 add_library(par SHARED ${sources})
 add_library(par::par ALIAS par)
 target_sources(par PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${headers})
+
+# Plugins get the headers without the library.
+add_library(par_plugin INTERFACE)
+add_library(par::plugin ALIAS par_plugin)
+set_target_properties(par_plugin PROPERTIES EXPORT_NAME plugin)
+target_include_directories(par_plugin INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
 par_configure_target(par)
 par_export_only(par "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(par PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PAR_LIBRARY_BUILD_DIR}$<0:>")

@@ -4,18 +4,20 @@
 #include <string_view>
 
 #include "operators/operation.h"
-#include "par/sort.h"
+#include "par/plugin.h"
 #include "par/transform.h"
 
 namespace libpar {
 
 enum class Algorithm : uint8_t {
-    kSort,              // outputs: keys, and perhaps values
-    kArgsort,           // inputs: keys. outputs: indices
-    kInclusiveScan,     // combine over map(inputs)
-    kExclusiveScan,     // the same, and init is never null
-    kReduce,            // the same, and init is not null if size is 0
-    kTransform,         // map(inputs)
+    // These are as par/plugin.h describes them.
+    kSort = PAR_ALGORITHM_SORT,
+    kArgsort = PAR_ALGORITHM_ARGSORT,
+    kInclusiveScan = PAR_ALGORITHM_INCLUSIVE_SCAN,
+    kExclusiveScan = PAR_ALGORITHM_EXCLUSIVE_SCAN,
+    kReduce = PAR_ALGORITHM_REDUCE,  // init is not null if size is 0
+    kTransform = PAR_ALGORITHM_TRANSFORM,
+    // These are the core's own.
     kCopy,              // one input, one output
     kSortByComparison,  // outputs: records
     kParallelFor,       // no arrays
@@ -24,7 +26,7 @@ enum class Algorithm : uint8_t {
 // One call whose arguments have been checked. It points into the caller's memory.
 struct Request {
     Algorithm algorithm;
-    std::string_view call;  // the C function's name
+    std::string_view call{};  // the C function's name
     size_t size = 0;
     std::span<const par_array> inputs{};
     std::span<const par_array> outputs{};

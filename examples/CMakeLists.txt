@@ -2,4 +2,12 @@ par_add_program(par_example_hello hello.c)
 set_target_properties(par_example_hello PROPERTIES OUTPUT_NAME hello)
 
 par_add_program(par_example_suffix_array suffix_array.c)
-set_target_properties(par_example_suffix_array PROPERTIES OUTPUT_NAME suffix_array)
+set_target_properties(par_example_suffix_array PROPERTIES OUTPUT_NAME suffix_array C_EXTENSIONS ON)
+
+# Each is a project of its own, built against an installed libpar. These targets only hold them to the
+# project's warnings and linter.
+foreach(name pool radix32)
+    add_library(par_example_${name} OBJECT plugins/${name}/${name}.c)
+    par_configure_target(par_example_${name})
+    target_link_libraries(par_example_${name} PRIVATE par::plugin)
+endforeach()

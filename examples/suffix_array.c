@@ -3,8 +3,6 @@
  *     suffix_array FILE [OUTPUT]
  *
  * OUTPUT gets the suffix array, as 32-bit integers in the machine's byte order. */
-#define _POSIX_C_SOURCE 200809L
-
 #include <errno.h>
 #include <par/par.h>
 #include <stdio.h>
@@ -30,8 +28,8 @@ static void check(par_status status) {
 }
 
 static void* resized(void* memory, size_t bytes) {
-    void* result = realloc(memory, bytes != 0 ? bytes : 1);
-    if (result == NULL) give_up("realloc", strerror(errno));
+    void* result = memory != NULL ? realloc(memory, bytes) : calloc(bytes + 1, 1);
+    if (result == NULL) give_up("allocating", strerror(errno));
     return result;
 }
 

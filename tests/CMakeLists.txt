@@ -15,7 +15,8 @@ if(TARGET par_omp)
 endif()
 list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
 
-add_library(par_test_support STATIC support/contexts.cpp support/process.cpp support/random_expression.cpp)
+add_library(par_test_support STATIC
+    support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp)
 par_configure_target(par_test_support)
 target_include_directories(par_test_support PUBLIC .)
 target_link_libraries(par_test_support PUBLIC par_conformance Threads::Threads ${CMAKE_DL_LIBS})
@@ -44,20 +45,25 @@ endif()
 
 add_subdirectory(plugins)
 
-par_add_program(par_test_client programs/client.c)
+par_add_program(par_test_client programs/client.c programs/layout.c)
+target_compile_definitions(par_test_client PRIVATE _GNU_SOURCE)
 target_link_options(par_test_client PRIVATE LINKER:--enable-new-dtags)
-add_executable(par_test_unload programs/unload.c)
-par_configure_target(par_test_unload)
-target_include_directories(par_test_unload PRIVATE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(par_test_unload PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(par_test_support par_test_client par_test_unload)
+add_dependencies(par_test_support par_test_client)
 
-set(environment "PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/good")
+# Builds a program that loads libpar by dlopen.
+function(par_add_loader name)
+    add_executable(par_test_${name} programs/${name}.c)
+    par_configure_target(par_test_${name})
+    target_link_libraries(par_test_${name} PRIVATE par::plugin ${CMAKE_DL_LIBS} ${ARGN})
+    add_dependencies(par_test_support par_test_${name})
+endfunction()
+par_add_loader(unload)
+
 foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
-    list(APPEND environment "PAR_${variable}=unset:")
+    list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
 
-# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp.
+# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
 function(par_add_test name)
     par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
@@ -65,23 +71,54 @@ function(par_add_test name)
     add_test(NAME ${name} COMMAND ${name}_test)
     # Only a program in which nothing failed may count as skipped.
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT_MODIFICATION "${environment}"
+        ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugin_folder}"
         SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
 endfunction()
 
+set(plugin_folder devices)
+par_add_test(devices)
+par_add_test(device_faults)
+
+set(plugin_folder good)
 foreach(name arguments c_oracle callbacks conformance context expressions floats huge install loader memory process routing)
     par_add_test(${name})
 endforeach()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
+if(TARGET par_omp)
+    find_package(OpenMP REQUIRED)
+    par_add_loader(late_loader OpenMP::OpenMP_C)
+    target_compile_definitions(process_test PRIVATE PAR_LATE_LOADER="$<TARGET_FILE:par_test_late_loader>")
+endif()
 if(TARGET par_tbb AND TARGET par_omp)
     find_package(TBB REQUIRED)
-    find_package(OpenMP REQUIRED COMPONENTS CXX)
     par_add_test(nesting)
     target_link_libraries(nesting_test PRIVATE TBB::tbb OpenMP::OpenMP_CXX)
 endif()
 if(PAR_BUILD_EXAMPLES)
     par_add_test(examples)
     add_dependencies(examples_test par_example_hello par_example_suffix_array)
+endif()
+
+if(PAR_BUILD_PARCTL)
+    par_add_test(parctl)
+    target_link_libraries(parctl_test PRIVATE nlohmann_json::nlohmann_json)
+    if(PAR_BUILD_EXAMPLES)
+        par_add_test(example_plugins)
+        target_link_libraries(example_plugins_test PRIVATE nlohmann_json::nlohmann_json)
+    endif()
+
+    # par_check(NAME BACKEND [options]) runs the conformance suite as a user would.
+    function(par_check name)
+        add_test(NAME check_${name} COMMAND parctl check ${ARGN})
+        set_tests_properties(check_${name} PROPERTIES ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=unset:")
+    endfunction()
+    # The test "conformance" runs the same suite on these at every size and with every instruction set.
+    separate_arguments(backends)
+    par_check(shipped ${backends} builtin --max-size 1e5)
+    par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5)
+    # The core moves its strided arrays an element at a time.
+    par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3)
+    par_check(c_source $<TARGET_FILE:par_test_compiler> --only transform,transform_reduce --max-size 2e3)
 endif()
 
 # It checks four billion elements, which needs the vectoriser.

@@ -14,6 +14,7 @@ using tests::RandomExpression;
 namespace {
 
 constexpr size_t kExpressions = 1500;
+constexpr size_t kCompiledExpressions = 300;
 constexpr size_t kElements = 150;
 
 using Compiled = void (*)(const void* a, const void* b, const void* c, void* out, int64_t size);
@@ -71,15 +72,17 @@ TEST_CASE("random expressions agree with the C compiler") {
     void* oracle = dlopen(library.c_str(), RTLD_NOW);
     REQUIRE(oracle != nullptr);
 
-    const std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    std::vector<tests::TestContext> contexts = tests::varied_contexts();
     for (size_t index = 0; index < expressions.size(); ++index) {
         const RandomExpression& e = expressions[index];
         const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
         const std::string name = "case_" + std::to_string(index);
         const Trial trial =
             trial_for(e, text, reinterpret_cast<Compiled>(dlsym(oracle, name.c_str())), random);
+        // The C source that the core gives plugins must agree too. Each takes a run of the compiler.
+        if (index == kExpressions - kCompiledExpressions) contexts.emplace_back(Setup{"compiler"});
         for (const tests::TestContext& context : contexts) {
-            const Verdict verdict = judge(trial, context.subject());
+            const Verdict verdict = judge(trial, context);
             CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]),
                     type_name(e.out_type), context.description, verdict.why);
             REQUIRE(verdict.kind == Verdict::Kind::kPassed);

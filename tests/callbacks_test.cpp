@@ -86,7 +86,7 @@ TEST_CASE("a callback that fails or throws ends the call with its cause") {
     const auto map = own(par_op_map_callback(throw_after_the_start, nullptr, nullptr, 0, PAR_I32, &op), op);
     for (const tests::TestContext& context : tests::varied_contexts()) {
         std::vector<int32_t> values(500'000);
-        const int32_t total = 0;
+        int32_t total = 0;
         values[123'456] = -1;
         CHECK_FAILS(par_reduce(context.get(), view(values), view_one(total), combine.get(), nullptr),
                     PAR_ERROR_CALLBACK, "the combine callback returned 42");
@@ -177,4 +177,13 @@ TEST_CASE("callbacks are held to their declared types") {
     CHECK_REJECTED(par_inclusive_scan(nullptr, in[0], in[1], combine.get(), nullptr),
                    "op combines i32, but out is f32");
     CHECK_REJECTED(par_op_bind(map.get(), in.data(), 0, &op), "op is not an expression");
+}
+
+TEST_CASE("an exclusive scan never combines its last element") {
+    par_op* op = nullptr;
+    const auto combine = own(par_op_combine_callback(fail_at_minus_one, nullptr, PAR_I32, &op), op);
+    std::vector<int32_t> values(GENERATE(1, 2, 1025, 100'000));
+    values.back() = -1;
+    const int32_t zero = 0;
+    REQUIRE_OK(par_exclusive_scan(nullptr, view(values), view(values), combine.get(), &zero));
 }

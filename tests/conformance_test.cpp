@@ -14,11 +14,9 @@ void run_family(const std::vector<Check>& checks) {
     for (const Check& check : checks) {
         const Trial trial = check.make(check.size);
         for (const tests::TestContext& context : contexts) {
-            const Verdict verdict = judge(trial, context.subject());
+            const Verdict verdict = judge(trial, context);
             INFO(context.description);
-            INFO((verdict.kind == Verdict::Kind::kPassed
-                      ? ""
-                      : explain_failure(check, verdict, context.subject())));
+            INFO((verdict.kind == Verdict::Kind::kPassed ? "" : explain_failure(check, verdict, context)));
             REQUIRE(verdict.kind == Verdict::Kind::kPassed);
         }
     }

@@ -21,9 +21,8 @@ TEST_CASE("options are checked") {
                    "options.backend=\"tbb:x\" makes no sense");
     CHECK(context == nullptr);
 
-    REQUIRE_OK(create({.struct_size = sizeof(par_options), .backend = "cpp", .stream = &context}));
-    CHECK_REJECTED(par_sort(context, view(std::vector<int>()), PAR_ASCENDING), "options.stream needs");
-    par_context_destroy(context);
+    CHECK_REJECTED(create({.struct_size = sizeof(par_options), .backend = "cpp", .stream = &context}),
+                   "options.stream needs");
     par_context_destroy(nullptr);
 }
 
@@ -69,7 +68,7 @@ TEST_CASE("the last error and backend belong to their thread") {
 
 TEST_CASE("the program can replace the log sink") {
     using Lines = std::vector<std::pair<par_log_level, std::string>>;
-    const tests::TestContext context = tests::make_context("cpp", 1);
+    const tests::TestContext context({"cpp", 1});
     const std::vector<float> keys{2, 1};
     Lines lines;
     par_set_log_sink([](void* user, par_log_level level,

@@ -38,6 +38,7 @@ std::string repeat(const std::string& part, size_t count) {
 
 TEST_CASE("literals have C's values and types") {
     CHECK(value_of("0x10 + 010 + 0b11 + 'a' + '\\n'") == 16 + 8 + 3 + 97 + 10);
+    CHECK(value_of("'\\x41' + '\\101'") == 130);
     CHECK(value_of("-1u") == 4294967295);
     CHECK(value_of("-0x80000000") == 2147483648);
     CHECK(value_of("-2147483648") == -2147483648LL);

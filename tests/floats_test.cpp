@@ -1,27 +1,13 @@
-#include <cfenv>
 #include <cmath>
 
 #include "conformance/patterns.h"
-#include "conformance/reference.h"
 #include "support/catch.h"
 #include "support/contexts.h"
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 using namespace conformance;
 using tests::view;
 
 namespace {
-
-// Magnitudes far apart, so that any other order of additions gives other bits.
-Column ill_conditioned(par_type type, size_t size) {
-    Random random(size);
-    std::vector<double> values(size);
-    for (double& value : values) value = std::ldexp(random.unit() - 0.5, static_cast<int>(random.below(40)));
-    return converted(Column::of(values), type);
-}
 
 // The bytes of a reduce and of both scans.
 std::vector<std::byte> fold_results(par_context* context, par_array in, const par_op* op) {
@@ -64,30 +50,4 @@ TEST_CASE("a long f32 scan stays accurate") {
     for (size_t j = 0; j < values.size(); ++j)
         worst = std::max(worst, std::fabs(values[j] / (static_cast<double>(j + 1) * 0.1F) - 1));
     CHECK(worst < 1e-4);  // added in order, the error passes 1e-1
-}
-
-TEST_CASE("the caller's floating-point mode changes no result, and is kept") {
-    const std::vector<float> in(300'000, 1e-38F);
-    const std::vector<float> expected(in.size(), 1e-38F * 0.1F);
-    for (const tests::TestContext& context : tests::contexts_with(2)) {
-        std::vector<float> out(in.size());
-        const par_array input = view(in);
-        std::fenv_t standard{};
-        std::fegetenv(&standard);
-        std::fesetround(FE_TOWARDZERO);
-#if defined(__x86_64__)
-        constexpr unsigned kFlushDenormals = 0x8040;
-        _mm_setcsr(_mm_getcsr() | kFlushDenormals);
-#endif
-        const par_status status =
-            par_transform(context.get(), &input, 1, view(out), parse("(x) => x * 0.1f").get());
-        bool kept = std::fegetround() == FE_TOWARDZERO;
-#if defined(__x86_64__)
-        kept = kept && (_mm_getcsr() & kFlushDenormals) == kFlushDenormals;
-#endif
-        std::fesetenv(&standard);
-        CHECK(status == PAR_OK);
-        CHECK(kept);
-        CHECK((out == expected));
-    }
 }

@@ -4,18 +4,11 @@
 
 #include "support/catch.h"
 #include "support/client.h"
+#include "support/installation.h"
 
 using namespace tests;
-namespace fs = std::filesystem;
 
 namespace {
-
-std::string output_of(const std::vector<std::string>& command) {
-    const Finished finished = run(command);
-    CAPTURE(command, finished.out, finished.err);
-    REQUIRE(finished.status == 0);
-    return finished.out;
-}
 
 std::vector<std::string> lines_with(const std::string& text, const std::string& part) {
     std::istringstream stream(text);
@@ -48,20 +41,14 @@ TEST_CASE("libpar.so exports only par_*, versioned, and needs only the C and C++
 }
 
 TEST_CASE("an installed tree can be moved, and a CMake project builds and runs against it") {
-    const TemporaryFolder folder;
-    const std::string root = folder.path().string();
-    output_of({PAR_CMAKE, "--install", PAR_BUILD, "--prefix", root + "/installed"});
-    fs::rename(root + "/installed", root + "/moved");
-
-    folder.write("user/CMakeLists.txt",
-                 "cmake_minimum_required(VERSION 3.25)\nproject(User C)\nfind_package(Par REQUIRED)\n"
-                 "add_executable(hello " PAR_SOURCE
-                 "/examples/hello.c)\ntarget_link_libraries(hello par::par)\n");
-    output_of({PAR_CMAKE, "-S", root + "/user", "-B", root + "/build", "-G", PAR_GENERATOR,
-               "-DCMAKE_PREFIX_PATH=" + root + "/moved", "-DCMAKE_C_COMPILER=" PAR_C_COMPILER,
-               "-DCMAKE_C_FLAGS=" PAR_C_FLAGS});
-    output_of({PAR_CMAKE, "--build", root + "/build"});
-    const Finished finished = run({root + "/build/hello"}, {"PAR_STRICT=1", "PAR_LOG=info"});
+    const Installation installation;
+    installation.folder.write("user/hello.c", read_file(PAR_SOURCE "/examples/hello.c"));
+    installation.folder.write(
+        "user/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.25)\nproject(User C)\nfind_package(Par REQUIRED)\n"
+        "add_executable(hello hello.c)\ntarget_link_libraries(hello par::par)\n");
+    const Finished finished = run({installation.build(installation.folder.path() / "user") + "/hello"},
+                                  {"PAR_STRICT=1", "PAR_LOG=info"});
     CHECK_CONTAINS(finished.out, "sorted on " + kBest);
-    CHECK_CONTAINS(finished.err, "opened " + root + "/moved/");
+    CHECK_CONTAINS(finished.err, "opened " + installation.prefix());
 }

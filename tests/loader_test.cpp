@@ -41,6 +41,8 @@ TEST_CASE("each kind of broken plugin has a reason, and harms nothing") {
         {"older", "it has plugin ABI 0, and this libpar has 1"},
         {"newer", "it has plugin ABI 2, and this libpar has 1"},
         {"short_table", "its table is too short"},
+        {"short_executor", "its executor part lacks run"},
+        {"needs_newer_core", "it needs libpar 9"},
         {"failing_probe", "no accelerator was found"},
         {"missing_dependency", "libpar_missing.so: cannot open shared object file"},
     };
@@ -123,4 +125,12 @@ TEST_CASE("shipped plugins are opened only as far as a call needs") {
     const Finished finished = client({"sort"}, {"PAR_LOG=info", "PAR_PLUGIN_PATH="});
     CHECK(count_lines(finished.err) == 1);
     CHECK_CONTAINS(finished.err, "/" + kBest + ".so\n");
+}
+
+TEST_CASE("plugins with older and newer tables work") {
+    for (const std::string name : {"older_tables", "newer_tables"}) {
+        CHECK(client({"sort"}, {"PAR_PLUGIN_PATH=" + (kPlugins / "versions").string(), "PAR_BACKEND=" + name,
+                                "PAR_STRICT=1"})
+                  .out == sorted_on(name));
+    }
 }

@@ -74,7 +74,7 @@ TEST_CASE("scratch is one copy of the data, is reused, and is given back by par_
 }
 
 TEST_CASE("scratch stays near its peak use while sizes grow") {
-    const tests::TestContext context = tests::make_context("cpp", 1);
+    const tests::TestContext context({"cpp", 1});
     const std::vector<uint32_t> input = random_keys(4 * kMiB);
     for (size_t size = 1000; size <= input.size(); size += size / 3) {
         const std::vector<uint32_t> keys(input.begin(), input.begin() + static_cast<ptrdiff_t>(size));

@@ -3,6 +3,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <atomic>
+#include <thread>
 
 #include "support/catch.h"
 #include "support/contexts.h"
@@ -43,5 +44,47 @@ TEST_CASE("a call from a TBB task is right, even if the task's group is cancelle
             right += sorts_and_scans(context) ? 1 : 0;
         });
         CHECK(right == kCalls + 1);
+    }
+}
+
+TEST_CASE("a callback that waits for another thread's call does not hang it") {
+    for (const tests::TestContext& context : tests::contexts_with(2)) {
+        const par_range_fn body = [](void* user, size_t /*first*/, size_t /*count*/) {
+            bool right = false;
+            std::thread([&] {
+                right = sorts_and_scans(*static_cast<const tests::TestContext*>(user));
+            }).join();
+            return right ? 0 : 1;
+        };
+        REQUIRE_OK(
+            par_parallel_for(context.get(), kCalls, 1, body, const_cast<tests::TestContext*>(&context)));
+    }
+}
+
+TEST_CASE("a thread that is cancelled in a callback finishes its call first") {
+    for (const tests::TestContext& context : tests::contexts_with(2)) {
+        struct Call {
+            par_context* context;
+            pthread_t caller;
+            par_status status;
+        } call{context.get(), {}, -1};
+        const auto make_call = [](void* user) -> void* {
+            const par_range_fn cancel_the_caller = [](void* own, size_t /*first*/, size_t /*count*/) {
+                const int error = pthread_cancel(static_cast<Call*>(own)->caller);
+                pthread_testcancel();
+                return error;
+            };
+            Call& own = *static_cast<Call*>(user);
+            own.caller = pthread_self();
+            own.status = par_parallel_for(own.context, 100, 1, cancel_the_caller, user);
+            pthread_testcancel();
+            return nullptr;
+        };
+        pthread_t thread{};
+        void* result = nullptr;
+        REQUIRE(pthread_create(&thread, nullptr, make_call, &call) == 0);
+        pthread_join(thread, &result);
+        CHECK(call.status == PAR_OK);
+        CHECK(result != nullptr);
     }
 }

@@ -39,7 +39,7 @@ TEST_CASE("a child forked after a parallel call finishes") {
         const std::string in_child = had_threads ? "cpp" : backend;
         CHECK(finished.status == 0);
         CHECK(finished.out.ends_with(sorted_on(in_child) + sorted_on(in_child)));
-        if (had_threads) CHECK_CONTAINS(finished.err, "forked after threads had started");
+        if (had_threads) CHECK_CONTAINS(finished.err, "forked after threads");
     }
 }
 
@@ -81,3 +81,20 @@ TEST_CASE("libpar can be loaded and unloaded under its threads") {
         CHECK(finished.err.empty());
     }
 }
+
+#ifdef PAR_LATE_LOADER
+TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away from that runtime") {
+    const Finished finished =
+        run({PAR_LATE_LOADER, PAR_LIBRARY}, {"PAR_BACKEND=omp,cpp", "PAR_NUM_THREADS=2"});
+    CHECK(finished.status == 0);
+    CHECK(finished.out == "cpp\n");
+    CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY}).out == (kBest == "tbb" ? "tbb\n" : "cpp\n"));
+}
+
+TEST_CASE("a stack size that OpenMP cannot get does not end the process") {
+    const Finished finished =
+        client({"sort"}, {"PAR_BACKEND=omp", "PAR_NUM_THREADS=2", "OMP_STACKSIZE=200000G"});
+    CHECK(finished.out == sorted_on("omp"));
+    CHECK_CONTAINS(finished.err, "the system refuses to start a thread");
+}
+#endif

@@ -64,6 +64,11 @@ TEST_CASE("callbacks go to the host backend, which may differ") {
     check_silent(
         client({"sort", "callback"}, {"PAR_BACKEND=backwards", "PAR_HOST_BACKEND=cpp", "PAR_STRICT=1"}),
         both("backwards", "cpp"));
+    check_silent(client({"sort", "callback"}, {"PAR_BACKEND=cpp", "PAR_HOST_BACKEND=auto"}),
+                 both("cpp", kBest));
+    check_silent(client({"sort", "callback"}, {"PAR_BACKEND=host,cpp"}), both("cpp", "cpp"));
+    check_silent(client({"callback"}, {"PAR_BACKEND=hip", "PAR_HOST_BACKEND=cpp", "PAR_STRICT=1"}),
+                 "callback: right on cpp\n");
 }
 
 TEST_CASE("options in code win over the environment") {
@@ -99,6 +104,7 @@ TEST_CASE("a value that makes no sense gives one warning with the choices, or in
             {"PAR_NUM_THREADS=" + value}, kBest, argument,
             "PAR_NUM_THREADS=\"" + value + "\" makes no sense; it takes a number from 1 to 4096");
     }
+    check_falls_back({"PAR_BACKEND=auto:1"}, kBest, argument, "makes no sense");
     check_falls_back({"PAR_DETERMINISTIC=2"}, kBest, argument,
                      "PAR_DETERMINISTIC=\"2\" makes no sense; it takes 1, true, on");
     check_falls_back({"PAR_LOG=lo\nud"}, kBest, argument,

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # No GPU toolchain: these build the core and the host backends.
 # shellcheck disable=SC2034
-HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libtbb-dev libcli11-dev)
+HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libtbb-dev libcli11-dev nlohmann-json3-dev)
 
 # Installs those of the packages that are missing, and says which.
 install_packages() {

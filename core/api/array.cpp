@@ -3,7 +3,7 @@
 
 using namespace libpar;
 
-size_t par_type_size(par_type type) { return size_of(type); }
+size_t par_type_size(par_type type) { return size_or_zero(type); }
 
 par_array par_host_array(const void* data, size_t size, par_type type) {
     return packed_array(data, size, type);
@@ -20,7 +20,7 @@ par_array par_slice(par_array array, size_t first, size_t size) {
 par_array par_field(par_array records, size_t offset, par_type type) {
     if (!is_valid(records)) return records;
     const size_t record_size = size_of(records.type);
-    if (offset > record_size || size_of(type) > record_size - offset) return kOutOfRangeArray;
+    if (offset > record_size || size_or_zero(type) > record_size - offset) return kOutOfRangeArray;
     void* data = records.size == 0 ? records.data : element(records, 0) + offset;
     return {data, records.size, stride_of(records), type, records.space};
 }

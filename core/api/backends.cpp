@@ -32,14 +32,21 @@ par_status par_backend_describe(const char* name, par_backend_info* info) {
         Backend* backend = registry.find(lower_case(trim(name)));
         if (backend == nullptr) reject(in_quotes(name), " is no backend; there are ", registry.list_names());
         const Problem* problem = backend->problem();
-        write_sized(par_backend_info{.struct_size = 0,
-                                     .name = backend->name().c_str(),
-                                     .file = backend->path().c_str(),
-                                     .version = backend->version(),
-                                     .reason = problem != nullptr ? problem->reason.c_str() : nullptr,
-                                     .remedy = problem != nullptr ? problem->remedy.c_str() : nullptr,
-                                     .priority = backend->priority(),
-                                     .threads = problem != nullptr ? 0 : backend->threads(0)},
-                    info);
+        par_backend_info found{.name = backend->name().c_str(),
+                               .file = backend->path().c_str(),
+                               .version = backend->version(),
+                               .priority = backend->priority()};
+        if (problem != nullptr) {
+            found.reason = problem->reason.c_str();
+            found.remedy = problem->remedy.c_str();
+        } else {
+            found.threads = backend->runs_host_algorithms() ? backend->threads(0) : 0;
+            found.device_names = backend->device_names().data();
+            found.device_count = static_cast<uint32_t>(backend->devices().size());
+            found.parts = (backend->runs_host_algorithms() ? PAR_PART_EXECUTOR : 0) |
+                          (found.device_count != 0 ? PAR_PART_MEMORY : 0) |
+                          (backend->algorithms() != nullptr ? PAR_PART_ALGORITHMS : 0);
+        }
+        write_sized(found, info);
     });
 }

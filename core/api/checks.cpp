@@ -1,6 +1,7 @@
 #include "api/checks.h"
 
 #include "api/overlap.h"
+#include "loader/registry.h"
 #include "operators/builtins.h"
 #include "support/arrays.h"
 
@@ -24,7 +25,7 @@ bool fits_in_memory(const par_array& array) {
 }
 
 Fault find_fault(const par_array& array) {
-    if (size_of(array.type) == 0)
+    if (!is_type(array.type))
         return array.type == 0 && array.size == kOutOfRangeArray.size ? Fault::kOutOfRange : Fault::kType;
     if (array.size == 0) return Fault::kNone;
     if (array.data == nullptr) return Fault::kNull;
@@ -50,7 +51,7 @@ void append(std::string& text, const Name& name) {
 bool is_valid(const par_array& array) { return find_fault(array) == Fault::kNone; }
 
 void check_type(Name name, par_type type) {
-    if (size_of(type) == 0) reject_type(name, type);
+    if (!is_type(type)) reject_type(name, type);
 }
 
 void check_input(Name name, const par_array& array) {
@@ -69,7 +70,17 @@ void check_input(Name name, const par_array& array) {
             reject(name, " is misaligned: its stride of ", array.stride, " bytes is not a multiple of ",
                    size_of(array.type));
     }
-    if (array.space != 0) reject(name, " is in space ", array.space, ", which names no device");
+    check_space(name, array.space);
+}
+
+void check_space(Name name, uint32_t space) {
+    if (space == 0) return;
+    const Device* device = Registry::instance().find_device(space);
+    if (device == nullptr) reject(name, " is in space ", space, ", which names no device");
+    if (device->backend.problem() != nullptr)
+        fail(PAR_ERROR_DEVICE, name, " is on ", device->label, ", which a forked child cannot use");
+    if (device->backend.has_shut_down())
+        fail(PAR_ERROR_DEVICE, name, " is on ", device->label, ", which has shut down as the process exits");
 }
 
 void check_output(Name name, const par_array& array) {

@@ -28,6 +28,7 @@ void append(std::string& text, const Name& name);
 
 bool is_valid(const par_array& array);
 void check_type(Name name, par_type type);
+void check_space(Name name, uint32_t space);
 void check_input(Name name, const par_array& array);
 void check_output(Name name, const par_array& array);
 std::span<const par_array> check_inputs(const par_array* in, size_t in_count);

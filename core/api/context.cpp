@@ -46,11 +46,30 @@ par_status par_context_create(const par_options* options, par_context** context)
 void par_context_destroy(par_context* context) { delete context; }
 
 par_status par_wait(par_context* context) {
-    return guarded(__func__, [&] { par_context::or_default(context); });
+    return guarded(__func__, [&] {
+        par_context& waiting = par_context::or_default(context);
+        if (!waiting.settings().asynchronous) return;
+        // One device's failure must not leave another's work running.
+        std::optional<Error> failure;
+        for (const Queue& queue : waiting.used_queues()) {
+            try {
+                queue.wait();
+            } catch (const Error& error) {
+                if (!failure) failure = error;
+            }
+        }
+        if (failure) throw Error(*failure);
+    });
 }
 
 par_status par_trim(par_context* context) {
-    return guarded(__func__, [&] { par_context::or_default(context).scratch().trim(); });
+    return guarded(__func__, [&] {
+        par_context& trimmed = par_context::or_default(context);
+        trimmed.scratch().trim();
+        for (const Queue& queue : trimmed.used_queues()) {
+            if (queue.device().why_lost() == nullptr) queue.trim();
+        }
+    });
 }
 
 par_status par_context_describe(par_context* context, par_context_info* info) {
@@ -59,15 +78,30 @@ par_status par_context_describe(par_context* context, par_context_info* info) {
         par_context& described = par_context::or_default(context);
         const Settings& settings = described.settings();
         const Route& route = described.route();
+        route.require_preferred();
         write_sized(par_context_info{.struct_size = 0,
-                                     .backend = route.first.backend->name().c_str(),
-                                     .host_backend = route.host.backend->name().c_str(),
+                                     .backend = route.first().backend->name().c_str(),
+                                     .host_backend = route.host().backend->name().c_str(),
                                      .instruction_set = name_of(settings.instruction_set).data(),
                                      .scratch_bytes = described.scratch().idle_bytes(),
-                                     .threads = route.host.threads,
+                                     .threads = route.host().threads,
                                      .strict = as_switch(settings.strict),
                                      .deterministic = as_switch(settings.deterministic),
                                      .asynchronous = as_switch(settings.asynchronous)},
                     info);
+    });
+}
+
+par_status par_context_device(par_context* context, par_device_info* info) {
+    return guarded(__func__, [&] {
+        require_sized("info", info);
+        par_device_info found{};
+        if (const Device* device = par_context::or_default(context).route().device()) {
+            found = {.backend = device->backend.name().c_str(),
+                     .name = device->name.c_str(),
+                     .index = device->index,
+                     .space = device->space};
+        }
+        write_sized(found, info);
     });
 }

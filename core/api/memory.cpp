@@ -1,31 +1,94 @@
 #include "par/memory.h"
 
 #include "api/checks.h"
+#include "devices/allocations.h"
 #include "host/allocations.h"
+#include "loader/registry.h"
 #include "routing/context.h"
+#include "routing/fallback.h"
 #include "routing/submit.h"
 #include "support/arrays.h"
 
 using namespace libpar;
+
+namespace {
+
+// Nothing if the context has no device, or has lost it.
+std::optional<par_array> allocate_on_device(par_context& context, size_t size, par_type type) {
+    Device* device = context.route().device();
+    if (device == nullptr || device->backend.has_shut_down()) return std::nullopt;
+    try {
+        context.note_use(*device);
+        const Queue queue = context.stream().queue_on(*device);
+        queue.require_alive();
+        return par_array{size == 0 ? nullptr : allocate_on(queue, size * size_of(type)), size, 0, type,
+                         device->space};
+    } catch (const Error& error) {
+        if (device->why_lost() == nullptr) throw;
+        report_fallback(context.settings(), "par_alloc", {&device->backend, device, error},
+                        "it gives host memory");
+        return std::nullopt;
+    }
+}
+
+uint32_t locate(Device& own, const par_array& array) {
+    uint32_t index = own.index;
+    if (own.memory.locate == nullptr || array.size == 0) return own.space;
+    Queue(own, nullptr).require_alive();
+    if (const auto error = call_plugin(
+            [&] { return own.memory.locate(array.data, array.size * size_of(array.type), &index); })) {
+        reject("data is not memory of ", own.backend.name(), ": ", error->what());
+    }
+    if (index >= own.backend.devices().size())
+        fail(PAR_ERROR_DEVICE, own.backend.name(), " puts data on device ", index,
+             ", which it does not have");
+    return own.backend.devices()[index].space;
+}
+
+}  // namespace
 
 par_status par_alloc(par_context* context, size_t size, par_type type, par_array* array) {
     return guarded(__func__, [&] {
         require_pointer("array", array);
         *array = {};
         check_type("the array", type);
-        if (size > PTRDIFF_MAX / size_of(type))
+        ptrdiff_t bytes = 0;
+        if (__builtin_mul_overflow(size, size_of(type), &bytes))
             fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
-        par_context::or_default(context).route();
-        *array = packed_array(size == 0 ? nullptr : host::allocate(size * size_of(type)), size, type);
+        const std::optional<par_array> on_device =
+            allocate_on_device(par_context::or_default(context), size, type);
+        *array =
+            on_device ? *on_device : packed_array(size == 0 ? nullptr : host::allocate(bytes), size, type);
     });
 }
 
-par_status par_free(par_context* /*context*/, par_array array) {
+par_status par_free(par_context* context, par_array array) {
     return guarded(__func__, [&] {
         if (array.data == nullptr) return;
-        if (array.space != 0) reject("array is in space ", array.space, ", which names no device");
-        if (!host::deallocate(array.data))
-            reject("array's data did not come from par_alloc, or was freed already");
+        Device* device = array.space != 0 ? Registry::instance().find_device(array.space) : nullptr;
+        // From a static destructor: the memory has gone with its runtime.
+        if (device != nullptr && device->backend.has_shut_down()) return;
+        check_space("array", array.space);
+        const bool freed =
+            device != nullptr
+                ? deallocate_on(par_context::or_default(context).stream().queue_on(*device), array.data)
+                : host::deallocate(array.data);
+        if (!freed) reject("array's data did not come from par_alloc, or was freed already");
+    });
+}
+
+par_status par_device_array(par_context* context, const void* data, size_t size, par_type type,
+                            par_array* array) {
+    return guarded(__func__, [&] {
+        require_pointer("array", array);
+        *array = {};
+        par_array wrapped = packed_array(data, size, type);
+        check_input("the array", wrapped);
+        Device* device = par_context::or_default(context).route().device();
+        if (device == nullptr) fail(PAR_ERROR_UNAVAILABLE, "the context has no device");
+        check_space("the array", device->space);
+        wrapped.space = locate(*device, wrapped);
+        *array = wrapped;
     });
 }
 

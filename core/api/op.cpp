@@ -17,12 +17,12 @@ par_status create_op(std::string_view call, std::string_view result_name, par_op
     });
 }
 
-BoundValue copy_value(Name name, const par_array& value) {
+par_value copy_value(Name name, const par_array& value) {
     check_input(name, value);
     if (value.size != 1) reject(name, " has ", counted(value.size, "element"), ", but a bound value has 1");
     if (!is_number(value.type))
         reject(name, " is ", type_name(value.type), ", but a bound value is a number");
-    BoundValue copy{value.type, 0};
+    par_value copy{0, value.type};
     std::memcpy(&copy.bits, value.data, size_of(value.type));
     return copy;
 }

@@ -56,9 +56,4 @@ bool overlap(const par_array& a, const par_array& b) {
     return false;
 }
 
-bool same_elements(const par_array& a, const par_array& b) {
-    return a.data == b.data && a.space == b.space && size_of(a.type) == size_of(b.type) &&
-           (a.size <= 1 || stride_of(a) == stride_of(b));
-}
-
 }  // namespace libpar

@@ -8,7 +8,4 @@ namespace libpar {
 // do not overlap. Both arrays have been checked.
 bool overlap(const par_array& a, const par_array& b);
 
-// Whether each element of one is the element of the same index in the other.
-bool same_elements(const par_array& a, const par_array& b);
-
 }  // namespace libpar

@@ -1,5 +1,3 @@
-#include <cxxabi.h>
-
 #include "api/boundary.h"
 #include "routing/submit.h"
 #include "support/log.h"
@@ -28,8 +26,6 @@ par_status record_current_exception(std::string_view call) {
         return record(call, PAR_ERROR_MEMORY, "out of memory");
     } catch (const std::exception& exception) {
         return record(call, PAR_ERROR_INTERNAL, exception.what());
-    } catch (const abi::__forced_unwind&) {
-        throw;  // the thread is being cancelled, which must not be stopped
     } catch (...) {
         return record(call, PAR_ERROR_INTERNAL, "an unknown exception");
     }

@@ -24,7 +24,15 @@ Node parse_character(std::string_view text, const Token& token) {
     if (inside.size() == 2 && inside[0] == '\\' && kEscapes.find(inside[1]) != std::string_view::npos) {
         return literal(PAR_I32, kEscaped[kEscapes.find(inside[1])]);
     }
-    fail_literal(text, token, "is not one ASCII character or simple escape");
+    if (inside.size() >= 2 && inside[0] == '\\') {
+        const bool hexadecimal = inside[1] == 'x';
+        uint8_t code = 0;
+        const auto [end, error] =
+            std::from_chars(inside.begin() + (hexadecimal ? 2 : 1), inside.end(), code, hexadecimal ? 16 : 8);
+        // Above that, C's value depends on whether char is signed.
+        if (error == std::errc() && end == inside.end() && code <= INT8_MAX) return literal(PAR_I32, code);
+    }
+    fail_literal(text, token, "is not one ASCII character");
 }
 
 template <class Float>

@@ -67,7 +67,12 @@ struct Expression {
 // condition is an i32 and an index an i64. No node is unused or repeated. The last is the result.
 struct TypedTree {
     std::vector<Node> nodes;
-    size_t input_count = 0;  // later parameters are bound values
+    std::vector<par_type> parameters;  // the inputs', then the bound values'
+    std::vector<uint8_t>
+        input_reads;  // PAR_READ_* flags; an input that is never used counts as read by value
+
+    size_t input_count() const { return input_reads.size(); }
+    par_type result() const { return nodes.back().type; }
 };
 
 // "column 7", or "line 2, column 7" in text of several lines.

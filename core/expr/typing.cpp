@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "expr/vocabulary.h"
+#include "par/plugin.h"
 
 namespace libpar::expr {
 namespace {
@@ -47,7 +48,13 @@ public:
             typed.push_back(type_node(node));
         }
         const NodeId result = convert(typed[source_.result], signature_.result);
-        return {without_unused(nodes_, result), signature_.input_count};
+        TypedTree tree{
+            without_unused(nodes_, result), {signature_.parameters.begin(), signature_.parameters.end()}, {}};
+        for (const Parameter& input : std::span(source_.parameters).first(signature_.input_count)) {
+            tree.input_reads.push_back((input.indexed ? PAR_READ_BY_INDEX : 0) |
+                                       (input.read_by_value || !input.indexed ? PAR_READ_BY_VALUE : 0));
+        }
+        return tree;
     }
 
 private:

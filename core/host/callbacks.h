@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cxxabi.h>
-
 #include "support/error.h"
 
 namespace libpar::host {
@@ -11,8 +9,6 @@ template <class Call>
 auto catching_exceptions(std::string_view callback, const Call& call) {
     try {
         return call();
-    } catch (const abi::__forced_unwind&) {
-        throw;  // the thread is being cancelled, which must not be stopped
     } catch (const std::exception& exception) {
         fail(PAR_ERROR_CALLBACK, callback, " threw an exception: ", exception.what());
     } catch (...) {

@@ -6,7 +6,7 @@ namespace libpar::host {
 
 Combiner::Combiner(Arena& arena, const Request& request, InstructionSet instruction_set)
     : tiling_(request.outputs[0].type),
-      block_totals_(arena.take(tiling_.chunk / tiling_.block * tiling_.element_size)),
+      block_totals_(arena.take(std::min(Tiling::kBlocksPerChunk, request.size) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
       callback_(request.combine.combine_callback) {
     if (callback_ != nullptr) {

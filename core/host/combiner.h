@@ -11,7 +11,7 @@ struct Tiling {
     explicit Tiling(par_type accumulator)
         : element_size(size_of(accumulator)),
           block(std::max<size_t>(kBlockBytes / element_size, 2)),
-          chunk(element_size * 2 <= kBlockBytes ? block * kBlocksPerChunk : block) {}
+          chunk(block * kBlocksPerChunk) {}
 
     static constexpr size_t kBlocksPerChunk = kChunkBytes / kBlockBytes;
 

@@ -22,7 +22,7 @@ void copy_elements(const par_array& in, const par_array& out) {
 }
 
 void copy(const Host& host, const par_array& in, const par_array& out) {
-    if (in.data == out.data && stride_of(in) == stride_of(out)) return;
+    if (in.size == 0 || same_elements(in, out)) return;
     const size_t size = size_of(in.type);
     const bool streams = is_packed(in) && is_packed(out) && in.size * size >= kStreamingBytes;
     const Team team = team_for_traffic(host, in.size, 2 * size);

@@ -64,7 +64,7 @@ Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet in
     if (!arena.measuring()) compute_uniforms(operation.values, uniforms);
 }
 
-void Evaluator::compute_uniforms(std::span<const BoundValue> bound, std::byte* storage) {
+void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* storage) {
     for (const Step& step : program_.uniform_steps) {
         if (step.kind == Step::Kind::kConstant) {
             fill_group_with_literal(storage, step);

@@ -19,7 +19,7 @@ private:
     const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block,
                           std::byte* buffer) const;
     void run_kernel(const Step& step, size_t count, std::byte* out) const;
-    void compute_uniforms(std::span<const BoundValue> bound, std::byte* storage);
+    void compute_uniforms(std::span<const par_value> bound, std::byte* storage);
     std::byte* buffer_of(const Step& step) const { return buffers_ + step.buffer * buffer_bytes_; }
 
     const Program& program_;

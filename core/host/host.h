@@ -4,6 +4,7 @@
 #include "host/scratch.h"
 #include "par/plugin.h"
 #include "request.h"
+#include "support/error.h"
 
 namespace libpar::host {
 
@@ -14,7 +15,7 @@ struct Host {
     InstructionSet instruction_set;
     ScratchPool& scratch;
     // Set if the executor did not run its tasks, and the calling thread did their work.
-    mutable bool executor_failed = false;
+    mutable std::optional<Error> executor_failure{};
 };
 
 void run(const Host& host, const Request& request);

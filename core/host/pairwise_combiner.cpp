@@ -5,7 +5,7 @@ namespace libpar::host {
 PairwiseCombiner::PairwiseCombiner(Arena& arena, const Operation& operation, size_t block,
                                    InstructionSet instruction_set)
     : evaluator_(arena, operation, instruction_set),
-      type_(operation.code->result),
+      type_(operation.code->tree.result()),
       size_(size_of(type_)),
       pairs_(pair_kernels(instruction_set, type_)) {
     size_t bytes = 0;

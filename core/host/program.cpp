@@ -42,8 +42,8 @@ Step step_for(NodeId id, const expr::TypedTree& tree, const std::vector<Variatio
     } else if (node.op == Op::kIndex) {
         step.kind = Step::Kind::kIndex;
     } else if (node.op == Op::kParameter) {
-        step.kind = node.value < tree.input_count ? Step::Kind::kInput : Step::Kind::kBoundValue;
-        if (step.kind == Step::Kind::kBoundValue) step.value -= tree.input_count;
+        step.kind = node.value < tree.input_count() ? Step::Kind::kInput : Step::Kind::kBoundValue;
+        if (step.kind == Step::Kind::kBoundValue) step.value -= tree.input_count();
     } else if (node.op == Op::kIndexedRead) {
         const bool consecutive = variations[node.operands[0]] == Variation::kConsecutive;
         step.kind = consecutive ? Step::Kind::kShiftedInput : Step::Kind::kGather;
@@ -102,7 +102,7 @@ Program compile(const expr::TypedTree& tree) {
     Program program;
     std::vector<Variation> variations;
     for (NodeId id = 0; id < tree.nodes.size(); ++id) {
-        variations.push_back(variation_of(tree.nodes[id], variations, tree.input_count));
+        variations.push_back(variation_of(tree.nodes[id], variations, tree.input_count()));
         const bool uniform = variations.back() == Variation::kUniform;
         (uniform ? program.uniform_steps : program.block_steps).push_back(step_for(id, tree, variations));
         if (!uniform) program.cost += cost_of(tree.nodes[id]);

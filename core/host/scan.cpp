@@ -61,7 +61,9 @@ private:
             const size_t count = std::min(tiling_.block, chunk.count - done);
             if (done < next_chunk.count)
                 source_.prefetch({next_chunk.first + done, std::min(count, next_chunk.count - done)});
-            combiner_.scan_block(in + done * size, out + done * size, count, carry);
+            // No result of an exclusive scan has the last element in it, and a callback might fail on it.
+            const size_t used = exclusive_ && chunk.first + done + count == request_.size ? count - 1 : count;
+            if (used != 0) combiner_.scan_block(in + done * size, out + done * size, used, carry);
             carry = out + (done + count - 1) * size;
             writer_.commit(done + count);
         }

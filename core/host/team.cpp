@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "support/float_mode.h"
+#include "support/plugin_call.h"
 
 namespace libpar::host {
 
@@ -24,10 +25,12 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
             if (shared.queue.cancel()) shared.failure = std::current_exception();
         }
     };
-    const par_status status = host_->executor->run(workers, task, &job);
-    // Stopping half way through a sort would lose elements.
-    if (status != PAR_OK || !(queue.drained() || queue.cancelled())) {
-        host_->executor_failed = true;
+    std::optional<Error> failure = call_plugin([&] { return host_->executor->run(workers, task, &job); });
+    if (!failure && !queue.drained() && !queue.cancelled())
+        failure = Error(PAR_ERROR_DEVICE, "it returned without running any");
+    if (failure) {
+        host_->executor_failure = std::move(failure);
+        // Stopping half way through a sort would lose elements.
         task(&job, 0);
     }
     if (job.failure) std::rethrow_exception(job.failure);

@@ -1,10 +1,16 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
+#include <vector>
 
+#include "loader/device.h"
 #include "loader/plugin.h"
 
 namespace libpar {
+
+// An array's space is its backend's number, from 1, above this many bits for the device's.
+inline constexpr unsigned kDeviceBits = 12;
 
 // A name that work can be sent to. Its plugin is opened, and then probed, only when an answer needs it.
 class Backend {
@@ -19,28 +25,35 @@ public:
     // The core's own algorithms on the calling thread.
     Backend();
     // `shipped` may be null.
-    Backend(std::string name, std::string path, const Shipped* shipped);
+    Backend(uint32_t number, std::string name, std::string path, const Shipped* shipped);
     // A shipped plugin that has no file.
     Backend(const Shipped& shipped, Problem missing);
 
     const std::string& name() const { return name_; }
     const std::string& path() const { return path_; }
-    const Shipped* shipped() const { return shipped_; }
-    bool is_builtin() const { return path_.empty() && shipped_ == nullptr; }
 
     int32_t priority();
+    bool is_for_devices();
 
     // Null if it can be used.
     const Problem* problem();
+    bool was_probed() const { return stage_.load(std::memory_order_acquire) == Stage::kProbed; }
 
-    // These need a call to problem() first.
+    // The rest need a call to problem() first.
+
     const char* version() const { return plugin_.table.version != nullptr ? plugin_.table.version : ""; }
     const par_executor* executor() const { return plugin_.executor ? &*plugin_.executor : nullptr; }
+    const par_algorithms* algorithms() const { return plugin_.algorithms ? &*plugin_.algorithms : nullptr; }
+    bool runs_host_algorithms() const { return plugin_.executor || path_.empty(); }
+
+    std::deque<Device>& devices() { return devices_; }
+    const std::vector<const char*>& device_names() const { return device_names_; }
+    uint32_t current_device() const;
 
     // Whether the process is exiting, and has run the plugin's static destructors or is about to.
     bool has_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
 
-    // For a usable backend: the threads that it works with when `requested` are asked for, 0 being no wish.
+    // The host threads that it works with when `requested` are asked for, 0 being no wish.
     uint32_t threads(uint32_t requested) const;
 
 private:
@@ -48,8 +61,11 @@ private:
 
     void open();
     void probe_once();
+    std::optional<Problem> probe();
+    void list_devices();
     bool is_unsafe_after_fork() const;
 
+    uint32_t number_ = 0;
     std::string name_;
     std::string path_;
     const Shipped* shipped_ = nullptr;
@@ -57,10 +73,14 @@ private:
     std::atomic<bool> shut_down_ = false;
     // Written under Lock::kPlugins, each before the stage that publishes it.
     Plugin plugin_;
+    bool inherits_runtime_ = false;  // from a parent whose fork libpar did not see
     std::optional<Problem> probe_problem_;
+    uint32_t probed_in_generation_ = 0;
+    std::deque<Device> devices_;
+    std::vector<const char*> device_names_;
     Problem fork_problem_{
-        "this process was forked after threads had started, and its runtime may not survive that",
-        "fork before any thread starts, call exec, or use the cpp backend"};
+        "this process was forked after threads or a device had started, which its runtime may not survive",
+        "fork before the first call and any thread, call exec, or use the cpp backend"};
 };
 
 }  // namespace libpar

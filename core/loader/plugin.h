@@ -11,12 +11,12 @@ namespace libpar {
 struct Plugin {
     par_plugin table{};
     std::optional<par_executor> executor;
-    std::optional<Problem> problem;  // if there is one, nothing else may be used
+    std::optional<par_memory> memory;
+    std::optional<par_algorithms> algorithms;
+    std::optional<Problem> problem;  // if there is one, it has no parts
 };
 
 // Calls the entry point, and checks what it returns.
 Plugin read_plugin(decltype(&par_plugin_entry) entry);
-
-std::optional<Problem> probe(const Plugin& plugin);
 
 }  // namespace libpar

@@ -34,13 +34,13 @@ Registry::Registry() : folders_(plugin_folders()) {
                                    Problem{concat("there is no ", shipped.name, ".so in ", list_folders()),
                                            "install the plugin, or add its folder to PAR_PLUGIN_PATH"});
         } else {
-            backends_.emplace_back(file->name, file->path, &shipped);
+            backends_.emplace_back(backends_.size() + 1, file->name, file->path, &shipped);
             files.erase(file);
         }
     }
     for (const PluginFile& file : files) {
         if (std::ranges::find(kReservedNames, file.name) == kReservedNames.end()) {
-            backends_.emplace_back(file.name, file.path, nullptr);
+            backends_.emplace_back(backends_.size() + 1, file.name, file.path, nullptr);
         } else {
             warn_once(concat(file.path, " is ignored: ", in_quotes(file.name), " is a reserved name"));
         }
@@ -58,6 +58,14 @@ Backend* Registry::find(std::string_view name) {
     return found != backends_.end() ? &*found : nullptr;
 }
 
+Device* Registry::find_device(uint32_t space) {
+    const size_t position = (space >> kDeviceBits) - size_t{1};
+    const size_t index = space % (1U << kDeviceBits);
+    if (position >= backends_.size() || !backends_[position].was_probed()) return nullptr;
+    std::deque<Device>& devices = backends_[position].devices();
+    return index < devices.size() ? &devices[index] : nullptr;
+}
+
 std::vector<Backend*> Registry::by_priority() {
     std::vector<Backend*> ranked;
     for (Backend& backend : backends_) {
@@ -69,6 +77,7 @@ std::vector<Backend*> Registry::by_priority() {
 
 std::string Registry::list_names() const {
     std::vector<std::string> names;
+    names.reserve(backends_.size());
     for (const Backend& backend : backends_) names.push_back(backend.name());
     return join(names, ", ");
 }

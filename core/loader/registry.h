@@ -22,6 +22,11 @@ public:
     // `name` is in lower case. Null if there is none.
     Backend* find(std::string_view name);
 
+    // Null if the space names none. This opens no plugin.
+    Device* find_device(uint32_t space);
+    // For a space that has been checked.
+    Device& device(uint32_t space) { return *find_device(space); }
+
     // The installed plugins that `auto` may use, best first. This opens those that are not shipped.
     std::vector<Backend*> by_priority();
 

@@ -60,7 +60,11 @@ std::vector<PluginFile> find_plugin_files(const std::vector<std::string>& folder
         for (const std::string& file_name : plugin_file_names(folder)) {
             const std::string name = lower_case(file_name.substr(0, file_name.size() - kExtension.size()));
             if (std::ranges::find(files, name, &PluginFile::name) != files.end()) continue;
-            files.push_back({name, (std::filesystem::path(folder) / file_name).string()});
+            // A link is followed, so that the plugin's $ORIGIN is where its own libraries are.
+            const std::filesystem::path path = std::filesystem::path(folder) / file_name;
+            std::error_code error;
+            const std::filesystem::path target = std::filesystem::canonical(path, error);
+            files.push_back({name, (error ? path : target).string()});
         }
     }
     return files;

@@ -1,14 +1,16 @@
 #include "loader/services.h"
 
+#include "expr/print.h"
+#include "host/evaluator.h"
+#include "loader/plugin_request.h"
 #include "support/environment.h"
+#include "support/float_mode.h"
 #include "support/fork.h"
 #include "support/log.h"
-#include "support/message_buffer.h"
+#include "support/plugin_call.h"
 
 namespace libpar {
 namespace {
-
-constinit thread_local MessageBuffer plugin_failure;
 
 std::string cache_folder_from_environment() {
     if (const auto chosen = trusted_environment_value("PAR_CACHE_DIR"); !chosen.empty())
@@ -35,9 +37,72 @@ void log_for_plugin(par_log_level level, const char* message) noexcept {
     if (message != nullptr) log_line(level, message);
 }
 
-par_status record_failure(par_status status, const char* message) noexcept {
-    plugin_failure.assign({message != nullptr ? message : ""});
-    return status;
+// Calls body(the operation's context), and turns what it throws into a plugin's kind of failure.
+template <class Body>
+par_status serve(const par_operation* operation, const Body& body) noexcept {
+    try {
+        if (operation == nullptr) reject("a service of the core was given a NULL operation");
+        const StandardFloatMode mode;
+        body(*static_cast<const OperationContext*>(operation->core_data));
+        return PAR_OK;
+    } catch (const Error& error) {
+        return record_plugin_failure(error.status(), error.what());
+    } catch (const std::bad_alloc&) {
+        return record_plugin_failure(PAR_ERROR_MEMORY, "out of memory");
+    }
+}
+
+host::Host on_this_thread(const host::Host& host) { return {nullptr, 1, host.instruction_set, host.scratch}; }
+
+par_status source(const par_operation* operation, const char* name, char* text, size_t capacity,
+                  size_t* length) noexcept {
+    return serve(operation, [&](const OperationContext& context) {
+        const std::string printed = expr::print_as_c(code_of(context.operation, context.result).tree, name);
+        if (length != nullptr) *length = printed.size();
+        if (capacity != 0) text[printed.copy(text, capacity - 1)] = '\0';
+    });
+}
+
+struct MapBlock {
+    MapBlock(host::Arena& arena, const OperationContext& context, std::span<const par_array> arrays,
+             host::Span span, void* to)
+        : evaluator(arena, context.operation, context.host.instruction_set),
+          inputs(arrays),
+          elements(span),
+          out(static_cast<std::byte*>(to)) {}
+
+    void run() { evaluator.evaluate(inputs, elements, out); }
+
+    host::Evaluator evaluator;
+    std::span<const par_array> inputs;
+    host::Span elements;
+    std::byte* out;
+};
+
+par_status map_block(const par_operation* map, const par_array* inputs, size_t first, size_t count,
+                     void* out) noexcept {
+    return serve(map, [&](const OperationContext& context) {
+        if (context.operation.code == nullptr) reject("map_block was given a combine");
+        host::run_in_scratch<MapBlock>(context.host.scratch, context, std::span(inputs, map->input_count),
+                                       host::Span{first, count}, out);
+    });
+}
+
+template <Algorithm kAlgorithm>
+par_status fold_block(const par_operation* combine, const void* init, const void* in, size_t count,
+                      void* out) noexcept {
+    return serve(combine, [&](const OperationContext& context) {
+        if (count == 0) reject("a service of the core was given an empty block");
+        const par_array input = packed_array(in, count, context.result);
+        const par_array output =
+            packed_array(out, kAlgorithm == Algorithm::kReduce ? 1 : count, context.result);
+        host::run(on_this_thread(context.host), {.algorithm = kAlgorithm,
+                                                 .size = count,
+                                                 .inputs = {&input, 1},
+                                                 .outputs = {&output, 1},
+                                                 .combine = context.operation,
+                                                 .init = init});
+    });
 }
 
 }  // namespace
@@ -47,15 +112,14 @@ const par_core& core_services() {
                                         .abi = PAR_PLUGIN_ABI,
                                         .version = LIBPAR_VERSION,
                                         .log = log_for_plugin,
-                                        .fail = record_failure,
-                                        .cache_folder = cache_folder};
+                                        .fail = record_plugin_failure,
+                                        .cache_folder = cache_folder,
+                                        .type_size = size_or_zero,
+                                        .source = source,
+                                        .map_block = map_block,
+                                        .reduce_block = fold_block<Algorithm::kReduce>,
+                                        .scan_block = fold_block<Algorithm::kInclusiveScan>};
     return kServices;
-}
-
-std::string take_plugin_failure() {
-    std::string message = plugin_failure.c_str();
-    plugin_failure.assign({});
-    return message.empty() ? "it gave no reason" : message;
 }
 
 }  // namespace libpar

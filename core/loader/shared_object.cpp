@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -51,9 +52,43 @@ std::optional<Problem> vet_file(const std::string& path) {
     return std::nullopt;
 }
 
+std::vector<std::string_view> needed_libraries(const link_map& object) {
+    uintptr_t strings = 0;
+    for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
+    }
+    // Not every dynamic linker relocates it.
+    if (strings < object.l_addr) strings += object.l_addr;
+    std::vector<std::string_view> names;
+    for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        if (entry->d_tag == DT_NEEDED)
+            names.emplace_back(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
+    }
+    return names;
+}
+
+bool shares_a_runtime(void* handle) {
+    link_map* plugin = nullptr;
+    void* own = nullptr;
+    Dl_info info{};
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &plugin) != 0 ||
+        dladdr1(&kReplaceIt, &info, &own, RTLD_DL_LINKMAP) == 0)
+        return true;
+    const link_map& core = *static_cast<link_map*>(own);
+    const std::vector<std::string_view> standard = needed_libraries(core);
+    for (const std::string_view name : needed_libraries(*plugin)) {
+        if (std::ranges::find(standard, name) != standard.end()) continue;
+        for (const link_map* earlier = core.l_prev; earlier != nullptr; earlier = earlier->l_prev) {
+            if (std::string_view(earlier->l_name).ends_with(name)) return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
-std::variant<PluginEntry, Problem> load_plugin_entry(const std::string& path) {
+std::variant<SharedObject, Problem> load_shared_object(const std::string& path) {
     if (std::optional<Problem> problem = vet_file(path)) return *std::move(problem);
 
     // Loading libgomp under OMP_PROC_BIND pins the thread, and loading -ffast-math code flushes its
@@ -73,7 +108,7 @@ std::variant<PluginEntry, Problem> load_plugin_entry(const std::string& path) {
             concat(path, " does not export par_plugin_entry"),
             "define that function as par/plugin.h declares it, or remove the file if it is no plugin"};
     }
-    return reinterpret_cast<PluginEntry>(entry);
+    return SharedObject{reinterpret_cast<PluginEntry>(entry), shares_a_runtime(handle)};
 }
 
 }  // namespace libpar

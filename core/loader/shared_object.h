@@ -9,7 +9,13 @@ namespace libpar {
 
 using PluginEntry = decltype(&par_plugin_entry);
 
-// Loads the file for good, and finds its entry point.
-std::variant<PluginEntry, Problem> load_plugin_entry(const std::string& path);
+struct SharedObject {
+    PluginEntry entry;
+    // Whether it needs a library, beyond the C and C++ runtimes, that was loaded before libpar was.
+    bool shares_a_runtime;
+};
+
+// Loads the file for good.
+std::variant<SharedObject, Problem> load_shared_object(const std::string& path);
 
 }  // namespace libpar

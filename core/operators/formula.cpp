@@ -18,14 +18,14 @@ Formula::~Formula() {
 const Specialization& Formula::specialize(const expr::Signature& signature) const {
     const Specialization* first = specializations_.load(std::memory_order_acquire);
     for (const Specialization* known = first; known != nullptr; known = known->next) {
-        if (known->result == signature.result && known->tree.input_count == signature.input_count &&
-            std::ranges::equal(known->parameters, signature.parameters)) {
+        if (known->tree.result() == signature.result && known->tree.input_count() == signature.input_count &&
+            std::ranges::equal(known->tree.parameters, signature.parameters)) {
             return *known;
         }
     }
     auto made = std::make_unique<Specialization>();
-    made->parameters.assign(signature.parameters.begin(), signature.parameters.end());
-    made->result = signature.result;
+    static constinit std::atomic<uint64_t> last_id = 0;
+    made->id = ++last_id;
     made->tree = expr::assign_types(expression_, signature);
     made->program = host::compile(made->tree);
     made->next = first;

@@ -9,8 +9,7 @@ namespace libpar {
 
 // An expression with the types of one call.
 struct Specialization {
-    std::vector<par_type> parameters;
-    par_type result;
+    uint64_t id;  // no other has it
     expr::TypedTree tree;
     host::Program program;
     const Specialization* next;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "operators/formula.h"
-#include "par/op.h"
+#include "par/plugin.h"
 
 namespace libpar {
 
@@ -13,14 +13,9 @@ struct BuiltinOp {
     int32_t which;
 };
 
-struct BoundValue {
-    par_type type;
-    uint64_t bits;  // the value is in the first bytes
-};
-
 struct ExpressionOp {
     std::shared_ptr<const Formula> formula;
-    std::vector<BoundValue> values;  // of the last parameters
+    std::vector<par_value> values;  // of the last parameters
 };
 
 struct MapCallback {

@@ -33,10 +33,9 @@ Operation specialize(const ExpressionOp& op, std::string_view name, std::span<co
     }
     ParameterTypes parameters(expression.parameters.size());
     for (const par_array& input : inputs) parameters.types.push_back(input.type);
-    for (const BoundValue& value : op.values) parameters.types.push_back(value.type);
+    for (const par_value& value : op.values) parameters.types.push_back(value.type);
     return {.code = &op.formula->specialize({parameters.types, inputs.size(), result, false}),
-            .values = op.values,
-            .parameters = expression.parameters};
+            .values = op.values};
 }
 
 void require_number_result(const par_op& op, std::string_view name, par_type result) {
@@ -65,6 +64,12 @@ Operation fit_map_callback(const MapCallback& callback, std::string_view name,
 
 }  // namespace
 
+const Specialization& code_of(const Operation& operation, par_type result) {
+    if (operation.code != nullptr) return *operation.code;
+    const std::array types{result, result};
+    return builtin_formula(operation.builtin).specialize({types, types.size(), result, true});
+}
+
 Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
                   par_type result) {
     if (op == nullptr) reject(name, " is NULL");
@@ -85,7 +90,8 @@ Operation fit_map(const par_op* op, std::string_view name, std::span<const par_a
     if (inputs.size() != 2)
         reject(name, " is ", builtin_name(which), ", which takes 2 inputs, not ", inputs.size());
     const std::array types{inputs[0].type, inputs[1].type};
-    return {.code = &builtin_formula(which).specialize({types, types.size(), result, true})};
+    return {.builtin = which,
+            .code = &builtin_formula(which).specialize({types, types.size(), result, true})};
 }
 
 Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator) {
@@ -116,7 +122,7 @@ Operation fit_conversion(std::string_view name, par_type from, par_type to) {
     if (!is_number(from) || !is_number(to)) {
         reject(name, " is ", type_name(from), ", which cannot be converted to out's type, ", type_name(to));
     }
-    return {.code = &identity_formula().specialize({{&from, 1}, 1, to, false})};
+    return {.code = &identity_formula().specialize({{&from, 1}, 1, to, false}), .is_conversion = true};
 }
 
 }  // namespace libpar

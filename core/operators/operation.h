@@ -8,21 +8,29 @@ namespace libpar {
 
 // An operator fitted to the types of one call. It points into the operator.
 struct Operation {
-    // A combine is exactly one of these three. A map is `code`, or `map_callback` and then, if its
-    // result must be converted, `code`.
+    // A combine is exactly one of these three. A map is `code`, perhaps that of a built-in; or it is
+    // `map_callback` and then, if its result must be converted, `code`.
     int32_t builtin = 0;
     const Specialization* code = nullptr;
     const CombineCallback* combine_callback = nullptr;
 
     const MapCallback* map_callback = nullptr;
-    std::span<const BoundValue> values{};
-    std::span<const expr::Parameter> parameters{};  // of an expression that the caller wrote
+    std::span<const par_value> values{};
+    bool is_conversion = false;
 
     bool is_callback() const { return map_callback != nullptr || combine_callback != nullptr; }
     bool is_absent() const { return builtin == 0 && code == nullptr && !is_callback(); }
-    bool indexes(size_t input) const { return input < parameters.size() && parameters[input].indexed; }
-    bool only_indexes(size_t input) const { return indexes(input) && !parameters[input].read_by_value; }
+    bool indexes(size_t input) const { return (reads(input) & PAR_READ_BY_INDEX) != 0; }
+    bool only_indexes(size_t input) const { return reads(input) == PAR_READ_BY_INDEX; }
+
+    uint8_t reads(size_t input) const {
+        return code != nullptr && map_callback == nullptr ? code->tree.input_reads[input]
+                                                          : uint8_t{PAR_READ_BY_VALUE};
+    }
 };
+
+// Of any operation but a callback. The host runs a built-in combine without it, so that is made on demand.
+const Specialization& code_of(const Operation& operation, par_type result);
 
 // These throw if the operator does not fit. `name` is the argument's, for messages.
 Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,

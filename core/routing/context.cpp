@@ -1,8 +1,15 @@
 #include "routing/context.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "support/fork.h"
+
+using namespace libpar;
+
+par_context::par_context(const par_options& options) : settings_(read_settings(options)) {
+    check_stream(settings_);
+}
 
 par_context::~par_context() {
     RouteLink* link = route_.load();
@@ -12,14 +19,35 @@ par_context::~par_context() {
 par_context& par_context::or_default(par_context* context) {
     static constinit std::atomic<par_context*> slot;
     if (context != nullptr) return *context;
-    return libpar::once(slot, [] { return std::make_unique<par_context>(par_options{}); });
+    return once(slot, [] { return std::make_unique<par_context>(par_options{}); });
 }
 
-const libpar::Route& par_context::route() {
+const Route& par_context::route() {
     RouteLink* known = route_.load(std::memory_order_acquire);
-    if (known != nullptr && known->route.fork_generation == libpar::fork_generation()) return known->route;
-    auto chosen = std::make_unique<RouteLink>(RouteLink{libpar::choose_route(settings_), known});
+    if (known != nullptr && known->route.fork_generation() == fork_generation()) return known->route;
+    auto chosen = std::make_unique<RouteLink>(settings_, known);
     if (route_.compare_exchange_strong(known, chosen.get(), std::memory_order_acq_rel))
         return chosen.release()->route;
     return known->route;
+}
+
+Stream par_context::stream() {
+    return settings_.stream != nullptr ? Stream{route().device(), settings_.stream} : Stream{};
+}
+
+void par_context::note_use(Device& device) {
+    const auto lock = hold(Lock::kMemory);
+    if (std::ranges::find(used_devices_, &device) == used_devices_.end()) used_devices_.push_back(&device);
+}
+
+std::vector<Queue> par_context::used_queues() {
+    auto lock = hold(Lock::kMemory);
+    const std::vector<Device*> devices = used_devices_;
+    lock.unlock();
+    std::vector<Queue> queues;
+    for (Device* device : devices) {
+        if (device->backend.problem() == nullptr && !device->backend.has_shut_down())
+            queues.push_back(stream().queue_on(*device));
+    }
+    return queues;
 }

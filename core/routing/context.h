@@ -1,11 +1,11 @@
 #pragma once
 
-#include "host/scratch.h"
+#include "devices/transport.h"
 #include "routing/route.h"
 
 struct par_context {
 public:
-    explicit par_context(const par_options& options) : settings_(libpar::read_settings(options)) {}
+    explicit par_context(const par_options& options);
     par_context(const par_context&) = delete;
     par_context& operator=(const par_context&) = delete;
     ~par_context();
@@ -19,14 +19,25 @@ public:
     // Chosen at first use, and again in a forked child.
     const libpar::Route& route();
 
+    libpar::Stream stream();
+
+    // Notes that the context has sent work to the device, or allocated there.
+    void note_use(libpar::Device& device);
+
+    // The queues of those devices, less the ones that this process can no longer enter.
+    std::vector<libpar::Queue> used_queues();
+
 private:
-    // A parent's route is kept, since the child may have been forked inside a call that uses it.
     struct RouteLink {
+        RouteLink(const libpar::Settings& settings, RouteLink* its_parents)
+            : route(settings), parents(its_parents) {}
+
         libpar::Route route;
-        RouteLink* parents;
+        RouteLink* parents;  // kept, since a child may have been forked inside a call that uses it
     };
 
     libpar::Settings settings_;
     libpar::host::ScratchPool scratch_;
     std::atomic<RouteLink*> route_ = nullptr;
+    std::vector<libpar::Device*> used_devices_;  // guarded by Lock::kMemory
 };

@@ -1,94 +1,98 @@
 #include "routing/route.h"
 
+#include <algorithm>
+
 #include "loader/registry.h"
 #include "support/error.h"
 #include "support/fork.h"
 #include "support/log.h"
 
 namespace libpar {
-namespace {
 
-class Chooser {
-public:
-    explicit Chooser(const Settings& settings) : settings_(settings), registry_(Registry::instance()) {}
+const Destination& Route::Preference::destination() const {
+    return once(resolved_, [&] {
+        if (kind != Kind::kNamed)
+            return std::make_unique<Destination>(kind == Kind::kAuto ? best_device(settings_)
+                                                                     : Destination{});
+        Backend& backend = *Registry::instance().find(choice_->name);
+        return std::make_unique<Destination>(
+            reach(backend, choice_->device, settings_, concat("named by ", settings_.backend.source)));
+    });
+}
 
-    Route choose() {
-        const std::optional<Destination> named = first_usable(settings_.backend);
-        std::optional<Destination> host = first_usable(settings_.host_backend);
-        if (!host) host = named ? *named : best_by_priority();
-        Route route{named.value_or(*host), *host, destination(registry_.builtin(), "the process is exiting"),
-                    fork_generation()};
-        if (settings_.stream != nullptr)
-            reject("options.stream needs options.backend to name exactly one device backend");
-        if (!complaints_.empty()) {
-            if (settings_.strict) fail(PAR_ERROR_UNAVAILABLE, join(complaints_, "; "));
-            warn_once(concat(join(complaints_, "; "), "; using ", route.first.backend->name()));
+bool Route::Preference::may_be_device() const {
+    return kind == Kind::kAuto ||
+           (kind == Kind::kNamed && Registry::instance().find(choice_->name)->is_for_devices());
+}
+
+Route::Route(const Settings& settings)
+    : at_exit_(reach(Registry::instance().builtin(), std::nullopt, settings, "the process is exiting")),
+      fork_generation_(libpar::fork_generation()) {
+    std::vector<std::string> complaints;
+    find_unknown_names(settings.backend, complaints);
+    find_unknown_names(settings.host_backend, complaints);
+    list_preferences(settings);
+
+    std::vector<std::string> reasons;
+    for (const Preference& preference : preferences_) {
+        if (preference.kind != Preference::Kind::kNamed || preference.destination().backend != nullptr) break;
+        reasons.push_back(preference.destination().why);
+    }
+    if (reasons.size() == preferences_.size()) {
+        const std::string complaint = no_usable_backend(settings.backend, reasons);
+        if (settings.strict) unavailable_.emplace(PAR_ERROR_UNAVAILABLE, complaint);
+        if (!settings.strict) complaints.push_back(complaint);
+    }
+
+    host_chain_ = choose_host_chain(settings, complaints);
+    if (complaints.empty()) return;
+    if (settings.strict) fail(PAR_ERROR_UNAVAILABLE, join(complaints, "; "));
+    warn_once(concat(join(complaints, "; "), "; using ", first().backend->name()));
+}
+
+// Nothing after a wildcard is ever reached.
+void Route::list_preferences(const Settings& settings) {
+    for (const Choice& choice : settings.backend.choices) {
+        if (choice.is_wildcard()) {
+            preferences_.emplace_back(
+                choice.name == "auto" ? Preference::Kind::kAuto : Preference::Kind::kHost, nullptr, settings);
+            return;
         }
-        return route;
+        if (Registry::instance().find(choice.name) != nullptr)
+            preferences_.emplace_back(Preference::Kind::kNamed, &choice, settings);
     }
+    if (preferences_.empty()) preferences_.emplace_back(Preference::Kind::kAuto, nullptr, settings);
+}
 
-private:
-    // Nothing if the list leaves the choice to the host, or has no usable name.
-    std::optional<Destination> first_usable(const Preferences& preferences) {
-        for (const Choice& choice : preferences.choices) {
-            if (is_wildcard(choice) || registry_.find(choice.name) != nullptr) continue;
-            complaints_.push_back(concat(preferences.source, " names ", in_quotes(choice.name),
-                                         ", which is no backend (the choices are auto, host, ",
-                                         registry_.list_names(), ", and any plugin in ",
-                                         registry_.list_folders(), ")"));
-        }
-        std::vector<std::string> reasons;
-        for (const Choice& choice : preferences.choices) {
-            if (is_wildcard(choice)) return std::nullopt;
-            Backend* backend = registry_.find(choice.name);
-            if (backend == nullptr) continue;
-            const std::optional<std::string> reason = why_unusable(*backend, choice.device);
-            if (!reason) return destination(*backend, concat("named by ", preferences.source));
-            reasons.push_back(*reason);
-        }
-        if (!reasons.empty())
-            complaints_.push_back(
-                concat(preferences.source, " names no usable backend (", join(reasons, "; "), ")"));
-        return std::nullopt;
+const Destination& Route::first() const {
+    for (const Preference& preference : preferences_) {
+        if (preference.kind == Preference::Kind::kNamed && preference.destination().backend != nullptr)
+            return preference.destination();
     }
+    return host_chain_.front();
+}
 
-    Destination best_by_priority() {
-        std::vector<std::string> reasons;
-        for (Backend* backend : registry_.by_priority()) {
-            if (backend->shipped() != nullptr && backend->shipped()->is_device) continue;
-            const std::optional<std::string> reason = why_unusable(*backend, std::nullopt);
-            if (!reason) return destination(*backend, "the usable host backend of highest priority");
-            reasons.push_back(*reason);
-        }
-        complaints_.push_back(concat("no usable host plugin is in ", registry_.list_folders(),
-                                     reasons.empty() ? "" : concat(" (", join(reasons, "; "), ")")));
-        return destination(registry_.builtin(), "the last resort");
+Device* Route::device() const {
+    require_preferred();
+    for (const Preference& preference : preferences_) {
+        if (preference.may_be_device() && preference.destination().device != nullptr)
+            return preference.destination().device;
     }
+    return nullptr;
+}
 
-    static bool is_wildcard(const Choice& choice) {
-        return (choice.name == "auto" || choice.name == "host") && !choice.device;
+void check_stream(const Settings& settings) {
+    if (settings.stream == nullptr) return;
+    const auto is_auto = [](const Choice& choice) { return choice.name == "auto"; };
+    const auto is_device = [](const Choice& choice) {
+        Backend* backend = Registry::instance().find(choice.name);
+        return backend != nullptr && backend->is_for_devices();
+    };
+    const std::vector<Choice>& choices = settings.backend.choices;
+    if (!settings.backend.is_from_code || std::ranges::any_of(choices, is_auto) ||
+        std::ranges::count_if(choices, is_device) != 1) {
+        reject("options.stream needs options.backend to name exactly one device backend");
     }
-
-    static std::optional<std::string> why_unusable(Backend& backend, std::optional<uint32_t> device) {
-        const Problem* problem = backend.problem();
-        if (problem == nullptr && device.value_or(0) == 0) return std::nullopt;
-        const std::string reason =
-            problem != nullptr ? problem->reason : concat("it has no device ", *device);
-        log(PAR_LOG_INFO, backend.name(), " cannot be used: ", reason);
-        return concat(backend.name(), ": ", reason);
-    }
-
-    Destination destination(Backend& backend, std::string why) const {
-        return {&backend, backend.threads(settings_.threads), std::move(why)};
-    }
-
-    const Settings& settings_;
-    Registry& registry_;
-    std::vector<std::string> complaints_;
-};
-
-}  // namespace
-
-Route choose_route(const Settings& settings) { return Chooser(settings).choose(); }
+}
 
 }  // namespace libpar

@@ -42,7 +42,8 @@ std::optional<std::vector<Choice>> parse_choices(std::string_view text) {
         const auto parts = split(entry, ':');
         Choice choice{lower_case(trim(parts[0])),
                       parts.size() == 2 ? parse_number(trim(parts[1])) : std::nullopt};
-        if (choice.name.empty() || (parts.size() > 1 && !choice.device)) return std::nullopt;
+        if (choice.name.empty() || (parts.size() > 1 && (!choice.device || choice.is_wildcard())))
+            return std::nullopt;
         choices.push_back(std::move(choice));
     }
     return choices;
@@ -56,8 +57,8 @@ public:
     template <class Parse>
     auto read(std::string_view name, std::string_view text, const Parse& parse,
               std::string_view choices) const {
-        decltype(parse(text)) value;
-        if (text.empty() || (value = parse(text))) return value;
+        auto value = text.empty() ? std::nullopt : parse(text);
+        if (text.empty() || value) return value;
         const std::string problem = concat(name, '=', in_quotes(text), " makes no sense; it takes ", choices);
         if (strict_) reject(problem);
         warn_once(problem + "; using the default");
@@ -81,7 +82,8 @@ public:
         const std::string_view text = in_code ? trim(option) : environment_value(variable);
         auto choices = read(name, text, parse_choices,
                             "names with optional device numbers, such as hip:1,tbb, or host or auto");
-        return {concat(name, '=', in_quotes(text)), std::move(choices).value_or(std::vector<Choice>())};
+        return {concat(name, '=', in_quotes(text)), std::move(choices).value_or(std::vector<Choice>()),
+                in_code};
     }
 
 private:
@@ -100,7 +102,7 @@ Settings read_settings(const par_options& options) {
     const auto read_threads = [&] {
         return reader
             .read_variable("PAR_NUM_THREADS", parse_threads,
-                           concat("a number from 1 to ", kMostThreads, ", or auto"))
+                           concat("a number from 1 to ", kMostThreads, ", or 0 or auto for the default"))
             .value_or(0);
     };
     return {.backend = reader.read_preferences("PAR_BACKEND", "options.backend", options.backend),

@@ -15,11 +15,14 @@ inline constexpr uint32_t kMostThreads = 4096;
 struct Choice {
     std::string name;
     std::optional<uint32_t> device;
+
+    bool is_wildcard() const { return name == "auto" || name == "host"; }
 };
 
 struct Preferences {
     std::string source;           // the variable or option and its value, for messages
     std::vector<Choice> choices;  // empty if unset
+    bool is_from_code = false;
 };
 
 // A context's options over the environment over the defaults.

@@ -25,6 +25,18 @@ inline std::byte* element(const par_array& array, size_t index) {
     return static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(index) * stride_of(array);
 }
 
+// Whether each element of one is the element of the same index in the other.
+inline bool same_elements(const par_array& a, const par_array& b) {
+    return a.data == b.data && a.space == b.space && size_of(a.type) == size_of(b.type) &&
+           (a.size <= 1 || stride_of(a) == stride_of(b));
+}
+
+// As plugins get it: never 0, and the element's size if it is packed.
+inline par_array with_explicit_stride(par_array array) {
+    array.stride = is_packed(array) ? static_cast<ptrdiff_t>(size_of(array.type)) : array.stride;
+    return array;
+}
+
 inline par_array packed_array(const void* data, size_t size, par_type type) {
     return {const_cast<void*>(data), size, 0, type, 0};
 }

@@ -90,12 +90,16 @@ std::optional<uint32_t> cgroup_cpu_quota(const path& root) {
     return tightest;
 }
 
-uint32_t usable_cpus() {
+uint32_t cpu_quota() {
     // Read once: it takes a dozen files.
     static constinit std::atomic<uint32_t> quota = 0;
     if (quota.load() == 0) quota.store(cgroup_cpu_quota("/").value_or(UINT32_MAX));
+    return quota.load();
+}
+
+uint32_t allowed_cpus() {
     const uint32_t allowed = Affinity().cpu_count();
-    return std::clamp(allowed != 0 ? allowed : std::thread::hardware_concurrency(), 1U, quota.load());
+    return allowed != 0 ? allowed : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 }  // namespace libpar

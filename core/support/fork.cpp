@@ -1,8 +1,12 @@
 #include "support/fork.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdio>
+#include <cstring>
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -15,6 +19,7 @@ constinit std::array<std::mutex, static_cast<size_t>(Lock::kCount)> locks;
 constinit uint32_t generation = 0;
 constinit bool had_threads_at_fork = false;
 constinit bool inherited_threads = false;
+constinit bool forked_before_load = false;
 
 bool ever_had_threads() {
 #if __has_include(<sys/single_threaded.h>)
@@ -39,7 +44,24 @@ void after_fork_in_child() {
     after_fork();
 }
 
-[[gnu::constructor]] void watch_forks() { pthread_atfork(before_fork, after_fork, after_fork_in_child); }
+// The kernel's flags are the seventh field after the command's name, which is in brackets.
+bool is_forked_without_exec() {
+    constexpr unsigned kForkNoExec = 0x40;
+    std::array<char, 512> stat{};
+    const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    const bool was_read = read(file, stat.data(), stat.size() - 1) > 0;
+    close(file);
+    const char* after_name = was_read ? std::strrchr(stat.data(), ')') : nullptr;
+    unsigned flags = 0;
+    return after_name != nullptr && std::sscanf(after_name, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
+           (flags & kForkNoExec) != 0;
+}
+
+[[gnu::constructor]] void watch_forks() {
+    forked_before_load = is_forked_without_exec();
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
 
 }  // namespace
 
@@ -48,5 +70,7 @@ std::unique_lock<std::mutex> hold(Lock lock) { return std::unique_lock(locks[sta
 uint32_t fork_generation() { return generation; }
 
 bool forked_from_threads() { return inherited_threads; }
+
+bool loaded_after_fork() { return forked_before_load; }
 
 }  // namespace libpar

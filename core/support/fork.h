@@ -19,6 +19,9 @@ uint32_t fork_generation();
 // Whether this process was forked from one that had started threads, which any runtime may have owned.
 bool forked_from_threads();
 
+// Whether libpar was loaded into a forked child, and so knows nothing of the parent.
+bool loaded_after_fork();
+
 // The value in `slot`, made on first use and never destroyed, so that it still serves static
 // destructors. Racing threads may each make one, and all get the same. Unlike a function's static
 // variable, this cannot hang in a child that was forked while another thread was making it.

@@ -65,18 +65,17 @@ struct Logger {
     std::set<std::string, std::less<>> warnings;
 };
 
-enum class Repeats : uint8_t { kLogged, kDropped };
-
-void write(par_log_level level, std::string_view message, Repeats repeats) noexcept {
+// With a topic, only the first line on it is written.
+void write(par_log_level level, std::string_view message, std::string_view topic) noexcept {
     static constinit std::atomic<Logger*> slot;
     if (!logs(level)) return;
     try {
         const auto lock = hold(Lock::kLog);
         Logger& state = once(slot, [] { return std::make_unique<Logger>(); });
-        if (repeats == Repeats::kDropped) {
-            if (state.warnings.contains(message)) return;
+        if (!topic.empty()) {
+            if (state.warnings.contains(topic)) return;
             if (state.warnings.size() == kMostRememberedWarnings) state.warnings.clear();
-            state.warnings.emplace(message);
+            state.warnings.emplace(topic);
         }
         // This overload takes the text as it is, not as a format.
         state.logger.log(kLevels[level].in_spdlog, spdlog::string_view_t(message.data(), message.size()));
@@ -121,10 +120,10 @@ void set_log_sink(par_log_fn sink, void* user) {
     program_sink_user = user;
 }
 
-void log_line(par_log_level level, std::string_view message) noexcept {
-    write(level, message, Repeats::kLogged);
-}
+void log_line(par_log_level level, std::string_view message) noexcept { write(level, message, {}); }
 
-void warn_once(std::string_view message) noexcept { write(PAR_LOG_WARN, message, Repeats::kDropped); }
+void warn_once(std::string_view topic, std::string_view message) noexcept {
+    write(PAR_LOG_WARN, message, topic);
+}
 
 }  // namespace libpar

@@ -19,8 +19,9 @@ void set_log_sink(par_log_fn sink, void* user);
 // A line that cannot be written is dropped: logging never fails a call.
 void log_line(par_log_level level, std::string_view message) noexcept;
 
-// Logs a warning unless this process has logged the same one.
-void warn_once(std::string_view message) noexcept;
+// Logs a warning unless this process has logged one on the same topic.
+void warn_once(std::string_view topic, std::string_view message) noexcept;
+inline void warn_once(std::string_view message) noexcept { warn_once(message, message); }
 
 template <class... Parts>
 void log(par_log_level level, const Parts&... parts) {

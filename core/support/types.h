@@ -45,11 +45,14 @@ constexpr bool is_float(par_type type) { return has_kind(type, NumberKind::kFloa
 constexpr bool is_signed(par_type type) { return has_kind(type, NumberKind::kSigned); }
 constexpr bool is_integer(par_type type) { return is_number(type) && !is_float(type); }
 
-// 0 for a code that is not a type.
+constexpr bool is_type(par_type type) { return is_number(type) || is_record(type); }
+
 constexpr size_t size_of(par_type type) {
-    if (is_number(type)) return kNumberTypes[type].size;
-    return is_record(type) ? type - kRecordFlag : 0;
+    return is_number(type) ? kNumberTypes[type].size : type & kLargestRecord;
 }
+
+// As par_type_size.
+constexpr size_t size_or_zero(par_type type) { return is_type(type) ? size_of(type) : 0; }
 
 inline std::string type_name(par_type type) {
     if (is_number(type)) return std::string(kNumberTypes[type].name);

@@ -15,6 +15,9 @@ PAR_API const char* par_plugin_folder(size_t index);
  * Opens no plugin. */
 PAR_API const char* par_backend_name(size_t index);
 
+/* What a plugin supplies. */
+enum { PAR_PART_EXECUTOR = 1, PAR_PART_MEMORY = 2, PAR_PART_ALGORITHMS = 4 };
+
 typedef struct par_backend_info {
     size_t struct_size; /* set by the caller to sizeof(par_backend_info) */
     const char* name;
@@ -23,7 +26,10 @@ typedef struct par_backend_info {
     const char* reason;  /* why it cannot be used, or NULL if it can */
     const char* remedy;  /* what to do about that, or NULL if it can be used */
     int32_t priority;
-    uint32_t threads; /* what its executor uses by default; 0 if it has none */
+    uint32_t threads;                /* what its executor uses by default; 0 if it has none */
+    const char* const* device_names; /* by device number */
+    uint32_t device_count;
+    uint32_t parts; /* PAR_PART_* flags; 0 if it cannot be used */
 } par_backend_info;
 
 /* Opens the backend's plugin. An unusable one is no failure: see `reason`. An unknown name is. */

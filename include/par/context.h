@@ -32,16 +32,17 @@ PAR_API par_status par_context_create(const par_options* options, par_context** 
 /* No call may be running on the context. NULL is ignored. */
 PAR_API void par_context_destroy(par_context* context);
 
-/* Waits for the work that the context has queued. Calls on host arrays are never queued. */
+/* Waits for the work that the context has queued, and reports its failure. With `asynchronous`, a call
+ * whose arrays are all on one device is only queued; any other call on that device waits as this does. */
 PAR_API par_status par_wait(par_context* context);
 
-/* Gives the context's idle scratch memory back to the system. */
+/* Gives the context's idle scratch memory back, on the host and on its devices. */
 PAR_API par_status par_trim(par_context* context);
 
 /* The strings last as long as the process. */
 typedef struct par_context_info {
     size_t struct_size;          /* set by the caller to sizeof(par_context_info) */
-    const char* backend;         /* where calls go first */
+    const char* backend;         /* where calls go first, unless a device is chosen by cost */
     const char* host_backend;    /* where work that stays on the host goes */
     const char* instruction_set; /* of the host algorithms */
     size_t scratch_bytes;        /* idle host scratch, which par_trim would give back */
@@ -53,6 +54,19 @@ typedef struct par_context_info {
 
 /* Chooses the context's backends if no call has yet, and fails if a call would for want of one. */
 PAR_API par_status par_context_describe(par_context* context, par_context_info* info);
+
+/* The strings last as long as the process. */
+typedef struct par_device_info {
+    size_t struct_size;  /* set by the caller to sizeof(par_device_info) */
+    const char* backend; /* NULL if the context has no device */
+    const char* name;
+    uint32_t index; /* as in "hip:1" */
+    uint32_t space; /* of its arrays; 0 if there is no device */
+} par_device_info;
+
+/* The context's device: the first usable one that it names, or under `auto` the best there is. It is
+ * fixed when it is first needed. Under `auto`, asking loads the GPU runtimes. */
+PAR_API par_status par_context_device(par_context* context, par_device_info* info);
 
 #ifdef __cplusplus
 }

@@ -17,7 +17,12 @@ PAR_API par_status par_alloc(par_context* context, size_t size, par_type type, p
  */
 PAR_API par_status par_free(par_context* context, par_array array);
 
-/* Copies between arrays of one size and type, with any strides. They must not overlap. */
+/* A view of device or managed memory that the caller got from the runtime of the context's device.
+ * With no such device, it gives PAR_ERROR_UNAVAILABLE. After a failure `*array` is zeroed. */
+PAR_API par_status par_device_array(par_context* context, const void* data, size_t size, par_type type,
+                                    par_array* array);
+
+/* Copies between arrays of one size and type, in any spaces and with any strides. They must not overlap. */
 PAR_API par_status par_copy(par_context* context, par_array in, par_array out);
 
 #ifdef __cplusplus

@@ -39,7 +39,8 @@ PAR_API par_status par_op_bind(const par_op* op, const par_array* values, size_t
 
 /* Host callbacks are called a block at a time, from several threads at once and in any order.
  * Blocks are packed, never empty, and valid only during the callback. A callback returns 0, or
- * any other value to end the call with PAR_ERROR_CALLBACK. It may call libpar. */
+ * any other value to end the call with PAR_ERROR_CALLBACK. It may call libpar, but must not end its thread.
+ */
 
 /* Sets out[j] from in[0][j], in[1][j], ... for j below `count`. `first` is the block's index in the
  * whole array. In a call that works in place, `out` may be one of the inputs. */

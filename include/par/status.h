@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of these headers. par_version() gives the loaded library's. */
+#define PAR_VERSION_MAJOR 0
+#define PAR_VERSION_MINOR 1
+#define PAR_VERSION_PATCH 0
+
 #define PAR_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
@@ -34,7 +39,8 @@ PAR_API const char* par_status_name(par_status status);
 /* This thread's last failure, in words. Never NULL; valid until this thread's next failure. */
 PAR_API const char* par_last_error(void);
 
-/* The name of the backend that ran this thread's last algorithm, or "" before the first. */
+/* The name of the backend that ran this thread's last algorithm, or "" before the first.
+ * par_copy does not count. */
 PAR_API const char* par_last_backend(void);
 
 #ifdef __cplusplus

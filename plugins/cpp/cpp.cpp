@@ -8,7 +8,9 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
     return PAR_OK;
 }
 
-constexpr par_executor kExecutor{.struct_size = sizeof(par_executor), .run = run, .max_threads = 1};
+uint32_t one_thread() { return 1; }
+
+constexpr par_executor kExecutor{.struct_size = sizeof(par_executor), .run = run, .max_threads = one_thread};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

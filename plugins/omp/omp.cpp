@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <cstring>
 #include <new>
+#include <string_view>
 
 #include "common/startable_threads.h"
 #include "par/plugin.h"
@@ -12,13 +15,25 @@
 namespace {
 
 uint32_t default_threads() {
-    return static_cast<uint32_t>(std::min(omp_get_max_threads(), omp_get_thread_limit()));
+    return static_cast<uint32_t>(
+        std::min({omp_get_max_threads(), omp_get_thread_limit(), omp_get_num_procs()}));
+}
+
+// What OMP_STACKSIZE gives each thread: a number, in KiB unless B, M or G follows. 0 if it is unset.
+size_t stack_bytes() {
+    const char* text = std::getenv("OMP_STACKSIZE");
+    if (text == nullptr) text = std::getenv("GOMP_STACKSIZE");
+    if (text == nullptr) return 0;
+    char* unit = nullptr;
+    const size_t number = std::strtoull(text, &unit, 10);
+    const size_t position = std::string_view("BKMGbkmg").find(unit[std::strspn(unit, " \t")]);
+    return number << (position == std::string_view::npos ? 10 : position % 4 * 10);
 }
 
 // It shrinks only to the runtime's default: libgomp would end the spare threads, and start them again.
 uint32_t team_size(uint32_t wanted) {
     thread_local uint32_t team = 1;
-    if (wanted > team) team += plugins::startable_threads(wanted - team);
+    if (wanted > team) team += plugins::startable_threads(wanted - team, stack_bytes());
     team = std::min(team, std::max(wanted, default_threads()));
     return team;
 }
@@ -60,7 +75,7 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
 }
 
 constexpr par_executor kExecutor{
-    .struct_size = sizeof(par_executor), .default_threads = default_threads, .run = run};
+    .struct_size = sizeof(par_executor), .run = run, .default_threads = default_threads};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

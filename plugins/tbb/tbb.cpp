@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "common/startable_threads.h"
 #include "par/plugin.h"
@@ -22,40 +22,72 @@ uint32_t allowed_threads() {
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
-// Null if no thread can be started. Sizes are powers of two or a limit, since each arena is kept for good.
-tbb::task_arena* arena_for(uint32_t threads) {
-    static std::mutex lock;
-    static auto& arenas = *new std::map<uint32_t, std::unique_ptr<tbb::task_arena>>();
-    static uint32_t startable = 1;
-    const uint32_t wanted = std::min(std::bit_ceil(threads), allowed_threads());
-    const std::lock_guard guard(lock);
-    if (wanted > startable) startable += plugins::startable_threads(wanted - startable);
-    if (wanted > 1 && startable == 1) return nullptr;
+// Each running call has an arena to itself. Entering a full one would wait for its callbacks, which may
+// be waiting for the one who enters. Arenas are kept for good, in sizes that are powers of two or a limit.
+class Arenas {
+public:
+    struct GiveBack {
+        void operator()(tbb::task_arena* arena) const { instance().give_back(arena); }
+    };
+    using Lease = std::unique_ptr<tbb::task_arena, GiveBack>;
 
-    const uint32_t size = std::min(wanted, startable);
-    std::unique_ptr<tbb::task_arena>& arena = arenas[size];
-    if (!arena) {
-        // Kept only once it is initialised: one that failed to would hang its next user.
-        auto made = std::make_unique<tbb::task_arena>(static_cast<int>(size));
-        made->initialize();
-        arena = std::move(made);
+    static Arenas& instance() {
+        static auto& arenas = *new Arenas();
+        return arenas;
     }
-    return arena.get();
-}
+
+    // Null if no thread can be started.
+    Lease lease(uint32_t threads) {
+        const uint32_t wanted = std::min(std::bit_ceil(threads), allowed_threads());
+        const std::lock_guard guard(lock_);
+        if (wanted > startable_) {
+            startable_ += plugins::startable_threads(
+                wanted - startable_,
+                tbb::global_control::active_value(tbb::global_control::thread_stack_size));
+        }
+        if (wanted > 1 && startable_ == 1) return nullptr;
+
+        const uint32_t size = std::min(wanted, startable_);
+        auto entry = std::ranges::find_if(
+            entries_, [&](const Entry& known) { return known.size == size && !known.leased; });
+        if (entry == entries_.end()) {
+            // Kept only once it is initialised: one that failed to would hang its next user.
+            auto made = std::make_unique<tbb::task_arena>(static_cast<int>(size));
+            made->initialize();
+            entry = entries_.insert(entry, {std::move(made), size, false});
+        }
+        entry->leased = true;
+        return Lease(entry->arena.get());
+    }
+
+private:
+    struct Entry {
+        std::unique_ptr<tbb::task_arena> arena;
+        uint32_t size;
+        bool leased;
+    };
+
+    void give_back(const tbb::task_arena* arena) {
+        const std::lock_guard guard(lock_);
+        std::ranges::find_if(entries_, [&](const Entry& known) {
+            return known.arena.get() == arena;
+        })->leased = false;
+    }
+
+    std::mutex lock_;
+    std::vector<Entry> entries_;
+    uint32_t startable_ = 1;
+};
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
     try {
-        tbb::task_arena* arena = arena_for(count);
-        if (arena == nullptr) return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
+        const Arenas::Lease arena = Arenas::instance().lease(count);
+        if (!arena) return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
         arena->execute([&] {
-            // Isolated: a thread that waits here must not pick up a task of an outer call, which could wait
-            // for it.
-            tbb::this_task_arena::isolate([&] {
-                // Its own context: cancelling the program's task group must not drop these tasks.
-                tbb::task_group_context context(tbb::task_group_context::isolated);
-                const auto body = [&](uint32_t index) { task(data, index); };
-                tbb::parallel_for(0U, count, body, tbb::simple_partitioner(), context);
-            });
+            // Its own context: cancelling the program's task group must not drop these tasks.
+            tbb::task_group_context context(tbb::task_group_context::isolated);
+            const auto body = [&](uint32_t index) { task(data, index); };
+            tbb::parallel_for(0U, count, body, tbb::simple_partitioner(), context);
         });
         return PAR_OK;
     } catch (const std::exception& exception) {
@@ -63,8 +95,10 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
     }
 }
 
-constexpr par_executor kExecutor{
-    .struct_size = sizeof(par_executor), .default_threads = allowed_threads, .run = run};
+constexpr par_executor kExecutor{.struct_size = sizeof(par_executor),
+                                 .run = run,
+                                 .default_threads = allowed_threads,
+                                 .max_threads = allowed_threads};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

@@ -1,20 +1,52 @@
-# par_test_plugin(FOLDER NAME [definitions]) builds executor.c as FOLDER/NAME.so.
-function(par_test_plugin folder name)
-    par_add_plugin(par_test_${name} NAME ${name} FOLDER "${PAR_TEST_PLUGINS}/${folder}" SOURCES executor.c)
+# par_test_plugin(FOLDER NAME SOURCE [definitions]) builds FOLDER/NAME.so.
+function(par_test_plugin folder name source)
+    par_add_plugin(par_test_${name} NAME ${name} FOLDER "${PAR_TEST_PLUGINS}/${folder}" SOURCES ${source}
+        EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
     target_compile_definitions(par_test_${name} PRIVATE ${ARGN})
+    if(source MATCHES "device|faulty")
+        target_link_libraries(par_test_${name} PRIVATE par_plain_algorithms)
+    endif()
     add_dependencies(par_test_support par_test_${name})
 endfunction()
 
-par_test_plugin(good backwards)
-par_test_plugin(good failing_run FAILING_RUN)
-par_test_plugin(preferred eager PRIORITY=100)
+add_library(par_plain_algorithms STATIC plain_algorithms.cpp)
+par_configure_target(par_plain_algorithms)
+set_target_properties(par_plain_algorithms PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(par_plain_algorithms PUBLIC par::plugin)
 
-par_test_plugin(broken no_entry NO_ENTRY_POINT)
-par_test_plugin(broken older ABI=0 PRIORITY=100)
-par_test_plugin(broken newer ABI=2 PRIORITY=100)
-par_test_plugin(broken short_table TABLE_SIZE=8)
-par_test_plugin(broken failing_probe FAILING_PROBE PRIORITY=100)
-par_test_plugin(broken missing_dependency MISSING_DEPENDENCY)
+par_test_plugin(good backwards executor.c)
+par_test_plugin(good failing_run executor.c FAILING_RUN)
+par_test_plugin(preferred eager executor.c PRIORITY=100)
+par_test_plugin(versions older_tables executor.c "TABLE_SIZE=offsetof(par_plugin,memory)" EXECUTOR_SIZE=16)
+par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=sizeof(par_plugin)+32")
+
+par_test_plugin(devices testdev device.cpp)
+par_test_plugin(devices baredev device.cpp BARE)
+
+set(kernel_flags "-std=c99 -pedantic -Werror -O0 -ffp-contract=off -fno-builtin -shared -fPIC")
+set(kernel_traps "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error")
+par_test_plugin(good compiler compiler.cpp
+    "PAR_COMPILE_KERNEL=\"${CMAKE_C_COMPILER} ${kernel_flags} ${kernel_traps} -I'${PROJECT_SOURCE_DIR}/include'\"")
+
+par_test_plugin(faulty flawless faulty.cpp FAULT=kNone)
+par_test_plugin(faulty unstable faulty.cpp FAULT=kUnstableSort)
+par_test_plugin(faulty nan_first faulty.cpp FAULT=kNanFirst)
+par_test_plugin(faulty init_twice faulty.cpp FAULT=kInitTwice)
+par_test_plugin(faulty past_end faulty.cpp FAULT=kWritePastEnd)
+par_test_plugin(faulty crashing faulty.cpp FAULT=kCrash)
+par_test_plugin(faulty handler faulty.cpp FAULT=kSignalHandler)
+
+par_test_plugin(deadly crashing_probe executor.c CRASHING_PROBE)
+par_test_plugin(deadly hanging_probe executor.c HANGING_PROBE)
+
+par_test_plugin(broken no_entry executor.c NO_ENTRY_POINT)
+par_test_plugin(broken older executor.c ABI=0 PRIORITY=100)
+par_test_plugin(broken newer executor.c ABI=2 PRIORITY=100)
+par_test_plugin(broken needs_newer_core executor.c NEEDS_NEWER_CORE)
+par_test_plugin(broken short_table executor.c TABLE_SIZE=8)
+par_test_plugin(broken short_executor executor.c EXECUTOR_SIZE=8)
+par_test_plugin(broken failing_probe executor.c FAILING_PROBE PRIORITY=100)
+par_test_plugin(broken missing_dependency executor.c MISSING_DEPENDENCY)
 
 add_library(par_missing SHARED missing_library.c)
 target_link_libraries(par_test_missing_dependency PRIVATE par_missing)

@@ -1,5 +1,7 @@
 /* A plugin that runs its tasks one after another, last first. Macros give it a priority or a fault. */
 #include <par/plugin.h>
+#include <signal.h>
+#include <unistd.h>
 
 #ifndef PRIORITY
 #define PRIORITY (-1)
@@ -9,6 +11,9 @@
 #endif
 #ifndef TABLE_SIZE
 #define TABLE_SIZE sizeof(par_plugin)
+#endif
+#ifndef EXECUTOR_SIZE
+#define EXECUTOR_SIZE sizeof(par_executor)
 #endif
 
 static const par_core* core;
@@ -24,6 +29,10 @@ static par_status run(uint32_t count, par_task_fn task, void* data) {
 static par_status probe(void) {
 #ifdef FAILING_PROBE
     return core->fail(PAR_ERROR_UNAVAILABLE, "no accelerator was found");
+#elif defined(CRASHING_PROBE)
+    return raise(SIGILL);
+#elif defined(HANGING_PROBE)
+    return pause();
 #else
     core->log(PAR_LOG_INFO, core->cache_folder());
     return PAR_OK;
@@ -39,14 +48,26 @@ void (*needs_it)(void) = from_the_missing_library;
 #define par_plugin_entry misspelt_entry
 #endif
 
+/* Only a table that is cut short of it has this. */
+static uint32_t must_not_be_read(void) { return (uint32_t)raise(SIGILL); }
+
 const par_plugin* par_plugin_entry(const par_core* services) {
-    static const par_executor executor = {.struct_size = sizeof executor, .run = run};
-    static const par_plugin plugin = {.struct_size = TABLE_SIZE,
-                                      .abi = ABI,
-                                      .priority = PRIORITY,
-                                      .version = "7.7",
-                                      .probe = probe,
-                                      .executor = &executor};
+    static par_executor executor = {.struct_size = EXECUTOR_SIZE, .run = run};
+    static struct {
+        par_plugin known;
+        uint64_t newer[4];
+    } table = {{.struct_size = TABLE_SIZE,
+                .abi = ABI,
+                .priority = PRIORITY,
+                .version = "7.7",
+                .probe = probe,
+                .executor = &executor},
+               {1, 2, 3, 4}};
+    if (!PAR_HAS(par_executor, &executor, default_threads)) executor.default_threads = must_not_be_read;
     core = services;
-    return &plugin;
+#ifdef NEEDS_NEWER_CORE
+    core->fail(PAR_ERROR_UNAVAILABLE, "it needs libpar 9");
+    return NULL;
+#endif
+    return &table.known;
 }

@@ -1,6 +1,4 @@
 /* A program that links only libpar. Each argument is a step, which prints what it saw. */
-#define _GNU_SOURCE
-
 #include <dirent.h>
 #include <par/par.h>
 #include <sched.h>

@@ -11,16 +11,16 @@
 #include <string>
 
 // Catch2 2 cannot skip, so CTest looks for this word.
-#define SKIP_TEST(why)            \
-    do {                          \
-        WARN("SKIPPED: " << why); \
-        return;                   \
+#define SKIP_TEST(why)              \
+    do {                            \
+        WARN("SKIPPED: " << (why)); \
+        return;                     \
     } while (false)
 
 #define CHECK_CONTAINS(text, part)                                \
     do {                                                          \
-        const std::string whole_text = (text);                    \
-        const std::string wanted_part = (part);                   \
+        const std::string& whole_text = (text);                   \
+        const std::string& wanted_part = (part);                  \
         CAPTURE(whole_text, wanted_part);                         \
         CHECK(whole_text.find(wanted_part) != std::string::npos); \
     } while (false)

@@ -8,18 +8,8 @@
 
 namespace tests {
 
-// A strict context on one backend.
-struct TestContext {
-    std::shared_ptr<par_context> handle;
-    std::string backend;
-    std::string description;
-
-    par_context* get() const { return handle.get(); }
-    conformance::Subject subject() const { return {get(), backend}; }
-};
-
-// Null for the best instruction set.
-TestContext make_context(const std::string& backend, uint32_t threads, const char* instruction_set = nullptr);
+using conformance::describe;
+using TestContext = conformance::Subject;
 
 // cpp and whichever of tbb and omp were built.
 std::vector<std::string> built_backends();
@@ -29,8 +19,6 @@ std::vector<TestContext> contexts_with(uint32_t threads);
 
 // Each backend, thread counts from 1 to more than there are cores, and each instruction set that the CPU has.
 std::vector<TestContext> varied_contexts();
-
-par_context_info describe(par_context* context);
 
 template <class T>
 par_array view(const std::vector<T>& values) {

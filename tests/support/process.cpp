@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
 #include <fstream>
 #include <sstream>
 
@@ -76,6 +79,32 @@ Finished run(const std::vector<std::string>& command, const std::vector<std::str
     if (error != 0 || waitpid(child, &status, 0) != child)
         throw std::runtime_error("cannot run " + command[0]);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
+}
+
+std::string in_child(const std::function<std::string()>& work) {
+    std::array<int, 2> channel{};
+    const pid_t child = pipe(channel.data()) == 0 ? fork() : -1;
+    if (child < 0) throw std::runtime_error("cannot fork");
+    if (child == 0) {
+        // Catch2's handlers would report the child's crash as a test's.
+        for (const int fatal : {SIGSEGV, SIGABRT}) std::signal(fatal, SIG_DFL);
+        alarm(60);
+        try {
+            dprintf(channel[1], "%s", work().c_str());
+        } catch (const std::exception& exception) {
+            dprintf(channel[1], "the child threw: %s", exception.what());
+        }
+        _exit(0);
+    }
+    close(channel[1]);
+    std::string text;
+    std::array<char, 4096> buffer{};
+    for (ssize_t count = 0; (count = read(channel[0], buffer.data(), buffer.size())) > 0;)
+        text.append(buffer.data(), count);
+    close(channel[0]);
+    int status = 0;
+    waitpid(child, &status, 0);
+    return status == 0 ? text : "the child died with wait status " + std::to_string(status);
 }
 
 size_t count_lines(const std::string& text) { return std::ranges::count(text, '\n'); }

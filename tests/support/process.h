@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct Finished {
 // `environment` has entries like "NAME=value". No PAR_* or OMP_* variable is inherited.
 Finished run(const std::vector<std::string>& command, const std::vector<std::string>& environment = {},
              const std::string& folder = "/");
+
+// What `work` returns, or throws, in a forked child; or how the child died.
+std::string in_child(const std::function<std::string()>& work);
 
 size_t count_lines(const std::string& text);
 

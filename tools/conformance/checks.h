@@ -28,6 +28,7 @@ std::vector<Check> reduce_checks();
 std::vector<Check> transform_checks();
 std::vector<Check> transform_reduce_checks();
 std::vector<Check> copy_checks();
+std::vector<Check> contract_checks();
 
 inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known_answer_checks},
                                                          {"sort", sort_checks},
@@ -39,6 +40,7 @@ inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known
                                                          {"reduce", reduce_checks},
                                                          {"transform", transform_checks},
                                                          {"transform_reduce", transform_reduce_checks},
-                                                         {"copy", copy_checks}});
+                                                         {"copy", copy_checks},
+                                                         {"contracts", contract_checks}});
 
 }  // namespace conformance

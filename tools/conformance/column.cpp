@@ -28,7 +28,7 @@ std::string format_element(par_type type, const std::byte* element) {
 }
 
 std::string format_column(const Column& column) {
-    constexpr size_t kMostElements = 24;
+    constexpr size_t kMostElements = 64;
     std::string text = "[";
     for (size_t j = 0; j < std::min(column.size, kMostElements); ++j) {
         text += (j == 0 ? "" : ", ") + format_element(column.type, column.at(j));

@@ -37,7 +37,7 @@ Combine sum_with_bound_toll(par_type type) {
     return {text, type, parse(text, {toll}), fold, Pattern::kSmallIntegers};
 }
 
-Combine as_callback(Combine combine) {
+Combine as_callback(const Combine& combine) {
     struct State {
         Fold fold;
         size_t size;

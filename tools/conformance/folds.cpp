@@ -6,7 +6,6 @@
 namespace conformance {
 namespace {
 
-constexpr std::array kCallNames{"par_inclusive_scan", "par_exclusive_scan", "par_reduce"};
 constexpr std::array kCalls{par_inclusive_scan, par_exclusive_scan, par_reduce};
 
 class FoldChecks {
@@ -76,9 +75,9 @@ private:
             init = converted(Column::of<int32_t>({-5}), combine.type);
 
         const std::string description =
-            std::string(kCallNames.at(static_cast<size_t>(call_))) + " with " + combine.name + ", " +
-            name_of(shape.in) + " " + type_name(in_type) + " (" + name_of(pattern) + ") to " +
-            (shape.in_place ? "in-place" : name_of(shape.out)) + " " + type_name(combine.type) +
+            name_of(call_) + " with " + combine.name + ", " + name_of(shape.in) + " " + type_name(in_type) +
+            " (" + name_of(pattern) + ") to " + (shape.in_place ? "in-place" : name_of(shape.out)) + " " +
+            type_name(combine.type) +
             (init.size != 0 ? ", init " + format_element(init.type, init.at(0)) : ", no init");
         checks_.push_back({description, size, [=, call = call_](size_t count) {
                                return fold_trial(call, generate(in_type, count, pattern, seed), combine, init,

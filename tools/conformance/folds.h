@@ -6,6 +6,10 @@ namespace conformance {
 
 enum class FoldCall : uint8_t { kInclusiveScan, kExclusiveScan, kReduce };
 
+inline std::string name_of(FoldCall call) {
+    return std::array{"par_inclusive_scan", "par_exclusive_scan", "par_reduce"}.at(static_cast<size_t>(call));
+}
+
 struct FoldShape {
     Layout in = Layout::kPacked;
     Layout out = Layout::kPacked;

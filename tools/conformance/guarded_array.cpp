@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "conformance/subject.h"
+
 namespace conformance {
 namespace {
 
@@ -32,13 +34,38 @@ size_t GuardedArray::offset_of(size_t index) const {
            (argument_.layout == Layout::kBackwards ? argument_.before.size - 1 - index : index) * pitch_;
 }
 
+void GuardedArray::upload(par_context* context) {
+    const auto free_array = [context](par_array* array) {
+        par_free(context, *array);
+        delete array;
+    };
+    on_device_.reset(new par_array{}, free_array);
+    require_ok(par_alloc(context, bytes_.size(), PAR_U8, on_device_.get()));
+    require_ok(par_copy(context, par_host_array(bytes_.data(), bytes_.size(), PAR_U8), *on_device_));
+    // A download that does nothing must not leave the data that was uploaded.
+    std::ranges::fill(bytes_, ~kGuard);
+}
+
+void GuardedArray::download(par_context* context) {
+    if (on_device_)
+        require_ok(par_copy(context, *on_device_, par_host_array(bytes_.data(), bytes_.size(), PAR_U8)));
+}
+
 par_array GuardedArray::view() {
     const Column& column = argument_.before;
-    par_array array =
-        par_host_array(column.size == 0 ? nullptr : &bytes_[offset_of(0)], column.size, column.type);
+    auto* base = on_device_ ? static_cast<std::byte*>(on_device_->data) : bytes_.data();
+    par_array array{column.size == 0 ? nullptr : base + offset_of(0), column.size, 0, column.type,
+                    on_device_ ? on_device_->space : 0};
     if (argument_.layout != Layout::kPacked) array.stride = static_cast<ptrdiff_t>(pitch_);
     if (argument_.layout == Layout::kBackwards) array.stride = -array.stride;
     return array;
+}
+
+Column GuardedArray::elements() const {
+    Column column = argument_.before;
+    for (size_t j = 0; j < column.size; ++j)
+        std::memcpy(column.at(j), &bytes_[offset_of(j)], column.element_size);
+    return column;
 }
 
 std::optional<std::string> GuardedArray::find_fault() const {

@@ -9,7 +9,13 @@ class GuardedArray {
 public:
     explicit GuardedArray(const Argument& argument);
 
+    // Moves it, guards and all, to the context's device, and back. These throw if libpar refuses.
+    void upload(par_context* context);
+    void download(par_context* context);
+
     par_array view();
+
+    Column elements() const;
 
     // What is wrong after the call, if anything.
     std::optional<std::string> find_fault() const;
@@ -23,6 +29,7 @@ private:
     size_t lead_;
     size_t pitch_;
     std::vector<std::byte> bytes_;
+    std::shared_ptr<par_array> on_device_;
 };
 
 }  // namespace conformance

@@ -92,6 +92,18 @@ T value_at(Pattern pattern, int64_t index, int64_t size, uint64_t seed, Random& 
 
 }  // namespace
 
+Column ill_conditioned(par_type type, size_t size) {
+    Random random(1);
+    Column column(type, size);
+    for (size_t j = 0; j < size; ++j) {
+        const double fraction = random.unit() - 0.5;
+        const double value = std::ldexp(fraction, static_cast<int>(random.below(40)));
+        if (type == PAR_F32) column.set(j, static_cast<float>(value));
+        if (type == PAR_F64) column.set(j, value);
+    }
+    return column;
+}
+
 Column generate(par_type type, size_t size, Pattern pattern, uint64_t seed) {
     Column column(type, size);
     Random random(seed);

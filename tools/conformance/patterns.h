@@ -66,6 +66,9 @@ private:
     uint64_t state_;
 };
 
+// Floats whose magnitudes are far apart, so that any other order of additions gives other bits.
+Column ill_conditioned(par_type type, size_t size);
+
 // Records always get random bits.
 Column generate(par_type type, size_t size, Pattern pattern, uint64_t seed);
 

@@ -3,23 +3,50 @@
 #include "conformance/guarded_array.h"
 
 namespace conformance {
+namespace {
 
-Verdict judge(const Trial& trial, const Subject& subject) {
+Verdict failed(std::string why) { return {Verdict::Kind::kFailed, std::move(why)}; }
+
+Verdict call_and_compare(const Trial& trial, const Subject& subject) {
+    par_context* context = trial.is_deterministic ? subject.deterministic() : subject.get();
     std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
     std::vector<par_array> views;
     views.reserve(arrays.size());
-    for (GuardedArray& array : arrays) views.push_back(array.view());
-
-    const par_status status = trial.call(subject.context, views);
-    if (status == PAR_ERROR_UNSUPPORTED) return {Verdict::Kind::kDeclined, par_last_error()};
-    if (status != PAR_OK)
-        return {Verdict::Kind::kFailed, std::string(par_status_name(status)) + ": " + par_last_error()};
-    if (par_last_backend() != subject.backend)
-        return {Verdict::Kind::kFailed, std::string("it ran on ") + par_last_backend()};
-    for (const GuardedArray& array : arrays) {
-        if (const auto fault = array.find_fault()) return {Verdict::Kind::kFailed, *fault};
+    for (GuardedArray& array : arrays) {
+        const bool stays = subject.placement == Placement::kHost ||
+                           (subject.placement == Placement::kMixed &&
+                            (views.size() + trial.arguments[0].before.size) % 2 == 0);
+        if (!stays) array.upload(context);
+        views.push_back(array.view());
     }
-    return {};
+
+    const par_status status = trial.call(context, views);
+    if (status == PAR_ERROR_UNSUPPORTED) return {Verdict::Kind::kDeclined, par_last_error()};
+    if (status != PAR_OK) return failed(std::string(par_status_name(status)) + ": " + par_last_error());
+    if (!trial.is_copy && par_last_backend() != subject.backend)
+        return failed(std::string("it ran on ") + par_last_backend());
+    require_ok(par_wait(context));
+    for (GuardedArray& array : arrays) {
+        array.download(context);
+        if (const auto fault = array.find_fault()) return failed(*fault);
+    }
+    const std::string side_effect = subject.find_side_effect();
+    return side_effect.empty() ? Verdict{} : failed(side_effect);
+}
+
+}  // namespace
+
+Verdict judge(const Trial& trial, const Subject& subject) {
+    if (trial.uses_callback && !subject.has_executor)
+        return {Verdict::Kind::kDeclined, "host callbacks run on the host backend"};
+    const bool is_on_device = subject.placement != Placement::kHost;
+    if (trial.is_copy && !subject.has_executor && !is_on_device)
+        return {Verdict::Kind::kDeclined, "the host backend copies host arrays"};
+    try {
+        return call_and_compare(trial, subject);
+    } catch (const std::runtime_error& error) {
+        return failed(error.what());
+    }
 }
 
 std::string explain_failure(const Check& check, const Verdict& verdict, const Subject& subject) {

@@ -1,14 +1,9 @@
 #pragma once
 
 #include "conformance/checks.h"
+#include "conformance/subject.h"
 
 namespace conformance {
-
-// A strict context, and the backend that must be seen to run its calls.
-struct Subject {
-    par_context* context;
-    std::string backend;
-};
 
 struct Verdict {
     enum class Kind : uint8_t { kPassed, kDeclined, kFailed };

@@ -149,7 +149,9 @@ std::vector<Check> copy_checks() {
                               return Trial{{{"in", from, in}, output("out", to, in)},
                                            [](par_context* context, const std::vector<par_array>& a) {
                                                return par_copy(context, a[0], a[1]);
-                                           }};
+                                           },
+                                           false,
+                                           true};
                           }});
     };
     for (const par_type type : std::to_array<par_type>(

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+
+#include "conformance/subject.h"
 
 namespace conformance {
 
@@ -29,7 +30,7 @@ Argument output(std::string name, Layout layout, Column expected, Match match) {
 }
 
 Operator own(par_status status, par_op* const& op) {
-    if (status != PAR_OK) throw std::runtime_error(par_last_error());
+    require_ok(status);
     return {op, par_op_destroy};
 }
 

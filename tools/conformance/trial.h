@@ -39,8 +39,11 @@ Argument output(std::string name, Layout layout, Column expected, Match match = 
 // One call, with its data and the result that is promised.
 struct Trial {
     std::vector<Argument> arguments;
+    // It may throw to say what went wrong.
     std::function<par_status(par_context* context, const std::vector<par_array>& arrays)> call;
     bool uses_callback = false;
+    bool is_copy = false;
+    bool is_deterministic = false;
 };
 
 using Operator = std::shared_ptr<const par_op>;

@@ -9,11 +9,12 @@ template <class Key>
 class CountingSort {
 public:
     CountingSort(const SortJob& job, const Team& team)
-        : job_(job),
+        : scratch_(job.host.scratch,
+                   (team.limited_to(job.size / kKeyCount).size() * kTables + 1) * kKeyCount * sizeof(size_t)),
+          job_(job),
           team_(team.limited_to(job.size / kKeyCount)),
           keys_(reinterpret_cast<Key*>(job.keys.at(Side::kHome, 0))),
           flip_(static_cast<Key>(job.kernels.rank(std::array<std::byte, sizeof(Key)>{}.data(), job.order))),
-          scratch_(job.host.scratch, (team_.size() * kTables + 1) * kKeyCount * sizeof(size_t)),
           ends_(reinterpret_cast<size_t*>(scratch_.data())) {}
 
     void run() {
@@ -59,11 +60,11 @@ private:
         }
     }
 
+    Scratch scratch_;
     const SortJob& job_;
     Team team_;
     Key* keys_;
-    Key flip_;  // an integer's rank is its bits XOR the rank of 0
-    Scratch scratch_;
+    Key flip_;      // an integer's rank is its bits XOR the rank of 0
     size_t* ends_;  // of each rank's run in the output
 };
 

@@ -1,0 +1,68 @@
+#include "devices/queue.h"
+
+#include "support/arrays.h"
+
+namespace libpar {
+
+void* Queue::allocate(par_purpose purpose, size_t bytes) const {
+    void* data = nullptr;
+    call("allocate", [&] {
+        const par_status status = device_->memory.allocate(&queue_, purpose, bytes, &data);
+        return status == PAR_OK && data == nullptr
+                   ? record_plugin_failure(PAR_ERROR_MEMORY, "it gave a NULL pointer")
+                   : status;
+    });
+    return data;
+}
+
+void Queue::release(par_purpose purpose, void* data) const {
+    const std::optional<Error> error =
+        call_plugin([&] { return device_->memory.release(&queue_, purpose, data); });
+    // A lost device's memory is gone anyway.
+    if (error && device_->why_lost() == nullptr) report("free memory", *error);
+}
+
+void Queue::copy(par_direction direction, void* to, const void* from, size_t bytes) const {
+    call("copy", [&] { return device_->memory.copy(&queue_, direction, to, from, bytes); });
+}
+
+void Queue::copy_strided(const par_array& to, const par_array& from) const {
+    const std::array arrays{with_explicit_stride(to), with_explicit_stride(from)};
+    call("copy", [&] { return device_->memory.copy_strided(&queue_, arrays.data(), &arrays[1]); });
+}
+
+void Queue::wait() const {
+    require_alive();
+    if (const std::optional<Error> error = try_to_wait())
+        report("finish its work", Error(PAR_ERROR_DEVICE, error->what()));
+}
+
+void Queue::trim() const {
+    if (device_->memory.trim != nullptr)
+        call("give memory back", [&] { return device_->memory.trim(&queue_); });
+}
+
+void Queue::require_alive() const {
+    if (const std::string* why = device_->why_lost())
+        fail(PAR_ERROR_DEVICE, device_->label, " is lost: ", *why);
+}
+
+void Queue::report(std::string_view action, const Error& error) const {
+    std::string why = error.what();
+    if (!is_refusal(error)) {
+        const std::optional<Error> queued = try_to_wait();
+        if (queued && try_to_wait()) {
+            device_->lose(why);
+            require_alive();
+        }
+        if (queued) why += concat("; queued work failed too: ", queued->what());
+    }
+    throw in_words(device_->label, action, Error(error.status(), why));
+}
+
+std::optional<Error> Queue::try_to_wait() const {
+    if (device_->memory.wait == nullptr) return std::nullopt;
+    return call_plugin([&] { return device_->memory.wait(&queue_); });
+}
+
+}  // namespace libpar

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <list>
+
+#include "devices/transport.h"
+
+namespace libpar {
+
+enum class Strides : uint8_t { kAny, kPacked };
+enum class Completion : uint8_t { kAwaited, kQueued };
+
+// A request with all its arrays in one space. Those that are elsewhere, or strided when they must not
+// be, are replaced by copies, and the caller's stay as they are until `fetch_results`.
+class Staging {
+public:
+    // Allocates all that the call will need, and copies in what it reads.
+    Staging(const Transport& transport, const Request& request, uint32_t space, Strides strides,
+            Completion completion);
+
+    const Request& request() const { return staged_; }
+
+    // Whether running the request changes data of the caller's that running it again would need.
+    bool works_on_originals() const { return works_on_originals_; }
+
+    // Brings results off the device, but changes nothing that the request reads. So a device that is
+    // lost while it returns a sort's elements costs none of them.
+    void fetch_results() const;
+
+    // Puts the rest of the results in the caller's arrays.
+    void commit() const;
+
+private:
+    struct Copy {
+        Copy(const Transport& transport, const par_array& array, uint32_t space)
+            : buffer(transport, space, array.size, array.type), original(array) {}
+
+        Buffer buffer;
+        std::optional<Buffer> fetched;
+        par_array original;
+        bool is_read = false;
+        bool is_written = false;
+    };
+
+    Copy& replace_by_copy(par_array& array, uint32_t space);
+    void insist_on_copy(const par_array& from, const par_array& to) const;
+
+    const Transport& transport_;
+    std::vector<par_array> arrays_;
+    std::list<Copy> copies_;
+    Request staged_;
+    Completion completion_;
+    bool works_on_originals_ = false;
+};
+
+}  // namespace libpar

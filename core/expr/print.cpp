@@ -1,0 +1,172 @@
+#include "expr/print.h"
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "expr/vocabulary.h"
+#include "par/plugin.h"
+
+namespace libpar::expr {
+namespace {
+
+constexpr std::string_view kDialect = R"(#ifndef PAR_DIALECT
+#define PAR_DIALECT
+#include <math.h>
+#include <stdint.h>
+typedef int8_t par_i8; typedef int16_t par_i16; typedef int32_t par_i32; typedef int64_t par_i64;
+typedef uint8_t par_u8; typedef uint16_t par_u16; typedef uint32_t par_u32; typedef uint64_t par_u64;
+typedef float par_f32; typedef double par_f64;
+#define PAR_FUNCTION static inline
+#define PAR_GLOBAL
+#define PAR_MATH_F32(name) name##f
+#define PAR_MATH_F64(name) name
+#define PAR_POPCOUNT(x) __builtin_popcountll(x)
+#define PAR_CLZ(x) __builtin_clzll(x)
+#endif
+)";
+
+std::string c_type(par_type type) { return concat("par_", type_name(type)); }
+size_t bits_in(par_type type) { return 8 * size_of(type); }
+std::string unsigned_type(par_type type) { return concat("par_u", bits_in(type)); }
+std::string cast(const std::string& type, const std::string& value) {
+    return concat('(', type, ")(", value, ')');
+}
+std::string math(par_type type, std::string_view function) {
+    return concat("PAR_MATH_F", bits_in(type), '(', function, ')');
+}
+
+// Exact, and the same in every locale.
+std::string float_literal(double value, par_type type) {
+    const std::string_view suffix = type == PAR_F32 ? "f" : "";
+    if (!std::isfinite(value))
+        return concat(std::isnan(value) ? "(0.0" : "(1.0", suffix, " / 0.0", suffix, ')');
+    std::array<char, 32> digits{};
+    const char* end =
+        std::to_chars(digits.begin(), digits.end(), std::fabs(value), std::chars_format::hex).ptr;
+    return concat(value < 0 ? "-0x" : "0x", std::string_view(digits.data(), end - digits.data()), suffix);
+}
+
+std::string integer_literal(uint64_t bits, par_type type) { return cast(c_type(type), concat(bits, 'u')); }
+
+std::string literal(const Node& node) {
+    if (node.type == PAR_F32)
+        return float_literal(std::bit_cast<float>(static_cast<uint32_t>(node.value)), node.type);
+    if (node.type == PAR_F64) return float_literal(std::bit_cast<double>(node.value), node.type);
+    return integer_literal(node.value, node.type);
+}
+
+std::string conversion(const std::string& a, par_type from, par_type to) {
+    if (!is_float(from) || is_float(to)) return cast(c_type(to), a);
+    const size_t value_bits = bits_in(to) - (is_signed(to) ? 1 : 0);
+    const double past_highest = std::ldexp(1.0, static_cast<int>(value_bits));
+    const uint64_t highest = UINT64_MAX >> (64 - value_bits);
+    return concat(a, " != ", a, " ? ", integer_literal(0, to), " : ", a,
+                  " >= ", float_literal(past_highest, from), " ? ", integer_literal(highest, to), " : ", a,
+                  " <= ", float_literal(is_signed(to) ? -past_highest : 0, from), " ? ",
+                  integer_literal(is_signed(to) ? highest + 1 : 0, to), " : ", cast(c_type(to), a));
+}
+
+std::string negation(const std::string& a, par_type type) {
+    return is_float(type) ? concat('-', a) : cast(c_type(type), concat("0 - ", cast(unsigned_type(type), a)));
+}
+
+std::string arithmetic(Op op, const std::string& a, const std::string& b, par_type type) {
+    const std::string symbol = concat(' ', spelling(op), ' ');
+    if (is_float(type)) return concat(a, symbol, b);
+    if (op != Op::kDivide && op != Op::kRemainder)
+        return cast(c_type(type), concat(cast(unsigned_type(type), a), symbol, cast(unsigned_type(type), b)));
+    const std::string by_minus_one =
+        is_signed(type) ? concat(b, " == -1 ? ", op == Op::kDivide ? negation(a, type) : "0", " : ") : "";
+    return concat(b, " == 0 ? 0 : ", by_minus_one, a, symbol, b);
+}
+
+std::string extreme(Op op, const std::string& a, const std::string& b, par_type type) {
+    const std::string_view beats = op == Op::kMin ? " < " : " > ";
+    if (!is_float(type)) return concat(a, beats, b, " ? ", a, " : ", b);
+    // Dividing by a zero shows its sign.
+    return concat(a, " != ", a, " || ", a, beats, b, " || (", a, " == ", b, " && 1 / ", a, beats, "0) ? ", a,
+                  " : ", b);
+}
+
+std::string bit_count(Op op, const std::string& a, par_type type) {
+    const std::string bits = cast("par_u64", cast(unsigned_type(type), a));
+    if (op == Op::kPopcount) return concat("(par_i32)PAR_POPCOUNT(", bits, ')');
+    return concat(a, " == 0 ? ", bits_in(type), " : (par_i32)PAR_CLZ(", bits, ") - ", 64 - bits_in(type));
+}
+
+std::string indexed_read(const Node& node, const std::string& index) {
+    const std::string array = concat('p', node.value);
+    return concat("(par_u64)", index, " < (par_u64)", array, "_size ? *(PAR_GLOBAL const ", c_type(node.type),
+                  "*)(", array, "_data + ", index, " * ", array, "_stride) : 0");
+}
+
+std::string value_of(const Node& node, const TypedTree& tree) {
+    std::vector<std::string> operands;
+    for (const NodeId operand : node.operands) operands.push_back(concat('v', operand));
+    const std::string& a = operands[0];
+    const std::string& b = operands[1];
+    const par_type operand_type = tree.nodes[node.operands[0]].type;
+    const std::string count = concat('(', b, " & ", bits_in(node.type) - 1, ')');
+    switch (node.op) {
+        case Op::kLiteral: return literal(node);
+        case Op::kParameter: return concat('p', node.value);
+        case Op::kIndexedRead: return indexed_read(node, a);
+        case Op::kIndex: return "i";
+        case Op::kConvert: return conversion(a, operand_type, node.type);
+        case Op::kNegate: return negation(a, node.type);
+        case Op::kBitNot: return concat('~', a);
+        case Op::kAdd:
+        case Op::kSubtract:
+        case Op::kMultiply:
+        case Op::kDivide:
+        case Op::kRemainder: return arithmetic(node.op, a, b, node.type);
+        case Op::kShiftLeft:
+            return cast(c_type(node.type), concat(cast(unsigned_type(node.type), a), " << ", count));
+        case Op::kShiftRight: return concat(a, " >> ", count);
+        case Op::kBitAnd:
+        case Op::kBitOr:
+        case Op::kBitXor:
+        case Op::kLess:
+        case Op::kLessOrEqual:
+        case Op::kEqual:
+        case Op::kNotEqual: return concat(a, ' ', spelling(node.op), ' ', b);
+        case Op::kSelect: return concat(a, " ? ", b, " : ", operands[2]);
+        case Op::kMin:
+        case Op::kMax: return extreme(node.op, a, b, node.type);
+        case Op::kPopcount:
+        case Op::kClz: return bit_count(node.op, a, operand_type);
+        case Op::kAbs:
+            if (is_float(node.type)) return concat(math(node.type, "fabs"), '(', a, ')');
+            return is_signed(node.type) ? concat(a, " < 0 ? ", negation(a, node.type), " : ", a) : a;
+        default:
+            operands.resize(node.operand_count);
+            return concat(math(node.type, spelling(node.op)), '(', join(operands, ", "), ')');
+    }
+}
+
+std::string parameter_list(const TypedTree& tree) {
+    std::string text = "par_i64 i";
+    for (size_t k = 0; k < tree.parameters.size(); ++k) {
+        const uint8_t reads = k < tree.input_reads.size() ? tree.input_reads[k] : uint8_t{PAR_READ_BY_VALUE};
+        if ((reads & PAR_READ_BY_VALUE) != 0) text += concat(", ", c_type(tree.parameters[k]), " p", k);
+        if ((reads & PAR_READ_BY_INDEX) != 0)
+            text += concat(", PAR_GLOBAL const char* p", k, "_data, par_i64 p", k, "_size, par_i64 p", k,
+                           "_stride");
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string print_as_c(const TypedTree& tree, std::string_view name) {
+    std::string text = concat(kDialect, "PAR_FUNCTION ", c_type(tree.result()), ' ', name, '(',
+                              parameter_list(tree), ") {\n");
+    for (size_t id = 0; id < tree.nodes.size(); ++id) {
+        text += concat("    const ", c_type(tree.nodes[id].type), " v", id, " = ",
+                       value_of(tree.nodes[id], tree), ";\n");
+    }
+    return text + concat("    return v", tree.nodes.size() - 1, ";\n}\n");
+}
+
+}  // namespace libpar::expr

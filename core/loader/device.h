@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "par/plugin.h"
+
+namespace libpar {
+
+class Backend;
+
+// One device of one backend. It lasts as long as the process.
+class Device {
+public:
+    Device(Backend& owner, const par_memory& functions, uint32_t position, uint32_t its_space,
+           std::string its_label, std::string its_name)
+        : backend(owner),
+          memory(functions),
+          index(position),
+          space(its_space),
+          label(std::move(its_label)),
+          name(std::move(its_name)) {}
+
+    // Null until it is lost, which is for good.
+    const std::string* why_lost() const { return why_lost_.load(std::memory_order_acquire); }
+    void lose(const std::string& why);
+
+    Backend& backend;
+    const par_memory& memory;
+    const uint32_t index;
+    const uint32_t space;     // of its arrays
+    const std::string label;  // "hip:0"
+    const std::string name;   // the vendor's
+
+private:
+    std::atomic<std::string*> why_lost_ = nullptr;
+};
+
+}  // namespace libpar

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "loader/backend.h"
+#include "routing/settings.h"
+#include "support/error.h"
+
+namespace libpar {
+
+// Why a backend did not do what it was asked.
+struct Setback {
+    const Backend* backend;
+    const Device* device;  // null on the host
+    Error error;
+};
+
+// Throws the error in strict mode. Otherwise it warns, once for each backend and kind of setback, with
+// `outcome` for what happens instead.
+void report_fallback(const Settings& settings, std::string_view call, const Setback& setback,
+                     std::string_view outcome);
+
+}  // namespace libpar

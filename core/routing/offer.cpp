@@ -1,0 +1,98 @@
+#include "routing/offer.h"
+
+#include <algorithm>
+
+#include "loader/plugin_request.h"
+#include "support/arrays.h"
+#include "support/float_mode.h"
+
+namespace libpar {
+
+Offer::Offer(par_context& context, const Transport& transport, const Request& request,
+             const Destination& destination)
+    : context_(context),
+      transport_(transport),
+      request_(request),
+      destination_(destination),
+      algorithms_(*destination.backend->algorithms()) {
+    if (destination.device != nullptr) queue_ = transport.queue(destination.device->space);
+}
+
+template <class Call>
+void Offer::call(std::string_view action, const Request& request, const Call& function) const {
+    const StandardFloatMode mode;
+    const PluginRequest view(request, transport_.host(), queue_ ? queue_->handle() : nullptr,
+                             context_.settings().deterministic ? PAR_REQUEST_DETERMINISTIC : 0,
+                             destination_.threads);
+    const auto with_view = [&] { return function(view.get()); };
+    if (queue_) return queue_->call(action, with_view);
+    if (const std::optional<Error> error = call_plugin(with_view))
+        throw in_words(destination_.backend->name(), action, *error);
+}
+
+std::optional<Error> Offer::estimate(double& seconds) const {
+    if (algorithms_.estimate == nullptr || request_.size == 0) return std::nullopt;
+    try {
+        call("estimate", request_,
+             [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
+        return std::nullopt;
+    } catch (const Error& error) {
+        return error;
+    }
+}
+
+std::optional<Error> Offer::run() const {
+    const bool only_queued = is_only_queued();
+    if (queue_) context_.note_use(queue_->device());
+    // A failure of earlier work must not be taken for this call's, which a fallback would hide.
+    if (queue_ && context_.settings().asynchronous && !only_queued) queue_->wait();
+
+    bool can_repeat = true;
+    try {
+        if (request_.size == 0) {
+            finish_empty(transport_, request_);
+            return std::nullopt;
+        }
+        const Staging staging(transport_, request_, queue_ ? queue_->device().space : 0, strides(),
+                              only_queued ? Completion::kQueued : Completion::kAwaited);
+        try {
+            can_repeat = !staging.works_on_originals();
+            call("run it", staging.request(), function_for(algorithms_, request_));
+        } catch (const Error& error) {
+            can_repeat = can_repeat || is_refusal(error);
+            throw;
+        }
+        if (queue_ && !only_queued) queue_->wait();
+        staging.fetch_results();
+        can_repeat = false;
+        staging.commit();
+        return std::nullopt;
+    } catch (const Error& error) {
+        // Finding out whether the device was lost has waited for it, and so taken any earlier failure.
+        if (!can_repeat || (only_queued && !is_refusal(error))) throw;
+        return error;
+    }
+}
+
+Strides Offer::strides() const {
+    return (algorithms_.flags & PAR_ALGORITHMS_TAKE_STRIDES) != 0 ? Strides::kAny : Strides::kPacked;
+}
+
+bool Offer::is_only_queued() const {
+    // A queue that failed while a sort's results were being unpacked would leave half of them.
+    if (request_.algorithm == Algorithm::kSort && strides() == Strides::kPacked &&
+        !std::ranges::all_of(request_.outputs, is_packed))
+        return false;
+    const auto on_device = [](const par_array& array) { return array.space != 0; };
+    return context_.settings().asynchronous && std::ranges::all_of(request_.inputs, on_device) &&
+           std::ranges::all_of(request_.outputs, on_device);
+}
+
+void finish_empty(const Transport& transport, const Request& request) {
+    if (request.algorithm != Algorithm::kReduce) return;
+    const par_array& out = request.outputs[0];
+    transport.copy(packed_array(request.init, 1, out.type), out);
+    if (out.space != 0) transport.queue(out.space).wait();
+}
+
+}  // namespace libpar

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "support/error.h"
+
+namespace libpar {
+
+// The service `fail`.
+par_status record_plugin_failure(par_status status, const char* message) noexcept;
+
+// With what the plugin passed to `fail` on this thread. A status that plugins are not meant to give
+// becomes PAR_ERROR_DEVICE.
+Error take_plugin_failure(par_status status);
+
+// Calls a plugin's function that returns a status. Plugins are told to let no exception out, but one
+// that does must not take the program down.
+template <class Call>
+std::optional<Error> call_plugin(const Call& call) {
+    par_status status = record_plugin_failure(PAR_OK, "");
+    try {
+        status = call();
+    } catch (const std::exception& exception) {
+        return Error(PAR_ERROR_DEVICE, concat("it threw an exception: ", exception.what()));
+    } catch (...) {
+        return Error(PAR_ERROR_DEVICE, "it threw an exception");
+    }
+    if (status == PAR_OK) return std::nullopt;
+    return take_plugin_failure(status);
+}
+
+// "X declines: ...", or "X failed to <action>: ...".
+Error in_words(std::string_view who, std::string_view action, const Error& error);
+
+// Whether a plugin that failed so has changed nothing, and is as well as before.
+inline bool is_refusal(const Error& error) {
+    return error.status() == PAR_ERROR_UNSUPPORTED || error.status() == PAR_ERROR_MEMORY;
+}
+
+}  // namespace libpar

@@ -1,0 +1,234 @@
+// Two devices whose addresses the host really cannot read: they lie in pages with no access, and the
+// elements are kept elsewhere. It aborts if the core breaks the plugin ABI.
+// With BARE defined, it has none of the optional functions and takes no strides.
+#include <sys/mman.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "device_control.h"
+#include "plain_algorithms.h"
+
+namespace {
+
+#ifdef BARE
+constexpr bool kBare = true;
+#else
+constexpr bool kBare = false;
+#endif
+
+struct Allocation {
+    uint32_t device;
+    std::vector<std::byte> contents;
+};
+
+struct DeviceState {
+    bool lost = false;
+    bool queued_failure = false;
+};
+
+const par_core* core = nullptr;
+DeviceControl control;
+std::mutex lock;
+std::map<std::byte*, Allocation> allocations;
+std::array<DeviceState, 2> devices;
+
+void require(bool promise, const char* what) {
+    if (promise) return;
+    std::fprintf(stderr, "test device: the core promised that %s\n", what);
+    std::abort();
+}
+
+std::pair<std::byte* const, Allocation>* find(const void* address, size_t bytes) {
+    const auto after = allocations.upper_bound(static_cast<std::byte*>(const_cast<void*>(address)));
+    if (after == allocations.begin()) return nullptr;
+    auto& entry = *std::prev(after);
+    return static_cast<const std::byte*>(address) + bytes <= entry.first + entry.second.contents.size()
+               ? &entry
+               : nullptr;
+}
+
+std::byte* reveal(const par_queue* queue, const void* address, size_t bytes) {
+    auto* entry = find(address, bytes);
+    require(entry != nullptr && entry->second.device == queue->device,
+            "addresses are in live memory of the queue's device");
+    return entry->second.contents.data() + (static_cast<const std::byte*>(address) - entry->first);
+}
+
+par_array reveal(const par_queue* queue, par_array array) {
+    const size_t size = core->type_size(array.type);
+    require(array.stride != 0 && (!kBare || array.stride == static_cast<ptrdiff_t>(size)),
+            "arrays are packed for a plugin that takes no strides");
+    if (array.size == 0) return array;
+    reveal(queue, static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(array.size - 1) * array.stride,
+           size);
+    array.data = reveal(queue, array.data, size);
+    return array;
+}
+
+enum class Step : uint8_t { kImmediate, kQueued };
+
+// Does `work` unless this step is to fail.
+template <class Work>
+par_status step(const par_queue* queue, Step kind, const Work& work) {
+    const std::lock_guard guard(lock);
+    DeviceState& device = devices.at(queue->device);
+    control.last_stream = queue->stream;
+    control.last_device = queue->device;
+    const bool fails = control.steps++ == control.failing_step;
+    device.lost = device.lost || (fails && control.failure == Failure::kForGood);
+    if (device.lost) return core->fail(PAR_ERROR_DEVICE, "it fell off the bus");
+    control.has_queued_work = control.has_queued_work || kind == Step::kQueued;
+    if (!fails) return work();
+    if (control.failure == Failure::kQueued && kind == Step::kQueued) {
+        device.queued_failure = true;
+        return PAR_OK;
+    }
+    return core->fail(control.failure == Failure::kOutOfMemory ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE,
+                      "a planted failure");
+}
+
+par_status allocate(const par_queue* queue, par_purpose /*purpose*/, size_t bytes, void** data) {
+    return step(queue, Step::kImmediate, [&]() -> par_status {
+        require(bytes != 0, "no size is 0");
+        if (control.is_full) return core->fail(PAR_ERROR_MEMORY, "the device is full");
+        *data = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        allocations.emplace(static_cast<std::byte*>(*data),
+                            Allocation{queue->device, std::vector(bytes, std::byte{0xcd})});
+        ++control.live_allocations;
+        return PAR_OK;
+    });
+}
+
+par_status release(const par_queue* queue, par_purpose /*purpose*/, void* data) {
+    const std::lock_guard guard(lock);
+    const auto entry = allocations.extract(static_cast<std::byte*>(data));
+    require(entry && entry.mapped().device == queue->device, "what is released was allocated");
+    munmap(data, entry.mapped().contents.size());
+    --control.live_allocations;
+    return PAR_OK;
+}
+
+par_status take_queued_failure(const par_queue* queue) {
+    control.has_queued_work = false;
+    return std::exchange(devices.at(queue->device).queued_failure, false)
+               ? core->fail(PAR_ERROR_DEVICE, "a planted failure of queued work")
+               : PAR_OK;
+}
+
+// Work behind a failure in the queue is dropped, as a real device would.
+bool is_stuck(const par_queue* queue) { return devices.at(queue->device).queued_failure; }
+
+par_status copy(const par_queue* queue, par_direction direction, void* to, const void* from, size_t bytes) {
+    return step(queue, direction == PAR_TO_HOST ? Step::kImmediate : Step::kQueued, [&]() -> par_status {
+        require(bytes != 0, "no size is 0");
+        ++control.copies;
+        if (is_stuck(queue)) return direction == PAR_TO_HOST ? take_queued_failure(queue) : PAR_OK;
+        std::memcpy(direction == PAR_TO_HOST ? to : reveal(queue, to, bytes),
+                    direction == PAR_TO_DEVICE ? from : reveal(queue, from, bytes), bytes);
+        return PAR_OK;
+    });
+}
+
+par_status copy_strided(const par_queue* queue, const par_array* to, const par_array* from) {
+    return step(queue, Step::kQueued, [&] {
+        ++control.copies;
+        const par_array out = reveal(queue, *to);
+        const par_array in = reveal(queue, *from);
+        const size_t size = core->type_size(in.type);
+        for (ptrdiff_t j = 0; !is_stuck(queue) && j < static_cast<ptrdiff_t>(in.size); ++j) {
+            std::memcpy(static_cast<std::byte*>(out.data) + j * out.stride,
+                        static_cast<std::byte*>(in.data) + j * in.stride, size);
+        }
+        return PAR_OK;
+    });
+}
+
+par_status wait(const par_queue* queue) {
+    return step(queue, Step::kImmediate, [&] { return take_queued_failure(queue); });
+}
+
+par_status locate(const void* data, size_t bytes, uint32_t* device) {
+    const std::lock_guard guard(lock);
+    const auto* entry = find(data, bytes);
+    if (entry == nullptr) return core->fail(PAR_ERROR_ARGUMENT, "no allocation holds it");
+    *device = entry->second.device;
+    return PAR_OK;
+}
+
+par_status trim(const par_queue* /*queue*/) {
+    const std::lock_guard guard(lock);
+    ++control.trims;
+    return PAR_OK;
+}
+
+par_status probe() {
+    ++control.probes;
+    return PAR_OK;
+}
+
+par_status estimate(const par_request* /*request*/, double* seconds) {
+    *seconds = control.estimate;
+    return PAR_OK;
+}
+
+par_status launch(const par_request* request) {
+    if (control.declines) return core->fail(PAR_ERROR_UNSUPPORTED, "it was told to");
+    return step(request->queue, Step::kQueued, [&]() -> par_status {
+        require(request->size != 0, "no request is empty");
+        ++control.launches;
+        std::vector<par_array> arrays(request->inputs, request->inputs + request->input_count);
+        arrays.insert(arrays.end(), request->outputs, request->outputs + request->output_count);
+        for (par_array& array : arrays) array = reveal(request->queue, array);
+        par_request readable = *request;
+        readable.inputs = arrays.data();
+        readable.outputs = &arrays[request->input_count];
+        return is_stuck(request->queue) ? PAR_OK : plain::run(*core, readable, plain::Fault::kNone);
+    });
+}
+
+constexpr par_memory kBareMemory{
+    sizeof(par_memory), [] { return uint32_t{devices.size()}; }, allocate, release, copy, wait};
+constexpr par_memory kFullMemory{
+    sizeof(par_memory),
+    kBareMemory.device_count,
+    allocate,
+    release,
+    copy,
+    wait,
+    copy_strided,
+    [](uint32_t device) { return device == 0 ? "First test device" : "Second test device"; },
+    [] { return control.current_device; },
+    locate,
+    trim,
+    [](uint32_t /*device*/) { return control.bytes_per_second; }};
+constexpr par_algorithms kAlgorithms{sizeof(par_algorithms),
+                                     kBare ? 0 : PAR_ALGORITHMS_TAKE_STRIDES,
+                                     kBare ? nullptr : estimate,
+                                     launch,
+                                     launch,
+                                     launch,
+                                     launch,
+                                     launch,
+                                     launch};
+constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
+                             .abi = PAR_PLUGIN_ABI,
+                             .priority = kBare ? -1 : 70,
+                             .probe = probe,
+                             .memory = kBare ? &kBareMemory : &kFullMemory,
+                             .algorithms = &kAlgorithms};
+
+}  // namespace
+
+DeviceControl* test_device_control() { return &control; }
+
+const par_plugin* par_plugin_entry(const par_core* services) {
+    core = services;
+    return &kPlugin;
+}

@@ -1,0 +1,169 @@
+#include "plain_algorithms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+namespace plain {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+std::byte* element(const par_array& array, size_t index) {
+    return static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(index) * array.stride;
+}
+
+template <class T>
+T load(const std::byte* address) {
+    T value;
+    std::memcpy(&value, address, sizeof value);
+    return value;
+}
+
+// An unsigned number in the keys' ascending order, but 0 for a NaN.
+uint64_t rank_of(const std::byte* key, par_type type, size_t size) {
+    constexpr uint64_t kSign = uint64_t{1} << 63;
+    if (type == PAR_F32 || type == PAR_F64) {
+        const double value = (type == PAR_F32 ? load<float>(key) : load<double>(key)) + 0.0;
+        const auto bits = load<uint64_t>(reinterpret_cast<const std::byte*>(&value));
+        return std::isnan(value) ? 0 : (bits & kSign) != 0 ? ~bits : bits | kSign;
+    }
+    const uint64_t bits = size == 1   ? load<uint8_t>(key)
+                          : size == 2 ? load<uint16_t>(key)
+                          : size == 4 ? load<uint32_t>(key)
+                                      : load<uint64_t>(key);
+    const bool is_signed = type % 2 == 1;
+    return is_signed ? bits ^ kSign >> (64 - 8 * size) : bits;
+}
+
+class Run {
+public:
+    Run(const par_core& core, const par_request& request, Fault fault)
+        : core_(core),
+          request_(request),
+          fault_(fault),
+          out_(request.outputs[0]),
+          size_(core.type_size(out_.type)) {}
+
+    par_status sort() const {
+        const std::vector<size_t> order = sorted_order(out_);
+        for (size_t k = 0; k < request_.output_count; ++k) {
+            const par_array& column = request_.outputs[k];
+            const size_t size = core_.type_size(column.type);
+            Bytes sorted(column.size * size);
+            for (size_t j = 0; j < column.size; ++j)
+                std::memcpy(&sorted[j * size], element(column, order[j]), size);
+            write(sorted.data(), column);
+        }
+        return PAR_OK;
+    }
+
+    par_status argsort() const {
+        const std::vector<size_t> order = sorted_order(request_.inputs[0]);
+        const std::vector<uint32_t> narrow(order.begin(), order.end());
+        write(size_ == sizeof(uint32_t) ? static_cast<const void*>(narrow.data()) : order.data(), out_);
+        return PAR_OK;
+    }
+
+    par_status transform() const {
+        Bytes values((request_.size + 1) * size_);
+        const par_status status = read(0, request_.size, values.data());
+        if (status == PAR_OK) write(values.data(), out_);
+        if (fault_ == Fault::kWritePastEnd) std::memset(element(out_, out_.size), 0, size_);
+        return status;
+    }
+
+    // The results go after one free place, from which an exclusive scan starts.
+    par_status scan() const {
+        Bytes values((request_.size + 1) * size_);
+        par_status status = read(0, request_.size, &values[size_]);
+        if (status == PAR_OK)
+            status = core_.scan_block(request_.combine, request_.init, &values[size_], request_.size,
+                                      &values[size_]);
+        const bool exclusive = request_.algorithm == PAR_ALGORITHM_EXCLUSIVE_SCAN;
+        if (exclusive) std::memcpy(values.data(), request_.init, size_);
+        if (status == PAR_OK) write(&values[exclusive ? 0 : size_], out_);
+        return status;
+    }
+
+    par_status reduce() const {
+        constexpr size_t kBlock = 10'000;
+
+        Bytes block(kBlock * size_);
+        Bytes totals;
+        for (size_t first = 0; first < request_.size; first += kBlock) {
+            const size_t count = std::min(kBlock, request_.size - first);
+            const void* init = fault_ == Fault::kInitTwice && first == 0 ? request_.init : nullptr;
+            totals.resize(totals.size() + size_);
+            par_status status = read(first, count, block.data());
+            if (status == PAR_OK)
+                status = core_.reduce_block(request_.combine, init, block.data(), count,
+                                            &totals[totals.size() - size_]);
+            if (status != PAR_OK) return status;
+        }
+        return core_.reduce_block(request_.combine, request_.init, totals.data(), totals.size() / size_,
+                                  out_.data);
+    }
+
+private:
+    std::vector<size_t> sorted_order(const par_array& keys) const {
+        const bool is_float = keys.type == PAR_F32 || keys.type == PAR_F64;
+        const size_t size = core_.type_size(keys.type);
+        const uint64_t nan_rank = fault_ == Fault::kNanFirst ? 0 : UINT64_MAX;
+        const size_t tie_flip = fault_ == Fault::kUnstableSort ? SIZE_MAX : 0;
+        std::vector<std::pair<uint64_t, size_t>> ranked(keys.size);
+        for (size_t j = 0; j < keys.size; ++j) {
+            const uint64_t rank = rank_of(element(keys, j), keys.type, size);
+            ranked[j] = {is_float && rank == 0              ? nan_rank
+                         : request_.order == PAR_DESCENDING ? ~rank
+                                                            : rank,
+                         j ^ tie_flip};
+        }
+        std::ranges::sort(ranked);
+        std::vector<size_t> order(keys.size);
+        for (size_t j = 0; j < keys.size; ++j) order[j] = ranked[j].second ^ tie_flip;
+        return order;
+    }
+
+    par_status read(size_t first, size_t count, std::byte* out) const {
+        if (request_.map != nullptr) return core_.map_block(request_.map, request_.inputs, first, count, out);
+        for (size_t j = 0; j < count; ++j)
+            std::memcpy(out + j * size_, element(request_.inputs[0], first + j), size_);
+        return PAR_OK;
+    }
+
+    void write(const void* packed, const par_array& to) const {
+        const size_t size = core_.type_size(to.type);
+        for (size_t j = 0; j < to.size; ++j)
+            std::memcpy(element(to, j), static_cast<const std::byte*>(packed) + j * size, size);
+    }
+
+    const par_core& core_;
+    const par_request& request_;
+    Fault fault_;
+    const par_array& out_;
+    size_t size_;
+};
+
+}  // namespace
+
+par_status run(const par_core& core, const par_request& request, Fault fault) {
+    if (fault == Fault::kCrash && request.algorithm == PAR_ALGORITHM_ARGSORT) std::raise(SIGILL);
+    if (fault == Fault::kSignalHandler) std::signal(SIGUSR1, SIG_IGN);
+    const bool has_own_order =
+        request.algorithm == PAR_ALGORITHM_REDUCE || request.algorithm == PAR_ALGORITHM_EXCLUSIVE_SCAN;
+    if (has_own_order && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0)
+        return core.fail(PAR_ERROR_UNSUPPORTED, "it adds in an order of its own");
+    const Run work(core, request, fault);
+    switch (request.algorithm) {
+        case PAR_ALGORITHM_SORT: return work.sort();
+        case PAR_ALGORITHM_ARGSORT: return work.argsort();
+        case PAR_ALGORITHM_TRANSFORM: return work.transform();
+        case PAR_ALGORITHM_REDUCE: return work.reduce();
+        default: return work.scan();
+    }
+}
+
+}  // namespace plain

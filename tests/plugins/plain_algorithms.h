@@ -1,0 +1,21 @@
+// Every algorithm of the plugin ABI, written plainly over the core's services, for requests whose arrays
+// this process can read. Any stride will do.
+#pragma once
+
+#include "par/plugin.h"
+
+namespace plain {
+
+enum class Fault : uint8_t {
+    kNone,
+    kUnstableSort,
+    kNanFirst,
+    kInitTwice,
+    kWritePastEnd,
+    kCrash,
+    kSignalHandler
+};
+
+par_status run(const par_core& core, const par_request& request, Fault fault);
+
+}  // namespace plain
