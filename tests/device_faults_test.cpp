@@ -205,9 +205,9 @@ TEST_CASE("a lost device is dropped with one warning") {
         require_ok(par_alloc(context.get(), 3, PAR_I32, &later));
         std::string text = par_status_name(par_sort(context.get(), on_device, PAR_ASCENDING));
         text += std::string(" | ") + par_last_error() + " | ";
+        const size_t more_steps = control.steps - steps;
         text += par_status_name(par_free(context.get(), on_device));
-        text += " | space " + std::to_string(later.space) + " | more steps " +
-                std::to_string(control.steps - steps);
+        text += " | space " + std::to_string(later.space) + " | more steps " + std::to_string(more_steps);
         for (const std::string& line : log.lines) text += " | " + line;
         return text;
     });

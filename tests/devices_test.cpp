@@ -1,6 +1,8 @@
 // The core's side of devices, on the test devices.
 #include <algorithm>
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "conformance/patterns.h"
 #include "support/catch.h"
@@ -249,7 +251,7 @@ TEST_CASE("an asynchronous context only queues work on device arrays, and par_wa
     const size_t steps = control.steps;
     REQUIRE_OK(par_sort(queued.get(), numbers.array, PAR_ASCENDING));
     REQUIRE_OK(par_copy(queued.get(), numbers.array, other.array));
-    CHECK((control.has_queued_work && control.steps == steps + 2));
+    CHECK((control.has_queued_work && control.steps == steps + 3));
     REQUIRE_OK(par_wait(queued.get()));
     CHECK(!control.has_queued_work);
 
@@ -258,17 +260,71 @@ TEST_CASE("an asynchronous context only queues work on device arrays, and par_wa
     CHECK((total == 6 && !control.has_queued_work));
 
     control.failure = Failure::kQueued;
-    control.failing_step = control.steps;
+    control.failing_step = control.steps + 1;
     REQUIRE_OK(par_sort(queued.get(), numbers.array, PAR_DESCENDING));
     CHECK_FAILS(par_wait(queued.get()), PAR_ERROR_DEVICE,
                 "testdev:0 failed to finish its work: a planted failure of queued work");
     REQUIRE_OK(par_wait(queued.get()));
 
     // A call that waits must not hide it by falling back.
-    control.failing_step = control.steps;
+    control.failing_step = control.steps + 1;
     REQUIRE_OK(par_sort(queued.get(), numbers.array, PAR_DESCENDING));
     CHECK_FAILS(par_reduce(queued.get(), numbers.array, view_one(total), PAR_SUM, nullptr), PAR_ERROR_DEVICE,
                 "queued work");
+}
+
+TEST_CASE("a failure of queued work reaches its own context, whoever waits first") {
+    DeviceControl& control = fresh_control();
+    const Context queued = create_context({.backend = "testdev", .asynchronous = PAR_ON});
+    const Context other = create_context({.backend = "testdev", .host_backend = "cpp"});
+    const OnDevice numbers(queued, {3, 1, 2});
+    const LogLines log;
+    control.failure = Failure::kQueued;
+    control.failing_step = control.steps + 1;
+    REQUIRE_OK(par_sort(queued.get(), numbers.array, PAR_ASCENDING));
+    CHECK(backend_of_sort(other) == "cpp");
+    CHECK_FAILS(par_wait(queued.get()), PAR_ERROR_DEVICE, "a planted failure of queued work");
+
+    // A failure from before its work is not its own.
+    control.failing_step = control.steps + 2;
+    CHECK(backend_of_sort(other) == "cpp");
+    REQUIRE_OK(par_sort(queued.get(), numbers.array, PAR_ASCENDING));
+    REQUIRE_OK(par_wait(queued.get()));
+}
+
+TEST_CASE("threads that share a queue never take each other's failure for success") {
+    const Context context = create_context({.backend = "testdev", .host_backend = "cpp"});
+    const Numbers input = tests::values_of<int32_t>(generate(PAR_I32, 2000, Pattern::kRandomBits, 1));
+    Numbers expected = input;
+    std::ranges::sort(expected);
+    const LogLines log;
+    std::atomic<int> wrong = 0;
+    for (size_t round = 0; round < 400; ++round) {
+        DeviceControl& control = fresh_control();
+        control.failure = Failure::kQueued;
+        control.failing_step = round % 40;
+        std::vector<std::jthread> threads(4);
+        for (std::jthread& thread : threads) {
+            thread = std::jthread([&] {
+                for (int call = 0; call < 3; ++call) {
+                    Numbers keys = input;
+                    wrong += par_sort(context.get(), view(keys), PAR_ASCENDING) != PAR_OK || keys != expected
+                                 ? 1
+                                 : 0;
+                }
+            });
+        }
+    }
+    CHECK(wrong == 0);
+}
+
+TEST_CASE("a plugin with a device and an executor does host work on its own threads") {
+    tests::control_of("threaddev").declines = true;
+    CHECK(backend_of_sort(create_context({.backend = "threaddev", .threads = 3, .strict = PAR_ON}),
+                          100'000) == "threaddev");
+    CHECK(backend_of_sort(create_context(
+              {.backend = "host", .host_backend = "threaddev", .strict = PAR_ON})) == "threaddev");
+    CHECK(tests::control_of("threaddev").launches == 0);
 }
 
 TEST_CASE("work goes on the context's stream, which needs one device backend named in code") {

@@ -72,6 +72,11 @@ TEST_CASE("info says why a program runs in the wrong place") {
     CHECK(lenient.status == 3);
     CHECK_CONTAINS(lenient.out,
                    "warning: PAR_BACKEND=\"newer\" names no usable backend (newer: it has plugin ABI 2");
+    const std::string skipped = parctl({"info"}, {path_with("good") + ":" + kPlugins + "/devices",
+                                                  "PAR_BACKEND=testdev:5,compiler,cpp"})
+                                    .out;
+    CHECK_CONTAINS(skipped, "(testdev: it has no device 5)");
+    CHECK_CONTAINS(skipped, "(compiler does not offer it)");
     const Finished strict = parctl({"info"}, {"PAR_NUM_THREADS=many", "PAR_STRICT=1"});
     CHECK(strict.status == 3);
     CHECK_CONTAINS(strict.out, "FAILS: par_sort: PAR_NUM_THREADS=\"many\" makes no sense");
@@ -112,6 +117,7 @@ TEST_CASE("check fails each planted fault, with a small case") {
                                    {"nan_first", "sort", "but should be "},
                                    {"init_twice", "reduce", "out[0] is "},
                                    {"past_end", "transform", "was written"},
+                                   {"late_decline", "sort", "it changed data, and then declined"},
                                    {"handler", "sort", "a signal handler was changed"}}) {
         const Report report = check(planted.plugin);
         const std::string failure =
@@ -140,6 +146,9 @@ TEST_CASE("no fallback passes a check") {
         parctl({"check", kPlugins + "/good/failing_run.so", "--only", "sort", "--max-size", "1e5"});
     CHECK(idle.status == 1);
     CHECK_CONTAINS(idle.out, "did not run its tasks");
+    CHECK_CONTAINS(
+        parctl({"check", kPlugins + "/faulty/off_by_one.so", "--only", "sort", "--max-size", "1e5"}).out,
+        "exactly once");
     const Finished declining =
         parctl({"check", kPlugins + "/good/compiler.so", "--only", "sort", "--max-size", "100"});
     CHECK(declining.status == 1);

@@ -84,6 +84,8 @@ TEST_CASE("a backend that cannot be used gives one warning, or in strict mode an
                      "PAR_BACKEND=\"hip\" names no usable backend (hip: ");
     check_falls_back({"PAR_BACKEND=hip", "PAR_HOST_BACKEND=cpp"}, "cpp", unavailable,
                      "names no usable backend");
+    check_falls_back({"PAR_HOST_BACKEND=compiler"}, kBest, "PAR_ERROR_UNSUPPORTED",
+                     "compiler does not offer it");
     check_falls_back({"PAR_BACKEND=cpp:1"}, kBest, unavailable, "cpp: it has no device 1");
     check_falls_back({"PAR_HOST_BACKEND=cuda"}, kBest, unavailable,
                      "PAR_HOST_BACKEND=\"cuda\" names no usable backend");

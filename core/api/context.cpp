@@ -53,7 +53,7 @@ par_status par_wait(par_context* context) {
         std::optional<Error> failure;
         for (const Queue& queue : waiting.used_queues()) {
             try {
-                queue.wait();
+                waiting.finish_queued(queue.device());
             } catch (const Error& error) {
                 if (!failure) failure = error;
             }

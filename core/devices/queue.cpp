@@ -1,5 +1,7 @@
 #include "devices/queue.h"
 
+#include <utility>
+
 #include "support/arrays.h"
 
 namespace libpar {
@@ -33,8 +35,9 @@ void Queue::copy_strided(const par_array& to, const par_array& from) const {
 
 void Queue::wait() const {
     require_alive();
-    if (const std::optional<Error> error = try_to_wait())
-        report("finish its work", Error(PAR_ERROR_DEVICE, error->what()));
+    try_to_wait();
+    if (const std::optional<std::string> why = take_new_failure())
+        report("finish its work", Error(PAR_ERROR_DEVICE, *why));
 }
 
 void Queue::trim() const {
@@ -50,19 +53,31 @@ void Queue::require_alive() const {
 void Queue::report(std::string_view action, const Error& error) const {
     std::string why = error.what();
     if (!is_refusal(error)) {
-        const std::optional<Error> queued = try_to_wait();
-        if (queued && try_to_wait()) {
+        if (!try_to_wait() && !try_to_wait()) {
             device_->lose(why);
             require_alive();
         }
-        if (queued) why += concat("; queued work failed too: ", queued->what());
+        if (const std::optional<std::string> queued = take_new_failure())
+            why += concat("; queued work failed too: ", *queued);
     }
     throw in_words(device_->label, action, Error(error.status(), why));
 }
 
-std::optional<Error> Queue::try_to_wait() const {
-    if (device_->memory.wait == nullptr) return std::nullopt;
-    return call_plugin([&] { return device_->memory.wait(&queue_); });
+bool Queue::try_to_wait() const {
+    if (device_->memory.wait == nullptr) return true;
+    const std::lock_guard lock(failures_->waiting);
+    const std::optional<Error> error = call_plugin([&] { return device_->memory.wait(&queue_); });
+    if (error) {
+        ++failures_->count;
+        failures_->last = error->what();
+    }
+    return !error;
+}
+
+std::optional<std::string> Queue::take_new_failure() const {
+    const std::lock_guard lock(failures_->waiting);
+    if (std::exchange(known_failures_, failures_->count) == failures_->count) return std::nullopt;
+    return failures_->last;
 }
 
 }  // namespace libpar

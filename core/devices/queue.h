@@ -10,7 +10,14 @@ namespace libpar {
 class Queue {
 public:
     Queue(Device& device, void* stream)
-        : device_(&device), queue_{sizeof(par_queue), stream, device.index, 0} {}
+        : device_(&device),
+          queue_{sizeof(par_queue), stream, device.index, 0},
+          failures_(&device.failures_of(stream)),
+          known_failures_(failures_->count) {}
+
+    // How many failures of queued work came before this object's own work. `wait` throws for a later one.
+    uint64_t known_failures() const { return known_failures_; }
+    void answer_for_work_since(uint64_t failures) { known_failures_ = std::min(known_failures_, failures); }
 
     Device& device() const { return *device_; }
     const par_queue* handle() const { return &queue_; }
@@ -32,10 +39,15 @@ public:
 
 private:
     [[noreturn]] void report(std::string_view action, const Error& error) const;
-    std::optional<Error> try_to_wait() const;
+    // Whether the plugin's wait succeeds.
+    bool try_to_wait() const;
+    // Why queued work failed, if any has since this was last asked.
+    std::optional<std::string> take_new_failure() const;
 
     Device* device_;
     par_queue queue_;
+    QueueFailures* failures_;
+    mutable uint64_t known_failures_;
 };
 
 }  // namespace libpar

@@ -7,11 +7,14 @@
 namespace libpar {
 namespace {
 
+bool is_sort(const Request& request) {
+    return request.algorithm == Algorithm::kSort || request.algorithm == Algorithm::kSortByComparison;
+}
+
 bool reads(const Request& request, const par_array& output) {
-    if (request.algorithm == Algorithm::kSort || request.algorithm == Algorithm::kSortByComparison)
-        return true;
-    return std::ranges::any_of(request.inputs,
-                               [&](const par_array& input) { return same_elements(input, output); });
+    return is_sort(request) || std::ranges::any_of(request.inputs, [&](const par_array& input) {
+               return same_elements(input, output);
+           });
 }
 
 }  // namespace
@@ -62,9 +65,8 @@ Staging::Copy& Staging::replace_by_copy(par_array& array, uint32_t space) {
 
 void Staging::fetch_results() const {
     for (const Copy& copy : copies_) {
-        if (copy.fetched) insist_on_copy(copy.buffer.array(), copy.fetched->array());
-        if (copy.is_written && !copy.is_read && !copy.fetched)
-            insist_on_copy(copy.buffer.array(), copy.original);
+        if (copy.fetched) deliver(copy.buffer.array(), copy.fetched->array());
+        if (copy.is_written && !copy.is_read && !copy.fetched) deliver(copy.buffer.array(), copy.original);
     }
 }
 
@@ -76,20 +78,22 @@ void Staging::commit() const {
     }
 }
 
-// Giving up between a sort's keys and its values would part them, which only a lost device may do.
+void Staging::deliver(const par_array& from, const par_array& to) const {
+    transport_.copy(from, to);
+    if (to.space != 0 && completion_ == Completion::kAwaited) transport_.queue(to.space).wait();
+}
+
+// Giving up half way through a sort's results would lose elements, which only a lost device may do.
 void Staging::insist_on_copy(const par_array& from, const par_array& to) const {
     constexpr int kAttempts = 3;
-    if ((from.space == 0 && to.space == 0) || completion_ == Completion::kQueued)
-        return transport_.copy(from, to);
-    const Queue queue = transport_.queue(std::max(from.space, to.space));
+    if (to.space == 0 || !is_sort(staged_)) return deliver(from, to);
+    Device& device = transport_.queue(to.space).device();
     for (int attempt = 1;; ++attempt) {
         try {
-            transport_.copy(from, to);
-            if (to.space != 0) queue.wait();
-            return;
+            return deliver(from, to);
         } catch (const Error& error) {
-            if (attempt == kAttempts) queue.device().lose(error.what());
-            if (queue.device().why_lost() != nullptr) throw Error(PAR_ERROR_DEVICE, error.what());
+            if (attempt == kAttempts) device.lose(error.what());
+            if (device.why_lost() != nullptr) throw Error(PAR_ERROR_DEVICE, error.what());
         }
     }
 }

@@ -42,6 +42,7 @@ private:
     };
 
     Copy& replace_by_copy(par_array& array, uint32_t space);
+    void deliver(const par_array& from, const par_array& to) const;
     void insist_on_copy(const par_array& from, const par_array& to) const;
 
     const Transport& transport_;

@@ -16,7 +16,12 @@ std::string place_of(const par_array& array) {
 
 }  // namespace
 
-Queue Transport::queue(uint32_t space) const { return stream_.queue_on(Registry::instance().device(space)); }
+const Queue& Transport::queue(uint32_t space) const {
+    for (const Queue& known : queues_) {
+        if (known.device().space == space) return known;
+    }
+    return queues_.emplace_back(stream_.queue_on(Registry::instance().device(space)));
+}
 
 void Transport::copy(const par_array& from, const par_array& to) const {
     if (from.size == 0 || same_elements(from, to)) return;
@@ -29,7 +34,7 @@ void Transport::copy(const par_array& from, const par_array& to) const {
     const par_direction direction = on_one_device     ? PAR_ON_DEVICE
                                     : from.space == 0 ? PAR_TO_DEVICE
                                                       : PAR_TO_HOST;
-    const Queue device = queue(on_device.space);
+    const Queue& device = queue(on_device.space);
     const size_t bytes = from.size * size_of(from.type);
     const bool packed = is_packed(from) && is_packed(to);
     const bool takes_strides = device.device().memory.copy_strided != nullptr;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "devices/queue.h"
 #include "host/host.h"
 
@@ -19,7 +21,9 @@ public:
     Transport(const host::Host& host, Stream stream) : host_(host), stream_(stream) {}
 
     const host::Host& host() const { return host_; }
-    Queue queue(uint32_t space) const;
+
+    // The same one throughout the call, so that it answers for all of the call's work.
+    const Queue& queue(uint32_t space) const;
 
     // The arrays have one size and element size, and any spaces and strides. What is written to a device
     // may be only queued.
@@ -30,6 +34,7 @@ private:
 
     const host::Host& host_;
     Stream stream_;
+    mutable std::list<Queue> queues_;
 };
 
 // A packed array that lasts for one call, on the host or on a device.

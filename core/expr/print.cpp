@@ -102,8 +102,8 @@ std::string indexed_read(const Node& node, const std::string& index) {
 }
 
 std::string value_of(const Node& node, const TypedTree& tree) {
-    std::vector<std::string> operands;
-    for (const NodeId operand : node.operands) operands.push_back(concat('v', operand));
+    std::vector operands{concat('v', node.operands[0]), concat('v', node.operands[1]),
+                         concat('v', node.operands[2])};
     const std::string& a = operands[0];
     const std::string& b = operands[1];
     const par_type operand_type = tree.nodes[node.operands[0]].type;

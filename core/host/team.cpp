@@ -1,5 +1,6 @@
 #include "host/team.h"
 
+#include <array>
 #include <exception>
 
 #include "support/float_mode.h"
@@ -12,12 +13,18 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         WorkQueue& queue;
         const void* work;
         ErasedWork call;
-        std::exception_ptr failure;
-    } job{queue, work, call, nullptr};
+        uint32_t workers;
+        std::exception_ptr failure{};
+        std::atomic<uint32_t> calls = 0;
+        std::array<std::atomic<bool>, kMostThreads> started{};
+    } job{queue, work, call, workers};
 
     const par_task_fn task = [](void* data, uint32_t worker) {
         Job& shared = *static_cast<Job*>(data);
-        if (shared.queue.drained()) return;
+        ++shared.calls;
+        // Two tasks of one index would share a workspace.
+        if (worker >= shared.workers || shared.started[worker].exchange(true) || shared.queue.drained())
+            return;
         const StandardFloatMode mode;
         try {
             shared.call(shared.work, shared.queue, worker);
@@ -26,11 +33,15 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         }
     };
     std::optional<Error> failure = call_plugin([&] { return host_->executor->run(workers, task, &job); });
-    if (!failure && !queue.drained() && !queue.cancelled())
-        failure = Error(PAR_ERROR_DEVICE, "it returned without running any");
+    const bool ran_each_once =
+        job.calls == workers && std::all_of(job.started.begin(), job.started.begin() + workers,
+                                            [](const auto& flag) { return flag.load(); });
+    if (!failure && !ran_each_once)
+        failure = Error(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
     if (failure) {
         host_->executor_failure = std::move(failure);
         // Stopping half way through a sort would lose elements.
+        job.started[0] = false;
         task(&job, 0);
     }
     if (job.failure) std::rethrow_exception(job.failure);

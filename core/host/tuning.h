@@ -6,6 +6,7 @@
 namespace libpar::host {
 
 inline constexpr size_t kCacheLineBytes = 64;
+inline constexpr unsigned kMostThreads = 4096;
 
 // These four fix the order in which floats are added, so changing one changes results' last bits.
 // A block stays in L1. A chunk is what a thread takes at a time, and stays in L2.

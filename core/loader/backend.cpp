@@ -41,6 +41,8 @@ bool Backend::is_for_devices() {
     return plugin_.memory.has_value();
 }
 
+bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr && plugin_.executor); }
+
 const Problem* Backend::problem() {
     open();
     if (plugin_.problem) return &*plugin_.problem;

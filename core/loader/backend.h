@@ -34,6 +34,7 @@ public:
 
     int32_t priority();
     bool is_for_devices();
+    bool is_for_host();
 
     // Null if it can be used.
     const Problem* problem();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "par/plugin.h"
@@ -8,6 +10,14 @@
 namespace libpar {
 
 class Backend;
+
+// A plugin reports a failure of queued work once, to whoever waits first, but calls and contexts share
+// queues. So the core counts the failures, and everyone whose work was in the queue at the time fails.
+struct QueueFailures {
+    std::mutex waiting;  // held from a wait until its failure is counted
+    std::atomic<uint64_t> count = 0;
+    std::string last;
+};
 
 // One device of one backend. It lasts as long as the process.
 class Device {
@@ -25,6 +35,8 @@ public:
     const std::string* why_lost() const { return why_lost_.load(std::memory_order_acquire); }
     void lose(const std::string& why);
 
+    QueueFailures& failures_of(void* stream);
+
     Backend& backend;
     const par_memory& memory;
     const uint32_t index;
@@ -34,6 +46,7 @@ public:
 
 private:
     std::atomic<std::string*> why_lost_ = nullptr;
+    std::map<void*, QueueFailures> failures_;  // guarded by Lock::kMemory
 };
 
 }  // namespace libpar

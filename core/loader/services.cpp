@@ -45,10 +45,9 @@ par_status serve(const par_operation* operation, const Body& body) noexcept {
         const StandardFloatMode mode;
         body(*static_cast<const OperationContext*>(operation->core_data));
         return PAR_OK;
-    } catch (const Error& error) {
-        return record_plugin_failure(error.status(), error.what());
-    } catch (const std::bad_alloc&) {
-        return record_plugin_failure(PAR_ERROR_MEMORY, "out of memory");
+    } catch (const std::exception& exception) {
+        // Never PAR_ERROR_MEMORY: a plugin that passed it on would claim to have changed nothing.
+        return record_plugin_failure(PAR_ERROR_INTERNAL, exception.what());
     }
 }
 

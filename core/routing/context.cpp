@@ -7,6 +7,8 @@
 
 using namespace libpar;
 
+constexpr uint64_t kNothingQueued = UINT64_MAX;
+
 par_context::par_context(const par_options& options) : settings_(read_settings(options)) {
     check_stream(settings_);
 }
@@ -37,15 +39,31 @@ Stream par_context::stream() {
 
 void par_context::note_use(Device& device) {
     const auto lock = hold(Lock::kMemory);
-    if (std::ranges::find(used_devices_, &device) == used_devices_.end()) used_devices_.push_back(&device);
+    used_devices_.try_emplace(&device, kNothingQueued);
+}
+
+void par_context::note_queued(const Queue& queue) {
+    const auto lock = hold(Lock::kMemory);
+    uint64_t& since = used_devices_.at(&queue.device());
+    since = std::min(since, queue.known_failures());
+}
+
+void par_context::finish_queued(Device& device) {
+    if (!settings_.asynchronous) return;
+    Queue queue = stream().queue_on(device);
+    auto lock = hold(Lock::kMemory);
+    queue.answer_for_work_since(
+        std::exchange(used_devices_.try_emplace(&device, kNothingQueued).first->second, kNothingQueued));
+    lock.unlock();
+    queue.wait();
 }
 
 std::vector<Queue> par_context::used_queues() {
     auto lock = hold(Lock::kMemory);
-    const std::vector<Device*> devices = used_devices_;
+    const std::map<Device*, uint64_t> devices = used_devices_;
     lock.unlock();
     std::vector<Queue> queues;
-    for (Device* device : devices) {
+    for (const auto& [device, since] : devices) {
         if (device->backend.problem() == nullptr && !device->backend.has_shut_down())
             queues.push_back(stream().queue_on(*device));
     }

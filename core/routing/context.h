@@ -24,7 +24,14 @@ public:
     // Notes that the context has sent work to the device, or allocated there.
     void note_use(libpar::Device& device);
 
-    // The queues of those devices, less the ones that this process can no longer enter.
+    // Notes that a call has returned with its work still in this queue.
+    void note_queued(const libpar::Queue& queue);
+
+    // In an asynchronous context, waits for the device, and throws if work that the context queued has
+    // failed.
+    void finish_queued(libpar::Device& device);
+
+    // The queues of the used devices, less the ones that this process can no longer enter.
     std::vector<libpar::Queue> used_queues();
 
 private:
@@ -39,5 +46,6 @@ private:
     libpar::Settings settings_;
     libpar::host::ScratchPool scratch_;
     std::atomic<RouteLink*> route_ = nullptr;
-    std::vector<libpar::Device*> used_devices_;  // guarded by Lock::kMemory
+    // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kMemory.
+    std::map<libpar::Device*, uint64_t> used_devices_;
 };

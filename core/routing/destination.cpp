@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "loader/registry.h"
 #include "support/log.h"
@@ -22,15 +23,17 @@ public:
 
     void add(Backend& backend, std::optional<uint32_t> device, std::string why) {
         if (is_complete() || std::ranges::find(chain, &backend, &Destination::backend) != chain.end()) return;
-        Destination destination = backend.is_for_devices()
-                                      ? unusable(backend, "it is not a host backend")
-                                      : reach(backend, device, settings_, std::move(why));
+        Destination destination = !backend.is_for_host() ? unusable(backend, "it is not a host backend")
+                                                         : reach(backend, device, settings_, std::move(why));
         if (destination.backend == nullptr) return reasons.push_back(destination.why);
+        destination.device = nullptr;
+        destination.is_fallback = std::exchange(next_is_fallback, false);
         chain.push_back(std::move(destination));
     }
 
     std::vector<Destination> chain;
     std::vector<std::string> reasons;
+    bool next_is_fallback = false;
 
 private:
     const Settings& settings_;
@@ -73,7 +76,7 @@ std::vector<Destination> choose_host_chain(const Settings& settings, std::vector
             complaints.push_back(no_usable_backend(settings.host_backend, host.reasons));
         for (const Choice& choice : settings.backend.choices) {
             Backend* backend = host.is_complete() ? nullptr : registry.find(choice.name);
-            if (backend == nullptr || backend->is_for_devices() || backend->problem() != nullptr ||
+            if (backend == nullptr || !backend->is_for_host() || backend->problem() != nullptr ||
                 !backend->runs_host_algorithms())
                 continue;
             host.add(*backend, choice.device, concat("named by ", settings.backend.source));
@@ -82,8 +85,9 @@ std::vector<Destination> choose_host_chain(const Settings& settings, std::vector
     if (host.is_complete()) return host.chain;
 
     host.reasons.clear();
+    host.next_is_fallback = !host.chain.empty() && wildcard == named.end();
     for (Backend* backend : registry.by_priority()) {
-        if (!backend->is_for_devices())
+        if (backend->is_for_host())
             host.add(*backend, std::nullopt, "the usable host backend of highest priority");
     }
     if (host.is_complete()) return host.chain;

@@ -10,7 +10,8 @@ struct Destination {
     Backend* backend = nullptr;
     Device* device = nullptr;
     uint32_t threads = 1;
-    std::string why{};  // for the log
+    std::string why{};         // for the log
+    bool is_fallback = false;  // it follows host backends that were named, and was not
 };
 
 // Opens and probes the backend.

@@ -15,7 +15,7 @@ Offer::Offer(par_context& context, const Transport& transport, const Request& re
       request_(request),
       destination_(destination),
       algorithms_(*destination.backend->algorithms()) {
-    if (destination.device != nullptr) queue_ = transport.queue(destination.device->space);
+    if (destination.device != nullptr) queue_ = &transport.queue(destination.device->space);
 }
 
 template <class Call>
@@ -45,7 +45,7 @@ std::optional<Error> Offer::run() const {
     const bool only_queued = is_only_queued();
     if (queue_) context_.note_use(queue_->device());
     // A failure of earlier work must not be taken for this call's, which a fallback would hide.
-    if (queue_ && context_.settings().asynchronous && !only_queued) queue_->wait();
+    if (queue_ && !only_queued) context_.finish_queued(queue_->device());
 
     bool can_repeat = true;
     try {
@@ -66,10 +66,10 @@ std::optional<Error> Offer::run() const {
         staging.fetch_results();
         can_repeat = false;
         staging.commit();
+        if (only_queued) context_.note_queued(*queue_);
         return std::nullopt;
     } catch (const Error& error) {
-        // Finding out whether the device was lost has waited for it, and so taken any earlier failure.
-        if (!can_repeat || (only_queued && !is_refusal(error))) throw;
+        if (!can_repeat) throw;
         return error;
     }
 }

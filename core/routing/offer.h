@@ -31,7 +31,7 @@ private:
     const Request& request_;
     const Destination& destination_;
     const par_algorithms& algorithms_;
-    std::optional<Queue> queue_;
+    const Queue* queue_ = nullptr;
 };
 
 // An empty reduce gives its init, and any other empty request nothing.

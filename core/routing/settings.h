@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "host/instruction_set.h"
+#include "host/tuning.h"
 #include "par/context.h"
 
 namespace libpar {
 
-inline constexpr uint32_t kMostThreads = 4096;
+using host::kMostThreads;
 
 // One entry of a preference list, such as "hip:1".
 struct Choice {

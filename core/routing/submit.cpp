@@ -63,6 +63,7 @@ private:
             if (preference.kind != Route::Preference::Kind::kNamed)
                 return preference.kind == Route::Preference::Kind::kAuto && run_if_faster(preference);
             const Destination& destination = preference.destination();
+            if (destination.backend == nullptr) pass_over(destination.why);
             if (destination.backend != nullptr && run_on(destination, request_)) return true;
         }
         // No name took it. If all are unusable, that has been warned of already.
@@ -72,7 +73,10 @@ private:
 
     bool run_if_faster(const Route::Preference& automatic) {
         const double budget = device_time_budget(request_, host_destination_.threads);
-        if (budget < 0) return false;
+        if (budget < 0) {
+            pass_over("no device is asked: the host would be done before the data had moved");
+            return false;
+        }
         const Destination& destination = automatic.destination();
         return destination.device != nullptr &&
                run_on(destination, request_, budget - transfer_seconds(request_, *destination.device));
@@ -82,6 +86,7 @@ private:
         if (run_on({&device.backend, &device, host_destination_.threads, "its arrays are there"}, request_))
             return;
         // What is copied must be there, and must not be the result of queued work that failed.
+        context_.finish_queued(device);
         transport_.queue(device.space).wait();
         if (refusal_) fall_back(*refusal_, "its arrays are copied to the host and back");
         const Staging staging(transport_, request_, 0, Strides::kAny, Completion::kAwaited);
@@ -91,7 +96,9 @@ private:
     }
 
     void run_on_host(const Request& request) {
+        refusal_.reset();
         for (const Destination& destination : route_.host_chain()) {
+            if (destination.is_fallback && refusal_) fall_back(*refusal_, "the next host backend runs it");
             const bool was_offered = std::ranges::find(offered_, destination.backend) != offered_.end();
             if (!was_offered && run_on(destination, request)) return;
         }
@@ -104,31 +111,38 @@ private:
                 std::optional<double> budget = std::nullopt) {
         Backend& backend = *destination.backend;
         if (backend.has_shut_down()) return false;
-        const bool can_finish = destination.device == nullptr && backend.runs_host_algorithms();
+        const bool can_finish = backend.runs_host_algorithms() && !budget && device_of(request) == nullptr;
+        const bool lends_only_threads = destination.device == nullptr && !backend.devices().empty();
         if (destination.device != nullptr && destination.device->why_lost() != nullptr) {
-            refusal_ = Setback{
-                destination.backend, destination.device,
-                Error(PAR_ERROR_DEVICE,
-                      concat(destination.device->label, " is lost: ", *destination.device->why_lost()))};
-        } else if (offers(backend, request)) {
+            refuse(destination, {PAR_ERROR_DEVICE, concat(destination.device->label,
+                                                          " is lost: ", *destination.device->why_lost())});
+        } else if (offers(backend, request) && !lends_only_threads) {
             if (offer(destination, request, budget)) return true;
-            if (!can_finish) offered_.push_back(&backend);
+            if (!backend.runs_host_algorithms()) offered_.push_back(&backend);
         } else if (!can_finish) {
-            refusal_ =
-                Setback{destination.backend, destination.device,
-                        Error(PAR_ERROR_UNSUPPORTED,
-                              concat(backend.name(), request.has_callback() ? " cannot run a host callback"
-                                                                            : " does not offer it"))};
+            refuse(destination, {PAR_ERROR_UNSUPPORTED,
+                                 concat(backend.name(), request.has_callback() ? " cannot run a host callback"
+                                                                               : " does not offer it")});
         }
         if (can_finish) run_host_algorithm(destination, request);
         return can_finish;
+    }
+
+    void refuse(const Destination& destination, const Error& error) {
+        pass_over(error.what());
+        refusal_ = Setback{destination.backend, destination.device, error};
     }
 
     bool offer(const Destination& destination, const Request& request, std::optional<double> budget) {
         const Offer offer(context_, transport_, request, destination);
         double seconds = INFINITY;
         std::optional<Error> error = offer.estimate(seconds);
-        if (!error && budget && !(seconds < *budget)) return false;
+        if (!error && budget && !(seconds < *budget)) {
+            pass_over(concat(destination.device->label,
+                             std::isinf(seconds) ? " gives no estimate"
+                                                 : "'s estimate, with transfers, does not beat the host's"));
+            return false;
+        }
         if (!error) {
             log_call(destination, request);
             error = offer.run();
@@ -137,10 +151,9 @@ private:
             last_backend_name = destination.backend->name().c_str();
             return true;
         }
-        log(PAR_LOG_DEBUG, request.call, ": ", error->what());
         refusal_.reset();
         if (error->status() == PAR_ERROR_UNSUPPORTED) {
-            refusal_ = Setback{destination.backend, destination.device, *error};
+            refuse(destination, *error);
         } else {
             fall_back({destination.backend, destination.device, *error}, "the next backend runs it");
         }
@@ -164,14 +177,20 @@ private:
         const par_array& in = request_.inputs[0];
         const par_array& out = request_.outputs[0];
         if (in.space == 0 && out.space == 0) log_call(host_destination_, request_);
-        transport_.copy(in, out);
         const bool only_queued = context_.settings().asynchronous && in.space == out.space;
         for (const uint32_t space : {in.space, out.space}) {
             if (space == 0) continue;
-            context_.note_use(Registry::instance().device(space));
-            if (!only_queued) transport_.queue(space).wait();
+            context_.note_use(transport_.queue(space).device());
+            if (!only_queued) context_.finish_queued(transport_.queue(space).device());
+        }
+        transport_.copy(in, out);
+        for (const uint32_t space : {in.space, out.space}) {
+            if (space != 0 && only_queued) context_.note_queued(transport_.queue(space));
+            if (space != 0 && !only_queued) transport_.queue(space).wait();
         }
     }
+
+    void pass_over(std::string_view why) const { log(PAR_LOG_DEBUG, request_.call, ": ", why); }
 
     void fall_back(const Setback& setback, std::string_view outcome) const {
         report_fallback(context_.settings(), request_.call, setback, outcome);

@@ -36,7 +36,7 @@ inline constexpr std::array<NumberType, 11> kNumberTypes{{
 inline constexpr par_type kRecordFlag = PAR_RECORD(0U);
 inline constexpr size_t kLargestRecord = (size_t{1} << 24) - 1;
 
-constexpr bool is_number(par_type type) { return type != 0 && type < kNumberTypes.size(); }
+constexpr bool is_number(par_type type) { return type - PAR_I8 < kNumberTypes.size() - PAR_I8; }
 constexpr bool is_record(par_type type) { return type > kRecordFlag && type - kRecordFlag <= kLargestRecord; }
 constexpr bool has_kind(par_type type, NumberKind kind) {
     return is_number(type) && kNumberTypes[type].kind == kind;

@@ -66,7 +66,8 @@ enum {
 
 /* Device addresses are offset, but never read, by the core. No size is 0. Running out of memory is
  * PAR_ERROR_MEMORY. After any other failure the core calls `wait` twice; if the second fails too, the
- * device is lost, and gets no call again but `release`. */
+ * device is lost, and gets no call again but `release`. So is one that fails three times over to take a
+ * sort's results. */
 typedef struct par_memory {
     size_t struct_size;
     /* Asked once, after `probe`. With 0 the plugin is unusable. */
@@ -78,7 +79,8 @@ typedef struct par_memory {
     /* The two do not overlap. It may be only queued, but is done with host memory when it returns. */
     par_status (*copy)(const par_queue* queue, par_direction direction, void* to, const void* from,
                        size_t bytes);
-    /* Returns when the queue is empty. It reports a failure of queued work once. NULL: nothing is queued. */
+    /* Returns when the queue is empty. It reports a failure of queued work once, even if another function
+     * has failed because of it. NULL: nothing is queued, and no failure is for good. */
     par_status (*wait)(const par_queue* queue);
 
     /* The rest may be NULL. */
@@ -190,7 +192,7 @@ typedef struct par_algorithms {
 /* ---- The core's services. ---- */
 
 /* An operation may be passed to these only while its request is valid. When one fails it has called
- * `fail`, so the plugin can return its status. */
+ * `fail` on that thread, so the plugin can return its status. */
 typedef struct par_core {
     size_t struct_size;
     uint32_t abi;        /* the core's PAR_PLUGIN_ABI */
@@ -211,7 +213,8 @@ typedef struct par_core {
     /* These run an operation on host memory, on the calling thread. `out` is packed, and so is `in`,
      * which may be `out` in a scan. `count` is not 0, and `init` may be NULL. */
 
-    /* out[j] = map(element first + j). `inputs` are whole arrays, like the request's. */
+    /* out[j] = map(element first + j). `inputs` are whole arrays, like the request's, and `out` may be
+     * those same elements of one that is not indexed. */
     par_status (*map_block)(const par_operation* map, const par_array* inputs, size_t first, size_t count,
                             void* out);
     /* *out = init OP in[0] OP ... OP in[count - 1] */

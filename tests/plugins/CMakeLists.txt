@@ -22,6 +22,7 @@ par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=sizeof(par_plugin)+
 
 par_test_plugin(devices testdev device.cpp)
 par_test_plugin(devices baredev device.cpp BARE)
+par_test_plugin(devices threaddev device.cpp BARE THREADS)
 
 set(kernel_flags "-std=c99 -pedantic -Werror -O0 -ffp-contract=off -fno-builtin -shared -fPIC")
 set(kernel_traps "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error")
@@ -35,6 +36,8 @@ par_test_plugin(faulty init_twice faulty.cpp FAULT=kInitTwice)
 par_test_plugin(faulty past_end faulty.cpp FAULT=kWritePastEnd)
 par_test_plugin(faulty crashing faulty.cpp FAULT=kCrash)
 par_test_plugin(faulty handler faulty.cpp FAULT=kSignalHandler)
+par_test_plugin(faulty late_decline faulty.cpp FAULT=kDeclineAfterWriting)
+par_test_plugin(faulty off_by_one executor.c ONE_TASK_TOO_MANY)
 
 par_test_plugin(deadly crashing_probe executor.c CRASHING_PROBE)
 par_test_plugin(deadly hanging_probe executor.c HANGING_PROBE)

@@ -1,6 +1,7 @@
 // Two devices whose addresses the host really cannot read: they lie in pages with no access, and the
 // elements are kept elsewhere. It aborts if the core breaks the plugin ABI.
-// With BARE defined, it has none of the optional functions and takes no strides.
+// With BARE defined, it has none of the optional functions and takes no strides. With THREADS, it has an
+// executor.
 #include <sys/mman.h>
 
 #include <array>
@@ -21,6 +22,12 @@ namespace {
 constexpr bool kBare = true;
 #else
 constexpr bool kBare = false;
+#endif
+
+#ifdef THREADS
+constexpr bool kThreads = true;
+#else
+constexpr bool kThreads = false;
 #endif
 
 struct Allocation {
@@ -107,12 +114,13 @@ par_status allocate(const par_queue* queue, par_purpose /*purpose*/, size_t byte
 }
 
 par_status release(const par_queue* queue, par_purpose /*purpose*/, void* data) {
+    const par_status status = step(queue, Step::kImmediate, [] { return PAR_OK; });
     const std::lock_guard guard(lock);
     const auto entry = allocations.extract(static_cast<std::byte*>(data));
     require(entry && entry.mapped().device == queue->device, "what is released was allocated");
     munmap(data, entry.mapped().contents.size());
     --control.live_allocations;
-    return PAR_OK;
+    return status;
 }
 
 par_status take_queued_failure(const par_queue* queue) {
@@ -129,7 +137,8 @@ par_status copy(const par_queue* queue, par_direction direction, void* to, const
     return step(queue, direction == PAR_TO_HOST ? Step::kImmediate : Step::kQueued, [&]() -> par_status {
         require(bytes != 0, "no size is 0");
         ++control.copies;
-        if (is_stuck(queue)) return direction == PAR_TO_HOST ? take_queued_failure(queue) : PAR_OK;
+        if (is_stuck(queue))
+            return direction == PAR_TO_HOST ? core->fail(PAR_ERROR_DEVICE, "its queue has failed") : PAR_OK;
         std::memcpy(direction == PAR_TO_HOST ? to : reveal(queue, to, bytes),
                     direction == PAR_TO_DEVICE ? from : reveal(queue, from, bytes), bytes);
         return PAR_OK;
@@ -173,9 +182,9 @@ par_status probe() {
     return PAR_OK;
 }
 
-par_status estimate(const par_request* /*request*/, double* seconds) {
+par_status estimate(const par_request* request, double* seconds) {
     *seconds = control.estimate;
-    return PAR_OK;
+    return step(request->queue, Step::kImmediate, [] { return PAR_OK; });
 }
 
 par_status launch(const par_request* request) {
@@ -217,10 +226,16 @@ constexpr par_algorithms kAlgorithms{sizeof(par_algorithms),
                                      launch,
                                      launch,
                                      launch};
+constexpr par_executor kExecutor{sizeof(par_executor),
+                                 [](uint32_t count, par_task_fn task, void* data) -> par_status {
+                                     for (uint32_t index = 0; index < count; ++index) task(data, index);
+                                     return PAR_OK;
+                                 }};
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,
                              .priority = kBare ? -1 : 70,
                              .probe = probe,
+                             .executor = kThreads ? &kExecutor : nullptr,
                              .memory = kBare ? &kBareMemory : &kFullMemory,
                              .algorithms = &kAlgorithms};
 

@@ -15,7 +15,7 @@ enum class Failure : uint8_t {
 
 // It may be read and written while no call is running.
 struct DeviceControl {
-    // Allocations, copies, launches and waits are steps.
+    // Allocations, releases, copies, estimates, launches and waits are steps.
     size_t steps = 0;
     size_t failing_step = SIZE_MAX;
     Failure failure = Failure::kOnce;

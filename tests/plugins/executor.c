@@ -22,6 +22,9 @@ static par_status run(uint32_t count, par_task_fn task, void* data) {
 #ifdef FAILING_RUN
     if (count > 1) return core->fail(PAR_ERROR_UNAVAILABLE, "the pool is closed");
 #endif
+#ifdef ONE_TASK_TOO_MANY
+    task(data, count);
+#endif
     while (count-- > 0) task(data, count);
     return PAR_OK;
 }

@@ -157,6 +157,10 @@ par_status run(const par_core& core, const par_request& request, Fault fault) {
     if (has_own_order && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0)
         return core.fail(PAR_ERROR_UNSUPPORTED, "it adds in an order of its own");
     const Run work(core, request, fault);
+    if (fault == Fault::kDeclineAfterWriting && request.algorithm == PAR_ALGORITHM_SORT &&
+        work.sort() == PAR_OK) {
+        return core.fail(PAR_ERROR_UNSUPPORTED, "on second thoughts");
+    }
     switch (request.algorithm) {
         case PAR_ALGORITHM_SORT: return work.sort();
         case PAR_ALGORITHM_ARGSORT: return work.argsort();

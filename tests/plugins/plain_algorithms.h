@@ -13,7 +13,8 @@ enum class Fault : uint8_t {
     kInitTwice,
     kWritePastEnd,
     kCrash,
-    kSignalHandler
+    kSignalHandler,
+    kDeclineAfterWriting
 };
 
 par_status run(const par_core& core, const par_request& request, Fault fault);

@@ -62,7 +62,11 @@ par_array GuardedArray::view() {
 }
 
 Column GuardedArray::elements() const {
-    Column column = argument_.before;
+    Column column(argument_.before.type, argument_.before.size);
+    if (argument_.layout == Layout::kPacked || argument_.layout == Layout::kOffset) {
+        std::copy_n(&bytes_[lead_], column.bytes.size(), column.bytes.begin());
+        return column;
+    }
     for (size_t j = 0; j < column.size; ++j)
         std::memcpy(column.at(j), &bytes_[offset_of(j)], column.element_size);
     return column;

@@ -16,6 +16,7 @@ public:
     par_array view();
 
     Column elements() const;
+    bool is_unchanged() const { return !find_broken_guard() && elements().bytes == argument_.before.bytes; }
 
     // What is wrong after the call, if anything.
     std::optional<std::string> find_fault() const;

@@ -21,7 +21,14 @@ Verdict call_and_compare(const Trial& trial, const Subject& subject) {
     }
 
     const par_status status = trial.call(context, views);
-    if (status == PAR_ERROR_UNSUPPORTED) return {Verdict::Kind::kDeclined, par_last_error()};
+    if (status == PAR_ERROR_UNSUPPORTED) {
+        const std::string why = par_last_error();
+        for (GuardedArray& array : arrays) {
+            array.download(context);
+            if (!array.is_unchanged()) return failed("it changed data, and then declined: " + why);
+        }
+        return {Verdict::Kind::kDeclined, why};
+    }
     if (status != PAR_OK) return failed(std::string(par_status_name(status)) + ": " + par_last_error());
     if (!trial.is_copy && par_last_backend() != subject.backend)
         return failed(std::string("it ran on ") + par_last_backend());

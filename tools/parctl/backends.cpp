@@ -81,6 +81,7 @@ Selection select_backends(const std::vector<std::string>& named, const CommonOpt
     for (const std::string& name : named.empty() ? all_backend_names() : named) {
         const Json backend = inspect_backend(name, common);
         if (backend["state"] == "usable") {
+            if (backend["parts"].back() == "algorithms") selection.with_algorithms.insert(name);
             // The core's own algorithms on one thread are what cpp runs.
             if (!named.empty() || name != "builtin" || selection.usable.empty())
                 selection.usable.push_back(name);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "child.h"
 #include "commands.h"
 
@@ -12,6 +14,7 @@ std::vector<std::string> all_backend_names();
 
 struct Selection {
     std::vector<std::string> usable;
+    std::set<std::string> with_algorithms;
     Json problems = Json::array();  // as from inspect_backend
     ExitCode exit_code = kSuccess;
 };

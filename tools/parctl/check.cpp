@@ -87,7 +87,8 @@ void print_family(const Json& result) {
     std::cout << std::flush;
 }
 
-Json check_backend(const std::string& backend, const CommonOptions& common, const CheckOptions& options) {
+Json check_backend(const std::string& backend, bool has_algorithms, const CommonOptions& common,
+                   const CheckOptions& options) {
     if (!common.json)
         std::cout << std::left << std::setw(22) << backend << "    passed  declined    failed   not run\n";
     Json families = Json::array();
@@ -105,7 +106,11 @@ Json check_backend(const std::string& backend, const CommonOptions& common, cons
         result[column] = sum;
     }
     // A backend that declines everything has shown nothing.
-    result["verdict"] = result["failed"] != 0 ? "fails" : result["passed"] == 0 ? "ran nothing" : "passes";
+    const bool copies_count = !has_algorithms || options.families == std::vector<std::string>{"copy"};
+    const bool ran_something = std::ranges::any_of(families, [&](const Json& family) {
+        return family["passed"] != 0 && (copies_count || family["name"] != "copy");
+    });
+    result["verdict"] = result["failed"] != 0 ? "fails" : ran_something ? "passes" : "ran nothing";
     result["families"] = families;
     if (!common.json) {
         std::cout << backend << ' ' << result.value("verdict", "") << " (passed " << result["passed"]
@@ -122,7 +127,8 @@ ExitCode check(const CommonOptions& common, const CheckOptions& options,
     Selection selection = select_backends(backends, common);
     Json report{{"version", par_version()}, {"backends", Json::array()}, {"unusable", selection.problems}};
     for (const std::string& backend : selection.usable) {
-        report["backends"].push_back(check_backend(backend, common, options));
+        report["backends"].push_back(
+            check_backend(backend, selection.with_algorithms.contains(backend), common, options));
         const Json& verdict = report["backends"].back()["verdict"];
         if (verdict == "fails" || (verdict != "passes" && !backends.empty())) selection.exit_code = kFailure;
     }

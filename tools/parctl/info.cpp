@@ -24,20 +24,24 @@ Json environment() {
     return variables;
 }
 
-// "par_<call> of <size> on <where>: <why>"
-bool is_line_of_a_call(std::string_view line) {
-    return line.starts_with("par_") && line.find(" on ") < line.find(':');
-}
-
 // Really makes the calls, since a plugin may decline one or be chosen by cost.
 void try_calls(const Send& send) {
     struct Log {
         const Send& send;
-        std::string last_call;
-    } log{send, ""};
+        std::string last_call{};
+        std::vector<std::string> passed_over{};
+    } log{send};
     const par_log_fn sink = [](void* user, par_log_level level, const char* message) {
         Log& own = *static_cast<Log*>(user);
-        if (is_line_of_a_call(message)) own.last_call = message;
+        const std::string line = message;
+        if (level == PAR_LOG_DEBUG && line.starts_with("par_")) {
+            // "par_<call> of <size> on <where>: <why>", or "par_<call>: <why a backend is passed over>"
+            if (line.find(" on ") < line.find(':')) {
+                own.last_call = line;
+            } else {
+                own.passed_over.push_back(line.substr(line.find(':') + 2));
+            }
+        }
         if (level <= PAR_LOG_WARN) own.send({{"warning", message}});
     };
     par_set_log_sink(sink, &log);
@@ -45,6 +49,7 @@ void try_calls(const Send& send) {
 
     const auto attempt = [&](const char* call, const std::function<par_status()>& make) {
         send({{"starting", call}});
+        log.passed_over.clear();
         if (make() != PAR_OK) return send({{"call", call}, {"error", par_last_error()}});
         const std::string& line = log.last_call;
         const size_t where = line.find(" on ") + 4;
@@ -52,7 +57,8 @@ void try_calls(const Send& send) {
         send({{"call", call},
               {"backend", par_last_backend()},
               {"where", line.substr(where, why - where)},
-              {"why", line.substr(why + 2)}});
+              {"why", line.substr(why + 2)},
+              {"passed_over", log.passed_over}});
     };
     const conformance::Column keys = generate(PAR_U32, kLarge, conformance::Pattern::kRandomBits, 1);
     const par_array large = par_host_array(keys.at(0), keys.size, keys.type);
@@ -124,6 +130,8 @@ void print(const Json& report) {
         std::cout << (call.contains("error") ? "FAILS: " + call.value("error", "")
                                              : call.value("where", "") + ": " + call.value("why", ""))
                   << '\n';
+        for (const Json& why : call.value("passed_over", Json::array()))
+            std::cout << std::string(24, ' ') << '(' << why.get<std::string>() << ")\n";
     }
     for (const Json& warning : report["warnings"])
         std::cout << "  warning: " << warning.get<std::string>() << '\n';

@@ -1,5 +1,7 @@
 #include "plugin_files.h"
 
+#include <strings.h>
+
 #include <cstdlib>
 
 namespace parctl {
@@ -17,6 +19,10 @@ std::string PluginFiles::backend_for(const std::string& argument) {
     if (!fs::exists(file)) throw std::invalid_argument(argument + " does not exist");
     if (file.extension() != ".so")
         throw std::invalid_argument(argument + " is no plugin: a plugin's file is NAME.so");
+    for (const char* reserved : {"auto.so", "host.so", "builtin.so"}) {
+        if (strcasecmp(file.filename().c_str(), reserved) == 0)
+            throw std::invalid_argument(argument + " has a reserved name, so libpar ignores it");
+    }
     if (links_.empty()) {
         std::string folder = (fs::temp_directory_path() / "parctl-XXXXXX").string();
         if (mkdtemp(folder.data()) == nullptr)

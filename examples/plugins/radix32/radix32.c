@@ -17,7 +17,8 @@ static uint32_t rank_of(uint32_t bits, par_type type, par_order order) {
 
 static par_status sort(const par_request* request) {
     const par_array keys = request->outputs[0];
-    if (request->output_count != 1 || core->type_size(keys.type) != sizeof(uint32_t)) {
+    if (request->output_count != 1 ||
+        (keys.type != PAR_U32 && keys.type != PAR_I32 && keys.type != PAR_F32)) {
         return core->fail(PAR_ERROR_UNSUPPORTED, "it sorts only 32-bit keys without values");
     }
     uint32_t* spare = calloc(keys.size, sizeof *spare);
