@@ -160,7 +160,8 @@ size_t inject_at_every_step(const NamedTrial& named, Injection injection) {
         if (fault == kPastLastStep) return injection.step;
         CAPTURE(named.name, injection.device, injection.on_device, injection.strict, injection.asynchronous,
                 injection.failure, injection.declines, injection.step);
-        REQUIRE(fault == std::string());
+        INFO(fault);
+        REQUIRE(fault.empty());
     }
 }
 

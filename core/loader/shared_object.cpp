@@ -61,9 +61,9 @@ std::vector<std::string_view> needed_libraries(const link_map& object) {
     if (strings < object.l_addr) strings += object.l_addr;
     std::vector<std::string_view> names;
     for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        if (entry->d_tag == DT_NEEDED)
-            names.emplace_back(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
+        if (entry->d_tag != DT_NEEDED) continue;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives the address as a number
+        names.emplace_back(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
     }
     return names;
 }
