@@ -307,7 +307,7 @@ TEST_CASE("threads that share a queue never take each other's failure for succes
         for (std::jthread& thread : threads) {
             thread = std::jthread([&] {
                 for (int call = 0; call < 3; ++call) {
-                    Numbers keys = input;
+                    const Numbers keys(input.begin(), input.end());
                     wrong += par_sort(context.get(), view(keys), PAR_ASCENDING) != PAR_OK || keys != expected
                                  ? 1
                                  : 0;

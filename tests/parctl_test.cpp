@@ -174,8 +174,8 @@ TEST_CASE("bench has a cell for each backend, algorithm and size") {
 }
 
 TEST_CASE("bench shows its progress on a terminal") {
-    const Finished finished = run({"script", "--quiet", "--return", "--command",
-                                   PAR_BIN "/parctl bench cpp --only sum_f32 --sizes 100", "/dev/null"});
+    const std::string command = PAR_BIN "/parctl bench cpp --only sum_f32 --sizes 100";
+    const Finished finished = run({"script", "--quiet", "--return", "--command", command, "/dev/null"});
     CHECK(finished.status == 0);
     CHECK_CONTAINS(finished.out, "[1/1] sum_f32 of 100 on cpp");
 }

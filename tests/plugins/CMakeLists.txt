@@ -18,7 +18,7 @@ par_test_plugin(good backwards executor.c)
 par_test_plugin(good failing_run executor.c FAILING_RUN)
 par_test_plugin(preferred eager executor.c PRIORITY=100)
 par_test_plugin(versions older_tables executor.c "TABLE_SIZE=offsetof(par_plugin,memory)" EXECUTOR_SIZE=16)
-par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=sizeof(par_plugin)+32")
+par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=(sizeof(par_plugin)+32)")
 
 par_test_plugin(devices testdev device.cpp)
 par_test_plugin(devices baredev device.cpp BARE)
