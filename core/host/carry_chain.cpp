@@ -26,7 +26,7 @@ CarryChain::CarryChain(Arena& arena, size_t chunks, size_t element_size)
 
 bool CarryChain::pass_on(size_t index, Combiner& combiner, const WorkQueue& queue, std::byte* carry) const {
     if (index != 0) {
-        state(index).store(State::kHasTotal, std::memory_order_release);
+        publish_total(index);
         if (!look_back(index, combiner, queue, carry)) return false;
     }
     if (index + 1 == chunks_) return true;

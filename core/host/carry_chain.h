@@ -18,6 +18,14 @@ public:
     // `carry`, which may be null; the others get theirs. False if the call was cancelled.
     bool pass_on(size_t index, Combiner& combiner, const WorkQueue& queue, std::byte* carry) const;
 
+    // For the tree order, in which chunks pass on nothing but their totals. False as above.
+    void publish_total(size_t index) const {
+        state(index).store(State::kHasTotal, std::memory_order_release);
+    }
+    bool wait_for_total(size_t index, const WorkQueue& queue) const {
+        return wait_for(index, queue) != State::kPending;
+    }
+
 private:
     enum class State : uint8_t { kPending, kHasTotal, kHasPrefix };
 

@@ -4,7 +4,7 @@
 
 namespace libpar::host {
 
-Combiner::Combiner(Arena& arena, const Request& request, InstructionSet instruction_set)
+Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
     : tiling_(request.outputs[0].type),
       block_totals_(arena.take(std::min(Tiling::kBlocksPerChunk, request.size) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
@@ -12,9 +12,11 @@ Combiner::Combiner(Arena& arena, const Request& request, InstructionSet instruct
     if (callback_ != nullptr) {
         running_ = arena.take(tiling_.element_size);
     } else if (request.combine.code != nullptr) {
-        expression_.emplace(arena, request.combine, tiling_.block, instruction_set);
+        expression_.emplace(arena, request.combine, tiling_.block, host.instruction_set);
+        has_tree_order_ = true;
     } else {
-        builtin_ = &builtin_kernels(instruction_set, request.combine.builtin, request.outputs[0].type);
+        builtin_ = &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
+        has_tree_order_ = host.deterministic && builtin_->scan_tree != nullptr;
     }
 }
 
@@ -23,7 +25,8 @@ bool Combiner::is_exact(const Request& request) {
 }
 
 void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total) {
-    if (builtin_ != nullptr) return builtin_->reduce(in, count, total);
+    if (builtin_ != nullptr)
+        return (has_tree_order_ ? builtin_->reduce_tree : builtin_->reduce)(in, count, total);
     if (expression_) return expression_->reduce(in, count, total);
     fold_by_callback(nullptr, in, nullptr, count);
     std::memcpy(total, running_, tiling_.element_size);
@@ -31,11 +34,17 @@ void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total)
 
 void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
     if (builtin_ != nullptr) return builtin_->scan(in, out, count, carry);
-    if (expression_) return expression_->scan(in, out, count, carry);
     fold_by_callback(carry, in, out, count);
 }
 
+void Combiner::scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                               std::byte* total) {
+    if (builtin_ != nullptr) return builtin_->scan_tree(in, out, count, carry, total);
+    expression_->scan(in, out, count, carry, total);
+}
+
 void Combiner::combine(const std::byte* left, const std::byte* right, std::byte* result) {
+    if (builtin_ != nullptr) return builtin_->combine(left, right, result);
     std::memcpy(pair_, left, tiling_.element_size);
     std::memcpy(pair_ + tiling_.element_size, right, tiling_.element_size);
     reduce_block(pair_, 2, result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/host.h"
 #include "host/pairwise_combiner.h"
 #include "host/simd/builtins.h"
 
@@ -24,10 +25,13 @@ struct Tiling {
 // a built-in. All elements are packed and have the accumulator's type.
 class Combiner {
 public:
-    Combiner(Arena& arena, const Request& request, InstructionSet instruction_set);
+    Combiner(Arena& arena, const Host& host, const Request& request);
 
     // Whether any grouping of the operands gives the same bits.
     static bool is_exact(const Request& request);
+
+    // Whether it keeps the tree order of docs/algorithms.md, as the devices do.
+    bool has_tree_order() const { return has_tree_order_; }
 
     // `count` is from 1 to a block. `total` may be the first element of `in`.
     void reduce_block(const std::byte* in, size_t count, std::byte* total);
@@ -44,7 +48,13 @@ public:
     }
 
     // out[j] = carry OP in[0] OP ... OP in[j]. `carry` may be null, and `out` may be `in`.
+    // Not for the tree order.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+
+    // The same for the tree order. Of a whole block it also gives the total, since the last result depends
+    // on where the block lies in the tree.
+    void scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                         std::byte* total);
 
     // `result` may be either operand.
     void combine(const std::byte* left, const std::byte* right, std::byte* result);
@@ -61,6 +71,7 @@ private:
     std::optional<PairwiseCombiner> expression_;
     const CombineCallback* callback_;
     std::byte* running_ = nullptr;
+    bool has_tree_order_ = false;
 };
 
 }  // namespace libpar::host

@@ -14,6 +14,7 @@ struct Host {
     uint32_t threads;
     InstructionSet instruction_set;
     ScratchPool& scratch;
+    bool deterministic;
     // Set if the executor did not run its tasks, and the calling thread did their work.
     mutable std::optional<Error> executor_failure{};
 };

@@ -32,25 +32,30 @@ void PairwiseCombiner::reduce(const std::byte* in, size_t count, std::byte* tota
     std::memmove(total, in, size_);
 }
 
-void PairwiseCombiner::scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
-    scan_level(in, out, count, carry, levels_);
+void PairwiseCombiner::scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                            std::byte* total) {
+    scan_level(in, out, count, carry, total, levels_);
 }
 
 // The odd results are the scan of the pairs' totals, and each even one follows from the odd one before.
 void PairwiseCombiner::scan_level(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                                  std::byte* space) {
+                                  std::byte* total, std::byte* space) {
     std::byte* evens = space;
     std::byte* odds = evens + side_bytes(count);
     std::byte* spare = odds + side_bytes(count);
     const size_t pairs = count / 2;
     pairs_.split(in, count, evens, odds);
+    if (pairs != 0) {
+        combine(evens, odds, odds, pairs);
+        scan_level(odds, odds, pairs, carry, total, spare + side_bytes(count));
+    } else {
+        std::memcpy(total, evens, size_);
+    }
     if (carry != nullptr) {
         std::memcpy(spare, carry, size_);
         combine(spare, evens, spare, 1);
         std::memcpy(evens, spare, size_);
     }
-    if (pairs != 0) combine(evens, odds, odds, pairs);
-    if (pairs > 1) scan_level(odds, odds, pairs, nullptr, spare + side_bytes(count));
     if (count > 2) combine(odds, evens + size_, evens + size_, (count - 1) / 2);
     pairs_.join(evens, odds, count, out);
 }

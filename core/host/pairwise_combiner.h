@@ -11,13 +11,13 @@ class PairwiseCombiner {
 public:
     PairwiseCombiner(Arena& arena, const Operation& operation, size_t block, InstructionSet instruction_set);
 
-    // As Combiner's reduce_block and scan_block.
+    // As Combiner's reduce_block and scan_tree_block.
     void reduce(const std::byte* in, size_t count, std::byte* total);
-    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* total);
 
 private:
     void scan_level(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                    std::byte* space);
+                    std::byte* total, std::byte* space);
 
     // out[j] = left[j] OP right[j], rounded up to whole groups.
     void combine(const std::byte* left, const std::byte* right, std::byte* out, size_t count);

@@ -8,7 +8,7 @@ namespace {
 struct Worker {
     Worker(Arena& arena, const Host& host, const Request& request, const Tiling& tiling)
         : source(arena, request, host.instruction_set),
-          combiner(arena, request, host.instruction_set),
+          combiner(arena, host, request),
           buffer(arena.take(Source::is_direct(request) ? 0 : tiling.block * tiling.element_size)) {}
 
     void reduce(Span chunk, std::byte* total) {
@@ -67,7 +67,7 @@ void reduce(const Host& host, const Request& request) {
     });
 
     Arena reused = workspace.memory.of(0);
-    Combiner combiner(reused, request, host.instruction_set);
+    Combiner combiner(reused, host, request);
     reduce_in_place(combiner, tiling, workspace.totals, chunks);
     if (request.init != nullptr)
         combiner.combine(static_cast<const std::byte*>(request.init), workspace.totals, workspace.totals);

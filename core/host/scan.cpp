@@ -2,6 +2,7 @@
 // chunks before, and scans from the cache while it prefetches its next chunk.
 #include "host/carry_chain.h"
 #include "host/chunk_writer.h"
+#include "host/prefix_tree.h"
 #include "host/source.h"
 
 namespace libpar::host {
@@ -9,22 +10,28 @@ namespace {
 
 class Worker {
 public:
-    Worker(Arena& arena, const Host& host, const Request& request)
+    Worker(Arena& arena, const Host& host, const Request& request, const std::byte* init)
         : request_(request),
           tiling_(request.outputs[0].type),
           exclusive_(request.algorithm == Algorithm::kExclusiveScan),
           source_(arena, request, host.instruction_set),
-          combiner_(arena, request, host.instruction_set),
+          combiner_(arena, host, request),
           writer_(arena, request, tiling_.chunk,
                   exclusive_ ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone,
                   host.instruction_set),
           input_(arena.take(
               Source::is_direct(request) ? 0 : std::min(tiling_.chunk, request.size) * tiling_.element_size)),
-          carry_(arena.take(tiling_.element_size)) {}
+          init_(init),
+          carry_(arena.take(tiling_.element_size)) {
+        if (combiner_.has_tree_order())
+            tree_.emplace(arena, divide_up(request.size, tiling_.block), tiling_.element_size, init);
+    }
 
-    void run(WorkQueue& queue, const CarryChain& chain) {
+    void run(WorkQueue& queue, const CarryChain& chain, bool is_alone) {
+        if (init_ != nullptr) std::memcpy(carry_, init_, tiling_.element_size);
+        if (is_alone && (tree_ || Combiner::is_exact(request_))) return run_without_totals(queue);
         for (auto index = queue.take(); index;) {
-            const Span chunk = begin_chunk(*index);
+            const Span chunk = chunk_at(*index);
             const std::byte* in = source_.read(chunk, input_);
             if (chunk.end() != request_.size) {
                 const auto read = [&](Span block) {
@@ -32,17 +39,20 @@ public:
                 };
                 combiner_.reduce_chunk(chunk, read, chain.total(*index));
             }
-            if (!chain.pass_on(*index, combiner_, queue, carry_of(chunk))) return;
+            if (!(tree_ ? catch_up(*index, queue, chain)
+                        : chain.pass_on(*index, combiner_, queue, carry_of(chunk))))
+                return;
             // Taken after the wait, so that no thread waits while it holds a chunk that has no total.
             index = queue.take();
             scan(chunk, in, index ? chunk_at(*index) : Span{});
         }
     }
 
-    // For one thread and an exact operator, whose carry is just the last result.
+private:
+    // For one thread, where scanning a chunk leaves all that the next one needs.
     void run_without_totals(WorkQueue& queue) {
         for (auto index = queue.take(); index;) {
-            const Span chunk = begin_chunk(*index);
+            const Span chunk = chunk_at(*index);
             index = queue.take();
             const std::byte* last =
                 scan(chunk, source_.read(chunk, input_), index ? chunk_at(*index) : Span{});
@@ -50,11 +60,29 @@ public:
         }
     }
 
-private:
+    // Adds to the tree the chunks that other threads took since this one's last.
+    bool catch_up(size_t index, const WorkQueue& queue, const CarryChain& chain) {
+        chain.publish_total(index);
+        for (size_t other = tree_->blocks() / Tiling::kBlocksPerChunk; other < index; ++other) {
+            if (!chain.wait_for_total(other, queue)) return false;
+            std::memcpy(tree_->next_total(), chain.total(other), tiling_.element_size);
+            tree_->append(Tiling::kBlocksPerChunk, combiner_);
+        }
+        return true;
+    }
+
+    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
+        if (!tree_) return combiner_.scan_block(in, out, count, carry);
+        combiner_.scan_tree_block(in, out, count, carry, tree_->next_total());
+        if (count != tiling_.block) return;
+        tree_->append(1, combiner_);
+        std::memcpy(out + (count - 1) * tiling_.element_size, tree_->prefix(combiner_), tiling_.element_size);
+    }
+
     // Returns the last inclusive result.
     const std::byte* scan(Span chunk, const std::byte* in, Span next_chunk) {
         const size_t size = tiling_.element_size;
-        const std::byte* carry = carry_of(chunk);
+        const std::byte* carry = tree_ ? tree_->prefix(combiner_) : carry_of(chunk);
         std::byte* out = writer_.begin(chunk);
         if (exclusive_) out = static_cast<std::byte*>(std::memcpy(out, carry, size)) + size;
         for (size_t done = 0; done < chunk.count; done += tiling_.block) {
@@ -63,22 +91,14 @@ private:
                 source_.prefetch({next_chunk.first + done, std::min(count, next_chunk.count - done)});
             // No result of an exclusive scan has the last element in it, and a callback might fail on it.
             const size_t used = exclusive_ && chunk.first + done + count == request_.size ? count - 1 : count;
-            if (used != 0) combiner_.scan_block(in + done * size, out + done * size, used, carry);
+            if (used != 0) scan_block(in + done * size, out + done * size, used, carry);
             carry = out + (done + count - 1) * size;
             writer_.commit(done + count);
         }
         return carry;
     }
 
-    // No chunk writes before the first has read init, so init may point into the output.
-    Span begin_chunk(size_t index) {
-        if (index == 0 && request_.init != nullptr) std::memcpy(carry_, request_.init, tiling_.element_size);
-        return chunk_at(index);
-    }
-
-    std::byte* carry_of(Span chunk) const {
-        return chunk.first != 0 || request_.init != nullptr ? carry_ : nullptr;
-    }
+    std::byte* carry_of(Span chunk) const { return chunk.first != 0 || init_ != nullptr ? carry_ : nullptr; }
     Span chunk_at(size_t index) const { return piece(request_.size, tiling_.chunk, index); }
 
     const Request& request_;
@@ -88,7 +108,9 @@ private:
     Combiner combiner_;
     ChunkWriter writer_;
     std::byte* input_;
+    const std::byte* init_;
     std::byte* carry_;
+    std::optional<PrefixTree> tree_;
 };
 
 class Scan {
@@ -99,15 +121,16 @@ public:
           request_(request),
           team_(team),
           chunks_(chunks),
+          init_(request.init != nullptr ? arena.take(size_of(request.outputs[0].type)) : nullptr),
           chain_(arena, chunks, size_of(request.outputs[0].type)),
           memory_(arena, team.size(), worker_bytes) {}
 
     void run() const {
+        // It may point into the output.
+        if (init_ != nullptr) std::memcpy(init_, request_.init, size_of(request_.outputs[0].type));
         team_.share(chunks_, [&](WorkQueue& queue, uint32_t index) {
             Arena arena = memory_.of(index);
-            Worker worker(arena, host_, request_);
-            if (team_.size() == 1 && Combiner::is_exact(request_)) return worker.run_without_totals(queue);
-            worker.run(queue, chain_);
+            Worker(arena, host_, request_, init_).run(queue, chain_, team_.size() == 1);
         });
     }
 
@@ -116,6 +139,7 @@ private:
     const Request& request_;
     const Team& team_;
     size_t chunks_;
+    std::byte* init_;
     CarryChain chain_;
     WorkerMemory memory_;
 };
@@ -126,7 +150,7 @@ void scan(const Host& host, const Request& request) {
     const Tiling tiling(request.outputs[0].type);
     const size_t chunks = divide_up(request.size, tiling.chunk);
     const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);
-    run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request));
+    run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request, nullptr));
 }
 
 }  // namespace libpar::host

@@ -51,7 +51,9 @@ par_status serve(const par_operation* operation, const Body& body) noexcept {
     }
 }
 
-host::Host on_this_thread(const host::Host& host) { return {nullptr, 1, host.instruction_set, host.scratch}; }
+host::Host on_this_thread(const host::Host& host) {
+    return {nullptr, 1, host.instruction_set, host.scratch, host.deterministic};
+}
 
 par_status source(const par_operation* operation, const char* name, char* text, size_t capacity,
                   size_t* length) noexcept {

@@ -198,7 +198,7 @@ private:
 
     host::Host host_on(const Destination& destination) const {
         return {destination.backend->executor(), destination.threads, context_.settings().instruction_set,
-                context_.scratch()};
+                context_.scratch(), context_.settings().deterministic};
     }
 
     static void log_call(const Destination& destination, const Request& request) {

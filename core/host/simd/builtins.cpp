@@ -10,10 +10,17 @@
 
 #include "host/simd/reduce_block-inl.h"
 #include "host/simd/scan_block-inl.h"
+#include "host/simd/tree_block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 namespace {
+
+template <Op kOp, class T>
+void combine(const std::byte* left, const std::byte* right, std::byte* result) {
+    const T value = expr::apply<kOp>(load<T>(left), load<T>(right));
+    std::memcpy(result, &value, sizeof value);
+}
 
 template <Op kOp>
 struct Row {
@@ -22,7 +29,13 @@ struct Row {
         if constexpr (std::is_floating_point_v<T> && kOp >= Op::kBitAnd && kOp <= Op::kBitXor) {
             return {};
         } else {
-            return {&reduce_block<kOp, KernelType<kOp, T>>, &scan_block<kOp, KernelType<kOp, T>>};
+            using Word = KernelType<kOp, T>;
+            BuiltinKernels kernels{&reduce_block<kOp, Word>, &scan_block<kOp, Word>, &combine<kOp, Word>};
+            if constexpr (std::is_floating_point_v<T> && (kOp == Op::kAdd || kOp == Op::kMultiply)) {
+                kernels.reduce_tree = &reduce_tree<kOp, T>;
+                kernels.scan_tree = &scan_tree<kOp, T>;
+            }
+            return kernels;
         }
     }
 };

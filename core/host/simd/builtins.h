@@ -7,10 +7,15 @@
 
 namespace libpar::host {
 
-// As Combiner's reduce_block and scan_block. The order of operations is the same for every instruction set.
+// As Combiner's functions. The order of operations is the same for every instruction set.
 struct BuiltinKernels {
     void (*reduce)(const std::byte* in, size_t count, std::byte* total);
     void (*scan)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+    void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
+    // In the tree order. Null where the order does not show in the result.
+    void (*reduce_tree)(const std::byte* in, size_t count, std::byte* total);
+    void (*scan_tree)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                      std::byte* total);
 };
 
 const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type);

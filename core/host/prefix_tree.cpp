@@ -1,0 +1,35 @@
+#include "host/prefix_tree.h"
+
+#include <bit>
+
+namespace libpar::host {
+
+PrefixTree::PrefixTree(Arena& arena, size_t most_blocks, size_t element_size, const std::byte* init)
+    : element_size_(element_size),
+      init_(init),
+      totals_(arena.take(std::bit_width(2 * most_blocks) * element_size)),
+      prefixes_(arena.take(std::bit_width(most_blocks) * element_size)) {}
+
+void PrefixTree::append(size_t blocks, Combiner& combiner) {
+    for (size_t bit = blocks; (blocks_ & bit) != 0; bit *= 2, --depth_)
+        combiner.combine(total(depth_ - 1), total(depth_), total(depth_ - 1));
+    known_prefixes_ = std::min(known_prefixes_, depth_++);
+    blocks_ += blocks;
+}
+
+const std::byte* PrefixTree::prefix(Combiner& combiner) {
+    const std::byte* before =
+        known_prefixes_ == 0 ? init_ : prefixes_ + (known_prefixes_ - 1) * element_size_;
+    for (; known_prefixes_ < depth_; ++known_prefixes_) {
+        std::byte* next = prefixes_ + known_prefixes_ * element_size_;
+        if (before != nullptr) {
+            combiner.combine(before, total(known_prefixes_), next);
+        } else {
+            std::memcpy(next, total(known_prefixes_), element_size_);
+        }
+        before = next;
+    }
+    return before;
+}
+
+}  // namespace libpar::host
