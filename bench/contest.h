@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "par/par.h"
@@ -27,7 +30,28 @@ struct Contest {
 struct Entry {
     std::string name;
     std::function<Contest(size_t size)> make;
+    double target = 0;  // the least ratio to the best peer, if there is one
 };
+
+struct Options {
+    double size;
+    uint32_t threads = std::thread::hardware_concurrency();
+    size_t rounds = 7;
+    std::vector<std::string> backends;
+    std::string only;
+    bool deterministic = false;
+};
+
+// The whole of a benchmark's main. `options` are its defaults, and `prepare` gets the chosen ones.
+int run_benchmark(int argc, char** argv, const char* purpose, Options options,
+                  const std::function<std::vector<Entry>(const Options&)>& prepare);
+
+inline void require_ok(par_status status) {
+    if (status != PAR_OK) throw std::runtime_error(par_last_error());
+}
+
+using Operator = std::shared_ptr<par_op>;
+Operator parse(const char* text);
 
 std::vector<Entry> sort_contests();
 std::vector<Entry> pass_contests();

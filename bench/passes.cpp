@@ -16,14 +16,6 @@ struct Data {
     std::vector<T> x, y, out, expected;
 };
 
-using Operator = std::shared_ptr<par_op>;
-
-Operator parse(const char* text) {
-    par_op* op = nullptr;
-    if (par_op_parse(text, &op) != PAR_OK) throw std::runtime_error(par_last_error());
-    return {op, par_op_destroy};
-}
-
 // The inputs are -1, 0 and 1, so every order of adding them gives the same, exact result.
 template <class T, class Expect>
 Contest contest_on(const std::shared_ptr<Data<T>>& d, size_t size, size_t out_size, const Expect& expect) {

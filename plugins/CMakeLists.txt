@@ -19,3 +19,17 @@ par_option(ENABLE_OMP "omp.so, the OpenMP backend"
 if(PAR_ENABLE_OMP)
     par_shipped_plugin(omp OpenMP::OpenMP_CXX Threads::Threads)
 endif()
+
+# These take minutes to compile, so they are built with "all", but not for each program that links libpar.
+add_subdirectory(gpu)
+
+par_option(ENABLE_HIP "hip.so, for AMD GPUs"
+    PACKAGES "HipToolchain 5.2" NEEDS "HIP 5.2 or later and rocPRIM (hipcc, libamdhip64-dev, librocprim-dev)")
+if(PAR_ENABLE_HIP)
+    add_subdirectory(hip)
+endif()
+
+par_option(ENABLE_CUDA "cuda.so, for NVIDIA GPUs" PACKAGES "CUDAToolkit 12" NEEDS "the CUDA toolkit, 12 or later")
+if(PAR_ENABLE_CUDA)
+    add_subdirectory(cuda)
+endif()

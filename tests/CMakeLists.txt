@@ -45,6 +45,14 @@ endif()
 
 add_subdirectory(plugins)
 
+if(TARGET par_hip)
+    find_package(HipToolchain REQUIRED)
+    # It has as much of HIP as the rocPRIM of that time needs, and switches stacks in x86 assembly.
+    if(HipToolchain_VERSION VERSION_LESS 5.4 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+        add_subdirectory(hip_emulation)
+    endif()
+endif()
+
 par_add_program(par_test_client programs/client.c programs/layout.c)
 target_compile_definitions(par_test_client PRIVATE _GNU_SOURCE)
 target_link_options(par_test_client PRIVATE LINKER:--enable-new-dtags)
@@ -62,17 +70,27 @@ par_add_loader(unload)
 foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
     list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
+list(APPEND clean_environment "PAR_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache")
+
+function(par_register_test name program plugins)
+    add_test(NAME ${name} COMMAND ${program})
+    # Only a program in which nothing failed may count as skipped.
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugins}"
+        SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
+endfunction()
+
+function(par_skip_test name why)
+    add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: ${why}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
 
 # par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
 function(par_add_test name)
     par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    add_test(NAME ${name} COMMAND ${name}_test)
-    # Only a program in which nothing failed may count as skipped.
-    set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugin_folder}"
-        SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
+    par_register_test(${name} ${name}_test ${plugin_folder})
 endfunction()
 
 set(plugin_folder devices)
@@ -120,6 +138,8 @@ if(PAR_BUILD_PARCTL)
     par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3)
     par_check(c_source $<TARGET_FILE:par_test_compiler> --only transform,transform_reduce --max-size 2e3)
 endif()
+
+add_subdirectory(gpu)
 
 # It checks four billion elements, which needs the vectoriser.
 set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -55,3 +55,16 @@ add_library(par_missing SHARED missing_library.c)
 target_link_libraries(par_test_missing_dependency PRIVATE par_missing)
 target_link_options(par_test_missing_dependency PRIVATE LINKER:--no-as-needed)
 set_target_properties(par_test_missing_dependency PROPERTIES SKIP_BUILD_RPATH ON)
+
+foreach(vendor hip cuda)
+    if(TARGET par_${vendor})
+        par_test_plugin(compilers ${vendor}_compiler vendor_compiler.cpp
+            $<TARGET_PROPERTY:par_${vendor}_settings,INTERFACE_COMPILE_DEFINITIONS>)
+        target_include_directories(par_test_${vendor}_compiler PRIVATE "${PAR_PLUGINS_SOURCE_DIR}/${vendor}")
+        target_link_libraries(par_test_${vendor}_compiler PRIVATE par_gpu)
+    endif()
+endforeach()
+if(TARGET par_hip)
+    # As for hip.so's library, this is how a ROCm outside the linker's path is found.
+    target_link_libraries(par_test_hip_compiler PRIVATE par_hip_settings)
+endif()

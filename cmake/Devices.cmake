@@ -1,0 +1,48 @@
+# What the builds of hip.so and cuda.so share with their benchmark and their tests.
+
+set(PAR_PLUGINS_SOURCE_DIR "${PROJECT_SOURCE_DIR}/plugins")
+
+set(PAR_NATIVE_KERNELS sorts32.cu sorts64.cu folds.cu keys.cu maps.cu moves.cu)
+list(TRANSFORM PAR_NATIVE_KERNELS PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/native/")
+
+# par_add_native_objects(TARGET VENDOR SETTINGS) compiles the host's side of gpu/native for hip or cuda.
+function(par_add_native_objects target vendor settings)
+    set(sources builtins.cpp driver.cpp radix_sort.cpp runtime.cpp transfers.cpp)
+    list(TRANSFORM sources PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/native/")
+    add_library(${target} OBJECT ${sources} "${PAR_PLUGINS_SOURCE_DIR}/${vendor}/vendor.cpp")
+    par_configure_target(${target})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target} PUBLIC "${PAR_PLUGINS_SOURCE_DIR}/${vendor}")
+    target_link_libraries(${target} PUBLIC par_gpu ${settings})
+endfunction()
+
+# par_add_hip_gate(TARGET FOLDER ROOT SETTINGS) builds a hip.so that looks for GPUs under ROOT.
+function(par_add_hip_gate target folder root settings)
+    par_add_plugin(${target} NAME hip FOLDER "${folder}"
+        SOURCES "${PAR_PLUGINS_SOURCE_DIR}/hip/gate.cpp" "${PAR_PLUGINS_SOURCE_DIR}/hip/topology.cpp")
+    target_include_directories(${target} PRIVATE "${PAR_PLUGINS_SOURCE_DIR}")
+    target_compile_definitions(${target} PRIVATE
+        "PAR_HIP_ROOT=\"${root}\"" $<TARGET_PROPERTY:${settings},INTERFACE_COMPILE_DEFINITIONS>)
+    target_link_libraries(${target} PRIVATE par_hip_headers ${CMAKE_DL_LIBS})
+endfunction()
+
+# par_set_device_compiler(VENDOR <command and options>)
+function(par_set_device_compiler vendor)
+    set_property(GLOBAL PROPERTY PAR_${vendor}_COMPILER ${ARGN} -std=c++17 -O3
+        "-I${PROJECT_SOURCE_DIR}/include" "-I${PAR_PLUGINS_SOURCE_DIR}" "-I${PAR_PLUGINS_SOURCE_DIR}/${vendor}")
+endfunction()
+
+# par_compile_kernels(TARGET VENDOR <sources>) adds objects that the vendor's compiler makes. They are
+# optimised in every build type, and no language is enabled in a project that includes libpar.
+function(par_compile_kernels target vendor)
+    get_property(compiler GLOBAL PROPERTY PAR_${vendor}_COMPILER)
+    foreach(source IN LISTS ARGN)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source STEM name)
+        set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o")
+        add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM COMMAND_EXPAND_LISTS
+            COMMAND ${compiler} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+            COMMENT "Compiling ${name}.cu for ${vendor}")
+        target_sources(${target} PRIVATE "${object}")
+    endforeach()
+endfunction()

@@ -1,0 +1,136 @@
+#include "gpu/native/vendor.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include <bit>
+
+#include "architectures.h"
+
+namespace gpu::vendor {
+namespace {
+
+// The runtime cannot load modules before CUDA 12.8, nor leave a thread without a context.
+class DriverApi {
+    void* library_ = open();
+
+    static void* open() {
+        void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+        if (library == nullptr)
+            throw Failure(PAR_ERROR_UNAVAILABLE, std::string("there is no NVIDIA driver: ") + dlerror());
+        return library;
+    }
+
+    template <class Function>
+    Function* find(const char* name) const {
+        void* symbol = dlsym(library_, name);
+        if (symbol == nullptr)
+            throw Failure(PAR_ERROR_UNAVAILABLE, std::string("the NVIDIA driver lacks ") + name);
+        return reinterpret_cast<Function*>(symbol);
+    }
+
+public:
+// With the signature that the unversioned symbol has in every driver.
+#define PAR_DRIVER_CALL(name, ...) CUresult (*const name)(__VA_ARGS__) = find<CUresult(__VA_ARGS__)>(#name)
+    PAR_DRIVER_CALL(cuCtxGetCurrent, CUcontext*);
+    PAR_DRIVER_CALL(cuCtxSetCurrent, CUcontext);
+    PAR_DRIVER_CALL(cuCtxGetDevice, CUdevice*);
+    PAR_DRIVER_CALL(cuGetErrorName, CUresult, const char**);
+    PAR_DRIVER_CALL(cuModuleLoadData, CUmodule*, const void*);
+    PAR_DRIVER_CALL(cuModuleUnload, CUmodule);
+    PAR_DRIVER_CALL(cuModuleGetFunction, CUfunction*, CUmodule, const char*);
+    PAR_DRIVER_CALL(cuLaunchKernel, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                    unsigned, CUstream, void**, void**);
+#undef PAR_DRIVER_CALL
+};
+
+const DriverApi& api() {
+    static const DriverApi functions;
+    return functions;
+}
+
+void check(CUresult result, const char* call, par_status status = PAR_ERROR_DEVICE) {
+    if (result == CUDA_SUCCESS) return;
+    const char* name = nullptr;
+    api().cuGetErrorName(result, &name);
+    throw Failure(status, std::string(call) + " gave " + (name != nullptr ? name : std::to_string(result)));
+}
+
+class Module final : public Program {
+public:
+    // The driver may read the image when a kernel is first used, so it is kept.
+    explicit Module(std::string image) : image_(std::move(image)) {
+        const CUresult result = api().cuModuleLoadData(&module_, image_.c_str());
+        if (result == CUDA_ERROR_OUT_OF_MEMORY) check(result, "loading a kernel", PAR_ERROR_MEMORY);
+        // An NVRTC that is newer than the driver.
+        if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+            check(result, "loading a kernel", PAR_ERROR_UNSUPPORTED);
+        check(result, "loading a kernel");
+    }
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+    ~Module() override {
+        if (cudaDeviceSynchronize() != cudaSuccess) native::forget_last_error();
+        api().cuModuleUnload(module_);
+    }
+
+    void launch(Stream stream, const char* kernel, size_t groups,
+                std::span<const Argument> arguments) const override {
+        CUfunction function = nullptr;
+        check(api().cuModuleGetFunction(&function, module_, kernel), kernel);
+        check(api().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, native::kGroupSize, 1, 1, 0,
+                                   native::as_native(stream), native::pointers_to(arguments).data(), nullptr),
+              kernel);
+    }
+
+private:
+    std::string image_;
+    CUmodule module_ = nullptr;
+};
+
+}  // namespace
+
+void require_runtime() { api(); }
+
+Target target_of(const DeviceProperties& properties) {
+    const int number = 10 * properties.major + properties.minor;
+    const std::string architecture = std::to_string(number);
+    if (cuda_plugin::runs_on(PAR_CUDA_ARCHITECTURES, number)) return {architecture, ""};
+    return {architecture,
+            "sm_" + architecture +
+                " is not among the architectures that cuda.so was built for (" PAR_CUDA_ARCHITECTURES
+                "); add it to Par_CUDA_ARCHITECTURES"};
+}
+
+// The program has a runtime of its own, and only the driver knows what that has chosen.
+uint32_t current_device() {
+    CUdevice device = 0;
+    return api().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;
+}
+
+// The context is saved, not the device: going back to device 0 would create a context there.
+uintptr_t enter(int device) {
+    CUcontext before = nullptr;
+    check(api().cuCtxGetCurrent(&before), "asking for the current context");
+    const cudaError_t error = cudaSetDevice(device);
+    if (error != cudaSuccess) api().cuCtxSetCurrent(before);
+    native::check_allocation(error, "starting the device");
+    return reinterpret_cast<uintptr_t>(before);
+}
+
+void leave(uintptr_t before) noexcept { api().cuCtxSetCurrent(std::bit_cast<CUcontext>(before)); }
+
+std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
+
+Place place_of(const void* data) {
+    cudaPointerAttributes attributes{};
+    native::check(cudaPointerGetAttributes(&attributes, data), "asking about a pointer");
+    switch (attributes.type) {
+        case cudaMemoryTypeDevice: return {Place::Kind::kDevice, attributes.device};
+        case cudaMemoryTypeManaged: return {Place::Kind::kManaged, 0};
+        case cudaMemoryTypeHost: return {Place::Kind::kPinned, 0};
+        default: return {Place::Kind::kPageable, 0};
+    }
+}
+
+}  // namespace gpu::vendor

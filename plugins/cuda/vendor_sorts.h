@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cub/device/device_radix_sort.cuh>
+
+#include "gpu/native/launches.h"
+
+namespace gpu::vendor {
+
+template <class T>
+cub::DoubleBuffer<T> double_buffer(void* current, void* spare) {
+    return {static_cast<T*>(current), static_cast<T*>(spare)};
+}
+
+template <class Key, class Size = size_t>
+cudaError_t sort_keys(cudaStream_t stream, native::Workspace& room, native::RadixSort& job) {
+    auto keys = double_buffer<Key>(job.keys, job.spare_keys);
+    const cudaError_t error = cub::DeviceRadixSort::SortKeys(
+        room.data, room.bytes, keys, static_cast<Size>(job.size), 0, job.key_bits, stream);
+    job.keys = keys.Current();
+    return error;
+}
+
+template <class Key, class Value, class Size = size_t>
+cudaError_t sort_pairs(cudaStream_t stream, native::Workspace& room, native::RadixSort& job) {
+    auto keys = double_buffer<Key>(job.keys, job.spare_keys);
+    auto values = double_buffer<Value>(job.values, job.spare_values);
+    const cudaError_t error = cub::DeviceRadixSort::SortPairs(room.data, room.bytes, keys, values, job.size,
+                                                              0, job.key_bits, stream);
+    job.keys = keys.Current();
+    job.values = values.Current();
+    return error;
+}
+
+}  // namespace gpu::vendor

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace gpu {
+
+// Compiled kernels in files, shared by any number of processes. Nothing that goes wrong with a file or
+// the folder is an error: an entry that is not whole is a miss, and one that cannot be written is dropped.
+class DiskCache {
+public:
+    static constexpr uintmax_t kDefaultCapacity = uintmax_t{256} << 20;
+
+    // With an empty path it keeps nothing.
+    explicit DiskCache(std::filesystem::path folder, uintmax_t capacity = kDefaultCapacity)
+        : folder_(std::move(folder)), capacity_(capacity) {}
+
+    std::optional<std::string> find(const std::string& key) const;
+
+    // Whether the entry was written.
+    bool store(const std::string& key, const std::string& image) const;
+
+private:
+    std::filesystem::path path_of(const std::string& key) const;
+    void evict_least_recently_used() const;
+
+    std::filesystem::path folder_;
+    uintmax_t capacity_;
+};
+
+}  // namespace gpu

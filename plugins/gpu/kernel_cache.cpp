@@ -1,0 +1,81 @@
+#include "gpu/kernel_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpu {
+namespace {
+
+constexpr size_t kMostKeys = 16 * KernelCache::kCapacity;
+
+}  // namespace
+
+std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, const std::string& source) {
+    const Compiler& compiler = driver.compiler();
+    const std::string identity = compiler.identity();
+    const std::string key = identity + '\n' + source;
+    if (const std::optional<std::string> image = disk.find(key)) {
+        try {
+            std::unique_ptr<Program> program = driver.load(*image);
+            log(PAR_LOG_DEBUG, "loaded a kernel from the disk cache");
+            return program;
+        } catch (const Failure& failure) {
+            if (failure.status() == PAR_ERROR_MEMORY) throw;
+            log(PAR_LOG_INFO, std::string("a cached kernel is stale: ") + failure.what());
+        }
+    }
+    const std::string image = compiler.compile(source);
+    const bool is_stored = disk.store(key, image);
+    log(PAR_LOG_INFO,
+        "compiled a kernel with " + identity + (is_stored ? "" : "; the disk cache cannot be written"));
+    return driver.load(image);
+}
+
+std::shared_ptr<const Program> KernelCache::program_for(const par_request& request) {
+    const KernelKey key = kernel_key(request);
+    std::shared_ptr<Entry> entry = find(key);
+    if (!entry) {
+        entry =
+            find_or_add(key, print_kernels(request, driver_.compiler().dialect(), driver_.traits.group_size));
+    }
+    const std::lock_guard lock(entry->building);
+    if (entry->refusal) throw Failure(*entry->refusal);
+    try {
+        if (!entry->program) entry->program = build_program(driver_, disk_, entry->source);
+    } catch (const Failure& failure) {
+        // A compiler that refused once would again, and as slowly.
+        if (failure.status() == PAR_ERROR_UNSUPPORTED) entry->refusal = failure;
+        throw;
+    }
+    return {entry, entry->program.get()};
+}
+
+bool KernelCache::has(const par_request& request) { return find(kernel_key(request)) != nullptr; }
+
+std::shared_ptr<KernelCache::Entry> KernelCache::find(const KernelKey& key) {
+    const std::lock_guard lock(mutex_);
+    const auto known = by_key_.find(key);
+    std::shared_ptr<Entry> entry = known != by_key_.end() ? known->second.lock() : nullptr;
+    if (entry) entry->last_use = ++clock_;
+    return entry;
+}
+
+std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const KernelKey& key, std::string source) {
+    // Unloading waits for the device, so it happens after the lock is released.
+    std::shared_ptr<Entry> evicted;
+    const std::lock_guard lock(mutex_);
+    auto place = std::ranges::find(entries_, source, &Entry::source);
+    if (place == entries_.end()) {
+        auto added = std::make_shared<Entry>();
+        added->source = std::move(source);
+        place = entries_.size() < kCapacity ? entries_.emplace(place)
+                                            : std::ranges::min_element(entries_, {}, &Entry::last_use);
+        evicted = std::exchange(*place, std::move(added));
+    }
+    (*place)->last_use = ++clock_;
+    if (by_key_.size() == kMostKeys) by_key_.clear();
+    by_key_[key] = *place;
+    return *place;
+}
+
+}  // namespace gpu

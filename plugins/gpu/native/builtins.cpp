@@ -1,0 +1,191 @@
+// The vendors' algorithms get packed pieces of the output's type, with a count that fits an int. What is
+// strided, or of another type, is converted a piece at a time, and carries join the pieces.
+#include "gpu/native/builtins.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "gpu/arrays.h"
+#include "gpu/native/runtime.h"
+
+namespace gpu::native {
+namespace {
+
+// Bounds the scratch of a conversion, and is long enough to hide the launches.
+constexpr size_t kLongestBufferedPiece = std::min(size_t{16} << 20, vendor::kLongestFold);
+
+constexpr Operand kAbsent{};
+
+Operand operand(const par_array& array) { return {array.data, array.stride, array.type, 0}; }
+Operand repeated(const par_array& element) { return {element.data, 0, element.type, 0}; }
+
+template <class Float, class Bits>
+uint64_t float_neutral(int32_t builtin) {
+    constexpr Float kInfinity = std::numeric_limits<Float>::infinity();
+    if (builtin == PAR_OP_MIN || builtin == PAR_OP_MAX)
+        return std::bit_cast<Bits>(builtin == PAR_OP_MIN ? kInfinity : -kInfinity);
+    return std::bit_cast<Bits>(builtin == PAR_OP_PRODUCT ? Float{1} : -Float{0});
+}
+
+// The bits of what changes no operand, not even a zero's sign.
+uint64_t neutral(int32_t builtin, par_type type) {
+    if (type == PAR_F32) return float_neutral<float, uint32_t>(builtin);
+    if (type == PAR_F64) return float_neutral<double, uint64_t>(builtin);
+    const uint64_t lowest = is_signed_integer(type) ? uint64_t{1} << (8 * size_of(type) - 1) : 0;
+    switch (builtin) {
+        case PAR_OP_PRODUCT: return 1;
+        case PAR_OP_MIN: return ~lowest;
+        case PAR_OP_MAX: return lowest;
+        case PAR_OP_BIT_AND: return ~uint64_t{0};
+        default: return 0;
+    }
+}
+
+// The request's map, for the elements from `first` on that `to` has room for.
+void map_into(const par_request& request, size_t first, const par_array& to) {
+    const auto input = [&](size_t k) { return operand(slice(request.inputs[k], first, to.size)); };
+    check(apply(as_native(request.queue->stream), request.map != nullptr ? request.map->builtin : 0, input(0),
+                request.input_count > 1 ? input(1) : kAbsent, to),
+          "a map");
+}
+
+FoldKind kind_of(const par_request& request) {
+    if (request.algorithm == PAR_ALGORITHM_REDUCE) return FoldKind::kReduce;
+    return request.algorithm == PAR_ALGORITHM_INCLUSIVE_SCAN ? FoldKind::kInclusiveScan
+                                                             : FoldKind::kExclusiveScan;
+}
+
+class PiecewiseFold {
+public:
+    PiecewiseFold(const par_request& request, ScratchPool& pool)
+        : request_(request),
+          out_(request.outputs[0]),
+          kind_(kind_of(request)),
+          builtin_(request.combine->builtin),
+          reads_in_place_(request.map == nullptr && is_packed(request.inputs[0])),
+          is_buffered_(kind_ == FoldKind::kReduce ? !reads_in_place_ : !is_packed(out_)),
+          piece_(std::min(request.size, is_buffered_ ? kLongestBufferedPiece : vendor::kLongestFold)),
+          pieces_(divide_up(request.size, piece_)),
+          workspace_{nullptr, workspace_bytes()},
+          scratch_(pool, request.queue->stream, lay_out(nullptr)) {
+        lay_out(scratch_.data());
+    }
+
+    void run() { kind_ == FoldKind::kReduce ? reduce() : scan(); }
+
+private:
+    void reduce() {
+        if (pieces_ == 1) return call_vendor(elements(0, buffer_), out_, init());
+        for (size_t index = 0; index < pieces_; ++index)
+            call_vendor(elements(index, buffer_), slice(notes_, index, 1), neutral(builtin_, out_.type));
+        call_vendor(slice(notes_, 0, pieces_), out_, init());
+    }
+
+    void scan() {
+        const bool is_inclusive = kind_ == FoldKind::kInclusiveScan;
+        // Not every version of the libraries has an inclusive scan with init.
+        Operand carry =
+            is_inclusive && request_.init != nullptr ? Operand{nullptr, 0, out_.type, init()} : kAbsent;
+        const par_array last_input = slice(notes_, 0, 1);
+        const par_array next_carry = slice(notes_, 1, 1);
+        for (size_t index = 0; index < pieces_; ++index) {
+            const par_array out = slice(out_, index * piece_, size_of_piece(index));
+            const par_array& work = is_buffered_ ? buffer_ : out;
+            const par_array in = elements(index, work);
+            const bool needs_last_input = !is_inclusive && index + 1 < pieces_;
+            if (needs_last_input) combine(operand(slice(in, in.size - 1, 1)), kAbsent, last_input);
+
+            call_vendor(in, work, index == 0 ? init() : neutral(builtin_, out_.type));
+            if (carry.type != 0 || is_buffered_) combine(operand(work), carry, out);
+
+            const par_array last_result = slice(out, out.size - 1, 1);
+            if (needs_last_input) combine(operand(last_result), operand(last_input), next_carry);
+            carry = repeated(is_inclusive ? last_result : next_carry);
+        }
+    }
+
+    size_t size_of_piece(size_t index) const { return std::min(piece_, request_.size - index * piece_); }
+
+    // A piece, packed and of the output's type: where it lies, or else put into `room`.
+    par_array elements(size_t index, const par_array& room) const {
+        if (reads_in_place_) return slice(request_.inputs[0], index * piece_, size_of_piece(index));
+        const par_array mapped = slice(room, 0, size_of_piece(index));
+        map_into(request_, index * piece_, mapped);
+        return mapped;
+    }
+
+    uint64_t init() const {
+        uint64_t bits = neutral(builtin_, out_.type);
+        if (request_.init != nullptr) std::memcpy(&bits, request_.init, size_of(out_.type));
+        return bits;
+    }
+
+    void combine(const Operand& left, const Operand& right, const par_array& out) const {
+        check(apply(as_native(request_.queue->stream), builtin_, left, right, out), "a map");
+    }
+
+    void call_vendor(const par_array& in, const par_array& out, uint64_t init_bits) {
+        check(fold(as_native(request_.queue->stream), workspace_,
+                   {kind_, builtin_, out_.type, init_bits, in.data, out.data, static_cast<int>(in.size)}),
+              kind_ == FoldKind::kReduce ? "the reduce" : "the scan");
+    }
+
+    // A smaller call may be laid out otherwise, so each size is asked about.
+    size_t workspace_bytes() const {
+        size_t bytes = 1;
+        for (const size_t count : {piece_, size_of_piece(pieces_ - 1), pieces_}) {
+            Workspace asked{};
+            check(fold(as_native(request_.queue->stream), asked,
+                       {kind_, builtin_, out_.type, 0, nullptr, nullptr, static_cast<int>(count)}),
+                  "sizing a scan or reduce");
+            bytes = std::max(bytes, asked.bytes);
+            if (pieces_ == 1) break;
+        }
+        return bytes;
+    }
+
+    size_t lay_out(void* block) {
+        Layout layout(block);
+        const auto place = [&](size_t size) {
+            return packed_array(layout.place(size * size_of(out_.type)), size, out_.type);
+        };
+        workspace_.data = layout.place(workspace_.bytes);
+        buffer_ = place(is_buffered_ ? piece_ : 0);
+        notes_ = place(pieces_ + 1);
+        return layout.bytes();
+    }
+
+    const par_request& request_;
+    const par_array& out_;
+    FoldKind kind_;
+    int32_t builtin_;
+    bool reads_in_place_;
+    bool is_buffered_;
+    size_t piece_;
+    size_t pieces_;
+    Workspace workspace_;
+    par_array buffer_{};
+    par_array notes_{};  // what one piece leaves for later
+    Scratch scratch_;
+};
+
+}  // namespace
+
+bool is_builtin(const par_request& request) {
+    if (request.map != nullptr && request.map->kind == PAR_OPERATION_EXPRESSION) return false;
+    if (request.combine == nullptr) return true;
+    // The vendors add and multiply floats in an order of their own.
+    const bool rounds = is_float(request.outputs[0].type) && (request.combine->builtin == PAR_OP_SUM ||
+                                                              request.combine->builtin == PAR_OP_PRODUCT);
+    return request.combine->kind == PAR_OPERATION_BUILTIN &&
+           !(rounds && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0);
+}
+
+void run_builtin(const par_request& request, ScratchPool& pool) {
+    if (request.combine == nullptr) return map_into(request, 0, request.outputs[0]);
+    PiecewiseFold(request, pool).run();
+}
+
+}  // namespace gpu::native

@@ -1,0 +1,11 @@
+// Scans, reduces and transforms whose operators are all built in. They need no run-time compiler.
+#pragma once
+
+#include "gpu/scratch_pool.h"
+
+namespace gpu::native {
+
+bool is_builtin(const par_request& request);
+void run_builtin(const par_request& request, ScratchPool& pool);
+
+}  // namespace gpu::native

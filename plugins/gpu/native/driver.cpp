@@ -1,0 +1,139 @@
+// The driver of hip.so and cuda.so, and their entry point.
+#include <algorithm>
+#include <optional>
+
+#include "gpu/native/builtins.h"
+#include "gpu/native/radix_sort.h"
+#include "gpu/native/transfers.h"
+#include "gpu/native/vendor.h"
+#include "gpu/plugin.h"
+
+namespace gpu::native {
+namespace {
+
+// Both runtimes allow 4 KiB of arguments, and HIP adds some of its own.
+constexpr size_t kMostArguments = 448;
+// For a device that does not say, as one that shares the host's memory may not.
+constexpr double kLeastBytesPerSecond = 5e10;
+
+class Movers final : public Program {
+public:
+    void launch(Stream stream, const char* kernel, size_t groups,
+                std::span<const Argument> arguments) const override {
+        check(launch_mover(as_native(stream), kernel, static_cast<unsigned>(groups), arguments.data()),
+              kernel);
+    }
+};
+
+double memory_bytes_per_second(int device) {
+    int kilohertz = 0;
+    int bus_bits = 0;
+    if (GPU_API(DeviceGetAttribute)(&kilohertz, vendor::kMemoryClock, device) != GPU_API(Success) ||
+        GPU_API(DeviceGetAttribute)(&bus_bits, vendor::kMemoryBusWidth, device) != GPU_API(Success))
+        forget_last_error();
+    // Two transfers for each tick.
+    return std::max(2e3 * kilohertz * bus_bits / 8, kLeastBytesPerSecond);
+}
+
+class NativeDriver final : public Driver {
+public:
+    NativeDriver(int device, const std::string& name, const vendor::Target& target)
+        : Driver({name, target.problem, memory_bytes_per_second(device), kGroupSize, vendor::kMostGroups,
+                  kMostArguments}),
+          device_(device),
+          architecture_(target.architecture) {}
+
+    const Compiler& compiler() override {
+        const std::lock_guard lock(compiler_mutex_);
+        if (no_compiler_) throw Failure(*no_compiler_);
+        try {
+            if (!compiler_) compiler_ = vendor::open_compiler(architecture_);
+        } catch (const Failure& failure) {
+            no_compiler_ = failure;
+            throw;
+        }
+        return *compiler_;
+    }
+
+    uintptr_t enter() override {
+        const uintptr_t before = vendor::enter(device_);
+        forget_last_error();
+        return before;
+    }
+
+    void leave(uintptr_t before) noexcept override { vendor::leave(before); }
+
+    void* allocate(size_t bytes) override {
+        void* data = nullptr;
+        check_allocation(GPU_API(Malloc)(&data, bytes),
+                         ("allocating " + std::to_string(bytes) + " bytes").c_str());
+        return data;
+    }
+
+    void release(void* data) override { check(GPU_API(Free)(data), "freeing memory"); }
+
+    void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) override {
+        if (direction == PAR_ON_DEVICE) return queue_copy(stream, to, from, bytes);
+        const auto transfer = direction == PAR_TO_DEVICE ? &Transfers::to_device : &Transfers::to_host;
+        (transfers_.*transfer)(stream, static_cast<char*>(to), static_cast<const char*>(from), bytes);
+    }
+
+    void wait(Stream stream) override { wait_for(stream); }
+    void trim() override { transfers_.trim(); }
+    std::unique_ptr<Event> make_event() override { return create_event(); }
+    std::unique_ptr<Program> load(const std::string& image) override { return vendor::load(image); }
+    const Program& movers() override { return movers_; }
+
+    size_t sort_scratch_bytes(const PackedSort& job) override { return radix_sort_scratch_bytes(job); }
+    void sort(Stream stream, const PackedSort& job, void* scratch) override {
+        radix_sort(stream, job, scratch);
+    }
+
+    bool has_precompiled(const par_request& request) const override { return is_builtin(request); }
+    void run_precompiled(const par_request& request, ScratchPool& pool) override {
+        run_builtin(request, pool);
+    }
+
+private:
+    int device_;
+    std::string architecture_;
+    Transfers transfers_;
+    Movers movers_;
+    std::mutex compiler_mutex_;
+    std::unique_ptr<Compiler> compiler_;
+    std::optional<Failure> no_compiler_;
+};
+
+std::vector<std::unique_ptr<Driver>> open_devices() {
+    vendor::require_runtime();
+    int count = 0;
+    check(GPU_API(GetDeviceCount)(&count), "looking for devices");
+    std::vector<std::unique_ptr<Driver>> drivers;
+    for (int device = 0; device < count; ++device) {
+        vendor::DeviceProperties properties{};
+        check(GPU_API(GetDeviceProperties)(&properties, device), "asking about a device");
+        drivers.push_back(
+            std::make_unique<NativeDriver>(device, properties.name, vendor::target_of(properties)));
+    }
+    return drivers;
+}
+
+uint32_t locate(const void* data, size_t bytes, uint32_t preferred) {
+    using Kind = vendor::Place::Kind;
+    const vendor::Place first = vendor::place_of(data);
+    const vendor::Place last = vendor::place_of(static_cast<const char*>(data) + bytes - 1);
+    if (first.kind != Kind::kDevice && first.kind != Kind::kManaged)
+        throw Failure(PAR_ERROR_ARGUMENT, "it is neither device nor managed memory");
+    if (last.kind != first.kind || (first.kind == Kind::kDevice && last.device != first.device))
+        throw Failure(PAR_ERROR_ARGUMENT, "it ends past its allocation");
+    return first.kind == Kind::kManaged ? preferred : first.device;
+}
+
+constexpr Vendor kVendor{vendor::kName, open_devices, vendor::current_device, locate};
+
+}  // namespace
+}  // namespace gpu::native
+
+const par_plugin* par_plugin_entry(const par_core* core) {
+    return gpu::plugin_for(gpu::native::kVendor, gpu::vendor::kPriority, core);
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/native/launches.h"
+#include "vendor_kernels.h"
+
+namespace gpu::native {
+
+// Elements for each thread of a kernel that streams through memory, loaded before any is used.
+inline constexpr int kItems = 8;
+inline constexpr size_t kTile = size_t{kGroupSize} * kItems;
+
+// For a kernel that loops over the tiles.
+inline unsigned groups_for(size_t size) {
+    return static_cast<unsigned>(std::min((size + kTile - 1) / kTile, vendor::kMostGroups));
+}
+
+template <class... Parameters, class... Arguments>
+Error launch(NativeStream stream, unsigned groups, void (*kernel)(Parameters...), Arguments... arguments) {
+    GPU_LAUNCH(kernel, groups, kGroupSize, stream, static_cast<Parameters>(arguments)...);
+    return GPU_API(GetLastError)();
+}
+
+template <class To, class From>
+__host__ __device__ To with_bits_of(From from) {
+    static_assert(sizeof(To) <= sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+}  // namespace gpu::native

@@ -1,0 +1,34 @@
+#include <string_view>
+#include <utility>
+
+#include "gpu/native/launch.cuh"
+
+#define PAR_GROUP_SIZE gpu::native::kGroupSize
+// clang-format off
+#include "gpu/native/dialect.cl"
+#include "gpu/kernels/move.cl"
+// clang-format on
+
+namespace gpu::native {
+namespace {
+
+template <class... Parameters, size_t... kIndices>
+Error launch_unpacked(NativeStream stream, unsigned groups, void (*kernel)(Parameters...),
+                      const Argument* arguments, std::index_sequence<kIndices...> /*indices*/) {
+    return launch(stream, groups, kernel, with_bits_of<Parameters>(arguments[kIndices].bits)...);
+}
+
+template <class... Parameters>
+Error launch_with(NativeStream stream, unsigned groups, void (*kernel)(Parameters...),
+                  const Argument* arguments) {
+    return launch_unpacked(stream, groups, kernel, arguments, std::index_sequence_for<Parameters...>());
+}
+
+}  // namespace
+
+Error launch_mover(NativeStream stream, const char* kernel, unsigned groups, const Argument* arguments) {
+    return std::string_view(kernel) == "par_move" ? launch_with(stream, groups, par_move, arguments)
+                                                  : launch_with(stream, groups, par_count_up, arguments);
+}
+
+}  // namespace gpu::native

@@ -1,0 +1,123 @@
+// A sort that is not compiled is turned into one that is, by an XOR of the keys before and after:
+// signed to unsigned, descending to ascending. Narrow keys with values are widened on the way.
+#include "gpu/native/radix_sort.h"
+
+#include "gpu/arrays.h"
+#include "gpu/native/transfers.h"
+#include "gpu/scratch_pool.h"
+
+namespace gpu::native {
+namespace {
+
+// Up to here each pass is one launch, so a launch that fails leaves whole the keys that the sort began in.
+constexpr size_t kLargestAtomicSort = size_t{1} << 27;
+
+SortFunction find_sort(par_type key, size_t value_bytes) {
+    return (size_of(key) == sizeof(uint64_t) ? find_sort64 : find_sort32)(key, value_bytes);
+}
+
+par_type type_to_sort(par_type key, size_t value_bytes, par_order order) {
+    const bool is_compiled = find_sort(key, value_bytes) != nullptr;
+    if (is_compiled && (order == PAR_ASCENDING || !is_signed_integer(key))) return key;
+    const par_type as_unsigned = is_signed_integer(key) ? key + (PAR_U8 - PAR_I8) : key;
+    return find_sort(as_unsigned, value_bytes) != nullptr ? as_unsigned : par_type{PAR_U32};
+}
+
+uint64_t mask_for(par_type key, par_type sorted_as, par_order order) {
+    const uint64_t sign = uint64_t{1} << (8 * size_of(key) - 1);
+    // A float is negated, which keeps its zeros equal.
+    const uint64_t reverses = is_float(key) ? sign : sign | (sign - 1);
+    return (is_signed_integer(key) && sorted_as != key ? sign : 0) ^ (order == PAR_DESCENDING ? reverses : 0);
+}
+
+class Sort {
+public:
+    Sort(const PackedSort& job, void* scratch)
+        : job_(job),
+          layout_(scratch),
+          work_(packed_array(job.keys.data, job.keys.size,
+                             type_to_sort(job.keys.type, size_of(job.values.type), job.order))),
+          function_(find_sort(work_.type, size_of(job.values.type))),
+          mask_(mask_for(job.keys.type, work_.type, job.order)) {
+        if (is_widened()) work_.data = layout_.place(bytes_in(work_));
+        buffers_ = {work_.data,      layout_.place(bytes_in(work_)),
+                    job.values.data, layout_.place(bytes_in(job.values)),
+                    work_.size,      static_cast<int>(8 * size_of(job.keys.type))};
+        if (is_float(work_.type)) {
+            stash_ = {layout_.place(bytes_in(work_)),
+                      static_cast<uint64_t*>(layout_.place(NanStash::kMostRuns * sizeof(uint64_t)))};
+        }
+        // rocPRIM sizes its workspace by whether the buffers are null.
+        char somewhere = 0;
+        RadixSort measured{&somewhere, &somewhere, &somewhere, &somewhere, buffers_.size, buffers_.key_bits};
+        check(function_(nullptr, workspace_, measured), "sizing a sort");
+        workspace_.data = layout_.place(std::max<size_t>(workspace_.bytes, 1));
+    }
+
+    size_t scratch_bytes() const { return layout_.bytes(); }
+
+    void run(NativeStream stream) {
+        if (is_recoded()) check(recode(stream, job_.keys, work_, mask_), "recoding keys");
+        bool nans_are_away = false;
+        try {
+            if (is_float(work_.type)) {
+                check(count_nans(stream, work_, stash_), "counting NaNs");
+                check(move_nans(stream, work_, stash_, NanMove::kPutAway), "moving NaNs");
+                nans_are_away = true;
+            }
+            check(function_(stream, workspace_, buffers_), "the radix sort");
+        } catch (const Failure& failure) {
+            if (work_.size > kLargestAtomicSort) throw Loss(failure.what());
+            if (nans_are_away) put_back_unsorted_nans(stream);
+            decode(stream, work_);
+            throw;
+        }
+        finish(stream);
+    }
+
+private:
+    bool is_widened() const { return work_.stride != job_.keys.stride; }
+    bool is_recoded() const { return mask_ != 0 || is_widened(); }
+
+    void finish(NativeStream stream) const {
+        const par_array sorted = packed_array(buffers_.keys, work_.size, work_.type);
+        if (is_float(work_.type))
+            insist_on([&] { check(put_back_sorted_nans(stream, sorted, stash_), "moving NaNs"); });
+        decode(stream, sorted);
+        if (buffers_.values != job_.values.data)
+            insist_on([&] { queue_copy(stream, job_.values.data, buffers_.values, bytes_in(job_.values)); });
+    }
+
+    // Every pass is stable, so the stand-ins are still in the order of their NaNs.
+    void put_back_unsorted_nans(NativeStream stream) const {
+        insist_on([&] { check(count_nans(stream, work_, stash_), "counting NaNs"); });
+        insist_on([&] { check(move_nans(stream, work_, stash_, NanMove::kPutBack), "moving NaNs"); });
+    }
+
+    void decode(NativeStream stream, const par_array& keys) const {
+        if (is_recoded()) {
+            insist_on([&] { check(recode(stream, keys, job_.keys, mask_), "recoding keys"); });
+        } else if (keys.data != job_.keys.data) {
+            insist_on([&] { queue_copy(stream, job_.keys.data, keys.data, bytes_in(keys)); });
+        }
+    }
+
+    const PackedSort& job_;
+    Layout layout_;
+    par_array work_;
+    SortFunction function_;
+    uint64_t mask_;
+    RadixSort buffers_{};
+    NanStash stash_{};
+    Workspace workspace_{};
+};
+
+}  // namespace
+
+size_t radix_sort_scratch_bytes(const PackedSort& job) { return Sort(job, nullptr).scratch_bytes(); }
+
+void radix_sort(Stream stream, const PackedSort& job, void* scratch) {
+    Sort(job, scratch).run(as_native(stream));
+}
+
+}  // namespace gpu::native

@@ -1,0 +1,11 @@
+// libpar's order, from the vendor's ascending radix sort.
+#pragma once
+
+#include "gpu/driver.h"
+
+namespace gpu::native {
+
+size_t radix_sort_scratch_bytes(const PackedSort& job);
+void radix_sort(Stream stream, const PackedSort& job, void* scratch);
+
+}  // namespace gpu::native

@@ -1,0 +1,58 @@
+#include "gpu/native/runtime.h"
+
+namespace gpu::native {
+namespace {
+
+void check_as(par_status status, Error error, const char* call) {
+    if (error == GPU_API(Success)) return;
+    forget_last_error();
+    const std::string name = GPU_API(GetErrorName)(error);
+    const std::string meaning = GPU_API(GetErrorString)(error);
+    throw Failure(status,
+                  std::string(call) + " gave " + name + (meaning == name ? "" : " (" + meaning + ')'));
+}
+
+class NativeEvent final : public Event {
+public:
+    NativeEvent() {
+        check_allocation(GPU_API(EventCreateWithFlags)(&event_, GPU_API(EventDisableTiming)),
+                         "creating an event");
+    }
+    NativeEvent(const NativeEvent&) = delete;
+    NativeEvent& operator=(const NativeEvent&) = delete;
+    ~NativeEvent() override {
+        if (GPU_API(EventDestroy)(event_) != GPU_API(Success)) forget_last_error();
+    }
+
+    void record(Stream stream) override {
+        check(GPU_API(EventRecord)(event_, as_native(stream)), "recording an event");
+    }
+
+    void hold_back(Stream stream) override {
+        check(GPU_API(StreamWaitEvent)(as_native(stream), event_, 0), "ordering a stream after an event");
+    }
+
+    bool has_passed() override {
+        const Error error = GPU_API(EventQuery)(event_);
+        if (error != GPU_API(ErrorNotReady)) check(error, "asking about an event");
+        forget_last_error();
+        return error == GPU_API(Success);
+    }
+
+    void wait() override { check(GPU_API(EventSynchronize)(event_), "waiting for an event"); }
+
+private:
+    GPU_API(Event_t) event_ = nullptr;
+};
+
+}  // namespace
+
+void check(Error error, const char* call) { check_as(PAR_ERROR_DEVICE, error, call); }
+
+void check_allocation(Error error, const char* call) {
+    check_as(error == GPU_API(ErrorMemoryAllocation) ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE, error, call);
+}
+
+std::unique_ptr<Event> create_event() { return std::make_unique<NativeEvent>(); }
+
+}  // namespace gpu::native

@@ -1,0 +1,30 @@
+// The runtime calls that HIP and CUDA have alike, with failures as exceptions.
+#pragma once
+
+#include "gpu/driver.h"
+#include "gpu/native/launches.h"
+
+namespace gpu::native {
+
+inline NativeStream as_native(Stream stream) { return static_cast<NativeStream>(stream); }
+
+// A failure is the device's.
+void check(Error error, const char* call);
+
+// The same, but running out of memory is PAR_ERROR_MEMORY: for what comes before a request's first launch.
+void check_allocation(Error error, const char* call);
+
+// The runtime remembers an error, and the vendor's algorithms would take it for their own.
+inline void forget_last_error() { static_cast<void>(GPU_API(GetLastError)()); }
+
+// As a module's kernel is launched with them.
+inline std::vector<void*> pointers_to(std::span<const Argument> arguments) {
+    std::vector<void*> pointers;
+    for (const Argument& argument : arguments) pointers.push_back(const_cast<uint64_t*>(&argument.bits));
+    return pointers;
+}
+
+// On the current device.
+std::unique_ptr<Event> create_event();
+
+}  // namespace gpu::native

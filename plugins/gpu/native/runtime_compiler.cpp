@@ -1,0 +1,98 @@
+#include "gpu/native/runtime_compiler.h"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <mutex>
+
+#include "gpu_kernel_texts.h"
+
+namespace gpu::native {
+namespace {
+
+constexpr size_t kLongestQuotedLog = 600;
+
+// The version that a library reports stays the same through its patch releases, but its file's name does not.
+std::string file_of(void* function) {
+    Dl_info info{};
+    std::error_code ignored;
+    return dladdr(function, &info) != 0 ? std::filesystem::canonical(info.dli_fname, ignored).filename() : "";
+}
+
+}  // namespace
+
+RuntimeCompiler::RuntimeCompiler(std::string prefix, const std::vector<std::string>& libraries)
+    : prefix_(std::move(prefix)) {
+    std::string first_reason;
+    for (const std::string& name : libraries) {
+        void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+        if (library != nullptr && dlsym(library, (prefix_ + "Version").c_str()) != nullptr) {
+            library_ = library;
+            break;
+        }
+        const char* reason = dlerror();
+        if (first_reason.empty() && reason != nullptr) first_reason = reason;
+    }
+    if (library_ == nullptr) {
+        throw Failure(PAR_ERROR_UNSUPPORTED,
+                      "there is no run-time compiler (" + prefix_ + "): " + first_reason);
+    }
+    int major = 0;
+    int minor = 0;
+    check(function<int(int*, int*)>("Version")(&major, &minor));
+    version_ = std::to_string(major) + '.' + std::to_string(minor) + " (" + file_of(find("Version")) + ')';
+}
+
+void RuntimeCompiler::configure(std::vector<std::string> options, std::string product) {
+    options_ = std::move(options);
+    product_ = std::move(product);
+}
+
+std::string RuntimeCompiler::identity() const {
+    std::string text = prefix_ + ' ' + version_;
+    for (const std::string& option : options_) text += ' ' + option;
+    return text;
+}
+
+std::string RuntimeCompiler::dialect() const { return texts::kDialect; }
+
+std::string RuntimeCompiler::compile(const std::string& source) const {
+    std::vector<const char*> options;
+    options.reserve(options_.size());
+    for (const std::string& option : options_) options.push_back(option.c_str());
+
+    // Older hiprtc keeps LLVM's options in globals.
+    static std::mutex one_at_a_time;
+    const std::lock_guard lock(one_at_a_time);
+    void* program = nullptr;
+    check(function<int(void**, const char*, const char*, int, const char**, const char**)>("CreateProgram")(
+        &program, source.c_str(), "libpar_kernels", 0, nullptr, nullptr));
+    const std::unique_ptr<void*, int (*)(void**)> owner(&program, function<int(void**)>("DestroyProgram"));
+    const int result = function<int(void*, int, const char**)>("CompileProgram")(
+        program, static_cast<int>(options.size()), options.data());
+    if (result != 0) check(result, ": " + fetch(program, "ProgramLog").substr(0, kLongestQuotedLog));
+    return fetch(program, product_);
+}
+
+std::string RuntimeCompiler::fetch(void* program, const std::string& part) const {
+    size_t size = 0;
+    check(function<int(void*, size_t*)>("Get" + part + "Size")(program, &size));
+    std::string bytes(size, '\0');
+    if (size != 0) check(function<int(void*, char*)>("Get" + part)(program, bytes.data()));
+    return bytes;
+}
+
+void* RuntimeCompiler::find(const std::string& name) const {
+    void* symbol = dlsym(library_, (prefix_ + name).c_str());
+    if (symbol == nullptr)
+        throw Failure(PAR_ERROR_UNSUPPORTED, "the run-time compiler lacks " + prefix_ + name);
+    return symbol;
+}
+
+void RuntimeCompiler::check(int result, const std::string& details) const {
+    if (result == 0) return;
+    throw Failure(PAR_ERROR_UNSUPPORTED,
+                  prefix_ + " gave " + function<const char*(int)>("GetErrorString")(result) + details);
+}
+
+}  // namespace gpu::native

@@ -1,0 +1,125 @@
+#include "gpu/passes.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/arrays.h"
+
+namespace gpu {
+namespace {
+
+// The most that a kernel has besides its operands.
+constexpr size_t kOwnParameters = 9;
+
+// Level 0 is the map's elements, and each other level the totals of the tiles of the one below.
+struct Level {
+    size_t size;
+    void* totals;
+};
+
+class Pass {
+public:
+    Pass(Device& device, const par_request& request)
+        : request_(request),
+          out_(request.outputs[0]),
+          traits_(device.driver->traits),
+          program_(device.kernels.program_for(request)),
+          operands_(operand_arguments(request)),
+          scratch_(device.pool, request.queue->stream, lay_out_levels(nullptr)) {
+        lay_out_levels(scratch_.data());
+    }
+
+    void transform() const {
+        launch("par_transform_tiles", request_.size, {address(out_.data), integer(out_.stride)});
+    }
+
+    void reduce() const {
+        fill_levels();
+        reduce_tiles(levels_.back(), out_.data, request_.init != nullptr);
+    }
+
+    // Each level's totals become their own prefixes, from the top down.
+    void scan() const {
+        fill_levels();
+        const void* tile_prefixes = nullptr;
+        for (auto level = levels_.rbegin(); level != levels_.rend(); tile_prefixes = level++->totals) {
+            const bool is_last = level->totals == nullptr;
+            const par_array out = is_last ? out_ : packed_array(level->totals, level->size, out_.type);
+            launch("par_scan_tiles", level->size,
+                   {address(level->totals), address(tile_prefixes), address(out.data), integer(out.stride),
+                    integer(!is_last || request_.algorithm == PAR_ALGORITHM_INCLUSIVE_SCAN),
+                    integer(request_.init != nullptr), init()});
+        }
+    }
+
+private:
+    size_t tiles_in(size_t size) const { return divide_up(size, traits_.group_size * kItemsPerThread); }
+
+    // Up to a level that is one tile. Returns the bytes that they take.
+    size_t lay_out_levels(void* block) {
+        Layout layout(block);
+        levels_ = {{request_.size, nullptr}};
+        while (request_.combine != nullptr && tiles_in(levels_.back().size) > 1) {
+            const size_t size = tiles_in(levels_.back().size);
+            levels_.push_back({size, layout.place(size * size_of(out_.type))});
+        }
+        return layout.bytes();
+    }
+
+    void fill_levels() const {
+        for (size_t k = 1; k < levels_.size(); ++k) reduce_tiles(levels_[k - 1], levels_[k].totals, false);
+    }
+
+    void reduce_tiles(const Level& level, void* out, bool uses_init) const {
+        launch("par_reduce_tiles", level.size,
+               {address(level.totals), address(out), integer(uses_init), init()});
+    }
+
+    Argument init() const {
+        Argument argument{0, size_of(out_.type), false};
+        if (request_.init != nullptr) std::memcpy(&argument.bits, request_.init, argument.bytes);
+        return argument;
+    }
+
+    // A work-group for each tile. The kernel's first two parameters are its first tile and `size`.
+    void launch(const char* kernel, size_t size, std::initializer_list<Argument> own) const {
+        std::vector<Argument> arguments{integer(0), integer(size)};
+        arguments.insert(arguments.end(), own);
+        arguments.insert(arguments.end(), operands_.begin(), operands_.end());
+        const size_t tiles = tiles_in(size);
+        for (size_t first = 0; first < tiles; first += traits_.most_groups) {
+            arguments[0] = integer(first);
+            program_->launch(request_.queue->stream, kernel, std::min(tiles - first, traits_.most_groups),
+                             arguments);
+        }
+    }
+
+    const par_request& request_;
+    const par_array& out_;
+    const DeviceTraits& traits_;
+    std::shared_ptr<const Program> program_;
+    std::vector<Argument> operands_;
+    std::vector<Level> levels_;
+    Scratch scratch_;
+};
+
+}  // namespace
+
+void vet_pass(Driver& driver, const par_request& request) {
+    driver.compiler();
+    if (kOwnParameters + operand_arguments(request).size() > driver.traits.most_arguments) {
+        throw Failure(PAR_ERROR_UNSUPPORTED,
+                      "the expression has more inputs and bound values than a kernel has parameters");
+    }
+}
+
+void run_pass(Device& device, const par_request& request) {
+    const Pass pass(device, request);
+    switch (request.algorithm) {
+        case PAR_ALGORITHM_TRANSFORM: return pass.transform();
+        case PAR_ALGORITHM_REDUCE: return pass.reduce();
+        default: return pass.scan();
+    }
+}
+
+}  // namespace gpu

@@ -1,0 +1,183 @@
+// The tables of par/plugin.h, over a vendor's drivers.
+#include "gpu/plugin.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "gpu/estimate.h"
+#include "gpu/moves.h"
+#include "gpu/passes.h"
+#include "gpu/sorts.h"
+
+namespace gpu {
+namespace {
+
+const Vendor* vendor = nullptr;
+// Never destroyed: by then the vendor's runtime may be gone.
+std::deque<Device>* devices = nullptr;
+
+void open_devices() {
+    auto opened = std::make_unique<std::deque<Device>>();
+    std::string problems;
+    bool has_usable = false;
+    for (std::unique_ptr<Driver>& driver : vendor->open_devices()) {
+        has_usable = has_usable || driver->traits.problem.empty();
+        problems += (problems.empty() ? "" : "; ") + driver->traits.name + ": " + driver->traits.problem;
+        opened->emplace_back(std::move(driver), disk_cache());
+    }
+    if (!has_usable) throw Failure(PAR_ERROR_UNAVAILABLE, opened->empty() ? "it finds no device" : problems);
+    devices = opened.release();
+}
+
+// Failing every call, `wait` too, is how a plugin tells the core that a device is lost.
+void require_usable(const Device& device) {
+    if (!device.driver->traits.problem.empty())
+        throw Failure(PAR_ERROR_DEVICE, device.driver->traits.problem);
+    if (device.has_cut_a_sort_short) throw Failure(PAR_ERROR_DEVICE, "a sort was cut short");
+}
+
+class CurrentDevice {
+public:
+    explicit CurrentDevice(Driver& driver) : driver_(driver), before_(driver.enter()) {}
+    CurrentDevice(const CurrentDevice&) = delete;
+    CurrentDevice& operator=(const CurrentDevice&) = delete;
+    ~CurrentDevice() { driver_.leave(before_); }
+
+private:
+    Driver& driver_;
+    uintptr_t before_;
+};
+
+template <class Body>
+par_status on_device(const par_queue* queue, const Body& body) {
+    Device& device = (*devices)[queue->device];
+    return status_of([&] {
+        require_usable(device);
+        const CurrentDevice current(*device.driver);
+        device.has_started = true;
+        try {
+            body(device);
+        } catch (const Loss&) {
+            device.has_cut_a_sort_short = true;
+            throw;
+        }
+    });
+}
+
+par_status allocate(const par_queue* queue, par_purpose purpose, size_t bytes, void** data) {
+    return on_device(queue, [&](Device& device) {
+        *data = purpose == PAR_FOR_STAGING ? device.pool.take(queue->stream, bytes)
+                                           : device.pool.allocate_unpooled(bytes);
+    });
+}
+
+// A lost device's memory is freed too.
+par_status release(const par_queue* queue, par_purpose purpose, void* data) {
+    Device& device = (*devices)[queue->device];
+    return status_of([&] {
+        const CurrentDevice current(*device.driver);
+        if (purpose == PAR_FOR_STAGING) return device.pool.give_back(queue->stream, data);
+        device.driver->release(data);
+    });
+}
+
+par_status copy(const par_queue* queue, par_direction direction, void* to, const void* from, size_t bytes) {
+    return on_device(queue,
+                     [&](Device& device) { device.driver->copy(queue->stream, direction, to, from, bytes); });
+}
+
+par_status wait(const par_queue* queue) {
+    return on_device(queue, [&](Device& device) { device.driver->wait(queue->stream); });
+}
+
+par_status copy_strided(const par_queue* queue, const par_array* to, const par_array* from) {
+    return on_device(queue,
+                     [&](Device& device) { move_elements(*device.driver, queue->stream, *from, *to); });
+}
+
+par_status locate(const void* data, size_t bytes, uint32_t* device) {
+    return status_of([&] { *device = vendor->locate(data, bytes, *device); });
+}
+
+par_status trim(const par_queue* queue) {
+    return on_device(queue, [](Device& device) {
+        device.pool.trim();
+        device.driver->trim();
+    });
+}
+
+bool needs_compiler(const Device& device, const par_request& request) {
+    return request.algorithm != PAR_ALGORITHM_SORT && request.algorithm != PAR_ALGORITHM_ARGSORT &&
+           !device.driver->has_precompiled(request);
+}
+
+par_status estimate(const par_request* request, double* seconds) {
+    Device& device = (*devices)[request->queue->device];
+    return status_of([&] {
+        require_usable(device);
+        device.driver->vet(*request);
+        const bool is_compiled_here = needs_compiler(device, *request);
+        if (is_compiled_here) vet_pass(*device.driver, *request);
+        *seconds = estimate_seconds(device, *request, is_compiled_here && !device.kernels.has(*request));
+    });
+}
+
+par_status run(const par_request* request) {
+    return on_device(request->queue, [&](Device& device) {
+        if (request->algorithm == PAR_ALGORITHM_SORT) return run_sort(device, *request);
+        if (request->algorithm == PAR_ALGORITHM_ARGSORT) return run_argsort(device, *request);
+        if (needs_compiler(device, *request)) return run_pass(device, *request);
+        device.driver->run_precompiled(*request, device.pool);
+    });
+}
+
+constexpr par_memory kMemory{
+    .struct_size = sizeof(par_memory),
+    .device_count = [] { return static_cast<uint32_t>(devices->size()); },
+    .allocate = allocate,
+    .release = release,
+    .copy = copy,
+    .wait = wait,
+    .copy_strided = copy_strided,
+    .device_name = [](uint32_t device) { return (*devices)[device].driver->traits.name.c_str(); },
+    .current_device = [] { return vendor->current_device(); },
+    .locate = locate,
+    .trim = trim};
+
+constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
+                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES,
+                                     .estimate = estimate,
+                                     .sort = run,
+                                     .argsort = run,
+                                     .inclusive_scan = run,
+                                     .exclusive_scan = run,
+                                     .reduce = run,
+                                     .transform = run};
+
+}  // namespace
+
+const par_plugin* plugin_for(const Vendor& plugins_vendor, int32_t priority, const par_core* services) {
+    core = services;
+    vendor = &plugins_vendor;
+    static const par_plugin plugin{.struct_size = sizeof(par_plugin),
+                                   .abi = PAR_PLUGIN_ABI,
+                                   .priority = priority,
+                                   .version = LIBPAR_VERSION,
+                                   .probe = [] { return status_of(open_devices); },
+                                   .memory = &kMemory,
+                                   .algorithms = &kAlgorithms};
+    return &plugin;
+}
+
+const DiskCache& disk_cache() {
+    static const DiskCache* const cache = [] {
+        const std::filesystem::path folder = core->cache_folder();
+        std::error_code ignored;
+        // Absolute, since the program may change its working directory.
+        return new DiskCache(folder.empty() ? folder
+                                            : std::filesystem::absolute(folder / vendor->name, ignored));
+    }();
+    return *cache;
+}
+
+}  // namespace gpu

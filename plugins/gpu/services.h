@@ -1,0 +1,59 @@
+// The device plugins' way to the core: its services, and failures as it takes them.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "par/plugin.h"
+
+namespace gpu {
+
+// Set by the plugin's entry point.
+inline const par_core* core = nullptr;
+
+// PAR_ERROR_UNSUPPORTED and PAR_ERROR_MEMORY promise that none of the caller's data has changed, so every
+// algorithm compiles and allocates before it launches anything.
+class Failure : public std::runtime_error {
+public:
+    Failure(par_status status, const std::string& message) : runtime_error(message), status_(status) {}
+
+    par_status status() const { return status_; }
+
+private:
+    par_status status_;
+};
+
+// A failure that left a sort's elements apart, which only a lost device may do.
+class Loss : public Failure {
+public:
+    explicit Loss(const std::string& message) : Failure(PAR_ERROR_DEVICE, message) {}
+};
+
+// For a step of a sort that can be neither left out nor taken back. If it throws, it has done nothing.
+template <class Step>
+void insist_on(const Step& step) {
+    constexpr int kAttempts = 3;
+    for (int attempt = 1;; ++attempt) {
+        try {
+            return step();
+        } catch (const std::exception& exception) {
+            if (attempt == kAttempts) throw Loss(std::string("a sort was cut short: ") + exception.what());
+        }
+    }
+}
+
+template <class Body>
+par_status status_of(const Body& body) noexcept {
+    try {
+        body();
+        return PAR_OK;
+    } catch (const Failure& failure) {
+        return core->fail(failure.status(), failure.what());
+    } catch (const std::exception& exception) {
+        return core->fail(PAR_ERROR_DEVICE, exception.what());
+    }
+}
+
+inline void log(par_log_level level, const std::string& message) { core->log(level, message.c_str()); }
+
+}  // namespace gpu

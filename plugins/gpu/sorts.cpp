@@ -1,0 +1,94 @@
+#include "gpu/sorts.h"
+
+#include "gpu/arrays.h"
+#include "gpu/moves.h"
+
+namespace gpu {
+namespace {
+
+bool is_one_word(const par_array& values) {
+    return word_bytes(values) == size_of(values.type) && word_bytes(values) >= sizeof(uint32_t);
+}
+
+// A packed array in scratch. With the type 0 there is none.
+class Buffer {
+public:
+    Buffer(Device& device, const par_request& request, par_type type)
+        : scratch_(device.pool, request.queue->stream, request.size * size_of(type)),
+          array(packed_array(scratch_.data(), request.size, type)) {}
+
+private:
+    Scratch scratch_;
+
+public:
+    const par_array array;
+};
+
+// Takes its scratch when it is made, so that running out of memory changes nothing.
+class PreparedSort {
+public:
+    PreparedSort(Device& device, const par_request& request, const par_array& keys, const par_array& values)
+        : driver_(*device.driver),
+          stream_(request.queue->stream),
+          job_{keys, values, request.order},
+          scratch_(device.pool, stream_, driver_.sort_scratch_bytes(job_)) {}
+
+    void run() const { driver_.sort(stream_, job_, scratch_.data()); }
+
+private:
+    Driver& driver_;
+    Stream stream_;
+    PackedSort job_;
+    Scratch scratch_;
+};
+
+// Values that are not one word each follow their sorted indices.
+void sort_in_copies(Device& device, const par_request& request, const par_array& keys,
+                    const par_array& values) {
+    Driver& driver = *device.driver;
+    Stream stream = request.queue->stream;
+    const bool has_values = values.type != 0;
+    const bool by_index = has_values && !is_one_word(values);
+    const par_type index_type = request.size <= UINT32_MAX ? PAR_U32 : PAR_U64;
+    const Buffer sorted_keys(device, request, keys.type);
+    const Buffer sorted_values(device, request, values.type);
+    const Buffer indices(device, request, by_index ? index_type : 0);
+    const PreparedSort sort(device, request, sorted_keys.array,
+                            by_index ? indices.array : sorted_values.array);
+
+    move_elements(driver, stream, keys, sorted_keys.array);
+    if (by_index) count_up(driver, stream, indices.array);
+    if (has_values && !by_index) move_elements(driver, stream, values, sorted_values.array);
+    sort.run();
+    if (by_index) gather(driver, stream, values, indices.array, sorted_values.array);
+
+    move_elements(driver, stream, sorted_keys.array, keys);
+    if (has_values) insist_on([&] { move_elements(driver, stream, sorted_values.array, values); });
+}
+
+}  // namespace
+
+void run_sort(Device& device, const par_request& request) {
+    const par_array& keys = request.outputs[0];
+    const par_array values = request.output_count > 1 ? request.outputs[1] : par_array{};
+    if (is_packed(keys) && (values.type == 0 || (is_packed(values) && is_one_word(values))))
+        return PreparedSort(device, request, keys, values).run();
+    sort_in_copies(device, request, keys, values);
+}
+
+void run_argsort(Device& device, const par_request& request) {
+    Driver& driver = *device.driver;
+    Stream stream = request.queue->stream;
+    const par_array& out = request.outputs[0];
+    const Buffer keys(device, request, request.inputs[0].type);
+    const Buffer packed_out(device, request, is_packed(out) ? 0 : out.type);
+    const par_array& indices = is_packed(out) ? out : packed_out.array;
+    const PreparedSort sort(device, request, keys.array, indices);
+
+    move_elements(driver, stream, request.inputs[0], keys.array);
+    count_up(driver, stream, indices);
+    sort.run();
+    if (!is_packed(out)) move_elements(driver, stream, indices, out);
+}
+
+}  // namespace gpu

@@ -1,0 +1,31 @@
+// HIP's names for what gpu/native uses on the host.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstddef>
+
+#define GPU_API(name) hip##name
+
+// The emulation sets these low, so that small tests cross them.
+#ifndef PAR_HIP_MOST_GROUPS
+// A launch has fewer than 2^32 threads.
+#define PAR_HIP_MOST_GROUPS (1 << 23)
+#define PAR_HIP_LONGEST_FOLD (1 << 30)
+#endif
+
+namespace gpu::vendor {
+
+inline constexpr const char* kName = "hip";
+inline constexpr int kPriority = 60;
+inline constexpr size_t kMostGroups = PAR_HIP_MOST_GROUPS;
+inline constexpr size_t kLongestFold = PAR_HIP_LONGEST_FOLD;
+
+using DeviceProperties = hipDeviceProp_t;
+inline constexpr auto kMemoryClock = hipDeviceAttributeMemoryClockRate;
+inline constexpr auto kMemoryBusWidth = hipDeviceAttributeMemoryBusWidth;
+
+inline hipError_t allocate_pinned(void** data, size_t bytes) { return hipHostMalloc(data, bytes, 0); }
+inline hipError_t free_pinned(void* data) { return hipHostFree(data); }
+
+}  // namespace gpu::vendor

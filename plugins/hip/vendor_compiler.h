@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpu/native/runtime_compiler.h"
+
+namespace gpu::vendor {
+
+// Declines if there is none. An architecture that hiprtc does not know kills the process, so this is
+// only given those that the plugin was compiled for.
+inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
+    auto compiler =
+        std::make_unique<native::RuntimeCompiler>("hiprtc", std::vector<std::string>{PAR_HIPRTC_LIBRARIES});
+    compiler->configure(
+        {"--gpu-architecture=" + architecture, "-O3", "-std=c++17", "-ffp-contract=off", "-w"}, "Code");
+    return compiler;
+}
+
+}  // namespace gpu::vendor

@@ -1,0 +1,33 @@
+#pragma once
+
+// Older rocPRIM uses <iostream> without including it.
+#include <iostream>
+#include <rocprim/device/device_reduce.hpp>
+#include <rocprim/device/device_scan.hpp>
+
+#include "gpu/native/launches.h"
+
+namespace gpu::vendor {
+
+template <class T>
+using Sum = rocprim::plus<T>;
+
+template <class T, class Combine>
+hipError_t reduce(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
+                  Combine combine, T init) {
+    return rocprim::reduce(room.data, room.bytes, in, out, init, count, combine, stream);
+}
+
+template <class T, class Combine>
+hipError_t inclusive_scan(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
+                          Combine combine) {
+    return rocprim::inclusive_scan(room.data, room.bytes, in, out, count, combine, stream);
+}
+
+template <class T, class Combine>
+hipError_t exclusive_scan(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
+                          Combine combine, T init) {
+    return rocprim::exclusive_scan(room.data, room.bytes, in, out, init, count, combine, stream);
+}
+
+}  // namespace gpu::vendor

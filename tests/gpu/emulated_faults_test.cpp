@@ -1,0 +1,239 @@
+// What can be missing or go wrong under hip.so, on the emulation. A plugin is probed once and a lost
+// device stays lost, so each case runs in a child of this process, which itself never opens one.
+#include <fstream>
+#include <set>
+
+#include "conformance/folds.h"
+#include "conformance/guarded_array.h"
+#include "conformance/maps.h"
+#include "conformance/sorts.h"
+#include "hip_emulation/control.h"
+#include "support/catch.h"
+#include "support/client.h"
+#include "support/contexts.h"
+#include "support/test_device.h"
+
+using namespace conformance;
+using emulation::control;
+using emulation::Fault;
+using tests::view;
+
+namespace {
+
+constexpr const char* kPastLastStep = "the call has no such step";
+
+std::string joined(const std::vector<std::string>& lines) {
+    std::string text;
+    for (const std::string& line : lines) text += " | " + line;
+    return text;
+}
+
+Context lenient_context(const char* backend = "hip") {
+    return create_context({.backend = backend, .host_backend = "builtin"});
+}
+
+// Each says where it ran, if its result is right.
+std::string sort_three(par_context* context) {
+    std::vector<int32_t> keys{3, 1, 2};
+    require_ok(par_sort(context, view(keys), PAR_ASCENDING));
+    return keys == std::vector{1, 2, 3} ? par_last_backend() : "wrong";
+}
+
+std::string transform_three(par_context* context) {
+    std::vector<int32_t> values{3, 1, 2};
+    const par_array array = view(values);
+    require_ok(par_transform(context, &array, 1, array, parse("(x) => x * 7").get()));
+    return values == std::vector{21, 7, 14} ? par_last_backend() : "wrong";
+}
+
+// Each element as its key's bytes, then its value's.
+std::multiset<std::vector<std::byte>> rows_of(const std::vector<Column>& columns) {
+    std::multiset<std::vector<std::byte>> rows;
+    for (size_t j = 0; j < columns[0].size; ++j) {
+        std::vector<std::byte> row;
+        for (const Column& column : columns) row.insert(row.end(), column.at(j), column.at(j + 1));
+        rows.insert(row);
+    }
+    return rows;
+}
+
+// Returns what is wrong, or "".
+std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault, int64_t step) {
+    const Context context = lenient_context();
+    std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
+    std::vector<par_array> views;
+    for (GuardedArray& array : arrays) {
+        if (on_device) array.upload(context.get());
+        views.push_back(array.view());
+    }
+    const tests::LogLines log;
+    control().fault = fault;
+    control().calls_before_fault = step;
+    const par_status status = trial.call(context.get(), views);
+    const std::string message = par_last_error();
+    if (std::exchange(control().calls_before_fault, -1) >= 0) return kPastLastStep;
+
+    if (status != PAR_OK && (!on_device || fault == Fault::kOutOfMemory))
+        return "the host did not take over: " + message;
+    if (status != PAR_OK && message.find("hipError") == std::string::npos)
+        return "no cause is given: " + message;
+    if (status == PAR_OK && par_last_backend() != std::string("hip") &&
+        joined(log.lines).find("hipError") == std::string::npos)
+        return "it fell back without a reason";
+    if (!on_device || fault != Fault::kSticky) {
+        std::vector<Column> before;
+        std::vector<Column> after;
+        for (size_t k = 0; k < arrays.size(); ++k) {
+            arrays[k].download(context.get());
+            if (const auto wrong = arrays[k].find_fault(); wrong && status == PAR_OK) return *wrong;
+            before.push_back(trial.arguments[k].before);
+            after.push_back(arrays[k].elements());
+        }
+        if (is_sort && rows_of(before) != rows_of(after)) return "the sort lost an element: " + message;
+    }
+    const std::string next = sort_three(context.get());
+    return next == (fault == Fault::kSticky ? "builtin" : "hip") ? "" : "the next call ran on " + next;
+}
+
+void inject_at_every_step(const std::string& name, const Trial& trial) {
+    for (const bool on_device : {false, true}) {
+        for (const Fault fault : {Fault::kOutOfMemory, Fault::kOnce, Fault::kSticky}) {
+            int64_t step = 0;
+            for (;; ++step) {
+                const std::string wrong = tests::in_child(
+                    [&] { return inject(trial, name.starts_with("sort"), on_device, fault, step); });
+                if (wrong == kPastLastStep) break;
+                CAPTURE(name, on_device, fault, step, wrong);
+                REQUIRE(wrong.empty());
+            }
+            CAPTURE(name, on_device, fault);
+            CHECK(step != 0);
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE("a fault at any step gives the right result or a clear error, and no sort loses an element") {
+    // Long enough for rocPRIM to sort in several launches.
+    constexpr size_t kSize = 4200;
+    const Column floats = generate(PAR_F32, kSize, Pattern::kEdgeValues, 1);
+    const Column words = generate(PAR_U32, kSize, Pattern::kRandomBits, 2);
+    const Column bytes = generate(PAR_I8, 50, Pattern::kRandomBits, 3);
+    const Column records = generate(PAR_RECORD(12), 50, Pattern::kRandomBits, 4);
+    constexpr Layout kPacked = Layout::kPacked;
+    inject_at_every_step("sort of floats",
+                         sort_by_key_trial(floats, words, PAR_DESCENDING, kPacked, kPacked));
+    inject_at_every_step("sort of bytes",
+                         sort_by_key_trial(bytes, slice(words, 0, 50), PAR_ASCENDING, kPacked, kPacked));
+    inject_at_every_step("sort of records",
+                         sort_by_key_trial(bytes, records, PAR_ASCENDING, Layout::kStrided, kPacked));
+    inject_at_every_step("argsort",
+                         argsort_trial(bytes, PAR_I64, PAR_DESCENDING, kPacked, Layout::kBackwards));
+    const Column init = Column::of<uint32_t>({100});
+    inject_at_every_step("scan", fold_trial(FoldCall::kInclusiveScan, words,
+                                            builtin_combine(PAR_OP_SUM, PAR_U32), init, {.in_place = true}));
+    inject_at_every_step("reduce", fold_trial(FoldCall::kReduce, words, last_nonzero(PAR_U32), init, {}));
+    inject_at_every_step(
+        "staged in pinned memory",
+        fold_trial(FoldCall::kExclusiveScan, generate(PAR_U32, 70'000, Pattern::kRandomBits, 5),
+                   last_nonzero(PAR_U32), init, {}));
+}
+
+TEST_CASE("a GPU that the kernels were not built for is refused before the runtime is loaded") {
+    const auto with = [](const std::string& variable) {
+        return tests::client({"sort"}, {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/emulated64", "PAR_BACKEND=hip",
+                                        "LD_DEBUG=files", variable});
+    };
+    const tests::Finished unknown = with("HSA_OVERRIDE_GFX_VERSION=11.0.0");
+    CHECK(unknown.out == tests::sorted_on(tests::kBest));
+    CHECK_CONTAINS(unknown.err,
+                   "gfx1100 is not among the architectures that hip.so was built for (gfx90a gfx1030)");
+    CHECK(unknown.err.find("libpar_hip.so") == std::string::npos);
+    CHECK_CONTAINS(with("ROCR_VISIBLE_DEVICES=5").err, "hip: no AMD GPU is visible");
+
+    const tests::TemporaryFolder folder;
+    std::filesystem::copy_file(PAR_TEST_PLUGINS "/emulated64/hip.so", folder.path() / "hip.so");
+    const tests::Finished alone =
+        tests::client({"sort"}, {"PAR_PLUGIN_PATH=" + folder.path().string(), "PAR_BACKEND=hip"});
+    CHECK(alone.out == tests::sorted_on(tests::kBest));
+    CHECK_CONTAINS(alone.err, "the HIP runtime or its kernels cannot be loaded");
+}
+
+TEST_CASE("a device that the runtime reports with another architecture is left alone") {
+    const auto with = [](const std::string& first) {
+        return tests::in_child([&] {
+            control().architectures[0] = first;
+            control().architectures[1] = "gfx942:sramecc+";
+            const tests::LogLines log;
+            const Context second = lenient_context("hip:1");
+            par_array array{};
+            require_ok(par_alloc(second.get(), 1, PAR_I32, &array));
+            std::string seen = "space " + std::to_string(array.space) + ", " + transform_three(second.get());
+            seen += ", launches " + std::to_string(control().launches) + ", ";
+            seen += sort_three(lenient_context("hip:0").get());
+            return seen + joined(log.lines);
+        });
+    };
+    CHECK(with("").starts_with("space 0, builtin, launches 0, hip | "));
+    CHECK_CONTAINS(with(""), "gfx942 is not among the architectures");
+    CHECK(with("gfx803").starts_with("space 0, builtin, launches 0, builtin | "));
+    CHECK_CONTAINS(
+        with("gfx803"),
+        "names no usable backend (hip: host emulation of HIP, wavefront size 64: gfx803 is not among");
+}
+
+TEST_CASE("without a run-time compiler, expressions run on the host and built-ins on the device") {
+    const std::string seen = tests::in_child([] {
+        control().compiler_library = "libnonesuch.so";
+        const tests::LogLines log;
+        const Context context = lenient_context();
+        std::string ran = transform_three(context.get());
+        ran += ' ' + transform_three(context.get());
+        const Column in = generate(PAR_I16, 100, Pattern::kRandomBits, 1);
+        const Trial scan = fold_trial(FoldCall::kInclusiveScan, in, builtin_combine(PAR_OP_MIN, PAR_F64), {},
+                                      {Layout::kStrided, Layout::kBackwards});
+        const Verdict verdict = judge(scan, Subject({.backend = "hip", .placement = Placement::kDevice}));
+        return ran + (verdict.kind == Verdict::Kind::kPassed ? " passed" : " failed") + joined(log.lines);
+    });
+    CHECK(
+        seen.starts_with("builtin builtin passed | par_transform: hip:0 declines: there is no run-time "
+                         "compiler (hiprtc): libnonesuch.so"));
+    CHECK(std::ranges::count(seen, '|') == 1);
+}
+
+TEST_CASE("a kernel is compiled once for all processes, and again if its file is damaged") {
+    const tests::TemporaryFolder folder;
+    const auto compilations = [](const std::string& cache) {
+        return tests::in_child([&] {
+            setenv("PAR_CACHE_DIR", cache.c_str(), 1);
+            const tests::LogLines log;
+            const std::string ran_on = transform_three(lenient_context().get());
+            return ran_on + ' ' + std::to_string(control().compilations) + joined(log.lines);
+        });
+    };
+    CHECK(compilations(folder.path()) == "hip 1");
+    CHECK(compilations(folder.path()) == "hip 0");
+    const std::filesystem::path entry = *std::filesystem::directory_iterator(folder.path() / "hip");
+    std::filesystem::resize_file(entry, std::filesystem::file_size(entry) - 100);
+    CHECK(compilations(folder.path()) == "hip 1");
+    CHECK(compilations(folder.path()) == "hip 0");
+    CHECK(compilations(folder.write("not a folder", "")) == "hip 1");
+}
+
+TEST_CASE("under auto, large sorts go to the GPU once they would pay for starting it, and sums never") {
+    CHECK(tests::in_child([] {
+              const Context context = create_context({.backend = "auto", .host_backend = "builtin"});
+              std::vector<uint8_t> keys(1'100'000);
+              const std::vector<uint32_t> values(keys.size());
+              std::string seen = sort_three(context.get());
+              int sorts = 0;
+              do {
+                  require_ok(par_sort_by_key(context.get(), view(keys), view(values), PAR_ASCENDING));
+              } while (par_last_backend() != std::string("hip") && ++sorts < 200);
+              seen += sorts > 1 && sorts < 200 ? ", later hip, " : ", sort " + std::to_string(sorts) + ", ";
+              require_ok(
+                  par_reduce(context.get(), view(values), par_slice(view(keys), 0, 1), PAR_SUM, nullptr));
+              return seen + par_last_backend();
+          }) == "builtin, later hip, builtin");
+}

@@ -1,0 +1,118 @@
+// The kernels that are printed for a spread of expressions compile under the real hiprtc and NVRTC.
+#include <cstdlib>
+
+#include "conformance/folds.h"
+#include "conformance/guarded_array.h"
+#include "conformance/maps.h"
+#include "conformance/subject.h"
+#include "support/catch.h"
+#include "support/random_expression.h"
+
+using namespace conformance;
+
+namespace {
+
+// What the plugin of plugins/vendor_compiler.cpp says of a call.
+class VendorCompiler {
+public:
+    VendorCompiler(const std::string& vendor, const char* architecture)
+        : context_(create_context({.backend = (vendor + "_compiler").c_str(), .strict = PAR_ON})) {
+        setenv("PAR_TEST_ARCHITECTURE", architecture, 1);
+    }
+
+    std::string transform(const par_op* op, const std::vector<par_type>& in, par_type out) const {
+        const std::vector<par_array> inputs = arrays_of(in);
+        return outcome(par_transform(context_.get(), inputs.data(), in.size(), output_of(out), op));
+    }
+
+    std::string transform_reduce(const Map& map, const Combine& combine) const {
+        const std::vector<par_array> inputs = arrays_of(input_types(map));
+        return outcome(par_transform_reduce(context_.get(), 1, inputs.data(), inputs.size(),
+                                            output_of(combine.type), map.op.get(), combine.op.get(),
+                                            nullptr));
+    }
+
+    std::string scan(par_type in, const Combine& combine) const {
+        return outcome(par_inclusive_scan(context_.get(), arrays_of({in})[0], output_of(combine.type),
+                                          combine.op.get(), nullptr));
+    }
+
+    static std::vector<par_type> input_types(const Map& map) {
+        std::vector<par_type> types;
+        types.reserve(map.inputs.size());
+        for (const MapInput& input : map.inputs) types.push_back(input.type);
+        return types;
+    }
+
+private:
+    std::vector<par_array> arrays_of(const std::vector<par_type>& types) const {
+        std::vector<par_array> arrays;
+        arrays.reserve(types.size());
+        for (const par_type type : types) arrays.push_back(par_host_array(&in_, 1, type));
+        return arrays;
+    }
+
+    par_array output_of(par_type type) const { return par_host_array(&out_, 1, type); }
+    static std::string outcome(par_status status) { return status == PAR_OK ? "it ran" : par_last_error(); }
+
+    Context context_;
+    uint64_t in_ = 0;
+    mutable uint64_t out_ = 0;
+};
+
+constexpr const char* kCompiled = "declines: compiled to machine code";
+
+void compile_a_spread(const VendorCompiler& compiler) {
+    for (const Map& map : structural_maps()) {
+        if (map.is_callback) continue;
+        CAPTURE(map.name);
+        CHECK_CONTAINS(compiler.transform(map.op.get(), VendorCompiler::input_types(map), map.out_type),
+                       kCompiled);
+    }
+    CHECK_CONTAINS(compiler.transform_reduce(structural_maps().front(), last_nonzero(PAR_F64)), kCompiled);
+    CHECK_CONTAINS(compiler.scan(PAR_F32, last_nonzero(PAR_I8)), kCompiled);
+    CHECK_CONTAINS(compiler.scan(PAR_U64, all_combines().front()), kCompiled);
+    CHECK_CONTAINS(compiler.scan(PAR_F32, builtin_combine(PAR_OP_SUM, PAR_F32)), kCompiled);
+
+    const Operator every_function = parse(
+        "(x, y) => abs(x) + min(x, y) + max(x, y) + clamp(x, y, inf) + fma(x, y, x) + sqrt(x) + floor(x) + "
+        "ceil(x)"
+        " + trunc(x) + round(x) + exp(x) + log(x) + log2(x) + pow(x, y) + sin(x) + cos(x) + tan(x) + tanh(x)"
+        " + atan2(x, y) + isnan(x) + popcount(u8(x)) + clz(i64(y)) + nan + 1e-40f");
+    for (const par_type type : {PAR_F32, PAR_F64})
+        CHECK_CONTAINS(compiler.transform(every_function.get(), {type, type}, type), kCompiled);
+
+    Random random(4);
+    for (int count = 0; count < 12; ++count) {
+        const tests::RandomExpression e = tests::make_random_expression(random);
+        const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
+        CAPTURE(text);
+        const Operator op = parse(text, {Column(e.types[2], 1)});
+        CHECK_CONTAINS(compiler.transform(op.get(), {e.types[0], e.types[1]}, e.out_type), kCompiled);
+    }
+}
+
+bool is_built(const std::string& vendor) {
+    par_backend_info info{.struct_size = sizeof info};
+    return par_backend_describe((vendor + "_compiler").c_str(), &info) == PAR_OK;
+}
+
+}  // namespace
+
+TEST_CASE("hiprtc compiles the printed kernels, for both wavefront sizes") {
+    if (!is_built("hip")) SKIP_TEST("hip.so is not built");
+    compile_a_spread(VendorCompiler("hip", "gfx90a"));
+    CHECK_CONTAINS(VendorCompiler("hip", "gfx1030").scan(PAR_I16, last_nonzero(PAR_F32)), kCompiled);
+}
+
+TEST_CASE("NVRTC compiles the printed kernels") {
+    if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
+    compile_a_spread(VendorCompiler("cuda", "80"));
+
+    const Operator op = parse("(x, y) => sqrt(x * y + x) / y");
+    // A device that is newer than NVRTC gets PTX, which shows how it rounds.
+    CHECK_CONTAINS(VendorCompiler("cuda", "990").transform(op.get(), {PAR_F32, PAR_F32}, PAR_F32),
+                   "compiled to PTX with mul.rn div.rn sqrt.rn;");
+    CHECK_CONTAINS(VendorCompiler("cuda", "20").transform(op.get(), {PAR_F32, PAR_F32}, PAR_F32),
+                   "does not compile for sm_20");
+}

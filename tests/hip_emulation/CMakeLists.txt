@@ -1,0 +1,63 @@
+# A stand-in for the HIP runtime that runs kernels on the host. It is for tests alone, and never installed.
+
+add_library(par_hip_emulation SHARED compiler.cpp devices.cpp memory.cpp modules.cpp streams.cpp work_groups.cpp)
+par_configure_target(par_hip_emulation)
+target_include_directories(par_hip_emulation BEFORE PUBLIC include)
+target_link_libraries(par_hip_emulation PUBLIC par_hip_headers PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(par_hip_emulation PROPERTIES CXX_VISIBILITY_PRESET default)
+target_compile_options(par_hip_emulation PRIVATE -fno-semantic-interposition)
+target_link_options(par_hip_emulation PRIVATE LINKER:-Bsymbolic-functions)
+string(JOIN " " compile_kernel
+    "${CMAKE_CXX_COMPILER} -std=c++17 -O0 -w -ffp-contract=off -frounding-math -fno-gnu-unique -shared -fPIC -pipe"
+    "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error -nostdlib"
+    "-I'${CMAKE_CURRENT_SOURCE_DIR}/include' kernel.cpp -o kernel.so '$<TARGET_FILE:par_hip_emulation>' -lm")
+target_compile_definitions(par_hip_emulation PRIVATE "PAR_EMULATED_COMPILE=\"${compile_kernel}\"")
+
+add_library(par_emulated_settings INTERFACE)
+target_link_libraries(par_emulated_settings INTERFACE par_hip_emulation)
+target_compile_definitions(par_emulated_settings INTERFACE
+    "PAR_HIP_ARCHITECTURES=\"gfx90a gfx1030\"" "PAR_HIPRTC_LIBRARIES=emulation::control().compiler_library"
+    PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000)
+
+# par_emulate_kernels(TARGET WAVEFRONT_SIZE <sources>) has the host's compiler build them. rocPRIM leaves
+# the unused items of a partial tile uninitialised.
+function(par_emulate_kernels target wavefront)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
+        "-O1;-fno-strict-aliasing;-Wno-maybe-uninitialized")
+    target_compile_definitions(${target} PRIVATE __AMDGCN_WAVEFRONT_SIZE=${wavefront})
+endfunction()
+
+par_add_native_objects(par_emulated_host hip par_emulated_settings)
+target_compile_options(par_emulated_host PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/control.h\"")
+
+# The plugins are in emulated64/ and emulated32/, each with the files that Linux would have for its GPU.
+foreach(wavefront 64 32)
+    set(folder "${PAR_TEST_PLUGINS}/emulated${wavefront}")
+    file(WRITE "${folder}/machine/dev/kfd" "")
+    file(WRITE "${folder}/machine/dev/dri/renderD128" "")
+    if(wavefront EQUAL 64)
+        set(version 90010)
+    else()
+        set(version 100300)
+    endif()
+    file(WRITE "${folder}/machine/sys/class/kfd/kfd/topology/nodes/0/properties"
+        "simd_count 4\ndrm_render_minor 128\ngfx_target_version ${version}\n")
+
+    set(target par_emulated${wavefront})
+    par_add_hip_gate(${target} "${folder}" "${folder}/machine" par_emulated_settings)
+    par_add_plugin(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_NATIVE_KERNELS})
+    target_link_libraries(${target}_worker PRIVATE par_emulated_host)
+    par_emulate_kernels(${target}_worker ${wavefront} ${PAR_NATIVE_KERNELS})
+    add_dependencies(${target} ${target}_worker)
+endforeach()
+
+if(PAR_BUILD_BENCH)
+    set(bench "${PROJECT_SOURCE_DIR}/bench/gpu")
+    par_add_program(par_emulated_bench "${bench}/main.cpp" "${bench}/peers.cu")
+    par_emulate_kernels(par_emulated_bench 64 "${bench}/peers.cu")
+    target_include_directories(par_emulated_bench PRIVATE "${PAR_PLUGINS_SOURCE_DIR}" "${PAR_PLUGINS_SOURCE_DIR}/hip")
+    target_link_libraries(par_emulated_bench PRIVATE par_contest par_emulated_settings)
+endif()
+
+# clang-tidy need see each file only once.
+set_target_properties(par_emulated_host par_emulated64 par_emulated32 par_emulated32_worker PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

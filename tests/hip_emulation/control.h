@@ -1,0 +1,39 @@
+// What tests may see and set of the emulation. Only one thread may be using HIP meanwhile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace emulation {
+
+inline constexpr int kDevices = 2;
+
+enum class Fault {
+    kOutOfMemory,  // one call that takes memory fails
+    kOnce,         // one call that queues work fails, and does nothing
+    kSticky        // that call and all later ones on its device fail, as after a GPU's fault
+};
+
+struct Control {
+    size_t allocations = 0;  // of device and pinned memory
+    size_t live_bytes = 0;
+    size_t launches = 0;
+    size_t compilations = 0;
+    size_t loaded_modules = 0;
+    size_t pageable_bytes_copied = 0;
+    size_t overlapped_waits = 0;  // for an event, that left later work in its stream
+
+    size_t capacity = SIZE_MAX;
+    // The fault strikes after this many calls that it could have struck. Negative: never, or it has.
+    int64_t calls_before_fault = -1;
+    Fault fault = Fault::kOnce;
+    // Where the plugin looks for hiprtc, at its first expression.
+    const char* compiler_library = "libpar_hip_emulation.so";
+    // Read when the plugin is probed. Empty: the one that the kernels were compiled for.
+    std::string architectures[kDevices];
+};
+
+__attribute__((visibility("default"))) Control& control();
+
+}  // namespace emulation

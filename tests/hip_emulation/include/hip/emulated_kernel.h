@@ -1,0 +1,37 @@
+// What any kernel sees, compiled ahead or at run time. It includes nothing, so that it compiles quickly.
+#pragma once
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): HIP's names
+#undef __shared__
+// One work-group runs at a time.
+#define __shared__ static
+#define __host__
+#define __device__
+#define __global__
+#define __launch_bounds__(...)
+
+#pragma GCC visibility push(default)
+namespace emulation {
+
+struct Coordinates {
+    unsigned x, y, z;
+};
+
+void wait_for_group();
+
+// A module exports one for each kernel, under the kernel's name and "_entry".
+struct ModuleKernel {
+    unsigned parameters;
+    const unsigned* parameter_bytes;
+    void (*call)(const unsigned long long* words);
+};
+
+}  // namespace emulation
+
+extern emulation::Coordinates threadIdx, blockIdx, blockDim, gridDim;
+#pragma GCC visibility pop
+
+inline void __syncthreads() { emulation::wait_for_group(); }
+inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
+inline int __clzll(long long bits) { return bits != 0 ? __builtin_clzll(bits) : 64; }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

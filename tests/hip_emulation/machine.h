@@ -1,0 +1,58 @@
+// The state that the emulated API's functions share.
+#pragma once
+
+#include <hip/emulated_wavefront.h>
+
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "control.h"
+
+// Work runs only when something waits for it, and no stream waits for another unless it is told to.
+// So a wait that is missing shows as stale data.
+struct ihipStream_t {
+    int device;
+    std::deque<std::function<void()>> work;
+    uint64_t finished = 0;
+
+    uint64_t queued() const { return finished + work.size(); }
+    void run_until(uint64_t position);
+};
+
+namespace emulation {
+
+using Stream = std::shared_ptr<ihipStream_t>;
+
+std::mutex& machine_mutex();
+int& current_device();
+hipError_t& last_error();
+bool& has_faulted(int device);
+unsigned wavefront_size();
+
+// Null if it is not a stream of the current device.
+Stream find_stream(hipStream_t handle);
+void finish_all_work(int device);
+
+// Whether the control's fault strikes a call of this kind now.
+bool allocation_fails();
+hipError_t queue(hipStream_t handle, std::function<void()> work);
+hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel);
+
+// An error is remembered until it is asked for, as in ROCm 7 and CUDA.
+template <class Body>
+hipError_t api_call(const Body& body) {
+    const std::lock_guard lock(machine_mutex());
+    const hipError_t error = body();
+    if (error != hipSuccess) last_error() = error;
+    return error;
+}
+
+// The same, but it fails on a device that has had a fault.
+template <class Body>
+hipError_t device_call(const Body& body) {
+    return api_call(
+        [&]() -> hipError_t { return has_faulted(current_device()) ? hipErrorIllegalAddress : body(); });
+}
+
+}  // namespace emulation

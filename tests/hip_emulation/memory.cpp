@@ -1,0 +1,127 @@
+// Each allocation starts as garbage and ends at a page that cannot be touched. Freed ones are unmapped.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <map>
+
+#include "machine.h"
+
+namespace emulation {
+namespace {
+
+// Less than a GPU's, so that a short overrun reaches the page.
+constexpr size_t kAlignment = 16;
+constexpr int kGarbage = 0xcd;
+
+enum class Kind { kDevice, kManaged, kPinned };
+
+struct Allocation {
+    size_t bytes;
+    Kind kind;
+    int device;
+    void* mapping;
+    size_t mapped_bytes;
+};
+
+using Allocations = std::map<const char*, Allocation, std::greater<>>;
+
+Allocations& allocations() {
+    static Allocations& all = *new Allocations;
+    return all;
+}
+
+// Null for pageable memory.
+const Allocations::value_type* allocation_at(const void* address) {
+    const auto* byte = static_cast<const char*>(address);
+    const auto found = allocations().lower_bound(byte);
+    return found != allocations().end() && byte < found->first + found->second.bytes ? &*found : nullptr;
+}
+
+bool overruns(const void* address, size_t bytes) {
+    return allocation_at(address) != allocation_at(static_cast<const char*>(address) + bytes - 1);
+}
+
+size_t round_up(size_t bytes, size_t step) { return (bytes + step - 1) / step * step; }
+
+hipError_t allocate(void** data, size_t bytes, Kind kind) {
+    return device_call([&] {
+        if (allocation_fails() || bytes > control().capacity - control().live_bytes)
+            return hipErrorOutOfMemory;
+        const size_t page = sysconf(_SC_PAGESIZE);
+        const size_t usable = round_up(bytes, page);
+        void* mapping =
+            mmap(nullptr, usable + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapping == MAP_FAILED) return hipErrorOutOfMemory;
+        char* end = static_cast<char*>(std::memset(mapping, kGarbage, usable)) + usable;
+        mprotect(end, page, PROT_NONE);
+        char* start = end - round_up(bytes, kAlignment);
+        allocations()[start] = {bytes, kind, current_device(), mapping, usable + page};
+        ++control().allocations;
+        control().live_bytes += bytes;
+        *data = start;
+        return hipSuccess;
+    });
+}
+
+hipError_t release(void* data, bool is_pinned) {
+    return device_call([&] {
+        const auto found = allocations().find(static_cast<char*>(data));
+        if (found == allocations().end() || (found->second.kind == Kind::kPinned) != is_pinned)
+            return hipErrorInvalidValue;
+        finish_all_work(found->second.device);
+        munmap(found->second.mapping, found->second.mapped_bytes);
+        control().live_bytes -= found->second.bytes;
+        allocations().erase(found);
+        return hipSuccess;
+    });
+}
+
+}  // namespace
+}  // namespace emulation
+
+using namespace emulation;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): HIP's are in another style
+hipError_t hipMalloc(void** data, size_t bytes) { return allocate(data, bytes, Kind::kDevice); }
+hipError_t hipMallocManaged(void** data, size_t bytes, unsigned /*flags*/) {
+    return allocate(data, bytes, Kind::kManaged);
+}
+hipError_t hipHostMalloc(void** data, size_t bytes, unsigned /*flags*/) {
+    return allocate(data, bytes, Kind::kPinned);
+}
+hipError_t hipFree(void* data) { return release(data, false); }
+hipError_t hipHostFree(void* data) { return release(data, true); }
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* data) {
+    return api_call([&] {
+        const auto* found = allocation_at(data);
+        if (found == nullptr) return hipErrorInvalidValue;
+        const Allocation& allocation = found->second;
+        *attributes = {
+            .memoryType = allocation.kind == Kind::kDevice ? hipMemoryTypeDevice : hipMemoryTypeHost,
+            .device = allocation.device,
+            .isManaged = allocation.kind == Kind::kManaged ? 1 : 0};
+        return hipSuccess;
+    });
+}
+
+// Even pageable memory is not touched until the stream is waited for.
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind /*kind*/,
+                          hipStream_t stream) {
+    return device_call([&] {
+        if (bytes == 0 || overruns(to, bytes) || overruns(from, bytes)) return hipErrorInvalidValue;
+        if (allocation_at(to) == nullptr || allocation_at(from) == nullptr)
+            control().pageable_bytes_copied += bytes;
+        return queue(stream, [=] { std::memcpy(to, from, bytes); });
+    });
+}
+
+hipError_t hipMemsetAsync(void* data, int value, size_t bytes, hipStream_t stream) {
+    return device_call([&] {
+        if (bytes == 0 || allocation_at(data) == nullptr || overruns(data, bytes))
+            return hipErrorInvalidValue;
+        return queue(stream, [=] { std::memset(data, value, bytes); });
+    });
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

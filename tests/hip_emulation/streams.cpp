@@ -1,0 +1,167 @@
+// Streams, events and launches.
+#include <algorithm>
+#include <cfenv>
+#include <vector>
+
+#include "machine.h"
+#include "work_groups.h"
+
+struct ihipEvent_t {
+    int device;
+    emulation::Stream stream;
+    uint64_t position = 0;
+};
+
+void ihipStream_t::run_until(uint64_t position) {
+    // A GPU knows nothing of the waiting thread's floating-point mode.
+    std::fenv_t callers{};
+    std::fegetenv(&callers);
+    std::fesetenv(FE_DFL_ENV);
+    for (; finished < position; ++finished, work.pop_front()) {
+        if (!emulation::has_faulted(device)) work.front()();
+    }
+    std::fesetenv(&callers);
+}
+
+namespace emulation {
+namespace {
+
+// The devices' default streams come first.
+std::vector<Stream>& streams() {
+    static std::vector<Stream>& all = *[] {
+        auto* defaults = new std::vector<Stream>;
+        for (int device = 0; device < kDevices; ++device)
+            defaults->push_back(std::make_shared<ihipStream_t>(ihipStream_t{device}));
+        return defaults;
+    }();
+    return all;
+}
+
+bool fault_is_due() { return control().calls_before_fault >= 0 && control().calls_before_fault-- == 0; }
+
+}  // namespace
+
+Stream find_stream(hipStream_t handle) {
+    if (handle == nullptr) return streams()[current_device()];
+    const auto found = std::ranges::find(streams(), handle, &Stream::get);
+    return found != streams().end() && handle->device == current_device() ? *found : nullptr;
+}
+
+void finish_all_work(int device) {
+    for (const Stream& stream : streams()) {
+        if (stream->device == device) stream->run_until(stream->queued());
+    }
+}
+
+bool allocation_fails() { return control().fault == Fault::kOutOfMemory && fault_is_due(); }
+
+hipError_t queue(hipStream_t handle, std::function<void()> work) {
+    const Stream stream = find_stream(handle);
+    if (!stream) return hipErrorInvalidHandle;
+    if (control().fault != Fault::kOutOfMemory && fault_is_due()) {
+        has_faulted(stream->device) = control().fault == Fault::kSticky;
+        return has_faulted(stream->device) ? hipErrorIllegalAddress : hipErrorLaunchOutOfResources;
+    }
+    stream->work.push_back(std::move(work));
+    return hipSuccess;
+}
+
+hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel) {
+    const bool is_flat = groups.y * groups.z * threads.y * threads.z == 1;
+    if (!is_flat || groups.x == 0 || threads.x == 0 || threads.x > kMostThreads) return hipErrorInvalidValue;
+    ++control().launches;
+    return queue(handle,
+                 [=, body = std::move(kernel)] { run_kernel(groups.x, threads.x, wavefront_size(), body); });
+}
+
+void queue_launch(hipStream_t stream, dim3 groups, dim3 threads, std::function<void()> kernel) {
+    static_cast<void>(device_call([&] { return queue_kernel(stream, groups, threads, std::move(kernel)); }));
+}
+
+}  // namespace emulation
+
+using namespace emulation;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): HIP's are in another style
+hipError_t hipStreamCreate(hipStream_t* stream) {
+    return device_call([&] {
+        *stream =
+            streams().emplace_back(std::make_shared<ihipStream_t>(ihipStream_t{current_device()})).get();
+        return hipSuccess;
+    });
+}
+
+hipError_t hipStreamDestroy(hipStream_t stream) {
+    return api_call([&] {
+        stream->run_until(stream->queued());
+        std::erase_if(streams(), [&](const Stream& known) { return known.get() == stream; });
+        return hipSuccess;
+    });
+}
+
+hipError_t hipStreamQuery(hipStream_t handle) {
+    return device_call([&] { return find_stream(handle)->work.empty() ? hipSuccess : hipErrorNotReady; });
+}
+
+hipError_t hipStreamSynchronize(hipStream_t handle) {
+    return device_call([&] {
+        const Stream stream = find_stream(handle);
+        if (stream) stream->run_until(stream->queued());
+        return stream ? hipSuccess : hipErrorInvalidHandle;
+    });
+}
+
+hipError_t hipDeviceSynchronize() {
+    return device_call([] {
+        finish_all_work(current_device());
+        return hipSuccess;
+    });
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
+    return device_call([&] {
+        if (allocation_fails()) return hipErrorOutOfMemory;
+        *event = new ihipEvent_t{current_device()};
+        return hipSuccess;
+    });
+}
+
+hipError_t hipEventDestroy(hipEvent_t event) {
+    return api_call([&] {
+        delete event;
+        return hipSuccess;
+    });
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t handle) {
+    return device_call([&] {
+        const hipError_t error =
+            event->device == current_device() ? queue(handle, [] {}) : hipErrorInvalidHandle;
+        if (error == hipSuccess) *event = {event->device, find_stream(handle), find_stream(handle)->queued()};
+        return error;
+    });
+}
+
+hipError_t hipEventQuery(hipEvent_t event) {
+    return device_call([&] {
+        return event->stream && event->stream->finished < event->position ? hipErrorNotReady : hipSuccess;
+    });
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event) {
+    return device_call([&] {
+        if (!event->stream) return hipSuccess;
+        event->stream->run_until(event->position);
+        if (!event->stream->work.empty()) ++control().overlapped_waits;
+        return hipSuccess;
+    });
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t handle, hipEvent_t event, unsigned /*flags*/) {
+    return device_call([&] {
+        return queue(handle, [recorded = *event] {
+            if (recorded.stream) recorded.stream->run_until(recorded.position);
+        });
+    });
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
