@@ -1,9 +1,22 @@
-# What the builds of hip.so and cuda.so share with their benchmark and their tests.
+# What the builds of the device plugins share with their benchmark and their tests.
 
 set(PAR_PLUGINS_SOURCE_DIR "${PROJECT_SOURCE_DIR}/plugins")
 
 set(PAR_NATIVE_KERNELS sorts32.cu sorts64.cu folds.cu keys.cu maps.cu moves.cu)
 list(TRANSFORM PAR_NATIVE_KERNELS PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/native/")
+
+# par_embed_kernels(TARGET HEADER <name> <file> ...) makes a header with each file's text as gpu::texts::<name>.
+function(par_embed_kernels target header)
+    set(texts "")
+    while(ARGN)
+        list(POP_FRONT ARGN name path)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+        file(READ ${path} text)
+        string(APPEND texts "inline constexpr const char* ${name} = R\"text(\n${text})text\";\n")
+    endwhile()
+    file(CONFIGURE OUTPUT generated/${header} CONTENT "#pragma once\nnamespace gpu::texts {\n@texts@}\n" @ONLY)
+    target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+endfunction()
 
 # par_add_native_objects(TARGET VENDOR SETTINGS) compiles the host's side of gpu/native for hip or cuda.
 function(par_add_native_objects target vendor settings)

@@ -33,3 +33,8 @@ par_option(ENABLE_CUDA "cuda.so, for NVIDIA GPUs" PACKAGES "CUDAToolkit 12" NEED
 if(PAR_ENABLE_CUDA)
     add_subdirectory(cuda)
 endif()
+
+par_option(ENABLE_OPENCL "opencl.so, for other devices" PACKAGES "OpenCL 2.0" NEEDS "OpenCL 2.0 or later (ocl-icd-opencl-dev)")
+if(PAR_ENABLE_OPENCL)
+    add_subdirectory(opencl)
+endif()

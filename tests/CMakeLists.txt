@@ -70,13 +70,16 @@ par_add_loader(unload)
 foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
     list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
-list(APPEND clean_environment "PAR_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache")
+list(APPEND clean_environment
+    "PAR_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache" "POCL_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache/pocl")
 
+# par_register_test(NAME PROGRAM PLUGIN_FOLDER [VARIABLE=value...])
 function(par_register_test name program plugins)
     add_test(NAME ${name} COMMAND ${program})
     # Only a program in which nothing failed may count as skipped.
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugins}"
+        ENVIRONMENT "${ARGN}"
         SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
 endfunction()
 
@@ -85,11 +88,15 @@ function(par_skip_test name why)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
 endfunction()
 
-# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
-function(par_add_test name)
+function(par_build_test name)
     par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
+# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
+function(par_add_test name)
+    par_build_test(${name} ${ARGN})
     par_register_test(${name} ${name}_test ${plugin_folder})
 endfunction()
 
@@ -98,7 +105,7 @@ par_add_test(devices)
 par_add_test(device_faults)
 
 set(plugin_folder good)
-foreach(name arguments c_oracle callbacks conformance context expressions floats huge install loader memory process routing)
+foreach(name arguments c_oracle callbacks conformance context expressions floats huge install loader memory process routing tree_order)
     par_add_test(${name})
 endforeach()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")

@@ -1,7 +1,6 @@
 // A failure at every step of every algorithm on the test devices. A lost device stays lost, so each
 // case runs in a child of this process, which itself never opens a device.
 #include <algorithm>
-#include <set>
 
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
@@ -9,6 +8,7 @@
 #include "conformance/sorts.h"
 #include "support/catch.h"
 #include "support/process.h"
+#include "support/rows.h"
 #include "support/test_device.h"
 
 using namespace conformance;
@@ -80,17 +80,6 @@ struct Injection {
     size_t step;
 };
 
-// Each element as its key's bytes, then its value's.
-std::multiset<std::vector<std::byte>> rows_of(const std::vector<Column>& columns) {
-    std::multiset<std::vector<std::byte>> rows;
-    for (size_t j = 0; j < kSize; ++j) {
-        std::vector<std::byte> row;
-        for (const Column& column : columns) row.insert(row.end(), column.at(j), column.at(j + 1));
-        rows.insert(row);
-    }
-    return rows;
-}
-
 // Returns what is wrong, or "".
 std::string inject(const NamedTrial& named, const Injection& injection) {
     const Trial& trial = named.trial;
@@ -141,7 +130,7 @@ std::string inject(const NamedTrial& named, const Injection& injection) {
         before.push_back(trial.arguments[k].before);
         after.push_back(arrays[k].elements());
     }
-    if (named.is_sort && rows_of(before) != rows_of(after))
+    if (named.is_sort && tests::rows_of(before) != tests::rows_of(after))
         return "the sort lost an element, or parted a key from its value: " + message;
 
     std::array<int32_t, 2> next{2, 1};

@@ -8,6 +8,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck disable=SC2034
 HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libtbb-dev libcli11-dev nlohmann-json3-dev)
 
+# shellcheck disable=SC2034
+DEVICE_PACKAGES=(hipcc libamdhip64-dev librocprim-dev ocl-icd-opencl-dev pocl-opencl-icd)
+
 # Installs those of the packages that are missing, and says which.
 install_packages() {
     if ! command -v apt-get >/dev/null; then

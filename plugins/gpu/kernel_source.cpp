@@ -102,10 +102,13 @@ std::string print_prelude(std::string_view dialect, size_t group_size) {
            define("PAR_ITEMS", std::to_string(kItemsPerThread)) + std::string(dialect);
 }
 
+std::string print_operators(const par_request& request) {
+    return source_of(request.map, "par_map") + source_of(request.combine, "par_combine");
+}
+
 std::string print_kernels(const par_request& request, std::string_view dialect, size_t group_size) {
     const OperandNames operands(request);
-    const std::string operators =
-        source_of(request.map, "par_map") + source_of(request.combine, "par_combine");
+    const std::string operators = print_operators(request);
     return print_prelude(dialect, group_size) + operators +
            define("PAR_UNROLL", operators.size() <= kLongestUnrolledSource ? R"(_Pragma("unroll"))"
                                                                            : R"(_Pragma("unroll 1"))") +
@@ -120,9 +123,11 @@ std::string print_kernels(const par_request& request, std::string_view dialect, 
 std::vector<Argument> operand_arguments(const par_request& request) {
     std::vector<Argument> arguments;
     for (size_t k = 0; k < request.input_count; ++k) {
+        const par_array& input = request.inputs[k];
+        // An empty one may point anywhere.
         arguments.insert(arguments.end(),
-                         {address(request.inputs[k].data), integer(request.inputs[k].stride)});
-        if (reads(request, k, PAR_READ_BY_INDEX)) arguments.push_back(integer(request.inputs[k].size));
+                         {address(input.size != 0 ? input.data : nullptr), integer(input.stride)});
+        if (reads(request, k, PAR_READ_BY_INDEX)) arguments.push_back(integer(input.size));
     }
     for (const par_operation* operation : {request.map, request.combine}) {
         for (const par_value& value : values_of(operation))

@@ -18,6 +18,11 @@ inline bool is_loaded(const char* library) {
     return dl_iterate_phdr(matches, static_cast<void*>(&library)) != 0;
 }
 
-inline bool is_pocl_loaded() { return is_loaded("/libpocl.so"); }
+inline bool would_rocm_abort() { return is_loaded("/libpocl.so") && !is_loaded("/libamd_comgr.so"); }
+
+// AMD's own builds keep their LLVM to themselves.
+inline bool would_pocl_abort() {
+    return is_loaded("/libamd_comgr.so") && is_loaded("/libLLVM") && !is_loaded("/libpocl.so");
+}
 
 }  // namespace gpu

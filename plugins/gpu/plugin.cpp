@@ -133,13 +133,13 @@ par_status run(const par_request* request) {
 
 constexpr par_memory kMemory{
     .struct_size = sizeof(par_memory),
-    .device_count = [] { return static_cast<uint32_t>(devices->size()); },
+    .device_count = device_count,
     .allocate = allocate,
     .release = release,
     .copy = copy,
     .wait = wait,
     .copy_strided = copy_strided,
-    .device_name = [](uint32_t device) { return (*devices)[device].driver->traits.name.c_str(); },
+    .device_name = [](uint32_t device) { return driver_of(device).traits.name.c_str(); },
     .current_device = [] { return vendor->current_device(); },
     .locate = locate,
     .trim = trim};
@@ -168,6 +168,10 @@ const par_plugin* plugin_for(const Vendor& plugins_vendor, int32_t priority, con
                                    .algorithms = &kAlgorithms};
     return &plugin;
 }
+
+uint32_t device_count() { return devices != nullptr ? static_cast<uint32_t>(devices->size()) : 0; }
+
+Driver& driver_of(uint32_t device) { return *(*devices)[device].driver; }
 
 const DiskCache& disk_cache() {
     static const DiskCache* const cache = [] {

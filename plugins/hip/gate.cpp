@@ -51,7 +51,7 @@ fs::path worker_path() {
 
 void open_worker() {
     require_fitting_gpus(PAR_HIP_ROOT);
-    if (gpu::is_pocl_loaded()) refuse(gpu::kLlvmConflict);
+    if (gpu::would_rocm_abort()) refuse(gpu::kLlvmConflict);
     void* library = dlopen(worker_path().c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     void* entry = library != nullptr ? dlsym(library, "par_plugin_entry") : nullptr;
     if (entry == nullptr)

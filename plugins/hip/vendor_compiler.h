@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/llvm_users.h"
 #include "gpu/native/runtime_compiler.h"
 
 namespace gpu::vendor {
@@ -7,6 +8,7 @@ namespace gpu::vendor {
 // Declines if there is none. An architecture that hiprtc does not know kills the process, so this is
 // only given those that the plugin was compiled for.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
+    if (would_rocm_abort()) throw Failure(PAR_ERROR_UNSUPPORTED, kLlvmConflict);
     auto compiler =
         std::make_unique<native::RuntimeCompiler>("hiprtc", std::vector<std::string>{PAR_HIPRTC_LIBRARIES});
     compiler->configure(

@@ -15,7 +15,11 @@ using Sum = rocprim::plus<T>;
 template <class T, class Combine>
 hipError_t reduce(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
                   Combine combine, T init) {
-    return rocprim::reduce(room.data, room.bytes, in, out, init, count, combine, stream);
+    // rocPRIM 6 also unrolls 16 times the items of its tuning, which for a larger operator takes minutes.
+    using Short =
+        rocprim::reduce_config<native::kGroupSize, 4, rocprim::block_reduce_algorithm::using_warp_reduce>;
+    using Config = std::conditional_t<std::is_same_v<Combine, Sum<T>>, rocprim::default_config, Short>;
+    return rocprim::reduce<Config>(room.data, room.bytes, in, out, init, count, combine, stream);
 }
 
 template <class T, class Combine>

@@ -1,72 +1,36 @@
 // What can be missing or go wrong under hip.so, on the emulation. A plugin is probed once and a lost
 // device stays lost, so each case runs in a child of this process, which itself never opens one.
-#include <fstream>
-#include <set>
 
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
 #include "conformance/sorts.h"
 #include "hip_emulation/control.h"
+#include "probes.h"
 #include "support/catch.h"
 #include "support/client.h"
-#include "support/contexts.h"
+#include "support/rows.h"
 #include "support/test_device.h"
 
 using namespace conformance;
 using emulation::control;
 using emulation::Fault;
-using tests::view;
+using namespace tests;
 
 namespace {
 
 constexpr const char* kPastLastStep = "the call has no such step";
 
-std::string joined(const std::vector<std::string>& lines) {
-    std::string text;
-    for (const std::string& line : lines) text += " | " + line;
-    return text;
-}
-
-Context lenient_context(const char* backend = "hip") {
-    return create_context({.backend = backend, .host_backend = "builtin"});
-}
-
-// Each says where it ran, if its result is right.
-std::string sort_three(par_context* context) {
-    std::vector<int32_t> keys{3, 1, 2};
-    require_ok(par_sort(context, view(keys), PAR_ASCENDING));
-    return keys == std::vector{1, 2, 3} ? par_last_backend() : "wrong";
-}
-
-std::string transform_three(par_context* context) {
-    std::vector<int32_t> values{3, 1, 2};
-    const par_array array = view(values);
-    require_ok(par_transform(context, &array, 1, array, parse("(x) => x * 7").get()));
-    return values == std::vector{21, 7, 14} ? par_last_backend() : "wrong";
-}
-
-// Each element as its key's bytes, then its value's.
-std::multiset<std::vector<std::byte>> rows_of(const std::vector<Column>& columns) {
-    std::multiset<std::vector<std::byte>> rows;
-    for (size_t j = 0; j < columns[0].size; ++j) {
-        std::vector<std::byte> row;
-        for (const Column& column : columns) row.insert(row.end(), column.at(j), column.at(j + 1));
-        rows.insert(row);
-    }
-    return rows;
-}
-
 // Returns what is wrong, or "".
 std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault, int64_t step) {
-    const Context context = lenient_context();
+    const Context context = lenient_context("hip");
     std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
     std::vector<par_array> views;
     for (GuardedArray& array : arrays) {
         if (on_device) array.upload(context.get());
         views.push_back(array.view());
     }
-    const tests::LogLines log;
+    const LogLines log;
     control().fault = fault;
     control().calls_before_fault = step;
     const par_status status = trial.call(context.get(), views);
@@ -100,8 +64,8 @@ void inject_at_every_step(const std::string& name, const Trial& trial) {
         for (const Fault fault : {Fault::kOutOfMemory, Fault::kOnce, Fault::kSticky}) {
             int64_t step = 0;
             for (;; ++step) {
-                const std::string wrong = tests::in_child(
-                    [&] { return inject(trial, name.starts_with("sort"), on_device, fault, step); });
+                const std::string wrong =
+                    in_child([&] { return inject(trial, name.starts_with("sort"), on_device, fault, step); });
                 if (wrong == kPastLastStep) break;
                 CAPTURE(name, on_device, fault, step, wrong);
                 REQUIRE(wrong.empty());
@@ -142,30 +106,29 @@ TEST_CASE("a fault at any step gives the right result or a clear error, and no s
 
 TEST_CASE("a GPU that the kernels were not built for is refused before the runtime is loaded") {
     const auto with = [](const std::string& variable) {
-        return tests::client({"sort"}, {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/emulated64", "PAR_BACKEND=hip",
-                                        "LD_DEBUG=files", variable});
+        return client({"sort"}, {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/emulated64", "PAR_BACKEND=hip",
+                                 "LD_DEBUG=files", variable});
     };
-    const tests::Finished unknown = with("HSA_OVERRIDE_GFX_VERSION=11.0.0");
-    CHECK(unknown.out == tests::sorted_on(tests::kBest));
+    const Finished unknown = with("HSA_OVERRIDE_GFX_VERSION=11.0.0");
+    CHECK(unknown.out == sorted_on(kBest));
     CHECK_CONTAINS(unknown.err,
                    "gfx1100 is not among the architectures that hip.so was built for (gfx90a gfx1030)");
     CHECK(unknown.err.find("libpar_hip.so") == std::string::npos);
     CHECK_CONTAINS(with("ROCR_VISIBLE_DEVICES=5").err, "hip: no AMD GPU is visible");
 
-    const tests::TemporaryFolder folder;
+    const TemporaryFolder folder;
     std::filesystem::copy_file(PAR_TEST_PLUGINS "/emulated64/hip.so", folder.path() / "hip.so");
-    const tests::Finished alone =
-        tests::client({"sort"}, {"PAR_PLUGIN_PATH=" + folder.path().string(), "PAR_BACKEND=hip"});
-    CHECK(alone.out == tests::sorted_on(tests::kBest));
+    const Finished alone = client({"sort"}, {"PAR_PLUGIN_PATH=" + folder.path().string(), "PAR_BACKEND=hip"});
+    CHECK(alone.out == sorted_on(kBest));
     CHECK_CONTAINS(alone.err, "the HIP runtime or its kernels cannot be loaded");
 }
 
 TEST_CASE("a device that the runtime reports with another architecture is left alone") {
     const auto with = [](const std::string& first) {
-        return tests::in_child([&] {
+        return in_child([&] {
             control().architectures[0] = first;
             control().architectures[1] = "gfx942:sramecc+";
-            const tests::LogLines log;
+            const LogLines log;
             const Context second = lenient_context("hip:1");
             par_array array{};
             require_ok(par_alloc(second.get(), 1, PAR_I32, &array));
@@ -184,10 +147,10 @@ TEST_CASE("a device that the runtime reports with another architecture is left a
 }
 
 TEST_CASE("without a run-time compiler, expressions run on the host and built-ins on the device") {
-    const std::string seen = tests::in_child([] {
+    const std::string seen = in_child([] {
         control().compiler_library = "libnonesuch.so";
-        const tests::LogLines log;
-        const Context context = lenient_context();
+        const LogLines log;
+        const Context context = lenient_context("hip");
         std::string ran = transform_three(context.get());
         ran += ' ' + transform_three(context.get());
         const Column in = generate(PAR_I16, 100, Pattern::kRandomBits, 1);
@@ -203,12 +166,12 @@ TEST_CASE("without a run-time compiler, expressions run on the host and built-in
 }
 
 TEST_CASE("a kernel is compiled once for all processes, and again if its file is damaged") {
-    const tests::TemporaryFolder folder;
+    const TemporaryFolder folder;
     const auto compilations = [](const std::string& cache) {
-        return tests::in_child([&] {
+        return in_child([&] {
             setenv("PAR_CACHE_DIR", cache.c_str(), 1);
-            const tests::LogLines log;
-            const std::string ran_on = transform_three(lenient_context().get());
+            const LogLines log;
+            const std::string ran_on = transform_three(lenient_context("hip").get());
             return ran_on + ' ' + std::to_string(control().compilations) + joined(log.lines);
         });
     };
@@ -222,7 +185,7 @@ TEST_CASE("a kernel is compiled once for all processes, and again if its file is
 }
 
 TEST_CASE("under auto, large sorts go to the GPU once they would pay for starting it, and sums never") {
-    CHECK(tests::in_child([] {
+    CHECK(in_child([] {
               const Context context = create_context({.backend = "auto", .host_backend = "builtin"});
               std::vector<uint8_t> keys(1'100'000);
               const std::vector<uint32_t> values(keys.size());

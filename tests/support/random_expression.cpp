@@ -32,9 +32,11 @@ constexpr auto kBinaries = std::to_array<Binary>(
      {">=", 7, false, true},  {"==", 6, false, true},  {"!=", 6, false, true}, {"&", 5, true, false},
      {"^", 4, true, false},   {"|", 3, true, false},   {"&&", 2, false, true}, {"||", 1, false, true}});
 
+enum class Functions : uint8_t { kAll, kExact };
+
 class Generator {
 public:
-    explicit Generator(Random& random) : random_(random) {}
+    Generator(Random& random, Functions functions) : random_(random), functions_(functions) {}
 
     void add_name(const std::string& name, bool is_real) { names_.push_back({name, kPrimary, is_real}); }
 
@@ -97,9 +99,12 @@ private:
     }
 
     Text call(int depth) {
-        const std::string name = random_.pick(std::array{
-            "abs", "min",  "max", "clamp", "fma", "sqrt", "floor", "ceil",  "trunc", "round",    "exp",
-            "log", "log2", "pow", "sin",   "cos", "tan",  "tanh",  "atan2", "isnan", "popcount", "clz"});
+        constexpr size_t kExactFunctions = 13;
+        constexpr std::array kNames{"abs",   "min",   "max",   "clamp",    "fma",  "sqrt", "floor", "ceil",
+                                    "trunc", "round", "isnan", "popcount", "clz",  "exp",  "log",   "log2",
+                                    "pow",   "sin",   "cos",   "tan",      "tanh", "atan2"};
+        const std::string name =
+            kNames.at(random_.below(functions_ == Functions::kExact ? kExactFunctions : kNames.size()));
         if (name == "popcount" || name == "clz")
             return {name + "(" + integer(depth).text + ")", kPrimary, false};
         const bool takes_two = name == "min" || name == "max" || name == "pow" || name == "atan2";
@@ -115,15 +120,14 @@ private:
     }
 
     Random& random_;
+    Functions functions_;
     std::vector<Text> names_{{"i", kPrimary, false}};
 };
 
-}  // namespace
-
-RandomExpression make_random_expression(Random& random) {
+RandomExpression make_expression(Random& random, Functions functions, size_t alternatives) {
     RandomExpression expression{.out_type = random.one_in(2) ? random.pick(conformance::kNumberTypes)
                                                              : par_type{PAR_F64}};
-    Generator generator(random);
+    Generator generator(random, functions);
     for (const char* name : {"a", "b", "c"}) {
         expression.types.push_back(random.pick(conformance::kNumberTypes));
         generator.add_name(name, is_float(expression.types.back()));
@@ -131,8 +135,28 @@ RandomExpression make_random_expression(Random& random) {
     const Text local = generator.any(2);
     expression.local = local.text;
     generator.add_name("t", local.is_float);
-    expression.result = generator.any(1 + static_cast<int>(random.below(4))).text;
+    const auto any_result = [&] { return generator.any(1 + static_cast<int>(random.below(4))).text; };
+    if (alternatives == 1) {
+        expression.result = any_result();
+        return expression;
+    }
+    for (size_t k = 0; k < alternatives; ++k) {
+        if (k + 1 != alternatives)
+            expression.result += "i % " + std::to_string(alternatives) + " == " + std::to_string(k) + " ? ";
+        expression.result += conformance::type_name(expression.out_type) + '(' + any_result() + ')';
+        if (k + 1 != alternatives) expression.result += " : ";
+    }
     return expression;
+}
+
+}  // namespace
+
+RandomExpression make_random_expression(Random& random) {
+    return make_expression(random, Functions::kAll, 1);
+}
+
+RandomExpression make_exact_expression(Random& random, size_t alternatives) {
+    return make_expression(random, Functions::kExact, alternatives);
 }
 
 const char* const kCPrelude = R"(

@@ -17,6 +17,9 @@ struct RandomExpression {
 
 RandomExpression make_random_expression(conformance::Random& random);
 
+// Without library functions. The element's index chooses among that many expressions.
+RandomExpression make_exact_expression(conformance::Random& random, size_t alternatives);
+
 // libpar's casts and functions, in C.
 extern const char* const kCPrelude;
 

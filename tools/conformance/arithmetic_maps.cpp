@@ -117,7 +117,7 @@ Map float_function(const FloatFunction& function, Pattern pattern) {
         });
     };
     return {text,         parse(text), {{type_of<T>(), pattern}, {type_of<T>(), Pattern::kSmallIntegers}},
-            type_of<T>(), reference,   function.is_exact ? same_number : within_bound<T>};
+            type_of<T>(), reference,   function.is_exact ? same_number : within_library_bound};
 }
 
 // One rounding each, and a * b + c has two.
@@ -141,6 +141,10 @@ void add_rounded_operations(std::vector<Map>& maps, Pattern pattern) {
 }
 
 }  // namespace
+
+bool within_library_bound(par_type type, const std::byte* actual, const std::byte* expected) {
+    return (type == PAR_F32 ? within_bound<float> : within_bound<double>)(type, actual, expected);
+}
 
 std::vector<Map> arithmetic_maps() {
     std::vector<Map> maps;

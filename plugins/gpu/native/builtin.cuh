@@ -1,5 +1,6 @@
-// Any built-in operator, chosen at run time, so that one kernel for each width serves them all. The
-// choice is the same for every thread, and costs less than the wait for memory.
+// Any built-in operator, chosen at run time, so that one kernel for each width serves them all. Every
+// candidate is computed and one is selected: that costs less than the wait for memory, while branches
+// in the vendors' unrolled loops take minutes to compile.
 #pragma once
 
 #include <type_traits>
@@ -11,19 +12,18 @@ namespace gpu::native {
 template <class Word>
 struct IntegerBuiltin {
     int32_t which;
-    Word sign_bit;  // 0 for an unsigned type
+    Word flip;  // makes the operand that min or max takes the smaller one, as an unsigned word
 
     __host__ __device__ Word operator()(Word a, Word b) const {
-        const bool a_is_less = (a ^ sign_bit) < (b ^ sign_bit);
-        switch (which) {
-            case PAR_OP_SUM: return static_cast<Word>(a + b);
-            case PAR_OP_PRODUCT: return static_cast<Word>(1U * a * b);
-            case PAR_OP_MIN: return a_is_less ? a : b;
-            case PAR_OP_MAX: return a_is_less ? b : a;
-            case PAR_OP_BIT_AND: return a & b;
-            case PAR_OP_BIT_OR: return a | b;
-            default: return a ^ b;
-        }
+        const auto sum = static_cast<Word>(a + b);
+        const auto product = static_cast<Word>(1U * a * b);
+        const Word extreme = (a ^ flip) < (b ^ flip) ? a : b;
+        const Word both = a & b;
+        const Word one = a ^ b;
+        const Word bits = (which != PAR_OP_BIT_XOR ? both : 0) | (which != PAR_OP_BIT_AND ? one : 0);
+        const Word arithmetic = which == PAR_OP_SUM ? sum : product;
+        const Word other = which <= PAR_OP_MAX ? extreme : bits;
+        return which <= PAR_OP_PRODUCT ? arithmetic : other;
     }
 };
 
@@ -34,14 +34,18 @@ struct FloatBuiltin {
     int32_t which;
 
     __host__ __device__ Float operator()(Float a, Float b) const {
-        if (which == PAR_OP_SUM) return a + b;
-        if (which == PAR_OP_PRODUCT) return a * b;
-        const bool is_min = which == PAR_OP_MIN;
-        // Equal numbers differ at most in a zero's sign.
-        const Bits a_bits = with_bits_of<Bits>(a);
-        const Bits b_bits = with_bits_of<Bits>(b);
-        if (a == b) return with_bits_of<Float>(is_min ? a_bits | b_bits : a_bits & b_bits);
-        return a != a || (is_min ? a < b : a > b) ? a : b;
+        const Float sum = a + b;
+        const Float product = a * b;
+        // The bits of a NaN stay a NaN whatever is ORed to them, and those of two zeros give -0 if either is.
+        // A maximum is the negated minimum of the negated operands.
+        const Bits flip = which == PAR_OP_MAX ? Bits{1} << (8 * sizeof(Bits) - 1) : 0;
+        const Bits left = with_bits_of<Bits>(a) ^ flip;
+        const Bits right = with_bits_of<Bits>(b) ^ flip;
+        const Bits from_left = with_bits_of<Float>(right) < with_bits_of<Float>(left) ? 0 : left;
+        const Bits from_right = with_bits_of<Float>(left) < with_bits_of<Float>(right) ? 0 : right;
+        const Float extreme = with_bits_of<Float>((from_left | from_right) ^ flip);
+        const Float arithmetic = which == PAR_OP_SUM ? sum : product;
+        return which <= PAR_OP_PRODUCT ? arithmetic : extreme;
     }
 };
 
@@ -50,7 +54,8 @@ template <class T, bool kIsFloat = std::is_floating_point_v<T>>
 struct BuiltinFor {
     using Word = std::make_unsigned_t<T>;
     static IntegerBuiltin<Word> make(int32_t which) {
-        return {which, static_cast<Word>(std::is_signed_v<T> ? Word{1} << (8 * sizeof(T) - 1) : 0)};
+        const auto sign = static_cast<Word>(std::is_signed_v<T> ? Word{1} << (8 * sizeof(T) - 1) : 0);
+        return {which, which == PAR_OP_MAX ? static_cast<Word>(~sign) : sign};
     }
 };
 

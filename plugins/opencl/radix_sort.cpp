@@ -1,0 +1,84 @@
+#include "radix_sort.h"
+
+#include <array>
+#include <utility>
+
+#include "gpu/arrays.h"
+#include "gpu/kernel_source.h"
+#include "gpu/scratch_pool.h"
+#include "opencl_kernel_texts.h"
+
+namespace gpu::opencl {
+namespace {
+
+constexpr size_t kDigits = 256;
+// Enough work-groups to fill a GPU, and few enough for one to add up their counts.
+constexpr size_t kMostRuns = 512;
+
+struct Plan {
+    Plan(const Driver& driver, const PackedSort& job, void* scratch) : layout(scratch) {
+        const size_t tile = driver.traits.group_size * kItemsPerThread;
+        run_size = divide_up(job.keys.size, tile * kMostRuns) * tile;
+        runs = divide_up(job.keys.size, run_size);
+        spare_keys = layout.place(bytes_in(job.keys));
+        spare_values = layout.place(bytes_in(job.values));
+        counts = layout.place(runs * kDigits * sizeof(int64_t));
+    }
+
+    Layout layout;
+    size_t run_size;
+    size_t runs;
+    void* spare_keys;
+    void* spare_values;
+    void* counts;
+};
+
+uint64_t infinity_of(par_type type) {
+    if (!is_float(type)) return 0;
+    return type == PAR_F32 ? 0x7f800000 : 0x7ff0000000000000;
+}
+
+uint64_t flip_for(par_type type, par_order order) {
+    const uint64_t sign = is_signed_integer(type) ? uint64_t{1} << (8 * size_of(type) - 1) : 0;
+    return order == PAR_DESCENDING ? ~sign : sign;
+}
+
+}  // namespace
+
+std::string radix_sort_source(size_t key_bytes) {
+    return "#define PAR_KEY par_u" + std::to_string(8 * key_bytes) + '\n' + texts::kRadixSort;
+}
+
+size_t radix_sort_scratch_bytes(const Driver& driver, const PackedSort& job) {
+    return Plan(driver, job, nullptr).layout.bytes();
+}
+
+// One launch moves all the elements, so whichever fails, the caller's arrays hold them all.
+void radix_sort(Driver& driver, const Program& program, Stream stream, const PackedSort& job, void* scratch) {
+    const Plan plan(driver, job, scratch);
+    std::array keys{job.keys.data, plan.spare_keys};
+    std::array values{job.values.data, plan.spare_values};
+    for (size_t shift = 0; shift < 8 * size_of(job.keys.type); shift += 8) {
+        std::vector arguments{integer(job.keys.size),
+                              integer(plan.run_size),
+                              integer(infinity_of(job.keys.type)),
+                              integer(flip_for(job.keys.type, job.order)),
+                              integer(shift),
+                              address(keys[0]),
+                              address(plan.counts)};
+        program.launch(stream, "par_count_digits", plan.runs, arguments);
+        program.launch(stream, "par_place_digits", 1, std::array{integer(plan.runs), address(plan.counts)});
+        arguments.insert(arguments.end(), {address(keys[1]), address(values[0]), address(values[1]),
+                                           integer(job.values.stride)});
+        program.launch(stream, "par_scatter_digits", plan.runs, arguments);
+        std::swap(keys[0], keys[1]);
+        std::swap(values[0], values[1]);
+    }
+    if (keys[0] == job.keys.data) return;
+    driver.copy(stream, PAR_ON_DEVICE, job.keys.data, keys[0], bytes_in(job.keys));
+    if (job.values.type != 0)
+        insist_on(
+            [&] { driver.copy(stream, PAR_ON_DEVICE, job.values.data, values[0], bytes_in(job.values)); });
+}
+
+}  // namespace gpu::opencl

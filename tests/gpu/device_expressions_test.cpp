@@ -1,0 +1,67 @@
+// Seeded random expressions give the host's bits on the backend that PAR_TEST_DEVICE names.
+#include <cstdlib>
+
+#include "conformance/maps.h"
+#include "support/catch.h"
+#include "support/contexts.h"
+#include "support/random_expression.h"
+
+using namespace conformance;
+using tests::RandomExpression;
+
+namespace {
+
+// A program takes a second to compile, so each holds several expressions.
+constexpr size_t kPrograms = 40;
+constexpr size_t kAlternatives = 10;
+constexpr size_t kElements = 1500;
+
+void compare_with_host(const RandomExpression& e, const Match& match, Random& random) {
+    const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
+    const auto column = [&](size_t position, size_t size) {
+        const std::array patterns{Pattern::kRareEdgeValues, Pattern::kEdgeValues, Pattern::kSmallIntegers,
+                                  Pattern::kPowersOfTwo, Pattern::kNormal};
+        return generate(e.types[position], size, random.pick(patterns), random.next());
+    };
+    const std::array in{column(0, kElements), column(1, kElements), column(2, 1)};
+    const auto call = [op = parse(text, {in[2]})](par_context* context, const std::vector<par_array>& a) {
+        return par_transform(context, a.data(), 2, a[2], op.get());
+    };
+    const auto view = [](const Column& values) {
+        return par_host_array(values.at(0), values.size, values.type);
+    };
+    const Column expected(e.out_type, kElements);
+    REQUIRE_OK(call(Subject({"cpp"}).get(), {view(in[0]), view(in[1]), view(expected)}));
+
+    const Verdict verdict =
+        judge({{{"a", Layout::kPacked, in[0]},
+                {"b", Layout::kBackwards, in[1]},
+                output("out", Layout::kPacked, expected, match)},
+               call},
+              Subject({.backend = std::getenv("PAR_TEST_DEVICE"), .placement = Placement::kDevice}));
+    CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]), type_name(e.out_type),
+            verdict.why);
+    CHECK(verdict.kind == Verdict::Kind::kPassed);
+}
+
+}  // namespace
+
+TEST_CASE("expressions without library functions have the host's bits") {
+    Random random(5);
+    for (size_t program = 0; program < kPrograms; ++program)
+        compare_with_host(tests::make_exact_expression(random, kAlternatives), same_number, random);
+}
+
+TEST_CASE("library functions of such expressions are within their bound") {
+    Random random(6);
+    for (const par_type type : {PAR_F32, PAR_F64, PAR_F32, PAR_F64}) {
+        RandomExpression e = tests::make_exact_expression(random, kAlternatives);
+        e.out_type = type;
+        e.result =
+            "x = " + type_name(type) + "(" + e.result + "); y = " + type_name(type) +
+            "(t); k = i / 10 % 9; "
+            "k == 0 ? exp(x) : k == 1 ? log(x) : k == 2 ? log2(x) : k == 3 ? pow(x, y) : k == 4 ? sin(x) : "
+            "k == 5 ? cos(x) : k == 6 ? tan(x) : k == 7 ? tanh(x) : atan2(x, y)";
+        compare_with_host(e, within_library_bound, random);
+    }
+}
