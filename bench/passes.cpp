@@ -49,10 +49,11 @@ Contest scan(size_t size) {
     return contest;
 }
 
+template <class T>
 Contest sum(size_t size) {
-    const auto d = std::make_shared<Data<float>>();
+    const auto d = std::make_shared<Data<T>>();
     Contest contest = contest_on(
-        d, size, 1, [](Data<float>& e) { e.expected[0] = std::accumulate(e.x.begin(), e.x.end(), 0.0F); });
+        d, size, 1, [](Data<T>& e) { e.expected[0] = std::accumulate(e.x.begin(), e.x.end(), T{0}); });
     contest.libpar = [d](par_context* context) {
         return par_reduce(context, view(d->x), view(d->out), PAR_SUM, nullptr);
     };
@@ -98,8 +99,8 @@ Contest axpy(size_t size) {
 }  // namespace
 
 std::vector<Entry> pass_contests() {
-    return {{"scan i32", scan<int32_t>},      {"scan f32", scan<float>},
-            {"scan i64", scan<int64_t>},      {"sum f32", sum},
+    return {{"scan i32", scan<int32_t>},      {"scan f32", scan<float>}, {"scan i64", scan<int64_t>},
+            {"scan f64", scan<double>},       {"sum f32", sum<float>},   {"sum f64", sum<double>},
             {"dot product f32", dot_product}, {"a*x+y f32", axpy}};
 }
 

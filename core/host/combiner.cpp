@@ -4,9 +4,27 @@
 
 namespace libpar::host {
 
+namespace {
+
+bool uses_tree_kernels(const Host& host, const Request& request) {
+    return host.deterministic && request.combine.builtin != 0 &&
+           builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type)
+                   .scan_tree != nullptr;
+}
+
+}  // namespace
+
+Tiling::Tiling(const Host& host, const Request& request)
+    : element_size(size_of(request.outputs[0].type)),
+      block(std::max<size_t>(kBlockBytes / element_size, 2)),
+      chunk(block * (kChunkBytes / kBlockBytes)) {
+    if (request.algorithm == Algorithm::kReduce && uses_tree_kernels(host, request))
+        block = kTreeBlockBytes / element_size;
+}
+
 Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
-    : tiling_(request.outputs[0].type),
-      block_totals_(arena.take(std::min(Tiling::kBlocksPerChunk, request.size) * tiling_.element_size)),
+    : tiling_(host, request),
+      block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), request.size) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
       callback_(request.combine.combine_callback) {
     if (callback_ != nullptr) {
@@ -16,7 +34,9 @@ Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
         has_tree_order_ = true;
     } else {
         builtin_ = &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
-        has_tree_order_ = host.deterministic && builtin_->scan_tree != nullptr;
+        has_tree_order_ = uses_tree_kernels(host, request);
+        if (has_tree_order_ && request.algorithm != Algorithm::kReduce)
+            trees_ = arena.take(tiling_.blocks_per_chunk() * builtin_->tree_bytes);
     }
 }
 
@@ -32,6 +52,12 @@ void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total)
     std::memcpy(total, running_, tiling_.element_size);
 }
 
+void Combiner::total_block(const std::byte* in, size_t count, size_t position) {
+    std::byte* total = block_totals_ + position * tiling_.element_size;
+    if (trees_ == nullptr) return reduce_block(in, count, total);
+    builtin_->build_tree(in, count, tree(position), total);
+}
+
 void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
     if (builtin_ != nullptr) return builtin_->scan(in, out, count, carry);
     fold_by_callback(carry, in, out, count);
@@ -39,8 +65,13 @@ void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, con
 
 void Combiner::scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
                                std::byte* total) {
-    if (builtin_ != nullptr) return builtin_->scan_tree(in, out, count, carry, total);
-    expression_->scan(in, out, count, carry, total);
+    if (expression_) return expression_->scan(in, out, count, carry, total);
+    if (next_tree_ == kept_trees_) {
+        builtin_->build_tree(in, count, tree(0), total);
+        return builtin_->scan_tree(in, out, count, carry, tree(0));
+    }
+    std::memcpy(total, block_totals_ + next_tree_ * tiling_.element_size, tiling_.element_size);
+    builtin_->scan_tree(in, out, count, carry, tree(next_tree_++));
 }
 
 void Combiner::combine(const std::byte* left, const std::byte* right, std::byte* result) {

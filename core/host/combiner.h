@@ -6,15 +6,12 @@
 
 namespace libpar::host {
 
-// How a scan or reduce cuts its elements up. It depends on the accumulator's size alone, which is why
-// float results do not depend on threads or backend.
+// How a scan or reduce cuts its elements up. It does not depend on threads or backend, and so neither do
+// float results.
 struct Tiling {
-    explicit Tiling(par_type accumulator)
-        : element_size(size_of(accumulator)),
-          block(std::max<size_t>(kBlockBytes / element_size, 2)),
-          chunk(block * kBlocksPerChunk) {}
+    Tiling(const Host& host, const Request& request);
 
-    static constexpr size_t kBlocksPerChunk = kChunkBytes / kBlockBytes;
+    size_t blocks_per_chunk() const { return chunk / block; }
 
     size_t element_size;
     size_t block;  // elements
@@ -42,8 +39,10 @@ public:
         size_t blocks = 0;
         for (size_t done = 0; done < chunk.count; done += tiling_.block, ++blocks) {
             const Span block{chunk.first + done, std::min(tiling_.block, chunk.count - done)};
-            reduce_block(read(block), block.count, block_totals_ + blocks * tiling_.element_size);
+            total_block(read(block), block.count, blocks);
         }
+        kept_trees_ = trees_ != nullptr ? blocks : 0;
+        next_tree_ = 0;
         reduce_block(block_totals_, blocks, total);
     }
 
@@ -60,6 +59,9 @@ public:
     void combine(const std::byte* left, const std::byte* right, std::byte* result);
 
 private:
+    void total_block(const std::byte* in, size_t count, size_t position);
+    std::byte* tree(size_t position) const { return trees_ + position * builtin_->tree_bytes; }
+
     // Folds `in` into running_, which starts from `carry` or else from the first element.
     void fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count);
 
@@ -72,6 +74,10 @@ private:
     const CombineCallback* callback_;
     std::byte* running_ = nullptr;
     bool has_tree_order_ = false;
+    // In a scan, reduce_chunk keeps a built-in's trees for the calls of scan_tree_block that follow it.
+    std::byte* trees_ = nullptr;
+    size_t kept_trees_ = 0;
+    size_t next_tree_ = 0;
 };
 
 }  // namespace libpar::host

@@ -44,7 +44,7 @@ void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals
 
 void reduce(const Host& host, const Request& request) {
     const par_array& out = request.outputs[0];
-    const Tiling tiling(out.type);
+    const Tiling tiling(host, request);
     if (request.size == 0) {
         std::memmove(out.data, request.init, tiling.element_size);
         return;

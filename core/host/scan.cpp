@@ -12,7 +12,7 @@ class Worker {
 public:
     Worker(Arena& arena, const Host& host, const Request& request, const std::byte* init)
         : request_(request),
-          tiling_(request.outputs[0].type),
+          tiling_(host, request),
           exclusive_(request.algorithm == Algorithm::kExclusiveScan),
           source_(arena, request, host.instruction_set),
           combiner_(arena, host, request),
@@ -63,10 +63,10 @@ private:
     // Adds to the tree the chunks that other threads took since this one's last.
     bool catch_up(size_t index, const WorkQueue& queue, const CarryChain& chain) {
         chain.publish_total(index);
-        for (size_t other = tree_->blocks() / Tiling::kBlocksPerChunk; other < index; ++other) {
+        for (size_t other = tree_->blocks() / tiling_.blocks_per_chunk(); other < index; ++other) {
             if (!chain.wait_for_total(other, queue)) return false;
             std::memcpy(tree_->next_total(), chain.total(other), tiling_.element_size);
-            tree_->append(Tiling::kBlocksPerChunk, combiner_);
+            tree_->append(tiling_.blocks_per_chunk(), combiner_);
         }
         return true;
     }
@@ -147,7 +147,7 @@ private:
 }  // namespace
 
 void scan(const Host& host, const Request& request) {
-    const Tiling tiling(request.outputs[0].type);
+    const Tiling tiling(host, request);
     const size_t chunks = divide_up(request.size, tiling.chunk);
     const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);
     run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request, nullptr));

@@ -8,7 +8,7 @@ namespace libpar::host {
 inline constexpr size_t kCacheLineBytes = 64;
 inline constexpr unsigned kMostThreads = 4096;
 
-// These four fix the order in which floats are added, so changing one changes results' last bits.
+// Outside the tree order, these four fix how floats are added, so changing one changes results' last bits.
 // A block stays in L1. A chunk is what a thread takes at a time, and stays in L2.
 inline constexpr size_t kBlockBytes = size_t{4} << 10;
 inline constexpr size_t kChunkBytes = size_t{64} << 10;
@@ -16,6 +16,12 @@ inline constexpr size_t kChunkBytes = size_t{64} << 10;
 inline constexpr size_t kReduceLaneBytes = 128;
 // A scan finds the prefixes within this many bytes by shuffles.
 inline constexpr size_t kScanGroupBytes = 32;
+
+// The top of a tree is a chain of latencies, which a reduce with longer blocks pays less often. A scan would
+// lose more, since its reads, arithmetic and writes would overlap less.
+inline constexpr size_t kTreeBlockBytes = size_t{16} << 10;
+// How far ahead a sum in the tree order asks for its input.
+inline constexpr size_t kTreePrefetchBytes = 1024;
 
 // Less memory traffic than this is done before another thread has woken.
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;

@@ -1,5 +1,5 @@
-// Float sums and products of a block in the tree order of docs/algorithms.md. A vector of elements is one
-// node of that tree, so the vector's width does not show in the result.
+// Float sums and products of a block in the tree order of docs/algorithms.md. Any power of two of
+// elements is a node of that tree, so the nodes that suit a vector's width do not show in the result.
 #if defined(LIBPAR_TREE_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_TREE_BLOCK_INL_H
 #undef LIBPAR_TREE_BLOCK_INL_H
@@ -14,13 +14,17 @@ namespace libpar::host::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR
 template <class T>
-inline constexpr size_t kNodeElements = 4;
+inline constexpr size_t kTreeLanes = 4;
 #else
 template <class T>
-using NodeTag = hn::CappedTag<T, kScanGroupBytes / sizeof(T)>;
+using TreeTag = hn::CappedTag<T, kScanGroupBytes / sizeof(T)>;
 template <class T>
-inline constexpr size_t kNodeElements = hn::MaxLanes(NodeTag<T>());
+inline constexpr size_t kTreeLanes = hn::MaxLanes(TreeTag<T>());
 #endif
+
+// A reduce's node is a vector. Scanning more than four within a vector takes longer than one more level.
+template <class T>
+inline constexpr size_t kScanNode = std::min<size_t>(kTreeLanes<T>, 4);
 
 // The total of 1 to kMost elements.
 template <Op kOp, size_t kMost, class T>
@@ -50,21 +54,31 @@ HWY_INLINE void scan_few(const T* in, T* out, size_t count, T carry) {
 
 #if HWY_TARGET != HWY_SCALAR
 
-// Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. After
-// as many vectors as there are lanes, lane k is the total of vector k.
+// Left to itself, g++ loads a vector again for each use, and half of those loads straddle cache lines.
+template <class T>
+HWY_INLINE auto load_once(const T* in) {
+    auto vector = hn::LoadU(TreeTag<T>(), in);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+    asm("" : "+x"(vector.raw));
+#endif
+    return vector;
+}
+
+// Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. Lane k
+// is then a total of kVectors elements of vector k % kVectors.
 template <Op kOp, size_t kVectors, class T>
 HWY_INLINE auto totals_of_vectors(const T* in) {
-    const NodeTag<T> d;
     if constexpr (kVectors == 1) {
-        return hn::LoadU(d, in);
+        return load_once(in);
     } else {
+        const TreeTag<T> d;
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
         const auto a = totals_of_vectors<kOp, kVectors / 2>(in);
-        const auto b = totals_of_vectors<kOp, kVectors / 2>(in + kVectors / 2 * kNodeElements<T>);
+        const auto b = totals_of_vectors<kOp, kVectors / 2>(in + kVectors / 2 * kTreeLanes<T>);
         if constexpr (kPartBytes == 4) {
             return apply_to_vectors<kOp>(hn::OddEven(b, a), hn::Shuffle2301(hn::OddEven(a, b)));
         } else if constexpr (kPartBytes == 8) {
-            const hn::Repartition<double, NodeTag<T>> wide;
+            const hn::Repartition<double, TreeTag<T>> wide;
             const auto wide_a = hn::BitCast(wide, a);
             const auto wide_b = hn::BitCast(wide, b);
             return apply_to_vectors<kOp>(hn::BitCast(d, hn::InterleaveLower(wide, wide_a, wide_b)),
@@ -75,102 +89,167 @@ HWY_INLINE auto totals_of_vectors(const T* in) {
     }
 }
 
-// The lanes that hold the prefix of n elements, where n has this bit.
-template <size_t kBit, class T>
-HWY_INLINE auto lanes_with_bit() {
-    const hn::RebindToSigned<NodeTag<T>> d;
-    return hn::RebindMask(NodeTag<T>(), hn::TestBit(hn::Iota(d, 1), hn::Set(d, kBit)));
+// Lane k is lane kLanes[k] of its own half of the vector. For 4-byte lanes.
+template <int... kLanes, class V>
+HWY_INLINE V shuffled(V vector) {
+    const hn::DFromV<V> d;
+    const hn::RebindToUnsigned<decltype(d)> words;
+    HWY_ALIGN_MAX static constexpr std::array<uint32_t, sizeof...(kLanes)> kBytes{0x03020100U +
+                                                                                  0x04040404U * kLanes...};
+    return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(words, vector), hn::Load(words, kBytes.data())));
+}
+
+// The nodes that scan_step takes.
+template <class T>
+inline constexpr size_t kStepNodes = sizeof(T) == 8 && kTreeLanes<T> == 4 ? 4 : kTreeLanes<T> / kScanNode<T>;
+
+// Four nodes of four wide elements. Lane k of the prefixes serves node k, which saves shuffles.
+template <Op kOp, class T>
+HWY_INLINE void scan_wide_nodes(const T* in, T* out, const T* prefixes) {
+    const TreeTag<T> d;
+    const auto first = load_once(in);
+    const auto second = load_once(in + 4);
+    const auto third = load_once(in + 8);
+    const auto fourth = load_once(in + 12);
+    const auto early_evens = hn::InterleaveLower(d, first, second);
+    const auto late_evens = hn::InterleaveLower(d, third, fourth);
+    const auto early_pairs = apply_to_vectors<kOp>(early_evens, hn::InterleaveUpper(d, first, second));
+    const auto late_pairs = apply_to_vectors<kOp>(late_evens, hn::InterleaveUpper(d, third, fourth));
+    const auto starts = load_once(prefixes);
+    const auto ends = load_once(prefixes + 1);
+    const auto middles = apply_to_vectors<kOp>(starts, hn::ConcatLowerLower(d, late_pairs, early_pairs));
+
+    const auto store_two = [&](auto evens, auto odds, T* to) HWY_ATTR {
+        hn::StoreU(hn::InterleaveLower(d, evens, odds), d, to);
+        hn::StoreU(hn::InterleaveUpper(d, evens, odds), d, to + 4);
+    };
+    store_two(apply_to_vectors<kOp>(hn::ConcatLowerLower(d, middles, starts), early_evens),
+              hn::ConcatLowerLower(d, ends, middles), out);
+    store_two(apply_to_vectors<kOp>(hn::ConcatUpperUpper(d, middles, starts), late_evens),
+              hn::ConcatUpperUpper(d, ends, middles), out + 8);
+}
+
+// The nodes come after prefixes[0], prefixes[1] and so on. Each result takes in the pair before it, and then
+// the element, where the bits of its place ask for those.
+template <Op kOp, class T>
+HWY_INLINE void scan_step(const T* in, T* out, const T* prefixes) {
+    if constexpr (kStepNodes<T> == 4) {
+        scan_wide_nodes<kOp>(in, out, prefixes);
+    } else {
+        const TreeTag<T> d;
+        const auto neutrals = hn::Set(d, neutral<kOp, T>());
+        const auto elements = load_once(in);
+        auto results = hn::LoadDup128(d, prefixes);
+        if constexpr (sizeof(T) == 4) {
+            const auto pairs =
+                hn::OddEven(neutrals, apply_to_vectors<kOp>(elements, hn::Shuffle2301(elements)));
+            results = apply_to_vectors<kOp>(shuffled<0, 0, 0, 1, 1, 1, 1, 2>(results),
+                                            shuffled<1, 0, 0, 1, 1, 0, 0, 1>(pairs));
+        }
+        hn::StoreU(apply_to_vectors<kOp>(results, hn::OddEven(neutrals, elements)), d, out);
+    }
 }
 
 #endif
 
-template <Op kOp, class T>
-HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
-    constexpr size_t kNode = kNodeElements<T>;
+template <Op kOp, size_t kNode, class T>
+HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals, [[maybe_unused]] bool prefetches = false) {
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
-    for (; node + kNode <= nodes; node += kNode)
-        hn::StoreU(totals_of_vectors<kOp, kNode>(in + node * kNode), NodeTag<T>(), totals + node);
+    const TreeTag<T> d;
+    for (; node + kTreeLanes<T> <= nodes; node += kTreeLanes<T>) {
+        for (size_t j = 0; prefetches && j < kNode * kTreeLanes<T>; j += kCacheLineBytes / sizeof(T))
+            __builtin_prefetch(in + node * kNode + j + kTreePrefetchBytes / sizeof(T));
+        auto vector = totals_of_vectors<kOp, kNode>(in + node * kNode);
+        if constexpr (kNode != kTreeLanes<T>) {
+            static constexpr std::array<int32_t, 8> kInOrder{0, 4, 1, 5, 2, 6, 3, 7};
+            vector = hn::TableLookupLanes(vector, hn::SetTableIndices(d, kInOrder.data()));
+        }
+        hn::StoreU(vector, d, totals + node);
+    }
 #endif
     for (; node < nodes; ++node) totals[node] = total_of_few<kOp, kNode>(in + node * kNode, kNode);
 }
 
-// prefixes[k] is of all that comes before node k.
+// prefixes[k] is of all that comes before node k. A few more may be read.
 template <Op kOp, class T>
 HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes) {
-    constexpr size_t kNode = kNodeElements<T>;
-#if HWY_TARGET == HWY_SCALAR
-    for (size_t node = 0; node < nodes; ++node, in += kNode, out += kNode) {
-        scan_few<kOp, kNode>(in, out, kNode - 1, prefixes[node]);
-        out[kNode - 1] = prefixes[node + 1];
-    }
-#else
-    const NodeTag<T> d;
-    const auto neutrals = hn::Set(d, neutral<kOp, T>());
-    // Logic in place of blends: it is as quick on every CPU, and a sum's neutral costs one OR.
-    const auto only = [&](auto lanes, auto values) HWY_ATTR {
-        return hn::Or(hn::IfThenElseZero(lanes, values), hn::IfThenZeroElse(lanes, neutrals));
-    };
-    for (size_t node = 0; node < nodes; ++node, in += kNode, out += kNode) {
-        const auto elements = hn::LoadU(d, in);
-        auto results = hn::Set(d, prefixes[node]);
-        if constexpr (kNode == 8) {
-            const auto pairs = apply_to_vectors<kOp>(elements, hn::Shuffle2301(elements));
-            const auto fours = apply_to_vectors<kOp>(pairs, hn::Shuffle1032(pairs));
-            results = apply_to_vectors<kOp>(
-                results, only(lanes_with_bit<4, T>(), hn::ConcatLowerLower(d, fours, fours)));
-            results = apply_to_vectors<kOp>(results, only(lanes_with_bit<2, T>(), hn::Broadcast<0>(pairs)));
-        } else if constexpr (kNode == 4) {
-            const auto pair = apply_to_vectors<kOp>(hn::Set(d, in[0]), hn::Set(d, in[1]));
-            results = apply_to_vectors<kOp>(results, only(lanes_with_bit<2, T>(), pair));
-        }
-        hn::StoreU(apply_to_vectors<kOp>(results, only(lanes_with_bit<1, T>(), elements)), d, out);
-        out[kNode - 1] = prefixes[node + 1];
-    }
+    constexpr size_t kNode = kScanNode<T>;
+    size_t node = 0;
+#if HWY_TARGET != HWY_SCALAR
+    for (; node + kStepNodes<T> <= nodes; node += kStepNodes<T>)
+        scan_step<kOp>(in + node * kNode, out + node * kNode, prefixes + node);
 #endif
+    for (; node < nodes; ++node) {
+        scan_few<kOp, kNode>(in + node * kNode, out + node * kNode, kNode - 1, prefixes[node]);
+        out[node * kNode + kNode - 1] = prefixes[node + 1];
+    }
 }
 
 template <Op kOp, class T>
 void reduce_tree(const std::byte* in_bytes, size_t count, std::byte* total) {
-    constexpr size_t kNode = kNodeElements<T>;
+    constexpr size_t kNode = kTreeLanes<T>;
     const auto* in = reinterpret_cast<const T*>(in_bytes);
-    HWY_ALIGN_MAX std::array<T, kBlockBytes / sizeof(T) / kNode> totals;
+    HWY_ALIGN_MAX std::array<T, kTreeBlockBytes / sizeof(T) / kNode> totals;
     for (; count > kNode; count = divide_up(count, kNode), in = totals.data()) {
         const size_t nodes = count / kNode;
-        total_nodes<kOp>(in, nodes, totals.data());
+        // There is too much arithmetic between the loads for the CPU to look far ahead by itself.
+        total_nodes<kOp, kNode>(in, nodes, totals.data(), in != totals.data());
         if (count % kNode != 0) totals[nodes] = total_of_few<kOp, kNode>(in + nodes * kNode, count % kNode);
     }
     *reinterpret_cast<T*>(total) = total_of_few<kOp, kNode>(in, count);
 }
 
-// Returns the elements' total, if `count` is a power of two. The levels above go in `space`.
+// Vectors gain nothing on so few, where each level would wait for the stores of the one before.
+inline constexpr size_t kTopElements = 16;
+
+// A level of a block's tree has the totals of the nodes of the level below. It is aligned, and has room for
+// a prefix before it.
+template <class T>
+HWY_INLINE T* level_after(T* level, size_t count) {
+    return level + round_up(count + 1, kTreeLanes<T>);
+}
+
+// The total is right if `count` is a power of two.
 template <Op kOp, class T>
-T scan_level(const T* in, T* out, size_t count, T carry, T* space) {
-    constexpr size_t kNode = kNodeElements<T>;
-    const size_t nodes = count / kNode;
-    T* prefixes = space;
-    prefixes[0] = carry;
-    T total;
-    if (nodes == 0) {
-        total = total_of_few<kOp, kNode>(in, count);
-    } else {
-        total_nodes<kOp>(in, nodes, prefixes + 1);
-        total = scan_level<kOp>(prefixes + 1, prefixes + 1, nodes, carry, prefixes + 1 + nodes);
-        scan_nodes<kOp>(in, out, nodes, prefixes);
+void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::byte* total) {
+    const auto* in = reinterpret_cast<const T*>(in_bytes);
+    for (T* level = level_after(reinterpret_cast<T*>(tree), 0); count > kTopElements;
+         level = level_after(level, count)) {
+        total_nodes<kOp, kScanNode<T>>(in, count /= kScanNode<T>, level);
+        in = level;
     }
+    *reinterpret_cast<T*>(total) = total_of_few<kOp, kTopElements>(in, count);
+}
+
+// Turns the levels above into prefixes, and then this one.
+template <Op kOp, class T>
+void scan_level(const T* in, T* out, size_t count, T carry, T* above) {
+    if (count <= kTopElements) {
+        const T last = expr::apply<kOp>(carry, total_of_few<kOp, kTopElements>(in, count));
+        scan_few<kOp, kTopElements>(in, out, std::min(count, kTopElements - 1), carry);
+        if (count == kTopElements) out[kTopElements - 1] = last;
+        return;
+    }
+    constexpr size_t kNode = kScanNode<T>;
+    const size_t nodes = count / kNode;
+    T* prefixes = above - 1;
+    prefixes[0] = carry;
+    scan_level<kOp>(above, above, nodes, carry, level_after(above, nodes));
+    scan_nodes<kOp>(in, out, nodes, prefixes);
     scan_few<kOp, kNode>(in + nodes * kNode, out + nodes * kNode, count % kNode, prefixes[nodes]);
-    return total;
 }
 
 template <Op kOp, class T>
-void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* total) {
-    // Each level has at most half as many as the one below, and one more.
-    constexpr size_t kBlock = kBlockBytes / sizeof(T);
-    std::array<T, kBlock + std::bit_width(kBlock)> space;
-    *reinterpret_cast<T*>(total) =
-        scan_level<kOp>(reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), count,
-                        carry != nullptr ? load<T>(carry) : neutral<kOp, T>(), space.data());
+void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* tree) {
+    scan_level<kOp>(reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), count,
+                    carry != nullptr ? load<T>(carry) : neutral<kOp, T>(),
+                    level_after(reinterpret_cast<T*>(tree), 0));
 }
+
+// With the room before each level, and what is read past the last.
+template <class T>
+inline constexpr size_t kTreeBytes = kBlockBytes / (kScanNode<T> - 1) + 8 * kTreeLanes<T> * sizeof(T);
 
 }  // namespace libpar::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
