@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <optional>
 
+#if defined(PAR_HAS_TBB)
+#include <oneapi/tbb/global_control.h>
+#endif
+
 #include "conformance/folds.h"
 #include "conformance/maps.h"
 #include "support/catch.h"
@@ -45,14 +49,32 @@ Column in_tree_order(FoldCall call, const Column& in, std::optional<T> init, Fun
     return Column::of<T>({init ? combine(*init, all) : all});
 }
 
+#if defined(PAR_HAS_TBB)
+// Otherwise oneTBB allows one thread for each CPU.
+const tbb::global_control kManyThreads(tbb::global_control::max_allowed_parallelism, 64);
+#endif
+
 // The test is run once for the host backends, and once for each device backend that this variable names.
 std::vector<Subject> subjects() {
     if (const char* device = std::getenv("PAR_TEST_DEVICE"))
         return {Subject({.backend = device, .placement = Placement::kDevice})};
     std::vector<Subject> all = tests::varied_contexts();
-    for (const uint32_t threads : {1, 5, 16, 33, 64})
-        std::ranges::copy(tests::contexts_with(threads), std::back_inserter(all));
+    for (const uint32_t threads : {64, 33, 16, 5, 1}) {
+        for (const Subject& subject : tests::contexts_with(threads)) {
+            REQUIRE(describe(subject.get()).threads == (subject.backend == "cpp" ? 1 : threads));
+            all.push_back(subject);
+        }
+    }
     return all;
+}
+
+void require_passes(Trial trial, const std::vector<Subject>& all) {
+    trial.is_deterministic = true;
+    for (const Subject& subject : all) {
+        const Verdict verdict = judge(trial, subject);
+        CAPTURE(subject.description, verdict.why);
+        REQUIRE(verdict.kind == Verdict::Kind::kPassed);
+    }
 }
 
 template <class T>
@@ -68,13 +90,8 @@ void check_order(const std::string& name, const Operator& op, Function<T> functi
                               call != FoldCall::kReduce && random.one_in(3)};
         Trial trial = fold_trial(call, in, combine, slice(in, in.size / 2, has_init ? 1 : 0), shape);
         trial.arguments.back().after = in_tree_order(call, in, init, function);
-        trial.is_deterministic = true;
-        for (const Subject& subject : all) {
-            const Verdict verdict = judge(trial, subject);
-            CAPTURE(name, name_of(call), type_name(in.type), in.size, has_init, subject.description,
-                    verdict.why);
-            REQUIRE(verdict.kind == Verdict::Kind::kPassed);
-        }
+        CAPTURE(name, name_of(call), type_name(in.type), in.size, has_init);
+        require_passes(trial, all);
     }
 }
 
@@ -101,9 +118,27 @@ void check_orders() {
         check_order<T>("PAR_SUM of -0", builtin(PAR_OP_SUM), add, Column::of(std::vector<T>(size, -T{0})),
                        all);
     }
-    // Three levels of a device's tiles, and more chunks than the host has threads.
+    // Three levels of a device's tiles, and an output that the host streams.
     const Column in = ill_conditioned(type_of<T>(), 2048 * 2048 + 4099);
-    check_order<T>("PAR_SUM", builtin(PAR_OP_SUM), add, in, {all.back()});
+    for (const Subject& subject : all.size() == 1 ? all : std::vector{all[all.size() / 3], all.back()}) {
+        Trial trial = fold_trial(FoldCall::kInclusiveScan, in, builtin_combine(PAR_OP_SUM, in.type), {}, {});
+        trial.arguments.back().after = in_tree_order<T>(FoldCall::kInclusiveScan, in, std::nullopt, add);
+        require_passes(trial, {subject});
+    }
+
+    // A map, from another type.
+    const Column narrow = ill_conditioned(PAR_F32, 100'003);
+    const Column mapped =
+        tabulate(narrow.size, [&](size_t j) { return static_cast<T>(narrow.get<float>(j) * 3); });
+    const auto call = [triple = parse("(x) => x * 3")](par_context* context,
+                                                       const std::vector<par_array>& a) {
+        return par_transform_reduce(context, a[0].size, a.data(), 1, a[1], triple.get(), PAR_SUM, nullptr);
+    };
+    require_passes(
+        {{{"in", Layout::kPacked, narrow},
+          output("out", Layout::kPacked, in_tree_order<T>(FoldCall::kReduce, mapped, std::nullopt, add))},
+         call},
+        all);
 }
 
 }  // namespace

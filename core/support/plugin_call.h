@@ -32,7 +32,7 @@ std::optional<Error> call_plugin(const Call& call) {
 // "X declines: ...", or "X failed to <action>: ...".
 Error in_words(std::string_view who, std::string_view action, const Error& error);
 
-// Whether a plugin that failed so has changed nothing, and is as well as before.
+// Whether a plugin that failed so has left the call fit to be repeated, and is as well as before.
 inline bool is_refusal(const Error& error) {
     return error.status() == PAR_ERROR_UNSUPPORTED || error.status() == PAR_ERROR_MEMORY;
 }

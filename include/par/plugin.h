@@ -167,7 +167,8 @@ typedef struct par_request {
 } par_request;
 
 /* Does the work, or queues it, having copied what it needs of the request. It declines with
- * PAR_ERROR_UNSUPPORTED. After that or PAR_ERROR_MEMORY, it has changed nothing. After any other
+ * PAR_ERROR_UNSUPPORTED. After that it has changed nothing. After PAR_ERROR_MEMORY the call can be
+ * repeated: its inputs are as they were, and a sort has at most done some stable passes. After any other
  * failure, a sort still holds each value beside its key, unless the device is lost. */
 typedef par_status (*par_algorithm_fn)(const par_request* request);
 

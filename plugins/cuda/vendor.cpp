@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <array>
 #include <bit>
 
 #include "architectures.h"
@@ -36,6 +37,7 @@ public:
     PAR_DRIVER_CALL(cuCtxSetCurrent, CUcontext);
     PAR_DRIVER_CALL(cuCtxGetDevice, CUdevice*);
     PAR_DRIVER_CALL(cuGetErrorName, CUresult, const char**);
+    PAR_DRIVER_CALL(cuPointerGetAttributes, unsigned, CUpointer_attribute*, void**, CUdeviceptr);
     PAR_DRIVER_CALL(cuModuleLoadData, CUmodule*, const void*);
     PAR_DRIVER_CALL(cuModuleUnload, CUmodule);
     PAR_DRIVER_CALL(cuModuleGetFunction, CUfunction*, CUmodule, const char*);
@@ -49,8 +51,11 @@ const DriverApi& api() {
     return functions;
 }
 
-void check(CUresult result, const char* call, par_status status = PAR_ERROR_DEVICE) {
+void check(CUresult result, const char* call) {
     if (result == CUDA_SUCCESS) return;
+    par_status status = result == CUDA_ERROR_OUT_OF_MEMORY ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE;
+    // From an NVRTC that is newer than the driver.
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) status = PAR_ERROR_UNSUPPORTED;
     const char* name = nullptr;
     api().cuGetErrorName(result, &name);
     throw Failure(status, std::string(call) + " gave " + (name != nullptr ? name : std::to_string(result)));
@@ -60,12 +65,7 @@ class Module final : public Program {
 public:
     // The driver may read the image when a kernel is first used, so it is kept.
     explicit Module(std::string image) : image_(std::move(image)) {
-        const CUresult result = api().cuModuleLoadData(&module_, image_.c_str());
-        if (result == CUDA_ERROR_OUT_OF_MEMORY) check(result, "loading a kernel", PAR_ERROR_MEMORY);
-        // An NVRTC that is newer than the driver.
-        if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-            check(result, "loading a kernel", PAR_ERROR_UNSUPPORTED);
-        check(result, "loading a kernel");
+        check(api().cuModuleLoadData(&module_, image_.c_str()), "loading a kernel");
     }
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
@@ -104,8 +104,10 @@ Target target_of(const DeviceProperties& properties) {
 
 // The program has a runtime of its own, and only the driver knows what that has chosen.
 uint32_t current_device() {
+    CUcontext context = nullptr;
     CUdevice device = 0;
-    return api().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;
+    const bool has_context = api().cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr;
+    return has_context && api().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;
 }
 
 // The context is saved, not the device: going back to device 0 would create a context there.
@@ -114,7 +116,7 @@ uintptr_t enter(int device) {
     check(api().cuCtxGetCurrent(&before), "asking for the current context");
     const cudaError_t error = cudaSetDevice(device);
     if (error != cudaSuccess) api().cuCtxSetCurrent(before);
-    native::check_allocation(error, "starting the device");
+    native::check(error, "starting the device");
     return reinterpret_cast<uintptr_t>(before);
 }
 
@@ -122,15 +124,20 @@ void leave(uintptr_t before) noexcept { api().cuCtxSetCurrent(std::bit_cast<CUco
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
 
+// The runtime's way to ask might start device 0. Memory that the driver does not know gets zeros.
 Place place_of(const void* data) {
-    cudaPointerAttributes attributes{};
-    native::check(cudaPointerGetAttributes(&attributes, data), "asking about a pointer");
-    switch (attributes.type) {
-        case cudaMemoryTypeDevice: return {Place::Kind::kDevice, attributes.device};
-        case cudaMemoryTypeManaged: return {Place::Kind::kManaged, 0};
-        case cudaMemoryTypeHost: return {Place::Kind::kPinned, 0};
-        default: return {Place::Kind::kPageable, 0};
-    }
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    int device = 0;
+    std::array questions{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    std::array<void*, questions.size()> answers{&type, &is_managed, &device};
+    check(api().cuPointerGetAttributes(questions.size(), questions.data(), answers.data(),
+                                       reinterpret_cast<CUdeviceptr>(data)),
+          "asking about a pointer");
+    if (is_managed != 0) return {Place::Kind::kManaged, 0};
+    if (type == CU_MEMORYTYPE_DEVICE) return {Place::Kind::kDevice, device};
+    return {type == CU_MEMORYTYPE_HOST ? Place::Kind::kPinned : Place::Kind::kPageable, 0};
 }
 
 }  // namespace gpu::vendor

@@ -10,6 +10,8 @@ namespace gpu::vendor {
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
     auto compiler =
         std::make_unique<native::RuntimeCompiler>("nvrtc", std::vector<std::string>{PAR_NVRTC_LIBRARIES});
+    // NVRTC opens this by its bare name, which fails unless its folder is on the linker's path.
+    compiler->open_companion("libnvrtc-builtins.so.");
     int count = 0;
     compiler->function<int(int*)>("GetNumSupportedArchs")(&count);
     std::vector<int> known(count);

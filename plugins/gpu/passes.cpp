@@ -87,11 +87,14 @@ private:
         arguments.insert(arguments.end(), own);
         arguments.insert(arguments.end(), operands_.begin(), operands_.end());
         const size_t tiles = tiles_in(size);
-        for (size_t first = 0; first < tiles; first += traits_.most_groups) {
-            arguments[0] = integer(first);
-            program_->launch(request_.queue->stream, kernel, std::min(tiles - first, traits_.most_groups),
-                             arguments);
-        }
+        bool has_begun = false;
+        run_overwriting(has_begun, [&] {
+            for (size_t first = 0; first < tiles; first += traits_.most_groups, has_begun = true) {
+                arguments[0] = integer(first);
+                program_->launch(request_.queue->stream, kernel, std::min(tiles - first, traits_.most_groups),
+                                 arguments);
+            }
+        });
     }
 
     const par_request& request_;

@@ -75,6 +75,11 @@ void ScratchPool::give_back(Stream stream, void* data) noexcept {
     idle_.splice(idle_.begin(), returned);
 }
 
+bool ScratchPool::has_lent(const void* data) {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::find(taken_, data, &Block::data) != taken_.end();
+}
+
 void* ScratchPool::allocate_unpooled(size_t bytes) {
     try {
         return driver_.allocate(bytes);

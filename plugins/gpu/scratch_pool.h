@@ -16,6 +16,8 @@ public:
     void* take(Stream stream, size_t bytes);
     void give_back(Stream stream, void* data) noexcept;
 
+    bool has_lent(const void* data);
+
     // Memory that is not the pool's. Idle blocks make way for it if the device is full.
     void* allocate_unpooled(size_t bytes);
     void trim() { free_idle_beyond(0); }

@@ -11,8 +11,8 @@ namespace gpu {
 // Set by the plugin's entry point.
 inline const par_core* core = nullptr;
 
-// PAR_ERROR_UNSUPPORTED and PAR_ERROR_MEMORY promise that none of the caller's data has changed, so every
-// algorithm compiles and allocates before it launches anything.
+// PAR_ERROR_UNSUPPORTED and PAR_ERROR_MEMORY promise that the call can be repeated, so every algorithm
+// compiles and allocates before it launches anything.
 class Failure : public std::runtime_error {
 public:
     Failure(par_status status, const std::string& message) : runtime_error(message), status_(status) {}
@@ -28,6 +28,17 @@ class Loss : public Failure {
 public:
     explicit Loss(const std::string& message) : Failure(PAR_ERROR_DEVICE, message) {}
 };
+
+// For steps after which, as `has_overwritten` says when one fails, an input may be gone.
+template <class Steps>
+void run_overwriting(const bool& has_overwritten, const Steps& steps) {
+    try {
+        steps();
+    } catch (const Failure& failure) {
+        if (has_overwritten) throw Failure(PAR_ERROR_DEVICE, failure.what());
+        throw;
+    }
+}
 
 // For a step of a sort that can be neither left out nor taken back. If it throws, it has done nothing.
 template <class Step>

@@ -28,15 +28,23 @@ public:
 class PreparedSort {
 public:
     PreparedSort(Device& device, const par_request& request, const par_array& keys, const par_array& values)
-        : driver_(*device.driver),
+        : device_(device),
           stream_(request.queue->stream),
           job_{keys, values, request.order},
-          scratch_(device.pool, stream_, driver_.sort_scratch_bytes(job_)) {}
+          scratch_(device.pool, stream_, device.driver->sort_scratch_bytes(job_)) {}
 
-    void run() const { driver_.sort(stream_, job_, scratch_.data()); }
+    void run() const {
+        try {
+            device_.driver->sort(stream_, job_, scratch_.data());
+        } catch (const Loss& loss) {
+            // Keys in scratch are a copy, the core's or our own, and the caller still has them.
+            if (device_.pool.has_lent(job_.keys.data)) throw Failure(PAR_ERROR_DEVICE, loss.what());
+            throw;
+        }
+    }
 
 private:
-    Driver& driver_;
+    Device& device_;
     Stream stream_;
     PackedSort job_;
     Scratch scratch_;

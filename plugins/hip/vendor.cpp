@@ -11,7 +11,7 @@ class Module final : public Program {
 public:
     // The runtime reads the image when a kernel is first used, so it is kept.
     explicit Module(std::string image) : image_(std::move(image)) {
-        native::check_allocation(hipModuleLoadData(&module_, image_.data()), "loading a kernel");
+        native::check(hipModuleLoadData(&module_, image_.data()), "loading a kernel");
     }
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;

@@ -19,14 +19,20 @@ std::string name_of(cl_int error) {
 
 }  // namespace
 
+// A launch can run out of memory too, since a driver may commit memory when it is first used.
 void check(cl_int error, const char* call) {
-    if (error != CL_SUCCESS) throw Failure(PAR_ERROR_DEVICE, std::string(call) + " gave " + name_of(error));
+    if (error == CL_SUCCESS) return;
+    const bool is_full = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;
+    throw Failure(is_full ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE,
+                  std::string(call) + " gave " + name_of(error));
 }
 
-void check_allocation(cl_int error, const char* call) {
-    if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY)
-        throw Failure(PAR_ERROR_MEMORY, std::string(call) + " gave " + name_of(error));
-    check(error, call);
+std::string platform_version(cl_device_id device) {
+    cl_platform_id platform = nullptr;
+    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform), nullptr);
+    return text_from([&](size_t size, char* text, size_t* needed) {
+        return clGetPlatformInfo(platform, CL_PLATFORM_VERSION, size, text, needed);
+    });
 }
 
 }  // namespace gpu::opencl

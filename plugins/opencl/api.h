@@ -12,9 +12,6 @@ namespace gpu::opencl {
 
 void check(cl_int error, const char* call);
 
-// The same, but running out of memory is PAR_ERROR_MEMORY: for what comes before a request's first launch.
-void check_allocation(cl_int error, const char* call);
-
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
@@ -40,5 +37,7 @@ inline std::string device_text(cl_device_id device, cl_device_info question) {
         return clGetDeviceInfo(device, question, size, text, needed);
     });
 }
+
+std::string platform_version(cl_device_id device);
 
 }  // namespace gpu::opencl

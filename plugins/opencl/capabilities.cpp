@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "gpu/kernel_source.h"
+#include "host_process.h"
 
 namespace gpu::opencl {
 namespace {
@@ -33,6 +34,7 @@ std::string problem_of(cl_device_id device, size_t group_size) {
     if (device_info<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) != 8 * sizeof(void*) ||
         !says(CL_DEVICE_ENDIAN_LITTLE))
         return "its addresses or byte order are not the host's";
+    if (is_pocl(device) && !has_linker()) return "PoCL needs ld, which is not on the PATH";
     if (group_size < kSmallestGroup) return "its work-groups have fewer than 16 threads";
     if (device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) < kLocalBytes)
         return "it has less than 32 KiB of local memory";

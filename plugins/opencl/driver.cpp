@@ -1,5 +1,6 @@
 #include "driver.h"
 
+#include <cxxabi.h>
 #include <unistd.h>
 
 #include "gpu/arrays.h"
@@ -20,52 +21,39 @@ public:
     void wait() override {}
 };
 
+// A driver's threads crash if they are still at work when its static objects go.
+void finish_at_exit(Connection& connection) {
+    static const pid_t kOwner = getpid();
+    const auto finish = [](void* queue) {
+        if (getpid() == kOwner) static_cast<Connection*>(queue)->finish();
+    };
+    abi::__cxa_atexit(finish, &connection, nullptr);
+}
+
 }  // namespace
-
-// A driver's threads crash if they are still compiling or running when its static objects go. Some of those
-// are made late, and so go before any exit handler runs. Only a thread's own objects go earlier.
-class OpenclDriver::FinishedAtExit {
-public:
-    FinishedAtExit() = default;
-    FinishedAtExit(const FinishedAtExit&) = delete;
-    FinishedAtExit& operator=(const FinishedAtExit&) = delete;
-
-    ~FinishedAtExit() {
-        for (uint32_t device = 0; getpid() == process_ && device < device_count(); ++device) {
-            auto& driver = static_cast<OpenclDriver&>(driver_of(device));
-            std::unique_lock lock(driver.mutex_);
-            const Connection* connection = driver.connection_.get();
-            lock.unlock();
-            if (connection != nullptr) clFinish(connection->queue.get());
-        }
-    }
-
-private:
-    pid_t process_ = getpid();
-};
 
 OpenclDriver::OpenclDriver(cl_device_id device)
     : Driver(traits_of(device)),
       device_(device),
       floats_(device),
-      compiler_(device, floats_.rounds_f32_division, [this]() -> const Connection& { return connection(); }) {
+      compiler_(device, floats_.rounds_f32_division, [this]() -> Connection& { return connection(); }) {}
+
+void OpenclDriver::vet(const par_request& request) const {
+    compiler_.require_safe();
+    floats_.vet(request);
 }
 
-uintptr_t OpenclDriver::enter() {
-    // For when a thread that never used the device ends the process.
-    static const FinishedAtExit kForProcess;
-    thread_local const FinishedAtExit kForThread;
-    return 0;
-}
-
-const Connection& OpenclDriver::connection() {
+Connection& OpenclDriver::connection() {
     const std::lock_guard lock(mutex_);
-    if (!connection_) connection_ = std::make_unique<Connection>(device_);
+    if (!connection_) {
+        connection_ = std::make_unique<Connection>(device_);
+        finish_at_exit(*connection_);
+    }
     return *connection_;
 }
 
 void* OpenclDriver::allocate(size_t bytes) {
-    void* data = clSVMAlloc(connection().context.get(), CL_MEM_READ_WRITE, bytes, 0);
+    void* data = clSVMAlloc(connection().context(), CL_MEM_READ_WRITE, bytes, 0);
     if (data == nullptr) {
         throw Failure(PAR_ERROR_MEMORY,
                       "it has no room for " + std::to_string(bytes) + " bytes (one allocation may have " +
@@ -77,10 +65,10 @@ void* OpenclDriver::allocate(size_t bytes) {
 }
 
 void OpenclDriver::release(void* data) {
-    wait(nullptr);
+    connection().finish();
     const std::lock_guard lock(mutex_);
     allocations_.erase(static_cast<char*>(data));
-    clSVMFree(connection_->context.get(), data);
+    clSVMFree(connection_->context(), data);
 }
 
 bool OpenclDriver::owns(const void* data, size_t bytes) {
@@ -91,16 +79,14 @@ bool OpenclDriver::owns(const void* data, size_t bytes) {
 }
 
 void OpenclDriver::copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) {
-    cl_command_queue queue = connection().queue_for(stream);
     const cl_bool blocks = direction != PAR_ON_DEVICE ? CL_TRUE : CL_FALSE;
-    check(clEnqueueSVMMemcpy(queue, blocks, to, from, bytes, 0, nullptr, nullptr), "a copy");
-    clFlush(queue);
+    connection().queue_work(stream, "a copy", [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueSVMMemcpy(queue, blocks, to, from, bytes, 0, nullptr, event);
+    });
 }
 
 // A stream has been declined, so it has no work.
-void OpenclDriver::wait(Stream /*stream*/) {
-    check(clFinish(connection().queue.get()), "waiting for the queue");
-}
+void OpenclDriver::wait(Stream /*stream*/) { connection().wait(); }
 
 std::unique_ptr<Event> OpenclDriver::make_event() { return std::make_unique<NoEvent>(); }
 

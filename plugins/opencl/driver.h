@@ -14,9 +14,9 @@ public:
     explicit OpenclDriver(cl_device_id device);
 
     const Compiler& compiler() override { return compiler_; }
-    void vet(const par_request& request) const override { floats_.vet(request); }
+    void vet(const par_request& request) const override;
 
-    uintptr_t enter() override;
+    uintptr_t enter() override { return 0; }
     void leave(uintptr_t /*before*/) noexcept override {}
 
     void* allocate(size_t bytes) override;
@@ -34,9 +34,7 @@ public:
     bool owns(const void* data, size_t bytes);
 
 private:
-    class FinishedAtExit;
-
-    const Connection& connection();
+    Connection& connection();
     // For keys of this many bytes, or with 0 the movers.
     const Program& fixed_program(size_t key_bytes);
 

@@ -9,7 +9,7 @@
 #include "driver.h"
 #include "gpu/llvm_users.h"
 #include "gpu/plugin.h"
-#include "kept_signals.h"
+#include "host_process.h"
 
 namespace gpu::opencl {
 namespace {

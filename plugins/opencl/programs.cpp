@@ -1,8 +1,9 @@
 #include "programs.h"
 
 #include <bit>
+#include <set>
 
-#include "kept_signals.h"
+#include "host_process.h"
 #include "opencl_kernel_texts.h"
 
 namespace gpu::opencl {
@@ -13,13 +14,39 @@ constexpr size_t kLongestQuotedLog = 600;
 // Queued launches keep what they need of it.
 class LoadedProgram final : public Program {
 public:
-    LoadedProgram(const Connection& connection, Owned<cl_program> program, size_t group_size)
-        : connection_(connection), program_(std::move(program)), group_size_(group_size) {}
+    LoadedProgram(Connection& connection, Owned<cl_program> program, size_t group_size,
+                  bool compiles_at_launch)
+        : connection_(connection),
+          program_(std::move(program)),
+          group_size_(group_size),
+          compiles_at_launch_(compiles_at_launch) {}
 
-    // A kernel object holds its arguments, so threads cannot share one.
     void launch(Stream stream, const char* name, size_t groups,
                 std::span<const Argument> arguments) const override {
-        cl_command_queue queue = connection_.queue_for(stream);
+        // PoCL has versions of a kernel for grids of different sizes.
+        const Variant variant(name, std::bit_width(groups * group_size_));
+        const bool may_compile = compiles_at_launch_ && !has_run(variant);
+        if (may_compile) require_safe_to_compile(true);
+        queue_launch(stream, name, groups * group_size_, arguments);
+        if (!may_compile) return;
+        // A compilation that was left queued would crash the process as it exits.
+        connection_.finish();
+        note_compilation();
+        const std::lock_guard lock(mutex_);
+        variants_.insert(variant);
+    }
+
+private:
+    using Variant = std::pair<std::string, size_t>;
+
+    bool has_run(const Variant& variant) const {
+        const std::lock_guard lock(mutex_);
+        return variants_.contains(variant);
+    }
+
+    // A kernel object holds its arguments, so threads cannot share one.
+    void queue_launch(Stream stream, const char* name, size_t threads,
+                      std::span<const Argument> arguments) const {
         cl_int error = CL_SUCCESS;
         const Owned<cl_kernel> kernel(clCreateKernel(program_.get(), name, &error), clReleaseKernel);
         check(error, name);
@@ -30,96 +57,106 @@ public:
                       : clSetKernelArg(kernel.get(), index, argument.bytes, &argument.bits),
                   name);
         }
-        const size_t threads = groups * group_size_;
-        check(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &threads, &group_size_, 0, nullptr,
-                                     nullptr),
-              name);
-        // It is queued, so a failure here must not read as if it were not. The next wait will see it.
-        clFlush(queue);
+        connection_.queue_work(stream, name, [&](cl_command_queue queue, cl_event* event) {
+            return clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &threads, &group_size_, 0, nullptr,
+                                          event);
+        });
     }
 
-private:
-    const Connection& connection_;
+    Connection& connection_;
     Owned<cl_program> program_;
     size_t group_size_;
+    bool compiles_at_launch_;
+    mutable std::mutex mutex_;
+    mutable std::set<Variant> variants_;
 };
 
-std::string platform_version(cl_device_id device) {
-    cl_platform_id platform = nullptr;
-    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform), nullptr);
-    return text_from([&](size_t size, char* text, size_t* needed) {
-        return clGetPlatformInfo(platform, CL_PLATFORM_VERSION, size, text, needed);
-    });
+// A kernel that needs many registers may allow fewer threads than its device.
+void require_room_for(size_t group_size, cl_program program, cl_device_id device) {
+    constexpr cl_uint kMostKernels = 4;
+    std::array<cl_kernel, kMostKernels> kernels{};
+    cl_uint count = 0;
+    check(clCreateKernelsInProgram(program, kMostKernels, kernels.data(), &count), "loading a kernel");
+    bool fits = true;
+    for (cl_kernel kernel : std::span(kernels).first(count)) {
+        size_t limit = group_size;
+        clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, nullptr);
+        fits = fits && limit >= group_size;
+        clReleaseKernel(kernel);
+    }
+    if (!fits) throw Failure(PAR_ERROR_UNSUPPORTED, "the kernel is too large for its work-groups");
 }
+
+// For the length of a call that may run the driver's compiler.
+class Compiling {
+public:
+    explicit Compiling(const DriverCompiler& compiler) { compiler.require_safe(); }
+    Compiling(const Compiling&) = delete;
+    Compiling& operator=(const Compiling&) = delete;
+    ~Compiling() { note_compilation(); }
+
+private:
+    KeptSignals signals_;
+};
 
 }  // namespace
 
-Connection::Connection(cl_device_id id)
-    : device(id), context(nullptr, clReleaseContext), queue(nullptr, clReleaseCommandQueue) {
-    const KeptSignals signals;
-    cl_int error = CL_SUCCESS;
-    context.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error));
-    check_allocation(error, "creating a context");
-    queue.reset(clCreateCommandQueueWithProperties(context.get(), device, nullptr, &error));
-    check_allocation(error, "creating a queue");
-}
-
-cl_command_queue Connection::queue_for(Stream stream) const {
-    if (stream != nullptr)
-        throw Failure(PAR_ERROR_UNSUPPORTED, "it has an OpenCL context of its own, so it takes no stream");
-    return queue.get();
-}
-
 DriverCompiler::DriverCompiler(cl_device_id device, bool rounds_f32_division,
-                               std::function<const Connection&()> connection)
-    : options_(rounds_f32_division ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w"),
+                               std::function<Connection&()> connection)
+    : is_pocl_(is_pocl(device)),
+      options_(rounds_f32_division ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w"),
       identity_(platform_version(device) + ", " + device_text(device, CL_DRIVER_VERSION) + ", " +
                 device_text(device, CL_DEVICE_NAME) + ' ' + options_),
       connection_(std::move(connection)) {}
 
+void DriverCompiler::require_safe() const { require_safe_to_compile(is_pocl_); }
+
 std::string DriverCompiler::dialect() const { return texts::kOpenclDialect; }
 
 std::string DriverCompiler::compile(const std::string& source) const {
-    const Connection& connection = connection_();
+    const Compiling compiling(*this);
+    Connection& connection = connection_();
+    cl_device_id device = connection.device();
     const char* text = source.c_str();
     cl_int error = CL_SUCCESS;
     const Owned<cl_program> program(
-        clCreateProgramWithSource(connection.context.get(), 1, &text, nullptr, &error), clReleaseProgram);
-    check_allocation(error, "creating a program");
-    error = clBuildProgram(program.get(), 1, &connection.device, options_.c_str(), nullptr, nullptr);
+        clCreateProgramWithSource(connection.context(), 1, &text, nullptr, &error), clReleaseProgram);
+    check(error, "creating a program");
+    error = clBuildProgram(program.get(), 1, &device, options_.c_str(), nullptr, nullptr);
     if (error == CL_BUILD_PROGRAM_FAILURE) {
         const std::string log = text_from([&](size_t size, char* lines, size_t* needed) {
-            return clGetProgramBuildInfo(program.get(), connection.device, CL_PROGRAM_BUILD_LOG, size, lines,
-                                         needed);
+            return clGetProgramBuildInfo(program.get(), device, CL_PROGRAM_BUILD_LOG, size, lines, needed);
         });
         throw Failure(PAR_ERROR_UNSUPPORTED,
                       "its compiler refuses the kernel: " + log.substr(0, kLongestQuotedLog));
     }
-    check_allocation(error, "compiling a kernel");
+    check(error, "compiling a kernel");
 
     size_t size = 0;
-    check_allocation(clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
-                     "asking for a compiled kernel");
+    check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+          "asking for a compiled kernel");
     std::string image(size, '\0');
     char* bytes = image.data();
-    check_allocation(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes,
-                                      static_cast<void*>(&bytes), nullptr),
-                     "asking for a compiled kernel");
+    check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes),
+                           nullptr),
+          "asking for a compiled kernel");
     return image;
 }
 
 std::unique_ptr<Program> DriverCompiler::load(const std::string& image, size_t group_size) const {
-    const Connection& connection = connection_();
+    const Compiling compiling(*this);
+    Connection& connection = connection_();
+    cl_device_id device = connection.device();
     const size_t size = image.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());
     cl_int error = CL_SUCCESS;
-    Owned<cl_program> program(clCreateProgramWithBinary(connection.context.get(), 1, &connection.device,
-                                                        &size, &bytes, nullptr, &error),
-                              clReleaseProgram);
-    check_allocation(error, "loading a kernel");
-    check_allocation(clBuildProgram(program.get(), 1, &connection.device, options_.c_str(), nullptr, nullptr),
-                     "loading a kernel");
-    return std::make_unique<LoadedProgram>(connection, std::move(program), group_size);
+    Owned<cl_program> program(
+        clCreateProgramWithBinary(connection.context(), 1, &device, &size, &bytes, nullptr, &error),
+        clReleaseProgram);
+    check(error, "loading a kernel");
+    check(clBuildProgram(program.get(), 1, &device, options_.c_str(), nullptr, nullptr), "loading a kernel");
+    require_room_for(group_size, program.get(), device);
+    return std::make_unique<LoadedProgram>(connection, std::move(program), group_size, is_pocl_);
 }
 
 }  // namespace gpu::opencl

@@ -37,7 +37,8 @@ std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault
     const std::string message = par_last_error();
     if (std::exchange(control().calls_before_fault, -1) >= 0) return kPastLastStep;
 
-    if (status != PAR_OK && (!on_device || fault == Fault::kOutOfMemory))
+    const bool is_overwritten = !is_sort && trial.arguments.size() == 1;
+    if (status != PAR_OK && (!on_device || (fault == Fault::kOutOfMemory && !is_overwritten)))
         return "the host did not take over: " + message;
     if (status != PAR_OK && message.find("hipError") == std::string::npos)
         return "no cause is given: " + message;
@@ -102,6 +103,29 @@ TEST_CASE("a fault at any step gives the right result or a clear error, and no s
         "staged in pinned memory",
         fold_trial(FoldCall::kExclusiveScan, generate(PAR_U32, 70'000, Pattern::kRandomBits, 5),
                    last_nonzero(PAR_U32), init, {}));
+}
+
+TEST_CASE("a long sort that breaks off costs the device only if it was in the caller's own memory") {
+    const Trial trial = sort_trial(generate(PAR_U8, PAR_HIP_LONGEST_FOLD + 1, Pattern::kRandomBits, 1),
+                                   PAR_ASCENDING, Layout::kPacked);
+    for (int64_t step = 0; step < 4; ++step)
+        CHECK(in_child([&] { return inject(trial, true, false, Fault::kOnce, step); }).empty());
+    CHECK_CONTAINS(in_child([&] { return inject(trial, true, true, Fault::kOnce, 1); }),
+                   "hip:0 is lost: the radix sort gave hipErrorLaunchOutOfResources");
+}
+
+TEST_CASE("a device for which the runtime has none of the kernels is left alone") {
+    const std::string seen = in_child([] {
+        control().has_kernels = false;
+        const LogLines log;
+        const Context context = lenient_context("hip");
+        par_array array{};
+        require_ok(par_alloc(context.get(), 1, PAR_I32, &array));
+        const std::string ran_on = sort_three(context.get());
+        return "space " + std::to_string(array.space) + ", " + ran_on + joined(log.lines);
+    });
+    CHECK(seen.starts_with("space 0, builtin | "));
+    CHECK_CONTAINS(seen, "looking for the plugin's kernels gave hipErrorNoBinaryForGpu");
 }
 
 TEST_CASE("a GPU that the kernels were not built for is refused before the runtime is loaded") {

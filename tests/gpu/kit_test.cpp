@@ -42,6 +42,16 @@ TEST_CASE("the kit is under 50 MB, uses its own library, and fails without a GPU
     }
 }
 
+TEST_CASE("a backend that declines more than callbacks fails the check") {
+    const Kit kit;
+    const auto with_parctl_that_says = [&](const std::string& reason) {
+        kit.folder.write("parctl", "#!/bin/sh\necho '      declined: " + reason + "'\n");
+        return kit.check_gpu({"-s", "check"}).status;
+    };
+    CHECK(with_parctl_that_says("host callbacks run on the host backend") == 0);
+    CHECK(with_parctl_that_says("par_transform: cuda:0 declines: there is no run-time compiler") == 1);
+}
+
 TEST_CASE("a finding of the memory checker fails its step") {
     const Kit kit;
     const auto with_checker_that_logs = [&](const std::string& line) {
@@ -64,8 +74,11 @@ TEST_CASE("the conformance suite and the benchmark run on the emulation") {
         {"-s", "check,bench", "-m", "1", "-n", "3000", "hip"},
         {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/emulated64", "PAR_CACHE_DIR=" PAR_BUILD "/kernel-cache"});
     INFO(finished.out << finished.err);
-    CHECK(finished.status == 0);
+    // The emulation's speed means nothing.
+    const bool has_missed = finished.out.find("MISSED\n") != std::string::npos;
+    CHECK(finished.status == (has_missed ? 3 : 0));
     CHECK_CONTAINS(finished.out, "hip:0 is host emulation of HIP");
     CHECK_CONTAINS(finished.out, "a copy of as many bytes");
-    CHECK_CONTAINS(finished.out, "check: passed\nbench: passed\n");
+    CHECK_CONTAINS(finished.out,
+                   has_missed ? "check: passed\nbench: ran, but MISSED" : "check: passed\nbench: passed\n");
 }

@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
+#include <thread>
+#include <utility>
 
 #include "conformance/guarded_array.h"
 #include "conformance/patterns.h"
@@ -29,6 +32,9 @@ struct Driver {
     size_t compilations = 0;
     int64_t calls_before_failure = -1;
 
+    bool next_event_fails = false;
+    void (*while_starting)() = [] {};
+
     bool fails() { return calls_before_failure >= 0 && calls_before_failure-- == 0; }
 } driver;
 
@@ -44,6 +50,7 @@ Function* real(Function* /*own*/, const char* name) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t size, void* answer,
                        size_t* needed) {
     const cl_int error = real(clGetDeviceInfo, __func__)(device, question, size, answer, needed);
+    driver.while_starting();
     if (question == driver.question) *static_cast<uint64_t*>(answer) &= ~driver.hidden_bits;
     return error;
 }
@@ -57,6 +64,12 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t* sizes, cl_int* error) {
     ++driver.compilations;
     return real(clCreateProgramWithSource, __func__)(context, count, texts, sizes, error);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info question, size_t size, void* answer, size_t* needed) {
+    const cl_int error = real(clGetEventInfo, __func__)(event, question, size, answer, needed);
+    if (std::exchange(driver.next_event_fails, false)) *static_cast<cl_int*>(answer) = CL_OUT_OF_RESOURCES;
+    return error;
 }
 
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* error) {
@@ -104,6 +117,16 @@ TEST_CASE("the program keeps its signal handlers and its signal stack") {
               const auto before = handlers();
               const std::string ran_on = transform_three(lenient_context("opencl").get());
               return handlers() == before ? ran_on : "changed";
+          }) == "opencl");
+}
+
+TEST_CASE("a handler that the program installs while the driver starts is kept") {
+    CHECK(in_child([] {
+              static constexpr auto kOwn = +[](int) { _exit(1); };
+              driver.while_starting = [] { std::signal(SIGUSR1, kOwn); };
+              par_device_info info{.struct_size = sizeof info};
+              require_ok(par_context_device(lenient_context("opencl").get(), &info));
+              return std::signal(SIGUSR1, SIG_DFL) == kOwn ? info.backend : "lost";
           }) == "opencl");
 }
 
@@ -225,13 +248,73 @@ TEST_CASE("a stream is declined") {
                    "takes no stream");
 }
 
-TEST_CASE("a program may exit while the driver still compiles its queued work") {
-    const TemporaryFolder cold;
-    const Finished finished =
-        client({"queue"}, {"PAR_BACKEND=opencl", "PAR_STRICT=1", "PAR_CACHE_DIR=" + cold.path().string(),
-                           "POCL_CACHE_DIR=" + cold.path().string()});
-    CHECK(finished.out == "queue: right on opencl\n");
-    CHECK(finished.status == 0);
+TEST_CASE("the driver's compiler does not take an exiting process down") {
+    const auto exit_with = [](const std::function<void()>& work) {
+        const TemporaryFolder cold;
+        return in_child([&]() -> std::string {
+            setenv("PAR_CACHE_DIR", cold.path().c_str(), 1);
+            setenv("POCL_CACHE_DIR", cold.path().c_str(), 1);
+            par_set_log_level(PAR_LOG_OFF);
+            work();
+            std::exit(0);
+        });
+    };
+    const auto queue_a_scan = [] {
+        const Context context =
+            create_context({.backend = "opencl", .strict = PAR_ON, .asynchronous = PAR_ON});
+        par_array array{};
+        require_ok(par_alloc(context.get(), 3'000'000, PAR_U32, &array));
+        for (int round = 0; round < 3; ++round)
+            require_ok(par_inclusive_scan(context.get(), array, array, PAR_SUM, nullptr));
+    };
+    CHECK(exit_with(queue_a_scan).empty());
+    CHECK(exit_with([&] {
+              std::promise<void> queued;
+              std::thread([&] {
+                  queue_a_scan();
+                  queued.set_value();
+                  pause();
+              }).detach();
+              queued.get_future().wait();
+          }).empty());
+    CHECK(exit_with([] {
+              par_array array{};
+              require_ok(par_alloc(lenient_context("opencl").get(), 1, PAR_I32, &array));
+              std::atexit([] {
+                  if (transform_three(lenient_context("opencl").get(), "(x) => x * 6 + x") != "builtin")
+                      _exit(1);
+              });
+              if (transform_three(lenient_context("opencl").get()) != "opencl") _exit(2);
+          }).empty());
+}
+
+TEST_CASE("PoCL is not asked to compile where its linker would fail, since it would abort") {
+    const auto after = [](void (*change)()) {
+        return in_child([&] {
+            change();
+            const LogLines log;
+            const std::string ran_on = transform_three(lenient_context("opencl").get());
+            return ran_on + joined(log.lines);
+        });
+    };
+    CHECK_CONTAINS(after([] { std::signal(SIGCHLD, SIG_IGN); }),
+                   "builtin | par_transform: opencl:0 declines: the program ignores SIGCHLD");
+    CHECK_CONTAINS(after([] { setenv("PATH", "/nonesuch", 1); }),
+                   "PoCL needs ld, which is not on the PATH); using builtin");
+}
+
+TEST_CASE("work that fails in the queue is reported, and the host takes over") {
+    const std::string seen = in_child([] {
+        const LogLines log;
+        const Context context = lenient_context("opencl");
+        driver.next_event_fails = true;
+        std::string ran_on = transform_three(context.get());
+        ran_on += ' ' + transform_three(context.get());
+        return ran_on + joined(log.lines);
+    });
+    CHECK_CONTAINS(seen,
+                   "builtin opencl | par_transform: opencl:0 failed to finish its work: queued work gave "
+                   "CL_OUT_OF_RESOURCES");
 }
 
 TEST_CASE("of hiprtc and PoCL, the second is refused instead of aborting the process") {

@@ -6,6 +6,7 @@
 #include "conformance/maps.h"
 #include "conformance/subject.h"
 #include "support/catch.h"
+#include "support/process.h"
 #include "support/random_expression.h"
 
 using namespace conformance;
@@ -108,7 +109,19 @@ TEST_CASE("hiprtc compiles the printed kernels, for both wavefront sizes") {
 TEST_CASE("NVRTC compiles the printed kernels") {
     if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
     compile_a_spread(VendorCompiler("cuda", "80"));
+}
 
+TEST_CASE("NVRTC works from a folder that the dynamic linker does not know") {
+    if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
+    const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+    const tests::Finished finished =
+        tests::run({"ld.so", "--inhibit-cache", program, "NVRTC rounds as the host does"},
+                   {"LD_LIBRARY_PATH=", "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/compilers"});
+    CHECK_CONTAINS(finished.out, "All tests passed (2 assertions");
+}
+
+TEST_CASE("NVRTC rounds as the host does") {
+    if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
     const Operator op = parse("(x, y) => sqrt(x * y + x) / y");
     // A device that is newer than NVRTC gets PTX, which shows how it rounds.
     CHECK_CONTAINS(VendorCompiler("cuda", "990").transform(op.get(), {PAR_F32, PAR_F32}, PAR_F32),

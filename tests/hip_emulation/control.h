@@ -10,7 +10,7 @@ namespace emulation {
 inline constexpr int kDevices = 2;
 
 enum class Fault {
-    kOutOfMemory,  // one call that takes memory fails
+    kOutOfMemory,  // one call that takes memory fails, as a launch may to load its kernel
     kOnce,         // one call that queues work fails, and does nothing
     kSticky        // that call and all later ones on its device fail, as after a GPU's fault
 };
@@ -28,6 +28,7 @@ struct Control {
     // The fault strikes after this many calls that it could have struck. Negative: never, or it has.
     int64_t calls_before_fault = -1;
     Fault fault = Fault::kOnce;
+    bool has_kernels = true;
     // Where the plugin looks for hiprtc, at its first expression.
     const char* compiler_library = "libpar_hip_emulation.so";
     // Read when the plugin is probed. Empty: the one that the kernels were compiled for.

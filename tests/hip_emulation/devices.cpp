@@ -89,6 +89,10 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
     });
 }
 
+hipError_t hipFuncGetAttributes(hipFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+    return device_call([] { return control().has_kernels ? hipSuccess : hipErrorNoBinaryForGpu; });
+}
+
 hipError_t hipGetLastError() { return std::exchange(last_error(), hipSuccess); }
 
 const char* hipGetErrorName(hipError_t error) {
@@ -99,6 +103,7 @@ const char* hipGetErrorName(hipError_t error) {
         case hipErrorInvalidImage: return "hipErrorInvalidImage";
         case hipErrorInvalidValue: return "hipErrorInvalidValue";
         case hipErrorLaunchOutOfResources: return "hipErrorLaunchOutOfResources";
+        case hipErrorNoBinaryForGpu: return "hipErrorNoBinaryForGpu";
         default: return "hipErrorUnknown";
     }
 }

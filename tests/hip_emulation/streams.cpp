@@ -69,6 +69,7 @@ hipError_t queue(hipStream_t handle, std::function<void()> work) {
 hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel) {
     const bool is_flat = groups.y * groups.z * threads.y * threads.z == 1;
     if (!is_flat || groups.x == 0 || threads.x == 0 || threads.x > kMostThreads) return hipErrorInvalidValue;
+    if (allocation_fails()) return hipErrorOutOfMemory;
     ++control().launches;
     return queue(handle,
                  [=, body = std::move(kernel)] { run_kernel(groups.x, threads.x, wavefront_size(), body); });

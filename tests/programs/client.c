@@ -110,26 +110,16 @@ static void fork_child(void) {
     exit(status != 0);
 }
 
-/* It does not wait for the work. */
-static void queue_work(void) {
-    const par_options options = {.struct_size = sizeof options, .asynchronous = PAR_ON};
-    par_array array = {0};
-    par_status status = par_context_create(&options, &context);
-    if (status == PAR_OK) status = par_alloc(context, LARGE, PAR_U32, &array);
-    if (status == PAR_OK) status = par_inclusive_scan(context, array, array, PAR_SUM, NULL);
-    report("queue", status, 1);
-}
-
 static void sort_at_exit(void) { atexit(sort_large); }
 
 int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*take)(void);
-    } steps[] = {{"sort", sort_large},      {"small", sort_small},     {"callback", call_back},
-                 {"describe", describe},    {"options", use_options},  {"list", list_backends},
-                 {"process", show_process}, {"one-cpu", use_one_cpu},  {"limit-memory", limit_memory},
-                 {"fork", fork_child},      {"at-exit", sort_at_exit}, {"queue", queue_work}};
+    } steps[] = {{"sort", sort_large},      {"small", sort_small},    {"callback", call_back},
+                 {"describe", describe},    {"options", use_options}, {"list", list_backends},
+                 {"process", show_process}, {"one-cpu", use_one_cpu}, {"limit-memory", limit_memory},
+                 {"fork", fork_child},      {"at-exit", sort_at_exit}};
     alarm(SECONDS_BEFORE_A_HANG);
     for (int argument = 1; argument < argc; ++argument) {
         size_t step = 0;

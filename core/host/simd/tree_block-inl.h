@@ -64,17 +64,30 @@ HWY_INLINE auto load_once(const T* in) {
     return vector;
 }
 
-// Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. Lane k
-// is then a total of kVectors elements of vector k % kVectors.
-template <Op kOp, size_t kVectors, class T>
-HWY_INLINE auto totals_of_vectors(const T* in) {
+// Vector k of kNode that hold a node for each lane. Where a node is half a vector, nodes k and k + kNode go
+// together, so that the totals come out in order.
+template <size_t kNode, class T>
+HWY_INLINE auto load_nodes(const T* in, size_t k) {
+    if constexpr (kNode == kTreeLanes<T>) {
+        return load_once(in + k * kNode);
+    } else {
+        const hn::Half<TreeTag<T>> half;
+        return hn::Combine(TreeTag<T>(), hn::LoadU(half, in + (k + kNode) * kNode),
+                           hn::LoadU(half, in + k * kNode));
+    }
+}
+
+// Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. After
+// kNode vectors, lane k is the total of node k.
+template <Op kOp, size_t kNode, size_t kVectors = kNode, class T>
+HWY_INLINE auto totals_of_vectors(const T* in, size_t first = 0) {
     if constexpr (kVectors == 1) {
-        return load_once(in);
+        return load_nodes<kNode>(in, first);
     } else {
         const TreeTag<T> d;
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
-        const auto a = totals_of_vectors<kOp, kVectors / 2>(in);
-        const auto b = totals_of_vectors<kOp, kVectors / 2>(in + kVectors / 2 * kTreeLanes<T>);
+        const auto a = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first);
+        const auto b = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first + kVectors / 2);
         if constexpr (kPartBytes == 4) {
             return apply_to_vectors<kOp>(hn::OddEven(b, a), hn::Shuffle2301(hn::OddEven(a, b)));
         } else if constexpr (kPartBytes == 8) {
@@ -160,12 +173,7 @@ HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals, [[maybe_unused
     for (; node + kTreeLanes<T> <= nodes; node += kTreeLanes<T>) {
         for (size_t j = 0; prefetches && j < kNode * kTreeLanes<T>; j += kCacheLineBytes / sizeof(T))
             __builtin_prefetch(in + node * kNode + j + kTreePrefetchBytes / sizeof(T));
-        auto vector = totals_of_vectors<kOp, kNode>(in + node * kNode);
-        if constexpr (kNode != kTreeLanes<T>) {
-            static constexpr std::array<int32_t, 8> kInOrder{0, 4, 1, 5, 2, 6, 3, 7};
-            vector = hn::TableLookupLanes(vector, hn::SetTableIndices(d, kInOrder.data()));
-        }
-        hn::StoreU(vector, d, totals + node);
+        hn::StoreU(totals_of_vectors<kOp, kNode>(in + node * kNode), d, totals + node);
     }
 #endif
     for (; node < nodes; ++node) totals[node] = total_of_few<kOp, kNode>(in + node * kNode, kNode);
@@ -177,6 +185,7 @@ HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes)
     constexpr size_t kNode = kScanNode<T>;
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
     for (; node + kStepNodes<T> <= nodes; node += kStepNodes<T>)
         scan_step<kOp>(in + node * kNode, out + node * kNode, prefixes + node);
 #endif

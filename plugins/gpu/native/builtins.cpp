@@ -73,7 +73,10 @@ public:
         lay_out(scratch_.data());
     }
 
-    void run() { kind_ == FoldKind::kReduce ? reduce() : scan(); }
+    void run() {
+        if (kind_ == FoldKind::kReduce) return reduce();
+        run_overwriting(has_written_, [&] { scan(); });
+    }
 
 private:
     void reduce() {
@@ -94,11 +97,14 @@ private:
             const par_array out = slice(out_, index * piece_, size_of_piece(index));
             const par_array& work = is_buffered_ ? buffer_ : out;
             const par_array in = elements(index, work);
+            has_written_ = has_written_ || (!reads_in_place_ && !is_buffered_);
             const bool needs_last_input = !is_inclusive && index + 1 < pieces_;
             if (needs_last_input) combine(operand(slice(in, in.size - 1, 1)), kAbsent, last_input);
 
             call_vendor(in, work, index == 0 ? init() : neutral(builtin_, out_.type));
+            has_written_ = has_written_ || !is_buffered_;
             if (carry.type != 0 || is_buffered_) combine(operand(work), carry, out);
+            has_written_ = true;
 
             const par_array last_result = slice(out, out.size - 1, 1);
             if (needs_last_input) combine(operand(last_result), operand(last_input), next_carry);
@@ -169,6 +175,7 @@ private:
     par_array buffer_{};
     par_array notes_{};  // what one piece leaves for later
     Scratch scratch_;
+    bool has_written_ = false;
 };
 
 }  // namespace

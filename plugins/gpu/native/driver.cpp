@@ -1,5 +1,6 @@
 // The driver of hip.so and cuda.so, and their entry point.
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include "gpu/native/builtins.h"
@@ -58,6 +59,13 @@ public:
     uintptr_t enter() override {
         const uintptr_t before = vendor::enter(device_);
         forget_last_error();
+        // A fitting architecture is not enough: a driver may be too old for the PTX, and ROCm 6 may stop
+        // loading code at the first GPU that it has none for.
+        if (const Error error = has_kernels_ ? GPU_API(Success) : find_kernels(); error != GPU_API(Success)) {
+            vendor::leave(before);
+            check(error, "looking for the plugin's kernels");
+        }
+        has_kernels_ = true;
         return before;
     }
 
@@ -65,8 +73,7 @@ public:
 
     void* allocate(size_t bytes) override {
         void* data = nullptr;
-        check_allocation(GPU_API(Malloc)(&data, bytes),
-                         ("allocating " + std::to_string(bytes) + " bytes").c_str());
+        check(GPU_API(Malloc)(&data, bytes), ("allocating " + std::to_string(bytes) + " bytes").c_str());
         return data;
     }
 
@@ -97,6 +104,7 @@ public:
 private:
     int device_;
     std::string architecture_;
+    std::atomic<bool> has_kernels_ = false;
     Transfers transfers_;
     Movers movers_;
     std::mutex compiler_mutex_;

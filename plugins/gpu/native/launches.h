@@ -22,6 +22,9 @@ struct Workspace {
 
 // ---- moves.cu ----
 
+// Whether the runtime has this plugin's code for the current device.
+Error find_kernels();
+
 // A kernel of kernels/move.cl, by name.
 Error launch_mover(NativeStream stream, const char* kernel, unsigned groups, const Argument* arguments);
 

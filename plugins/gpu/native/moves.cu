@@ -26,6 +26,11 @@ Error launch_with(NativeStream stream, unsigned groups, void (*kernel)(Parameter
 
 }  // namespace
 
+Error find_kernels() {
+    GPU_API(FuncAttributes) attributes{};
+    return GPU_API(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(par_count_up));
+}
+
 Error launch_mover(NativeStream stream, const char* kernel, unsigned groups, const Argument* arguments) {
     return std::string_view(kernel) == "par_move" ? launch_with(stream, groups, par_move, arguments)
                                                   : launch_with(stream, groups, par_count_up, arguments);

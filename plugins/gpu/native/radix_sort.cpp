@@ -2,6 +2,8 @@
 // signed to unsigned, descending to ascending. Narrow keys with values are widened on the way.
 #include "gpu/native/radix_sort.h"
 
+#include <algorithm>
+
 #include "gpu/arrays.h"
 #include "gpu/native/transfers.h"
 #include "gpu/scratch_pool.h"
@@ -10,7 +12,7 @@ namespace gpu::native {
 namespace {
 
 // Up to here each pass is one launch, so a launch that fails leaves whole the keys that the sort began in.
-constexpr size_t kLargestAtomicSort = size_t{1} << 27;
+constexpr size_t kLargestAtomicSort = std::min(size_t{1} << 27, vendor::kLongestFold);
 
 SortFunction find_sort(par_type key, size_t value_bytes) {
     return (size_of(key) == sizeof(uint64_t) ? find_sort64 : find_sort32)(key, value_bytes);
@@ -58,17 +60,17 @@ public:
 
     void run(NativeStream stream) {
         if (is_recoded()) check(recode(stream, job_.keys, work_, mask_), "recoding keys");
-        bool nans_are_away = false;
+        bool is_sorting = false;
         try {
             if (is_float(work_.type)) {
                 check(count_nans(stream, work_, stash_), "counting NaNs");
                 check(move_nans(stream, work_, stash_, NanMove::kPutAway), "moving NaNs");
-                nans_are_away = true;
             }
+            is_sorting = true;
             check(function_(stream, workspace_, buffers_), "the radix sort");
         } catch (const Failure& failure) {
-            if (work_.size > kLargestAtomicSort) throw Loss(failure.what());
-            if (nans_are_away) put_back_unsorted_nans(stream);
+            if (is_sorting && work_.size > kLargestAtomicSort) throw Loss(failure.what());
+            if (is_sorting && is_float(work_.type)) put_back_unsorted_nans(stream);
             decode(stream, work_);
             throw;
         }

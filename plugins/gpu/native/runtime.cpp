@@ -3,20 +3,10 @@
 namespace gpu::native {
 namespace {
 
-void check_as(par_status status, Error error, const char* call) {
-    if (error == GPU_API(Success)) return;
-    forget_last_error();
-    const std::string name = GPU_API(GetErrorName)(error);
-    const std::string meaning = GPU_API(GetErrorString)(error);
-    throw Failure(status,
-                  std::string(call) + " gave " + name + (meaning == name ? "" : " (" + meaning + ')'));
-}
-
 class NativeEvent final : public Event {
 public:
     NativeEvent() {
-        check_allocation(GPU_API(EventCreateWithFlags)(&event_, GPU_API(EventDisableTiming)),
-                         "creating an event");
+        check(GPU_API(EventCreateWithFlags)(&event_, GPU_API(EventDisableTiming)), "creating an event");
     }
     NativeEvent(const NativeEvent&) = delete;
     NativeEvent& operator=(const NativeEvent&) = delete;
@@ -47,10 +37,14 @@ private:
 
 }  // namespace
 
-void check(Error error, const char* call) { check_as(PAR_ERROR_DEVICE, error, call); }
-
-void check_allocation(Error error, const char* call) {
-    check_as(error == GPU_API(ErrorMemoryAllocation) ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE, error, call);
+// A launch can run out of memory too, since kernels are loaded when they are first used.
+void check(Error error, const char* call) {
+    if (error == GPU_API(Success)) return;
+    forget_last_error();
+    const std::string name = GPU_API(GetErrorName)(error);
+    const std::string meaning = GPU_API(GetErrorString)(error);
+    throw Failure(error == GPU_API(ErrorMemoryAllocation) ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE,
+                  std::string(call) + " gave " + name + (meaning == name ? "" : " (" + meaning + ')'));
 }
 
 std::unique_ptr<Event> create_event() { return std::make_unique<NativeEvent>(); }

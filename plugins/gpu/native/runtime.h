@@ -8,11 +8,7 @@ namespace gpu::native {
 
 inline NativeStream as_native(Stream stream) { return static_cast<NativeStream>(stream); }
 
-// A failure is the device's.
 void check(Error error, const char* call);
-
-// The same, but running out of memory is PAR_ERROR_MEMORY: for what comes before a request's first launch.
-void check_allocation(Error error, const char* call);
 
 // The runtime remembers an error, and the vendor's algorithms would take it for their own.
 inline void forget_last_error() { static_cast<void>(GPU_API(GetLastError)()); }

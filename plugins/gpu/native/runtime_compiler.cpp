@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <filesystem>
 #include <mutex>
 
 #include "gpu_kernel_texts.h"
@@ -12,11 +11,10 @@ namespace {
 
 constexpr size_t kLongestQuotedLog = 600;
 
-// The version that a library reports stays the same through its patch releases, but its file's name does not.
-std::string file_of(void* function) {
+std::filesystem::path file_of(void* function) {
     Dl_info info{};
     std::error_code ignored;
-    return dladdr(function, &info) != 0 ? std::filesystem::canonical(info.dli_fname, ignored).filename() : "";
+    return dladdr(function, &info) != 0 ? std::filesystem::canonical(info.dli_fname, ignored) : "";
 }
 
 }  // namespace
@@ -40,7 +38,12 @@ RuntimeCompiler::RuntimeCompiler(std::string prefix, const std::vector<std::stri
     int major = 0;
     int minor = 0;
     check(function<int(int*, int*)>("Version")(&major, &minor));
-    version_ = std::to_string(major) + '.' + std::to_string(minor) + " (" + file_of(find("Version")) + ')';
+    version_ = std::to_string(major) + '.' + std::to_string(minor);
+    file_ = file_of(find("Version"));
+}
+
+void RuntimeCompiler::open_companion(const std::string& stem) const {
+    dlopen((file_.parent_path() / (stem + version_)).c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 }
 
 void RuntimeCompiler::configure(std::vector<std::string> options, std::string product) {
@@ -49,7 +52,8 @@ void RuntimeCompiler::configure(std::vector<std::string> options, std::string pr
 }
 
 std::string RuntimeCompiler::identity() const {
-    std::string text = prefix_ + ' ' + version_;
+    // The version stays the same through patch releases, but the file's name does not.
+    std::string text = prefix_ + ' ' + version_ + " (" + file_.filename().string() + ')';
     for (const std::string& option : options_) text += ' ' + option;
     return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <vector>
 
 #include "gpu/driver.h"
@@ -12,6 +13,9 @@ class RuntimeCompiler final : public Compiler {
 public:
     // Takes the first of the libraries that has functions with this prefix, or declines.
     RuntimeCompiler(std::string prefix, const std::vector<std::string>& libraries);
+
+    // Opens the library beside this one whose name is `stem` and the version.
+    void open_companion(const std::string& stem) const;
 
     // `product` names what is made, as in nvrtcGetCUBIN.
     void configure(std::vector<std::string> options, std::string product);
@@ -33,6 +37,7 @@ private:
 
     std::string prefix_;
     void* library_ = nullptr;
+    std::filesystem::path file_;
     std::string version_;
     std::vector<std::string> options_;
     std::string product_;

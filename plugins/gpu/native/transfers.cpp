@@ -43,7 +43,7 @@ void wait_for(Stream stream) {
 
 Transfers::Buffer::Buffer() : last_use(create_event()), data(nullptr, free_pinned) {
     void* pinned = nullptr;
-    check_allocation(vendor::allocate_pinned(&pinned, kBufferBytes), "allocating pinned memory");
+    check(vendor::allocate_pinned(&pinned, kBufferBytes), "allocating pinned memory");
     data.reset(static_cast<char*>(pinned));
 }
 
