@@ -18,18 +18,15 @@ void PrefixTree::append(size_t blocks, Combiner& combiner) {
 }
 
 const std::byte* PrefixTree::prefix(Combiner& combiner) {
-    const std::byte* before =
-        known_prefixes_ == 0 ? init_ : prefixes_ + (known_prefixes_ - 1) * element_size_;
     for (; known_prefixes_ < depth_; ++known_prefixes_) {
-        std::byte* next = prefixes_ + known_prefixes_ * element_size_;
-        if (before != nullptr) {
-            combiner.combine(before, total(known_prefixes_), next);
+        const size_t level = known_prefixes_;
+        if (level == 0 && init_ == nullptr) {
+            std::memcpy(prefix_at(0), total(0), element_size_);
         } else {
-            std::memcpy(next, total(known_prefixes_), element_size_);
+            combiner.combine(level == 0 ? init_ : prefix_at(level - 1), total(level), prefix_at(level));
         }
-        before = next;
     }
-    return before;
+    return depth_ == 0 ? init_ : prefix_at(depth_ - 1);
 }
 
 }  // namespace libpar::host

@@ -24,6 +24,7 @@ public:
 
 private:
     std::byte* total(size_t level) const { return totals_ + level * element_size_; }
+    std::byte* prefix_at(size_t level) const { return prefixes_ + level * element_size_; }
 
     size_t element_size_;
     const std::byte* init_;

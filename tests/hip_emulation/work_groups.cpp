@@ -31,6 +31,9 @@ par_switch_stacks:
     ret
 )");
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): rocPRIM declares it
+extern "C" void __builtin_amdgcn_s_sleep(int /*cycles*/) {}
+
 namespace emulation {
 namespace {
 

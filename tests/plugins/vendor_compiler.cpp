@@ -11,7 +11,8 @@ namespace {
 par_status compile(const par_request* request) {
     return gpu::status_of([&] {
         constexpr size_t kGroupSize = 256;
-        const auto compiler = gpu::vendor::open_compiler(std::getenv("PAR_TEST_ARCHITECTURE"));
+        const char* architecture = std::getenv("PAR_TEST_ARCHITECTURE");
+        const auto compiler = gpu::vendor::open_compiler(architecture != nullptr ? architecture : "none");
         const std::string image =
             compiler->compile(gpu::print_kernels(*request, compiler->dialect(), kGroupSize));
         if (image.starts_with("\177ELF"))

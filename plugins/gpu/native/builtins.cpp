@@ -186,8 +186,8 @@ bool is_builtin(const par_request& request) {
     // The vendors add and multiply floats in an order of their own.
     const bool rounds = is_float(request.outputs[0].type) && (request.combine->builtin == PAR_OP_SUM ||
                                                               request.combine->builtin == PAR_OP_PRODUCT);
-    return request.combine->kind == PAR_OPERATION_BUILTIN &&
-           !(rounds && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0);
+    const bool needs_tree_order = rounds && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0;
+    return request.combine->kind == PAR_OPERATION_BUILTIN && !needs_tree_order;
 }
 
 void run_builtin(const par_request& request, ScratchPool& pool) {

@@ -87,7 +87,6 @@ inline int __mbcnt_hi(unsigned mask, int count) {
 inline void __threadfence() {}
 inline void __threadfence_block() {}
 inline void __threadfence_system() {}
-inline void __builtin_amdgcn_s_sleep(int /*cycles*/) {}
 
 template <class T, class Value>
 T atomicExch(T* place, Value value) {
