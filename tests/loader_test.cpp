@@ -122,9 +122,13 @@ TEST_CASE("plugins are found beside a library that has been moved") {
 }
 
 TEST_CASE("shipped plugins are opened only as far as a call needs") {
-    const Finished finished = client({"sort"}, {"PAR_LOG=info", "PAR_PLUGIN_PATH="});
-    CHECK(count_lines(finished.err) == 1);
-    CHECK_CONTAINS(finished.err, "/" + kBest + ".so\n");
+    // Only under auto may a large sort look for a GPU.
+    for (const auto& [step, backend] : {std::pair("small", "auto"), std::pair("sort", "host")}) {
+        const Finished finished =
+            client({step}, {"PAR_LOG=info", "PAR_PLUGIN_PATH=", std::string("PAR_BACKEND=") + backend});
+        CHECK(count_lines(finished.err) == 1);
+        CHECK_CONTAINS(finished.err, "/" + kBest + ".so\n");
+    }
 }
 
 TEST_CASE("plugins with older and newer tables work") {
