@@ -33,8 +33,8 @@ cudaError_t sort_pairs(cudaStream_t stream, native::Workspace& room, native::Rad
     if (is_needlessly_wide<Size>(job)) return sort_pairs<Key, Value, int>(stream, room, job);
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     auto values = double_buffer<Value>(job.values, job.spare_values);
-    const cudaError_t error = cub::DeviceRadixSort::SortPairs(room.data, room.bytes, keys, values, job.size,
-                                                              0, job.key_bits, stream);
+    const cudaError_t error = cub::DeviceRadixSort::SortPairs(
+        room.data, room.bytes, keys, values, static_cast<Size>(job.size), 0, job.key_bits, stream);
     job.keys = keys.Current();
     job.values = values.Current();
     return error;
