@@ -22,6 +22,14 @@ par_array view(const std::vector<T>& values) {
     return par_host_array(values.data(), values.size(), type_of<T>());
 }
 
+// -1, 0 and 1, so every order of adding them gives the same, exact result.
+template <class T>
+std::vector<T> small_numbers(size_t size, std::mt19937_64& random) {
+    std::vector<T> values(size);
+    std::ranges::generate(values, [&] { return static_cast<T>(static_cast<int>(random() % 3) - 1); });
+    return values;
+}
+
 enum class Pattern : uint8_t { kUniform, kNormal, kFewDistinct, kZerosAndOnes, kZipf, kNearlySorted };
 
 // Uniform means all bit patterns for integers, and 0 to 1 for floats.

@@ -16,16 +16,12 @@ struct Data {
     std::vector<T> x, y, out, expected;
 };
 
-// The inputs are -1, 0 and 1, so every order of adding them gives the same, exact result.
 template <class T, class Expect>
 Contest contest_on(const std::shared_ptr<Data<T>>& d, size_t size, size_t out_size, const Expect& expect) {
     const auto make_input = [=](uint64_t seed) {
         std::mt19937_64 random(seed);
-        for (std::vector<T>* values : {&d->x, &d->y}) {
-            values->resize(size);
-            std::ranges::generate(*values,
-                                  [&] { return static_cast<T>(static_cast<int>(random() % 3) - 1); });
-        }
+        d->x = small_numbers<T>(size, random);
+        d->y = small_numbers<T>(size, random);
         d->expected.resize(out_size);
         expect(*d);
     };

@@ -121,15 +121,6 @@ Contest sort(size_t size) {
     return contest;
 }
 
-// The inputs are -1, 0 and 1, so every order of adding them gives the same, exact result.
-template <class T>
-std::vector<T> small_numbers(size_t size, uint64_t seed) {
-    std::mt19937_64 random(seed);
-    std::vector<T> values(size);
-    std::ranges::generate(values, [&] { return static_cast<T>(static_cast<int>(random() % 3) - 1); });
-    return values;
-}
-
 template <class T, native::FoldKind kKind>
 Contest sum(size_t size) {
     constexpr bool kIsReduce = kKind == native::FoldKind::kReduce;
@@ -142,7 +133,8 @@ Contest sum(size_t size) {
         memory->workspace_for([&](native::Workspace& asked) { return peer_sum(asked, job); });
     return {.make_input =
                 [=](uint64_t seed) {
-                    std::vector<T> host = small_numbers<T>(size, seed);
+                    std::mt19937_64 random(seed);
+                    std::vector<T> host = small_numbers<T>(size, random);
                     copy(view(host), in);
                     std::partial_sum(host.begin(), host.end(), host.begin());
                     copy(par_slice(view(host), size - out.size, out.size), expected);
@@ -167,8 +159,9 @@ Contest axpy(size_t size) {
     return {
         .make_input =
             [=](uint64_t seed) {
-                const std::vector<float> x = small_numbers<float>(size, 2 * seed);
-                std::vector<float> y = small_numbers<float>(size, 2 * seed + 1);
+                std::mt19937_64 random(seed);
+                const std::vector<float> x = small_numbers<float>(size, random);
+                std::vector<float> y = small_numbers<float>(size, random);
                 copy(view(x), in[0]);
                 copy(view(y), in[1]);
                 for (size_t j = 0; j < size; ++j) y[j] += 2.5F * x[j];
