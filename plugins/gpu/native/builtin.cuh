@@ -1,6 +1,5 @@
 // Any built-in operator, chosen at run time, so that one kernel for each width serves them all. Every
-// candidate is computed and one is selected: that costs less than the wait for memory, while branches
-// in the vendors' unrolled loops take minutes to compile.
+// candidate is computed and one is selected, which keeps branches out of the vendors' unrolled loops.
 #pragma once
 
 #include <type_traits>
