@@ -16,7 +16,9 @@ bool uses_tree_kernels(const Host& host, const Request& request) {
 
 Tiling::Tiling(const Host& host, const Request& request)
     : element_size(size_of(request.outputs[0].type)),
-      block(std::max<size_t>(kBlockBytes / element_size, 2)),
+      // Numbers need no division, which a small call would notice.
+      block(is_number(request.outputs[0].type) ? kBlockBytes >> std::countr_zero(element_size)
+                                               : std::max<size_t>(kBlockBytes / element_size, 2)),
       chunk(block * (kChunkBytes / kBlockBytes)) {
     if (request.algorithm == Algorithm::kReduce && uses_tree_kernels(host, request))
         block = kTreeBlockBytes / element_size;
@@ -35,8 +37,14 @@ Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
     } else {
         builtin_ = &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
         has_tree_order_ = uses_tree_kernels(host, request);
-        if (has_tree_order_ && request.algorithm != Algorithm::kReduce)
-            trees_ = arena.take(tiling_.blocks_per_chunk() * builtin_->tree_bytes);
+        const bool is_far =
+            request.size * tiling_.element_size > kUnprefetchedTreeBytes && request.map.is_absent();
+        reduce_kernel_ = !has_tree_order_ ? builtin_->reduce
+                         : is_far         ? builtin_->reduce_tree_prefetching
+                                          : builtin_->reduce_tree;
+        if (!has_tree_order_ || request.algorithm == Algorithm::kReduce) return;
+        tree_bytes_ = builtin_->tree_bytes(std::min(tiling_.block, request.size));
+        trees_ = arena.take((request.size > tiling_.chunk ? tiling_.blocks_per_chunk() : 1) * tree_bytes_);
     }
 }
 
@@ -45,8 +53,7 @@ bool Combiner::is_exact(const Request& request) {
 }
 
 void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total) {
-    if (builtin_ != nullptr)
-        return (has_tree_order_ ? builtin_->reduce_tree : builtin_->reduce)(in, count, total);
+    if (builtin_ != nullptr) return reduce_kernel_(in, count, total);
     if (expression_) return expression_->reduce(in, count, total);
     fold_by_callback(nullptr, in, nullptr, count);
     std::memcpy(total, running_, tiling_.element_size);

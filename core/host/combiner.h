@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "host/host.h"
 #include "host/pairwise_combiner.h"
 #include "host/simd/builtins.h"
@@ -11,7 +13,10 @@ namespace libpar::host {
 struct Tiling {
     Tiling(const Host& host, const Request& request);
 
-    size_t blocks_per_chunk() const { return chunk / block; }
+    // A power of two.
+    size_t blocks_per_chunk() const {
+        return size_t{1} << (std::countr_zero(chunk) - std::countr_zero(block));
+    }
 
     size_t element_size;
     size_t block;  // elements
@@ -60,7 +65,7 @@ public:
 
 private:
     void total_block(const std::byte* in, size_t count, size_t position);
-    std::byte* tree(size_t position) const { return trees_ + position * builtin_->tree_bytes; }
+    std::byte* tree(size_t position) const { return trees_ + position * tree_bytes_; }
 
     // Folds `in` into running_, which starts from `carry` or else from the first element.
     void fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count);
@@ -70,12 +75,14 @@ private:
     std::byte* pair_;
     // One of these three kinds.
     const BuiltinKernels* builtin_ = nullptr;
+    decltype(BuiltinKernels::reduce) reduce_kernel_ = nullptr;
     std::optional<PairwiseCombiner> expression_;
     const CombineCallback* callback_;
     std::byte* running_ = nullptr;
     bool has_tree_order_ = false;
     // In a scan, reduce_chunk keeps a built-in's trees for the calls of scan_tree_block that follow it.
     std::byte* trees_ = nullptr;
+    size_t tree_bytes_ = 0;
     size_t kept_trees_ = 0;
     size_t next_tree_ = 0;
 };

@@ -46,7 +46,7 @@ public:
     std::byte* data() { return block_.empty() ? local_.data() : block_.data(); }
 
 private:
-    alignas(kCacheLineBytes) std::array<std::byte, 1024> local_;
+    alignas(kCacheLineBytes) std::array<std::byte, 4096> local_;
     ScratchPool& pool_;
     std::span<std::byte> block_;
 };

@@ -77,6 +77,17 @@ HWY_INLINE auto load_nodes(const T* in, size_t k) {
     }
 }
 
+// The even lanes of a's and then of b's, in each half; or the odd ones. For 4-byte lanes.
+template <int kFirst, class V>
+HWY_INLINE V alternate_lanes(V a, V b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    return V{_mm256_shuffle_ps(a.raw, b.raw, kFirst == 0 ? 0x88 : 0xdd)};
+#else
+    const hn::DFromV<V> d;
+    return kFirst == 0 ? hn::ConcatEven(d, b, a) : hn::ConcatOdd(d, b, a);
+#endif
+}
+
 // Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. After
 // kNode vectors, lane k is the total of node k.
 template <Op kOp, size_t kNode, size_t kVectors = kNode, class T>
@@ -88,7 +99,9 @@ HWY_INLINE auto totals_of_vectors(const T* in, size_t first = 0) {
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
         const auto a = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first);
         const auto b = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first + kVectors / 2);
-        if constexpr (kPartBytes == 4) {
+        if constexpr (sizeof(T) == 4 && kNode == 4) {
+            return apply_to_vectors<kOp>(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
+        } else if constexpr (kPartBytes == 4) {
             return apply_to_vectors<kOp>(hn::OddEven(b, a), hn::Shuffle2301(hn::OddEven(a, b)));
         } else if constexpr (kPartBytes == 8) {
             const hn::Repartition<double, TreeTag<T>> wide;
@@ -97,24 +110,41 @@ HWY_INLINE auto totals_of_vectors(const T* in, size_t first = 0) {
             return apply_to_vectors<kOp>(hn::BitCast(d, hn::InterleaveLower(wide, wide_a, wide_b)),
                                          hn::BitCast(d, hn::InterleaveUpper(wide, wide_a, wide_b)));
         } else {
-            return apply_to_vectors<kOp>(hn::ConcatLowerLower(d, b, a), hn::ConcatUpperUpper(d, b, a));
+            // Sums and products commute, so a blend can stand in for one of two slow shuffles.
+            return apply_to_vectors<kOp>(hn::ConcatUpperLower(d, b, a), hn::ConcatLowerUpper(d, b, a));
         }
     }
 }
 
-// Lane k is lane kLanes[k] of its own half of the vector. For 4-byte lanes.
-template <int... kLanes, class V>
-HWY_INLINE V shuffled(V vector) {
-    const hn::DFromV<V> d;
-    const hn::RebindToUnsigned<decltype(d)> words;
-    HWY_ALIGN_MAX static constexpr std::array<uint32_t, sizeof...(kLanes)> kBytes{0x03020100U +
-                                                                                  0x04040404U * kLanes...};
-    return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(words, vector), hn::Load(words, kBytes.data())));
-}
-
 // The nodes that scan_step takes.
 template <class T>
-inline constexpr size_t kStepNodes = sizeof(T) == 8 && kTreeLanes<T> == 4 ? 4 : kTreeLanes<T> / kScanNode<T>;
+inline constexpr size_t kStepNodes = sizeof(T) == 4       ? kTreeLanes<T> / 2
+                                     : kTreeLanes<T> == 4 ? 4
+                                                          : 1;
+
+// Two vectors of narrow nodes. The results at odd places are the prefixes of whole pairs, and each of
+// the others follows from the pair before it.
+template <Op kOp, class T>
+HWY_INLINE void scan_narrow_nodes(const T* in, T* out, const T* prefixes) {
+    const TreeTag<T> d;
+    const auto first = load_once(in);
+    const auto second = load_once(in + kTreeLanes<T>);
+    // Before and after each node.
+    auto bounds = hn::Undefined(d);
+    if constexpr (kTreeLanes<T> == 4) {
+        bounds = hn::InterleaveLower(d, hn::LoadU(d, prefixes), hn::LoadU(d, prefixes + 1));
+    } else {
+        const hn::Half<TreeTag<T>> half;
+        bounds = hn::Combine(d, hn::LoadU(half, prefixes + 1), hn::LoadU(half, prefixes));
+    }
+    const auto evens = alternate_lanes<0>(first, second);
+    const auto middles =
+        apply_to_vectors<kOp>(bounds, apply_to_vectors<kOp>(evens, alternate_lanes<1>(first, second)));
+    const auto even_results = apply_to_vectors<kOp>(hn::OddEven(hn::DupEven(middles), bounds), evens);
+    const auto odd_results = hn::OddEven(bounds, middles);
+    hn::StoreU(hn::InterleaveLower(d, even_results, odd_results), d, out);
+    hn::StoreU(hn::InterleaveUpper(d, even_results, odd_results), d, out + kTreeLanes<T>);
+}
 
 // Four nodes of four wide elements. Lane k of the prefixes serves node k, which saves shuffles.
 template <Op kOp, class T>
@@ -142,36 +172,35 @@ HWY_INLINE void scan_wide_nodes(const T* in, T* out, const T* prefixes) {
               hn::ConcatUpperUpper(d, ends, middles), out + 8);
 }
 
-// The nodes come after prefixes[0], prefixes[1] and so on. Each result takes in the pair before it, and then
-// the element, where the bits of its place ask for those.
+// The nodes come after prefixes[0], prefixes[1] and so on.
 template <Op kOp, class T>
 HWY_INLINE void scan_step(const T* in, T* out, const T* prefixes) {
-    if constexpr (kStepNodes<T> == 4) {
+    if constexpr (sizeof(T) == 4) {
+        scan_narrow_nodes<kOp>(in, out, prefixes);
+    } else if constexpr (kStepNodes<T> == 4) {
         scan_wide_nodes<kOp>(in, out, prefixes);
     } else {
         const TreeTag<T> d;
-        const auto neutrals = hn::Set(d, neutral<kOp, T>());
-        const auto elements = load_once(in);
-        auto results = hn::LoadDup128(d, prefixes);
-        if constexpr (sizeof(T) == 4) {
-            const auto pairs =
-                hn::OddEven(neutrals, apply_to_vectors<kOp>(elements, hn::Shuffle2301(elements)));
-            results = apply_to_vectors<kOp>(shuffled<0, 0, 0, 1, 1, 1, 1, 2>(results),
-                                            shuffled<1, 0, 0, 1, 1, 0, 0, 1>(pairs));
-        }
-        hn::StoreU(apply_to_vectors<kOp>(results, hn::OddEven(neutrals, elements)), d, out);
+        const auto first = hn::OddEven(hn::Set(d, neutral<kOp, T>()), load_once(in));
+        hn::StoreU(apply_to_vectors<kOp>(hn::LoadU(d, prefixes), first), d, out);
     }
 }
 
 #endif
 
-template <Op kOp, size_t kNode, class T>
-HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals, [[maybe_unused]] bool prefetches = false) {
+enum class Reach : uint8_t { kInCache, kInMemory };
+
+template <Op kOp, size_t kNode, Reach kReach = Reach::kInCache, class T>
+HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
     const TreeTag<T> d;
-    for (; node + kTreeLanes<T> <= nodes; node += kTreeLanes<T>) {
-        for (size_t j = 0; prefetches && j < kNode * kTreeLanes<T>; j += kCacheLineBytes / sizeof(T))
+    const size_t in_vectors = nodes / kTreeLanes<T> * kTreeLanes<T>;
+#pragma GCC unroll 4
+    for (; node < in_vectors; node += kTreeLanes<T>) {
+        // There is too much arithmetic between the loads for the CPU to look far ahead by itself.
+        for (size_t j = 0; kReach == Reach::kInMemory && j < kNode * kTreeLanes<T>;
+             j += kCacheLineBytes / sizeof(T))
             __builtin_prefetch(in + node * kNode + j + kTreePrefetchBytes / sizeof(T));
         hn::StoreU(totals_of_vectors<kOp, kNode>(in + node * kNode), d, totals + node);
     }
@@ -195,15 +224,18 @@ HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes)
     }
 }
 
-template <Op kOp, class T>
+template <Op kOp, class T, Reach kReach>
 void reduce_tree(const std::byte* in_bytes, size_t count, std::byte* total) {
     constexpr size_t kNode = kTreeLanes<T>;
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     HWY_ALIGN_MAX std::array<T, kTreeBlockBytes / sizeof(T) / kNode> totals;
     for (; count > kNode; count = divide_up(count, kNode), in = totals.data()) {
         const size_t nodes = count / kNode;
-        // There is too much arithmetic between the loads for the CPU to look far ahead by itself.
-        total_nodes<kOp, kNode>(in, nodes, totals.data(), in != totals.data());
+        if (kReach == Reach::kInMemory && in != totals.data()) {
+            total_nodes<kOp, kNode, kReach>(in, nodes, totals.data());
+        } else {
+            total_nodes<kOp, kNode>(in, nodes, totals.data());
+        }
         if (count % kNode != 0) totals[nodes] = total_of_few<kOp, kNode>(in + nodes * kNode, count % kNode);
     }
     *reinterpret_cast<T*>(total) = total_of_few<kOp, kNode>(in, count);
@@ -258,7 +290,9 @@ void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byt
 
 // With the room before each level, and what is read past the last.
 template <class T>
-inline constexpr size_t kTreeBytes = kBlockBytes / (kScanNode<T> - 1) + 8 * kTreeLanes<T> * sizeof(T);
+size_t tree_bytes(size_t count) {
+    return round_up((count / (kScanNode<T> - 1) + 8 * kTreeLanes<T>)*sizeof(T), kCacheLineBytes);
+}
 
 }  // namespace libpar::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
