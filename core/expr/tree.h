@@ -69,7 +69,8 @@ struct TypedTree {
     std::vector<Node> nodes;
     std::vector<par_type> parameters;  // the inputs', then the bound values'
     std::vector<uint8_t>
-        input_reads;  // PAR_READ_* flags; an input that is never used counts as read by value
+        input_reads;    // PAR_READ_* flags; an input that is never used counts as read by value
+    uint64_t uses = 0;  // PAR_USES_* flags
 
     size_t input_count() const { return input_reads.size(); }
     par_type result() const { return nodes.back().type; }

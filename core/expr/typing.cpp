@@ -35,6 +35,20 @@ std::vector<Node> without_unused(const std::vector<Node>& nodes, NodeId result) 
     return kept;
 }
 
+uint64_t uses_of(par_type type) {
+    return (type == PAR_F32 ? PAR_USES_F32 : 0) | (type == PAR_F64 ? PAR_USES_F64 : 0);
+}
+
+uint64_t uses_of(const TypedTree& tree) {
+    uint64_t uses = 0;
+    for (const par_type type : tree.parameters) uses |= uses_of(type);
+    for (const Node& node : tree.nodes) {
+        const bool divides = node.type == PAR_F32 && (node.op == Op::kDivide || node.op == Op::kSqrt);
+        uses |= uses_of(node.type) | (divides ? PAR_USES_F32_DIVISION : 0);
+    }
+    return uses;
+}
+
 class Typer {
 public:
     Typer(const Expression& expression, const Signature& signature)
@@ -54,6 +68,7 @@ public:
             tree.input_reads.push_back((input.indexed ? PAR_READ_BY_INDEX : 0) |
                                        (input.read_by_value || !input.indexed ? PAR_READ_BY_VALUE : 0));
         }
+        tree.uses = uses_of(tree);
         return tree;
     }
 

@@ -37,11 +37,6 @@ Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
     } else {
         builtin_ = &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
         has_tree_order_ = uses_tree_kernels(host, request);
-        const bool is_far =
-            request.size * tiling_.element_size > kUnprefetchedTreeBytes && request.map.is_absent();
-        reduce_kernel_ = !has_tree_order_ ? builtin_->reduce
-                         : is_far         ? builtin_->reduce_tree_prefetching
-                                          : builtin_->reduce_tree;
         if (!has_tree_order_ || request.algorithm == Algorithm::kReduce) return;
         tree_bytes_ = builtin_->tree_bytes(std::min(tiling_.block, request.size));
         trees_ = arena.take((request.size > tiling_.chunk ? tiling_.blocks_per_chunk() : 1) * tree_bytes_);
@@ -53,7 +48,8 @@ bool Combiner::is_exact(const Request& request) {
 }
 
 void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total) {
-    if (builtin_ != nullptr) return reduce_kernel_(in, count, total);
+    if (builtin_ != nullptr)
+        return (has_tree_order_ ? builtin_->reduce_tree : builtin_->reduce)(in, count, total);
     if (expression_) return expression_->reduce(in, count, total);
     fold_by_callback(nullptr, in, nullptr, count);
     std::memcpy(total, running_, tiling_.element_size);

@@ -75,7 +75,6 @@ private:
     std::byte* pair_;
     // One of these three kinds.
     const BuiltinKernels* builtin_ = nullptr;
-    decltype(BuiltinKernels::reduce) reduce_kernel_ = nullptr;
     std::optional<PairwiseCombiner> expression_;
     const CombineCallback* callback_;
     std::byte* running_ = nullptr;

@@ -20,9 +20,6 @@ inline constexpr size_t kScanGroupBytes = 32;
 // The top of a tree is a chain of latencies, which a reduce with longer blocks pays less often. A scan would
 // lose more, since its reads, arithmetic and writes would overlap less.
 inline constexpr size_t kTreeBlockBytes = size_t{16} << 10;
-// How far ahead a sum in the tree order asks for its input, unless all of that may be in L2.
-inline constexpr size_t kTreePrefetchBytes = 1024;
-inline constexpr size_t kUnprefetchedTreeBytes = size_t{256} << 10;
 
 // Less memory traffic than this is done before another thread has woken.
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;

@@ -19,7 +19,8 @@ par_operation describe(const OperationContext& context) {
             .input_count = code.tree.input_reads.size(),
             .values = operation.values.data(),
             .value_count = operation.values.size(),
-            .core_data = &context};
+            .core_data = &context,
+            .uses = code.tree.uses};
 }
 
 std::vector<par_array> arrays_of(const Request& request) {

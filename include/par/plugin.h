@@ -110,6 +110,13 @@ enum {
 
 enum { PAR_READ_BY_VALUE = 1, PAR_READ_BY_INDEX = 2 };
 
+/* What an operation computes with, of the things that some devices lack. */
+enum {
+    PAR_USES_F32 = 1, /* with denormals, infinities and rounding to nearest */
+    PAR_USES_F64 = 2,
+    PAR_USES_F32_DIVISION = 4 /* or square roots, correctly rounded */
+};
+
 /* One number. This struct never grows. */
 typedef struct par_value {
     uint64_t bits; /* the number is in the first bytes */
@@ -128,6 +135,7 @@ typedef struct par_operation {
     const par_value* values; /* the bound ones */
     size_t value_count;
     const void* core_data; /* for the core's services */
+    uint64_t uses;         /* PAR_USES_* */
 } par_operation;
 
 typedef int32_t par_algorithm;

@@ -102,13 +102,10 @@ std::string print_prelude(std::string_view dialect, size_t group_size) {
            define("PAR_ITEMS", std::to_string(kItemsPerThread)) + std::string(dialect);
 }
 
-std::string print_operators(const par_request& request) {
-    return source_of(request.map, "par_map") + source_of(request.combine, "par_combine");
-}
-
 std::string print_kernels(const par_request& request, std::string_view dialect, size_t group_size) {
     const OperandNames operands(request);
-    const std::string operators = print_operators(request);
+    const std::string operators =
+        source_of(request.map, "par_map") + source_of(request.combine, "par_combine");
     return print_prelude(dialect, group_size) + operators +
            define("PAR_UNROLL", operators.size() <= kLongestUnrolledSource ? R"(_Pragma("unroll"))"
                                                                            : R"(_Pragma("unroll 1"))") +

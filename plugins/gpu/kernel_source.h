@@ -21,9 +21,6 @@ KernelKey kernel_key(const par_request& request);
 // What every program starts with.
 std::string print_prelude(std::string_view dialect, size_t group_size);
 
-// The functions par_map and par_combine, as far as the request has them.
-std::string print_operators(const par_request& request);
-
 // For a scan, reduce or transform.
 std::string print_kernels(const par_request& request, std::string_view dialect, size_t group_size);
 

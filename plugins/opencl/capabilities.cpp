@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <sstream>
 
-#include "gpu/kernel_source.h"
 #include "host_process.h"
 
 namespace gpu::opencl {
@@ -66,19 +64,16 @@ FloatFeatures::FloatFeatures(cl_device_id device) {
     rounds_f32_division = (f32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
-// Sorts have no operators, and compare floats by their bits. An operator's source has a line for each value.
+// Sorts have no operators, and compare floats by their bits.
 void FloatFeatures::vet(const par_request& request) const {
-    if (has_f64 && has_full_f32 && rounds_f32_division) return;
-    std::istringstream source(print_operators(request));
-    for (std::string line; std::getline(source >> std::ws, line);) {
-        const auto has = [&](const char* part) { return line.find(part) != std::string::npos; };
-        if (line.starts_with("typedef")) continue;
-        if (has("par_f64")) require(has_f64, "f64");
-        if (has("par_f32")) require(has_full_f32, "f32 denormals, infinities or rounding to nearest");
-        // min and max divide too, in a condition, but only to see a zero's sign.
-        if (line.starts_with("const par_f32") && (has("sqrt") || (has(" / v") && !has("?"))))
-            require(rounds_f32_division, "correctly rounded f32 division and square roots");
-    }
+    const auto uses = [&](uint64_t feature) {
+        return (request.map != nullptr && (request.map->uses & feature) != 0) ||
+               (request.combine != nullptr && (request.combine->uses & feature) != 0);
+    };
+    if (uses(PAR_USES_F64)) require(has_f64, "f64");
+    if (uses(PAR_USES_F32)) require(has_full_f32, "f32 denormals, infinities or rounding to nearest");
+    if (uses(PAR_USES_F32_DIVISION))
+        require(rounds_f32_division, "correctly rounded f32 division and square roots");
 }
 
 }  // namespace gpu::opencl

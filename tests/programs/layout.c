@@ -16,7 +16,7 @@ ENDS_WITH(par_backend_info, parts);
 ENDS_WITH(par_executor, max_threads);
 ENDS_WITH(par_queue, flags);
 ENDS_WITH(par_memory, bytes_per_second);
-ENDS_WITH(par_operation, core_data);
+ENDS_WITH(par_operation, uses);
 ENDS_WITH(par_request, threads);
 ENDS_WITH(par_algorithms, transform);
 ENDS_WITH(par_core, scan_block);

@@ -32,8 +32,7 @@ struct Row {
             using Word = KernelType<kOp, T>;
             BuiltinKernels kernels{&reduce_block<kOp, Word>, &scan_block<kOp, Word>, &combine<kOp, Word>};
             if constexpr (std::is_floating_point_v<T> && (kOp == Op::kAdd || kOp == Op::kMultiply)) {
-                kernels.reduce_tree = &reduce_tree<kOp, T, Reach::kInCache>;
-                kernels.reduce_tree_prefetching = &reduce_tree<kOp, T, Reach::kInMemory>;
+                kernels.reduce_tree = &reduce_tree<kOp, T>;
                 kernels.build_tree = &build_tree<kOp, T>;
                 kernels.scan_tree = &scan_tree<kOp, T>;
                 kernels.tree_bytes = &tree_bytes<T>;

@@ -14,7 +14,6 @@ struct BuiltinKernels {
     void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
     // In the tree order. Null where the order does not show in the result.
     void (*reduce_tree)(const std::byte* in, size_t count, std::byte* total);
-    void (*reduce_tree_prefetching)(const std::byte* in, size_t count, std::byte* total);
     // A scan builds a block's tree of totals in `tree_bytes`, and then uses it up.
     void (*build_tree)(const std::byte* in, size_t count, std::byte* tree, std::byte* total);
     void (*scan_tree)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,

@@ -22,7 +22,11 @@ template <class T>
 inline constexpr size_t kTreeLanes = hn::MaxLanes(TreeTag<T>());
 #endif
 
-// A reduce's node is a vector. Scanning more than four within a vector takes longer than one more level.
+// No input is on its way while the upper levels are added, so wide elements go up several at once.
+template <class T>
+inline constexpr size_t kReduceNode = sizeof(T) == 8 ? 16 : kTreeLanes<T>;
+
+// Scanning more than four within a vector takes longer than one more level.
 template <class T>
 inline constexpr size_t kScanNode = std::min<size_t>(kTreeLanes<T>, 4);
 
@@ -89,16 +93,18 @@ HWY_INLINE V alternate_lanes(V a, V b) {
 }
 
 // Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. After
-// kNode vectors, lane k is the total of node k.
-template <Op kOp, size_t kNode, size_t kVectors = kNode, class T>
-HWY_INLINE auto totals_of_vectors(const T* in, size_t first = 0) {
-    if constexpr (kVectors == 1) {
+// the last step, lane k is the total of node k.
+template <Op kOp, size_t kNode, class T, size_t kVectors = std::min(kNode, kTreeLanes<T>)>
+HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(const T* in, size_t first = 0) {
+    if constexpr (kVectors == 1 && kNode > kTreeLanes<T>) {
+        return totals_of_vectors<kOp, kNode / kTreeLanes<T>>(in + first * kNode);
+    } else if constexpr (kVectors == 1) {
         return load_nodes<kNode>(in, first);
     } else {
         const TreeTag<T> d;
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
-        const auto a = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first);
-        const auto b = totals_of_vectors<kOp, kNode, kVectors / 2>(in, first + kVectors / 2);
+        const auto a = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first);
+        const auto b = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first + kVectors / 2);
         if constexpr (sizeof(T) == 4 && kNode == 4) {
             return apply_to_vectors<kOp>(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
         } else if constexpr (kPartBytes == 4) {
@@ -188,9 +194,7 @@ HWY_INLINE void scan_step(const T* in, T* out, const T* prefixes) {
 
 #endif
 
-enum class Reach : uint8_t { kInCache, kInMemory };
-
-template <Op kOp, size_t kNode, Reach kReach = Reach::kInCache, class T>
+template <Op kOp, size_t kNode, class T>
 HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
@@ -198,10 +202,6 @@ HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
     const size_t in_vectors = nodes / kTreeLanes<T> * kTreeLanes<T>;
 #pragma GCC unroll 4
     for (; node < in_vectors; node += kTreeLanes<T>) {
-        // There is too much arithmetic between the loads for the CPU to look far ahead by itself.
-        for (size_t j = 0; kReach == Reach::kInMemory && j < kNode * kTreeLanes<T>;
-             j += kCacheLineBytes / sizeof(T))
-            __builtin_prefetch(in + node * kNode + j + kTreePrefetchBytes / sizeof(T));
         hn::StoreU(totals_of_vectors<kOp, kNode>(in + node * kNode), d, totals + node);
     }
 #endif
@@ -224,18 +224,14 @@ HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes)
     }
 }
 
-template <Op kOp, class T, Reach kReach>
+template <Op kOp, class T>
 void reduce_tree(const std::byte* in_bytes, size_t count, std::byte* total) {
-    constexpr size_t kNode = kTreeLanes<T>;
+    constexpr size_t kNode = kReduceNode<T>;
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     HWY_ALIGN_MAX std::array<T, kTreeBlockBytes / sizeof(T) / kNode> totals;
     for (; count > kNode; count = divide_up(count, kNode), in = totals.data()) {
         const size_t nodes = count / kNode;
-        if (kReach == Reach::kInMemory && in != totals.data()) {
-            total_nodes<kOp, kNode, kReach>(in, nodes, totals.data());
-        } else {
-            total_nodes<kOp, kNode>(in, nodes, totals.data());
-        }
+        total_nodes<kOp, kNode>(in, nodes, totals.data());
         if (count % kNode != 0) totals[nodes] = total_of_few<kOp, kNode>(in + nodes * kNode, count % kNode);
     }
     *reinterpret_cast<T*>(total) = total_of_few<kOp, kNode>(in, count);
