@@ -4,14 +4,20 @@
 
 #include "par/array.h"
 #include "par/backends.h"
+#include "par/by_key.h"
 #include "par/context.h"
 #include "par/log.h"
 #include "par/memory.h"
+#include "par/move.h"
 #include "par/op.h"
+#include "par/ordered.h"
 #include "par/reduce.h"
 #include "par/scan.h"
+#include "par/segments.h"
+#include "par/select.h"
 #include "par/sort.h"
 #include "par/status.h"
+#include "par/summary.h"
 #include "par/transform.h"
 
 #endif

@@ -15,6 +15,20 @@ extern "C" {
 PAR_API par_status par_transform(par_context* context, const par_array* in, size_t in_count, par_array out,
                                  const par_op* op);
 
+typedef int32_t par_layout;
+enum {
+    PAR_LAYOUT_RIGHT = 0, /* the last index varies fastest in memory, as in C */
+    PAR_LAYOUT_LEFT = 1   /* the first does, as in Fortran */
+};
+
+/* par_transform over a grid of `rank` dimensions, from 1 to 3, which `out` holds in this layout. Its size
+ * is the product of the extents. Besides `i`, the position in memory, an expression sees each dimension's
+ * index as i0, i1 and i2, and its extent as n0, n1 and n2. It reads an input of the same shape as in
+ * u[i0 - 1, i1, i2], which gives 0 if any index is out of its dimension's range. */
+PAR_API par_status par_transform_shaped(par_context* context, const size_t* extents, size_t rank,
+                                        par_layout layout, const par_array* in, size_t in_count,
+                                        par_array out, const par_op* op);
+
 /* Handles the indices from `first` to `first + count - 1`. Returns 0, or any other value to end the
  * loop with PAR_ERROR_CALLBACK. */
 typedef int32_t (*par_range_fn)(void* user, size_t first, size_t count);
