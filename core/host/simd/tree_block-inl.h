@@ -105,16 +105,10 @@ HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(const T* in, size_t first = 0) 
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
         const auto a = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first);
         const auto b = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first + kVectors / 2);
-        if constexpr (sizeof(T) == 4 && kNode == 4) {
+        if constexpr (sizeof(T) == 4 && kPartBytes < kHalfGroupBytes) {
             return apply_to_vectors<kOp>(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
-        } else if constexpr (kPartBytes == 4) {
-            return apply_to_vectors<kOp>(hn::OddEven(b, a), hn::Shuffle2301(hn::OddEven(a, b)));
         } else if constexpr (kPartBytes == 8) {
-            const hn::Repartition<double, TreeTag<T>> wide;
-            const auto wide_a = hn::BitCast(wide, a);
-            const auto wide_b = hn::BitCast(wide, b);
-            return apply_to_vectors<kOp>(hn::BitCast(d, hn::InterleaveLower(wide, wide_a, wide_b)),
-                                         hn::BitCast(d, hn::InterleaveUpper(wide, wide_a, wide_b)));
+            return apply_to_vectors<kOp>(hn::InterleaveLower(d, a, b), hn::InterleaveUpper(d, a, b));
         } else {
             // Sums and products commute, so a blend can stand in for one of two slow shuffles.
             return apply_to_vectors<kOp>(hn::ConcatUpperLower(d, b, a), hn::ConcatLowerUpper(d, b, a));
