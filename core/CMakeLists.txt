@@ -42,6 +42,6 @@ target_compile_definitions(par PRIVATE
     HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C HWY_IS_DEBUG_BUILD=0)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # Without this, g++ copies vqsort's tables at each call, which makes it 7 times slower.
-    set_source_files_properties(host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+    # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
+    set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
 endif()

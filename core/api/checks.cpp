@@ -91,11 +91,62 @@ void check_output(Name name, const par_array& array) {
     }
 }
 
-std::span<const par_array> check_inputs(const par_array* in, size_t in_count) {
-    if (in_count != 0) require_pointer("in", in);
-    if (in_count > kMostInputs) reject("in_count is ", in_count, ", but the most is ", kMostInputs);
-    for (size_t k = 0; k < in_count; ++k) check_input({"in", k}, in[k]);
-    return {in, in_count};
+std::span<const par_array> check_inputs(const char* name, const par_array* list, size_t count) {
+    if (count != 0) require_pointer(name, list);
+    if (count > kMostInputs) reject(name, "_count is ", count, ", but the most is ", kMostInputs);
+    for (size_t k = 0; k < count; ++k) check_input({name, k}, list[k]);
+    return {list, count};
+}
+
+bool check_optional_output(Name name, const par_array& array) {
+    const bool is_zeroed =
+        array.data == nullptr && array.size == 0 && array.stride == 0 && array.type == 0 && array.space == 0;
+    if (!is_zeroed) check_output(name, array);
+    return !is_zeroed;
+}
+
+void check_order(par_order order) {
+    if (order != PAR_ASCENDING && order != PAR_DESCENDING)
+        reject("order is ", order, ", not PAR_ASCENDING or PAR_DESCENDING");
+}
+
+void require_keys(Name name, const par_array& array) {
+    if (!is_number(array.type))
+        reject(name, " is ", type_name(array.type),
+               ", but numbers are needed; use par_field to pick a member");
+}
+
+void require_type(Name name, const par_array& array, Name other_name, const par_array& other) {
+    if (array.type != other.type)
+        reject(name, " is ", type_name(array.type), ", but ", other_name, " is ", type_name(other.type),
+               "; par_transform converts");
+}
+
+void require_index_type(Name name, const par_array& array) {
+    if (!is_integer(array.type) || size_of(array.type) < sizeof(uint32_t))
+        reject(name, " is ", type_name(array.type),
+               ", but indices are 32- or 64-bit integers, as are offsets and counts");
+}
+
+void require_to_hold(Name name, const par_array& array, std::string_view what, size_t highest) {
+    require_index_type(name, array);
+    if (highest > UINT64_MAX >> (64 - 8 * size_of(array.type) + (is_signed(array.type) ? 1 : 0)))
+        reject(name, " is ", type_name(array.type), ", which cannot hold the ", what, ' ', highest);
+}
+
+void require_room(Name name, const par_array& array, Name other, size_t size) {
+    if (array.size < size)
+        reject(name, " has ", counted(array.size, "element"), ", but needs room for all ", size, " of ",
+               other);
+}
+
+void require_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) {
+    for (const NamedArray& output : outputs) {
+        for (const NamedArray& input : inputs)
+            require_disjoint(input.name, input.array, output.name, output.array);
+        for (const NamedArray& earlier : std::span(outputs.begin(), &output))
+            require_disjoint(earlier.name, earlier.array, output.name, output.array);
+    }
 }
 
 void require_size(Name name, const par_array& array, Name other, size_t size) {
@@ -114,10 +165,10 @@ void require_disjoint_or_same(Name name, const par_array& in, const par_array& o
     }
 }
 
-void require_input_sizes(std::span<const par_array> inputs, const Operation& map, Name size_name,
-                         size_t size) {
+void require_input_sizes(const char* name, std::span<const par_array> inputs, const Operation& map,
+                         Name size_name, size_t size) {
     for (size_t k = 0; k < inputs.size(); ++k) {
-        if (!map.only_indexes(k)) require_size({"in", k}, inputs[k], size_name, size);
+        if (!map.only_indexes(k)) require_size({name, k}, inputs[k], size_name, size);
     }
 }
 
@@ -127,6 +178,14 @@ const void* init_or_identity(const void* init, const Operation& combine, par_typ
     if (combine.builtin == 0)
         reject("init is NULL, but ", need, " needs one: only a built-in operator has an identity");
     return builtin_identity(combine.builtin, type);
+}
+
+void fit_scan(Request& request, std::string_view name, const par_op* op, const void* init) {
+    const par_type type = request.outputs[0].type;
+    request.combine = fit_combine(op, "op", type);
+    request.map = fit_conversion(name, request.inputs[0].type, type);
+    const bool needs_init = is_exclusive_scan(request.algorithm) && request.size != 0;
+    request.init = needs_init ? init_or_identity(init, request.combine, type, "an exclusive scan") : init;
 }
 
 }  // namespace libpar

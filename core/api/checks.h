@@ -4,7 +4,7 @@
 #include <span>
 
 #include "api/boundary.h"
-#include "operators/operation.h"
+#include "request.h"
 
 namespace libpar {
 
@@ -31,18 +31,46 @@ void check_type(Name name, par_type type);
 void check_space(Name name, uint32_t space);
 void check_input(Name name, const par_array& array);
 void check_output(Name name, const par_array& array);
-std::span<const par_array> check_inputs(const par_array* in, size_t in_count);
+std::span<const par_array> check_inputs(const char* name, const par_array* list, size_t count);
+
+// Also zeroes it, for the call to fail with.
+inline void check_count(size_t* count) {
+    require_pointer("count", count);
+    *count = 0;
+}
+
+// An output that may be a zeroed array. False if it is.
+bool check_optional_output(Name name, const par_array& array);
+
+void check_order(par_order order);
+void require_keys(Name name, const par_array& array);
+void require_type(Name name, const par_array& array, Name other_name, const par_array& other);
+void require_index_type(Name name, const par_array& array);
+// `what` is "index" or "count".
+void require_to_hold(Name name, const par_array& array, std::string_view what, size_t highest);
+void require_room(Name name, const par_array& array, Name other, size_t size);
+
+struct NamedArray {
+    Name name;
+    const par_array& array;
+};
+
+// No output overlaps an input, or another output.
+void require_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs);
 
 void require_size(Name name, const par_array& array, Name other, size_t size);
 void require_disjoint(Name name, const par_array& array, Name other_name, const par_array& other);
 void require_disjoint_or_same(Name name, const par_array& in, const par_array& out);
 
 // Those that the map does not only index have `size` elements, which is `size_name`'s.
-void require_input_sizes(std::span<const par_array> inputs, const Operation& map, Name size_name,
-                         size_t size);
+void require_input_sizes(const char* name, std::span<const par_array> inputs, const Operation& map,
+                         Name size_name, size_t size);
 
 // The caller's `init`, or a built-in's identity. `need` says why a value is needed.
 const void* init_or_identity(const void* init, const Operation& combine, par_type type,
                              std::string_view need);
+
+// Gives any kind of scan its operators and init. `name` is its first input's.
+void fit_scan(Request& request, std::string_view name, const par_op* op, const void* init);
 
 }  // namespace libpar

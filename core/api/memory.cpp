@@ -98,9 +98,7 @@ par_status par_copy(par_context* context, par_array in, par_array out) {
         check_input("in", in);
         check_output("out", out);
         require_size("out", out, "in", in.size);
-        if (in.type != out.type)
-            reject("in is ", type_name(in.type), ", but out is ", type_name(out.type),
-                   "; par_transform converts");
+        require_type("in", in, "out", out);
         require_disjoint_or_same("in", in, out);
         submit(context, {.algorithm = Algorithm::kCopy,
                          .call = call,

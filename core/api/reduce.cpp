@@ -42,7 +42,7 @@ par_status par_transform_reduce(par_context* context, size_t size, const par_arr
                                 par_array out, const par_op* map, const par_op* combine, const void* init) {
     const std::string_view call = __func__;
     return guarded(call, [&] {
-        const std::span<const par_array> inputs = check_inputs(in, in_count);
+        const std::span<const par_array> inputs = check_inputs("in", in, in_count);
         check_result(out);
         if (size > PTRDIFF_MAX) reject("size is ", size, ", which is too large for an index");
         Request request{.algorithm = Algorithm::kReduce,
@@ -52,7 +52,7 @@ par_status par_transform_reduce(par_context* context, size_t size, const par_arr
                         .outputs = {&out, 1}};
         request.map = fit_map(map, "map", inputs, out.type);
         request.combine = fit_combine(combine, "combine", out.type);
-        require_input_sizes(inputs, request.map, "the call", size);
+        require_input_sizes("in", inputs, request.map, "the call", size);
         for (size_t k = 0; k < inputs.size(); ++k) require_disjoint({"in", k}, inputs[k], "out", out);
         submit_with_init(context, request, init);
     });

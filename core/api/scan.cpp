@@ -16,11 +16,7 @@ par_status scan(std::string_view call, Algorithm algorithm, par_context* context
         require_disjoint_or_same("in", in, out);
         Request request{
             .algorithm = algorithm, .call = call, .size = in.size, .inputs = {&in, 1}, .outputs = {&out, 1}};
-        request.combine = fit_combine(op, "op", out.type);
-        request.map = fit_conversion("in", in.type, out.type);
-        const bool needs_init = algorithm == Algorithm::kExclusiveScan && in.size != 0;
-        request.init =
-            needs_init ? init_or_identity(init, request.combine, out.type, "an exclusive scan") : init;
+        fit_scan(request, "in", op, init);
         submit(context, request);
     });
 }

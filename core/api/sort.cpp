@@ -10,18 +10,7 @@ void check_keys(const par_array& keys, par_order order) {
         reject("keys is ", type_name(keys.type),
                ", but keys are numbers; use par_field or par_sort_by_comparison");
     }
-    if (order != PAR_ASCENDING && order != PAR_DESCENDING)
-        reject("order is ", order, ", not PAR_ASCENDING or PAR_DESCENDING");
-}
-
-void check_indices(const par_array& indices, size_t count) {
-    if (!is_integer(indices.type) || size_of(indices.type) < sizeof(uint32_t)) {
-        reject("indices is ", type_name(indices.type), ", but indices are 32- or 64-bit integers");
-    }
-    const uint64_t highest =
-        UINT64_MAX >> (64 - 8 * size_of(indices.type) + (is_signed(indices.type) ? 1 : 0));
-    if (count != 0 && count - 1 > highest)
-        reject("indices is ", type_name(indices.type), ", which cannot hold the index ", count - 1);
+    check_order(order);
 }
 
 }  // namespace
@@ -63,7 +52,7 @@ par_status par_argsort(par_context* context, par_array keys, par_array indices, 
         check_output("indices", indices);
         check_keys(keys, order);
         require_size("indices", indices, "keys", keys.size);
-        check_indices(indices, keys.size);
+        require_to_hold("indices", indices, "index", std::max<size_t>(keys.size, 1) - 1);
         require_disjoint("keys", keys, "indices", indices);
         submit(context, {.algorithm = Algorithm::kArgsort,
                          .call = call,

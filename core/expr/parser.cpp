@@ -9,6 +9,17 @@
 namespace libpar::expr {
 namespace {
 
+// i0 to i2, and n0 to n2.
+bool names_dimension(std::string_view name) {
+    return name.size() == 2 && (name[0] == 'i' || name[0] == 'n') &&
+           static_cast<size_t>(name[1] - '0') < kMostDimensions;
+}
+
+bool uses_position(Op op) {
+    return op == Op::kIndex || op == Op::kIndexedRead || op == Op::kDimensionIndex || op == Op::kExtent ||
+           op == Op::kShapedRead;
+}
+
 // Recursive descent, but operators and operands wait on stacks of their own, so that only brackets
 // and conditionals recurse, in frames small enough for the deepest text to parse on a small thread.
 class Parser {
@@ -115,9 +126,11 @@ private:
             expect(")");
             apply_function(token, operands_.size() - outer_operands);
         } else if (accept("[")) {
-            parse_nested();
+            const size_t outer_operands = operands_.size();
+            do parse_nested();
+            while (accept(","));
             expect("]");
-            apply_indexed_read(token);
+            apply_indexed_read(token, operands_.size() - outer_operands);
         } else {
             push_name(token);
         }
@@ -169,13 +182,22 @@ private:
         if (is_cast) result_.nodes.back().type = static_cast<par_type>(cast - kNumberTypes.data());
     }
 
-    [[gnu::noinline]] void apply_indexed_read(const Token& name) {
+    [[gnu::noinline]] void apply_indexed_read(const Token& name, size_t index_count) {
         const auto found = names_.find(name.text);
         if (found == names_.end() || !found->second.is_parameter) {
             fail_at(text_, name.offset, in_quotes(name.text), " is not a parameter, so it cannot be indexed");
         }
-        result_.parameters[found->second.target].indexed = true;
-        push({.op = Op::kIndexedRead, .operand_count = 1, .value = found->second.target}, name);
+        if (index_count > kMostDimensions) {
+            fail_at(text_, name.offset, in_quotes(name.text), " has ", index_count,
+                    " indices, but the most is ", kMostDimensions);
+        }
+        Parameter& parameter = result_.parameters[found->second.target];
+        parameter.indexed = true;
+        parameter.has_shape |= index_count > 1;
+        push({.op = index_count > 1 ? Op::kShapedRead : Op::kIndexedRead,
+              .operand_count = static_cast<uint8_t>(index_count),
+              .value = found->second.target},
+             name);
     }
 
     [[gnu::noinline]] void push_literal(const Token& token) { push(parse_literal(text_, token), token); }
@@ -189,6 +211,10 @@ private:
             push({.op = Op::kParameter, .value = binding.target}, name);
         } else if (name.text == "i") {
             push({.op = Op::kIndex}, name);
+        } else if (names_dimension(name.text)) {
+            push({.op = name.text[0] == 'i' ? Op::kDimensionIndex : Op::kExtent,
+                  .value = static_cast<uint64_t>(name.text[1] - '0')},
+                 name);
         } else if (name.text == "inf" || name.text == "nan") {
             push(f32_literal(name.text == "inf" ? INFINITY : NAN), name);
         } else {
@@ -206,9 +232,8 @@ private:
         operands_.push_back(static_cast<NodeId>(result_.nodes.size()));
         result_.nodes.push_back(node);
         result_.offsets.push_back(token.offset);
-        if ((node.op == Op::kIndex || node.op == Op::kIndexedRead) && !result_.first_use_of_position) {
+        if (uses_position(node.op) && !result_.first_use_of_position)
             result_.first_use_of_position = token.offset;
-        }
     }
 
     NodeId pop() {

@@ -113,6 +113,9 @@ std::string value_of(const Node& node, const TypedTree& tree) {
         case Op::kParameter: return concat('p', node.value);
         case Op::kIndexedRead: return indexed_read(node, a);
         case Op::kIndex: return "i";
+        case Op::kCoordinate:
+            return cast("par_i64", concat("(par_u64)i / (par_u64)", a,
+                                          node.value != 0 ? "" : concat(" % (par_u64)", b)));
         case Op::kConvert: return conversion(a, operand_type, node.type);
         case Op::kNegate: return negation(a, node.type);
         case Op::kBitNot: return concat('~', a);

@@ -15,6 +15,14 @@ template <class T>
 using Wrapping = std::conditional_t<std::is_floating_point_v<T>, T,
                                     std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
 
+// Signed integers share the unsigned type's kernel where the bits are the same.
+template <Op kOp, class T>
+using KernelType =
+    std::conditional_t<std::is_integral_v<T> && kOp != Op::kDivide && kOp != Op::kRemainder &&
+                           kOp != Op::kShiftRight && kOp != Op::kLess && kOp != Op::kLessOrEqual &&
+                           kOp != Op::kAbs && kOp != Op::kMin && kOp != Op::kMax,
+                       BitsOf<T>, T>;
+
 template <class To, class From>
 [[gnu::always_inline]] constexpr To convert(From value) {
     if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {

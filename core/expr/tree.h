@@ -15,12 +15,14 @@ namespace libpar::expr {
 
 inline constexpr size_t kLongestText = size_t{64} << 10;
 inline constexpr size_t kDeepestNesting = 256;
+inline constexpr size_t kMostDimensions = 3;
 
 // clang-format off
 enum class Op : uint8_t {
     // These use Node::value: a literal's bits, or the parameter's position.
     kLiteral, kParameter, kIndexedRead,
     kIndex, kConvert,
+    kCoordinate,  // i / stride % extent. With a value of 1, the quotient is known to be below the extent.
     kNegate, kBitNot,
     kAdd, kSubtract, kMultiply, kDivide, kRemainder,
     kShiftLeft, kShiftRight, kBitAnd, kBitOr, kBitXor,
@@ -30,6 +32,8 @@ enum class Op : uint8_t {
     kPopcount, kClz,
     // Typing rewrites the rest in terms of those above.
     kPlus, kNot, kAnd, kOr, kGreater, kGreaterOrEqual, kClamp, kIsNan,
+    kDimensionIndex, kExtent,  // the value is the dimension
+    kShapedRead,               // the value is the parameter's position, and each index is an operand
 };
 // clang-format on
 
@@ -52,6 +56,7 @@ struct Parameter {
     std::string name;
     bool read_by_value = false;
     bool indexed = false;
+    bool has_shape = false;  // it is read with several indices
 };
 
 struct Expression {
@@ -60,7 +65,7 @@ struct Expression {
     std::vector<Node> nodes;
     std::vector<uint32_t> offsets;  // of each node in the text
     NodeId result = 0;
-    std::optional<uint32_t> first_use_of_position;  // the offset of an i or an indexed read
+    std::optional<uint32_t> first_use_of_position;  // the offset of an index, extent or indexed read
 };
 
 // Every conversion is a node, so the operands of an operation have one type, except that a select's

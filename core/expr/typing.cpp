@@ -61,7 +61,9 @@ public:
             for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = typed[node.operands[k]];
             typed.push_back(type_node(node));
         }
-        const NodeId result = convert(typed[source_.result], signature_.result);
+        const NodeId value = typed[source_.result];
+        const NodeId result =
+            convert(signature_.role == Role::kPredicate ? truth(value) : value, signature_.result);
         TypedTree tree{
             without_unused(nodes_, result), {signature_.parameters.begin(), signature_.parameters.end()}, {}};
         for (const Parameter& input : std::span(source_.parameters).first(signature_.input_count)) {
@@ -81,6 +83,9 @@ private:
             case Op::kIndex: return add({.op = Op::kIndex, .type = PAR_I64});
             case Op::kParameter: return parameter(node);
             case Op::kIndexedRead: return indexed_read(node);
+            case Op::kDimensionIndex: return coordinate(dimension_of(node));
+            case Op::kExtent: return extent(dimension_of(node));
+            case Op::kShapedRead: return shaped_read(node);
             case Op::kConvert: return convert(a, node.type);
             case Op::kPlus: return convert(a, promoted(type(a)));
             case Op::kNegate:
@@ -119,7 +124,7 @@ private:
 
     NodeId parameter(Node node) {
         node.type = signature_.parameters[node.value];
-        return convert(add(node), signature_.inputs_become_result_type ? signature_.result : node.type);
+        return convert(add(node), signature_.role == Role::kBuiltin ? signature_.result : node.type);
     }
 
     NodeId indexed_read(Node node) {
@@ -127,11 +132,81 @@ private:
             fail_here(in_quotes(source_.parameters[node.value].name),
                       " is a bound value, so it cannot be indexed");
         }
-        const par_type index_type = type(node.operands[0]);
-        if (!is_integer(index_type)) fail_here("an index must be an integer, not ", type_name(index_type));
-        node.operands[0] = convert(node.operands[0], PAR_I64);
+        node.operands[0] = as_index(node.operands[0]);
         node.type = signature_.parameters[node.value];
         return add(node);
+    }
+
+    NodeId as_index(NodeId value) {
+        if (!is_integer(type(value))) fail_here("an index must be an integer, not ", type_name(type(value)));
+        return convert(value, PAR_I64);
+    }
+
+    size_t rank() const {
+        if (signature_.grid.rank == 0) fail_here("this needs the grid of par_transform_shaped");
+        return signature_.grid.rank;
+    }
+
+    size_t dimension_of(const Node& node) const {
+        if (node.value >= rank()) fail_here("the grid has only ", counted(rank(), "dimension"));
+        return node.value;
+    }
+
+    NodeId extent(size_t dimension) {
+        return add({.op = Op::kParameter,
+                    .type = PAR_I64,
+                    .value = signature_.parameters.size() - rank() + dimension});
+    }
+
+    bool is_faster(size_t dimension, size_t than) const {
+        return signature_.grid.layout == PAR_LAYOUT_LEFT ? dimension < than : dimension > than;
+    }
+
+    // In elements.
+    NodeId stride(size_t dimension) {
+        NodeId product = add({.op = Op::kLiteral, .type = PAR_I64, .value = 1});
+        for (size_t other = 0; other < rank(); ++other) {
+            if (is_faster(other, dimension)) product = binary(Op::kMultiply, PAR_I64, product, extent(other));
+        }
+        return product;
+    }
+
+    NodeId coordinate(size_t dimension) {
+        if (rank() == 1) return add({.op = Op::kIndex, .type = PAR_I64});
+        const bool is_slowest = !is_faster(dimension, 0) && !is_faster(dimension, rank() - 1);
+        return add(
+            {Op::kCoordinate, 2, PAR_I64, {stride(dimension), extent(dimension)}, is_slowest ? 1U : 0U});
+    }
+
+    // index - from, without `from` in it if the index is written as a step from there.
+    NodeId distance(NodeId from, NodeId index) {
+        const Node node = nodes_[index];
+        const auto [a, b, unused] = node.operands;
+        if (node.op == Op::kAdd && (a == from || b == from)) return a == from ? b : a;
+        if (node.op == Op::kSubtract && a == from) return add({Op::kNegate, 1, PAR_I64, {b}});
+        return binary(Op::kSubtract, PAR_I64, index, from);
+    }
+
+    // As a step from i, so that a stencil's neighbours are read as shifted arrays, not one by one.
+    NodeId shaped_read(const Node& node) {
+        if (node.operand_count != rank())
+            fail_here("this read has ", node.operand_count, " indices, but the grid has ",
+                      counted(rank(), "dimension"));
+        NodeId position = add({.op = Op::kIndex, .type = PAR_I64});
+        std::optional<NodeId> is_inside;
+        for (size_t dimension = 0; dimension < rank(); ++dimension) {
+            const NodeId own = coordinate(dimension);
+            const NodeId index = as_index(node.operands[dimension]);
+            if (index == own) continue;
+            position = binary(Op::kAdd, PAR_I64, position,
+                              binary(Op::kMultiply, PAR_I64, distance(own, index), stride(dimension)));
+            // Past the ends of the slowest dimension lies nothing, but a large step could wrap round.
+            const NodeId fits =
+                compare(Op::kLess, convert(index, PAR_U64), convert(extent(dimension), PAR_U64));
+            is_inside = is_inside ? binary(Op::kBitAnd, PAR_I32, *is_inside, fits) : fits;
+        }
+        const NodeId value = indexed_read({Op::kIndexedRead, 1, 0, {position}, node.value});
+        return is_inside ? convert(select(*is_inside, value, zero(type(value))), type(value)) : value;
     }
 
     NodeId shift(const Node& node) {

@@ -3,14 +3,30 @@
 #include <span>
 
 #include "expr/tree.h"
+#include "par/transform.h"
 
 namespace libpar::expr {
+
+enum class Role : uint8_t {
+    kPlain,
+    kBuiltin,    // the inputs are first converted to the result's type
+    kPredicate,  // the result is 1 where the expression is not 0, and else 0
+};
+
+// The grid that a transform runs over. Its extents are i64 values, bound after all others.
+struct Grid {
+    size_t rank = 0;  // 0 if there is none
+    par_layout layout = PAR_LAYOUT_RIGHT;
+
+    friend bool operator==(const Grid&, const Grid&) = default;
+};
 
 struct Signature {
     std::span<const par_type> parameters;  // number types: the inputs', then the bound values'
     size_t input_count;
     par_type result;
-    bool inputs_become_result_type;  // as a built-in's operands do
+    Role role = Role::kPlain;
+    Grid grid{};
 };
 
 // Applies C's conversions. Throws PAR_ERROR_EXPRESSION with the column.

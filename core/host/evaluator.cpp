@@ -1,5 +1,7 @@
 #include "host/evaluator.h"
 
+#include <numeric>
+
 #include "host/copy.h"
 
 namespace libpar::host {
@@ -50,6 +52,24 @@ void gather(const par_array& input, Operand indices, size_t count, std::byte* ou
             std::memcpy(out + j * size, from, std::min<size_t>(size, sizeof kZero));
         }
     });
+}
+
+// position / stride % extent, with one division for the block.
+void fill_with_coordinates(Span block, uint64_t stride, uint64_t extent, uint64_t* out) {
+    uint64_t coordinate = block.first / stride % extent;
+    const uint64_t period = stride == 1 ? extent : stride;
+    uint64_t done_in_run = block.first % period;
+    for (size_t left = block.count; left != 0; done_in_run = 0) {
+        const size_t count = std::min(left, period - done_in_run);
+        if (stride == 1) {
+            std::iota(out, out + count, done_in_run);
+        } else {
+            std::fill_n(out, count, coordinate);
+            if (++coordinate == extent) coordinate = 0;
+        }
+        out += count;
+        left -= count;
+    }
 }
 
 }  // namespace
@@ -109,6 +129,13 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
                                  std::byte* buffer) const {
     if (step.kind == Step::Kind::kIndex) {
         fill_with_indices(instruction_set_, buffer, block.first, round_up(block.count, kGroupElements));
+        return buffer;
+    }
+    if (step.kind == Step::Kind::kCoordinate) {
+        fill_with_coordinates({block.first, round_up(block.count, kGroupElements)},
+                              load<uint64_t>(values_[step.operands[0]].data),
+                              load<uint64_t>(values_[step.operands[1]].data),
+                              reinterpret_cast<uint64_t*>(buffer));
         return buffer;
     }
     const par_array& input = inputs[step.value];

@@ -1,11 +1,13 @@
 #include "host/host.h"
 
+#include "host/catalogue/catalogue.h"
 #include "support/float_mode.h"
 
 namespace libpar::host {
 
 void run(const Host& host, const Request& request) {
-    if (request.size == 0 && request.algorithm != Algorithm::kReduce) return;
+    if (request.size == 0 && request.algorithm != Algorithm::kReduce && !runs_when_empty(request.algorithm))
+        return;
     const StandardFloatMode mode;
     switch (request.algorithm) {
         case Algorithm::kSort:
@@ -15,6 +17,28 @@ void run(const Host& host, const Request& request) {
         case Algorithm::kExclusiveScan: return scan(host, request);
         case Algorithm::kReduce: return reduce(host, request);
         case Algorithm::kTransform: return transform(host, request);
+        case Algorithm::kGather: return gather(host, request);
+        case Algorithm::kScatter: return scatter(host, request);
+        case Algorithm::kFill: return fill(host, request);
+        case Algorithm::kCopyIf:
+        case Algorithm::kUnique: return select(host, request);
+        case Algorithm::kPartition: return partition(host, request);
+        case Algorithm::kRunLengthEncode: return run_length_encode(host, request);
+        case Algorithm::kReduceByKey:
+        case Algorithm::kInclusiveScanByKey:
+        case Algorithm::kExclusiveScanByKey: return fold_by_key(host, request);
+        case Algorithm::kSegmentedReduce:
+        case Algorithm::kSegmentedInclusiveScan:
+        case Algorithm::kSegmentedExclusiveScan: return segmented_fold(host, request);
+        case Algorithm::kSegmentedSort: return segmented_sort(host, request);
+        case Algorithm::kLowerBound:
+        case Algorithm::kUpperBound: return search(host, request);
+        case Algorithm::kMerge: return merge(host, request);
+        case Algorithm::kTopK: return top_k(host, request);
+        case Algorithm::kArgmin:
+        case Algorithm::kArgmax: return locate_extreme(host, request);
+        case Algorithm::kMinmax: return minmax(host, request);
+        case Algorithm::kHistogram: return histogram(host, request);
         case Algorithm::kCopy: return copy(host, request.inputs[0], request.outputs[0]);
         case Algorithm::kParallelFor: return parallel_for(host, request);
     }

@@ -17,6 +17,8 @@ struct Host {
     bool deterministic;
     // Set if the executor did not run its tasks, and the calling thread did their work.
     mutable std::optional<Error> executor_failure{};
+
+    Host on_this_thread() const { return {nullptr, 1, instruction_set, scratch, deterministic}; }
 };
 
 void run(const Host& host, const Request& request);

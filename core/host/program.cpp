@@ -20,7 +20,8 @@ std::span<const NodeId> operands_of(const auto& node) { return {node.operands.da
 
 Variation variation_of(const Node& node, const std::vector<Variation>& known, size_t input_count) {
     if (node.op == Op::kIndex) return Variation::kConsecutive;
-    if (node.op == Op::kIndexedRead || (node.op == Op::kParameter && node.value < input_count))
+    if (node.op == Op::kIndexedRead || node.op == Op::kCoordinate ||
+        (node.op == Op::kParameter && node.value < input_count))
         return Variation::kArbitrary;
     const auto is_uniform = [&](NodeId id) { return known[id] == Variation::kUniform; };
     if (std::ranges::all_of(operands_of(node), is_uniform)) return Variation::kUniform;
@@ -41,6 +42,8 @@ Step step_for(NodeId id, const expr::TypedTree& tree, const std::vector<Variatio
         step.kind = Step::Kind::kConstant;
     } else if (node.op == Op::kIndex) {
         step.kind = Step::Kind::kIndex;
+    } else if (node.op == Op::kCoordinate) {
+        step.kind = Step::Kind::kCoordinate;
     } else if (node.op == Op::kParameter) {
         step.kind = node.value < tree.input_count() ? Step::Kind::kInput : Step::Kind::kBoundValue;
         if (step.kind == Step::Kind::kBoundValue) step.value -= tree.input_count();

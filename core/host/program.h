@@ -11,6 +11,7 @@ struct Step {
         kConstant,    // `value` is its bits
         kBoundValue,  // `value` is its position among the bound values
         kIndex,
+        kCoordinate,
         kInput,         // `value` is the input's position, here and below
         kShiftedInput,  // x[operand], where the operand counts up by one
         kGather,        // x[operand]

@@ -84,11 +84,10 @@ void Source::prefetch(Span elements) const {
     }
 }
 
-Team team_for_pass(const Host& host, const Request& request, size_t output_bytes) {
+size_t element_cost(const Request& request, size_t output_bytes) {
     // A caller's combine runs about three times for each element of a scan.
     const size_t cost = cost_of(request.map) + 3 * cost_of(request.combine);
-    return team_for_traffic(host, request.size,
-                            std::max<size_t>(input_bytes(request) + output_bytes + cost, 1));
+    return std::max<size_t>(input_bytes(request) + output_bytes + cost, 1);
 }
 
 }  // namespace libpar::host

@@ -40,7 +40,12 @@ private:
     std::byte* unconverted_ = nullptr;
 };
 
-// A team for a pass over the request's elements that also writes `output_bytes` for each.
-Team team_for_pass(const Host& host, const Request& request, size_t output_bytes);
+// In bytes of memory traffic, for a pass over the request's elements that also writes `output_bytes` for
+// each.
+size_t element_cost(const Request& request, size_t output_bytes);
+
+inline Team team_for_pass(const Host& host, const Request& request, size_t output_bytes) {
+    return team_for_traffic(host, request.size, element_cost(request, output_bytes));
+}
 
 }  // namespace libpar::host

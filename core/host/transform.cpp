@@ -1,5 +1,6 @@
 #include "host/chunk_writer.h"
 #include "host/source.h"
+#include "host/workers.h"
 
 namespace libpar::host {
 namespace {
@@ -9,10 +10,15 @@ struct Worker {
         : source(arena, request, host.instruction_set),
           writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host.instruction_set),
           size(request.size),
+          chunk_length(chunk),
           element_size(size_of(request.outputs[0].type)),
           piece_length(writer.streams()
                            ? round_up(divide_up(kStreamedPieceBytes, element_size), kGroupElements)
                            : chunk) {}
+
+    void run(WorkQueue& queue) {
+        while (const auto item = queue.take()) transform(piece(size, chunk_length, *item));
+    }
 
     void transform(Span chunk) {
         std::byte* out = writer.begin(chunk);
@@ -28,6 +34,7 @@ struct Worker {
     Source source;
     ChunkWriter writer;
     size_t size;
+    size_t chunk_length;
     size_t element_size;
     size_t piece_length;
 };
@@ -39,16 +46,7 @@ void transform(const Host& host, const Request& request) {
     const Team team = team_for_pass(host, request, element_size);
     const size_t share = round_up(divide_up(request.size, team.size()), kGroupElements);
     const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);
-
-    const size_t worker_bytes = measure<Worker>(host, request, chunk);
-    Scratch scratch(host.scratch, team.size() * worker_bytes);
-    Arena arena(scratch.data());
-    const WorkerMemory memory(arena, team.size(), worker_bytes);
-    team.share(divide_up(request.size, chunk), [&](WorkQueue& queue, uint32_t index) {
-        Arena own = memory.of(index);
-        Worker worker(own, host, request, chunk);
-        while (const auto item = queue.take()) worker.transform(piece(request.size, chunk, *item));
-    });
+    run_workers<Worker>(host, team, divide_up(request.size, chunk), host, request, chunk);
 }
 
 }  // namespace libpar::host

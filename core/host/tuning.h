@@ -63,4 +63,21 @@ inline constexpr size_t kCountingSortElementsPerKey = 1;
 inline constexpr size_t kInsertionRun = 8;
 inline constexpr size_t kComparisonElementsPerThread = 2048;
 
+// The catalogue takes indices, flags and ranks through buffers of this many, which stay in L1.
+inline constexpr size_t kBatchElements = 1024;
+// What a thread takes at a time, where the work is not a plain pass over bytes.
+inline constexpr size_t kItemElements = size_t{16} << 10;
+// A gather or scatter asks for the element this many ahead, which is about as many misses as a core overlaps.
+inline constexpr size_t kPrefetchedIndices = 32;
+// Searches that go in step, for the same reason.
+inline constexpr size_t kSearchesInStep = 32;
+// Segments up to these lengths are handled many at a time; a longer one is worth a call of its own.
+inline constexpr size_t kLongestBatchedFold = 1024;
+inline constexpr size_t kLongestBatchedSort = 32;
+// From this length, a segment repays setting up a built-in's vector loop.
+inline constexpr size_t kShortestVectorFold = 32;
+// Top-k samples this many keys for a threshold, if it wants at most one key in kTopShare.
+inline constexpr size_t kTopSamples = 4096;
+inline constexpr size_t kTopShare = 4;
+
 }  // namespace libpar::host

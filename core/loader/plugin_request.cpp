@@ -43,6 +43,8 @@ par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& r
         case Algorithm::kExclusiveScan: return algorithms.exclusive_scan;
         case Algorithm::kReduce: return algorithms.reduce;
         case Algorithm::kTransform: return algorithms.transform;
+        case Algorithm::kGather: return algorithms.gather;
+        case Algorithm::kScatter: return algorithms.scatter;
         default: return nullptr;
     }
 }

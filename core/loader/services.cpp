@@ -51,10 +51,6 @@ par_status serve(const par_operation* operation, const Body& body) noexcept {
     }
 }
 
-host::Host on_this_thread(const host::Host& host) {
-    return {nullptr, 1, host.instruction_set, host.scratch, host.deterministic};
-}
-
 par_status source(const par_operation* operation, const char* name, char* text, size_t capacity,
                   size_t* length) noexcept {
     return serve(operation, [&](const OperationContext& context) {
@@ -97,12 +93,12 @@ par_status fold_block(const par_operation* combine, const void* init, const void
         const par_array input = packed_array(in, count, context.result);
         const par_array output =
             packed_array(out, kAlgorithm == Algorithm::kReduce ? 1 : count, context.result);
-        host::run(on_this_thread(context.host), {.algorithm = kAlgorithm,
-                                                 .size = count,
-                                                 .inputs = {&input, 1},
-                                                 .outputs = {&output, 1},
-                                                 .combine = context.operation,
-                                                 .init = init});
+        host::run(context.host.on_this_thread(), {.algorithm = kAlgorithm,
+                                                  .size = count,
+                                                  .inputs = {&input, 1},
+                                                  .outputs = {&output, 1},
+                                                  .combine = context.operation,
+                                                  .init = init});
     });
 }
 

@@ -19,6 +19,7 @@ const Specialization& Formula::specialize(const expr::Signature& signature) cons
     const Specialization* first = specializations_.load(std::memory_order_acquire);
     for (const Specialization* known = first; known != nullptr; known = known->next) {
         if (known->tree.result() == signature.result && known->tree.input_count() == signature.input_count &&
+            known->role == signature.role && known->grid == signature.grid &&
             std::ranges::equal(known->tree.parameters, signature.parameters)) {
             return *known;
         }
@@ -26,6 +27,8 @@ const Specialization& Formula::specialize(const expr::Signature& signature) cons
     auto made = std::make_unique<Specialization>();
     static constinit std::atomic<uint64_t> last_id = 0;
     made->id = ++last_id;
+    made->role = signature.role;
+    made->grid = signature.grid;
     made->tree = expr::assign_types(expression_, signature);
     made->program = host::compile(made->tree);
     made->next = first;

@@ -10,6 +10,8 @@ namespace libpar {
 // An expression with the types of one call.
 struct Specialization {
     uint64_t id;  // no other has it
+    expr::Role role;
+    expr::Grid grid;
     expr::TypedTree tree;
     host::Program program;
     const Specialization* next;

@@ -1,8 +1,10 @@
 #include "operators/operation.h"
 
+#include <map>
 #include <memory_resource>
 
 #include "operators/builtins.h"
+#include "support/fork.h"
 
 namespace libpar {
 namespace {
@@ -23,19 +25,24 @@ public:
     std::pmr::vector<par_type> types{&resource_};
 };
 
-Operation specialize(const ExpressionOp& op, std::string_view name, std::span<const par_array> inputs,
-                     par_type result) {
+// `values` are the bound ones, and then a grid's extents.
+Operation specialize(const Formula& formula, std::span<const par_array> inputs,
+                     std::span<const par_value> values, par_type result, expr::Role role = expr::Role::kPlain,
+                     expr::Grid grid = {}) {
+    ParameterTypes parameters(inputs.size() + values.size());
+    for (const par_array& input : inputs) parameters.types.push_back(input.type);
+    for (const par_value& value : values) parameters.types.push_back(value.type);
+    return {.code = &formula.specialize({parameters.types, inputs.size(), result, role, grid}),
+            .values = values};
+}
+
+void require_parameter_count(const ExpressionOp& op, std::string_view name, size_t input_count) {
     const expr::Expression& expression = op.formula->expression();
-    if (inputs.size() + op.values.size() != expression.parameters.size()) {
+    if (input_count + op.values.size() != expression.parameters.size()) {
         reject(name, ' ', in_quotes(expression.text), " has ",
                counted(expression.parameters.size(), "parameter"), ", but is given ",
-               counted(inputs.size(), "input"), " and ", counted(op.values.size(), "bound value"));
+               counted(input_count, "input"), " and ", counted(op.values.size(), "bound value"));
     }
-    ParameterTypes parameters(expression.parameters.size());
-    for (const par_array& input : inputs) parameters.types.push_back(input.type);
-    for (const par_value& value : op.values) parameters.types.push_back(value.type);
-    return {.code = &op.formula->specialize({parameters.types, inputs.size(), result, false}),
-            .values = op.values};
 }
 
 void require_number_result(const par_op& op, std::string_view name, par_type result) {
@@ -47,19 +54,47 @@ void require_number_result(const par_op& op, std::string_view name, par_type res
     }
 }
 
-Operation fit_map_callback(const MapCallback& callback, std::string_view name,
-                           std::span<const par_array> inputs, par_type result) {
-    if (inputs.size() != callback.in_types.size()) {
-        reject(name, " takes ", counted(callback.in_types.size(), "input"), ", but is given ", inputs.size());
+// All but the result. `list` is the name of the inputs.
+void check_map(const par_op* op, std::string_view name, std::string_view list,
+               std::span<const par_array> inputs) {
+    if (op == nullptr) reject(name, " is NULL");
+    if (std::holds_alternative<CombineCallback>(op->kind))
+        reject(name, " is a combine callback, but a map is needed");
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        if (inputs.size() != callback->in_types.size())
+            reject(name, " takes ", counted(callback->in_types.size(), "input"), ", but is given ",
+                   inputs.size());
+        for (size_t k = 0; k < inputs.size(); ++k) {
+            if (inputs[k].type == callback->in_types[k]) continue;
+            reject(list, '[', k, "] is ", type_name(inputs[k].type), ", but ", name, " takes ",
+                   type_name(callback->in_types[k]));
+        }
+        return;
     }
     for (size_t k = 0; k < inputs.size(); ++k) {
-        if (inputs[k].type == callback.in_types[k]) continue;
-        reject("in[", k, "] is ", type_name(inputs[k].type), ", but ", name, " takes ",
-               type_name(callback.in_types[k]));
+        if (is_number(inputs[k].type)) continue;
+        reject(name, " works on numbers, but ", list, '[', k, "] is ", type_name(inputs[k].type),
+               kRecordAdvice);
     }
-    Operation operation = fit_conversion("the callback's result", callback.out_type, result);
-    operation.map_callback = &callback;
-    return operation;
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
+        return require_parameter_count(*expression, name, inputs.size());
+    if (inputs.size() != 2)
+        reject(name, " is ", builtin_name(std::get<BuiltinOp>(op->kind).which),
+               ", which takes 2 inputs, not ", inputs.size());
+}
+
+// The text is the core's own, so there are few.
+const Formula& own_formula(std::string_view text) {
+    using Formulas = std::map<std::string_view, std::unique_ptr<Formula>>;
+    static constinit std::atomic<Formulas*> slot;
+    Formulas& formulas = once(slot, [] { return std::make_unique<Formulas>(); });
+    auto lock = hold(Lock::kMemory);
+    if (const auto known = formulas.find(text); known != formulas.end()) return *known->second;
+    lock.unlock();
+    auto parsed = std::make_unique<Formula>(text);
+    const std::string_view key = parsed->expression().text;
+    lock.lock();
+    return *formulas.try_emplace(key, std::move(parsed)).first->second;
 }
 
 }  // namespace
@@ -67,31 +102,63 @@ Operation fit_map_callback(const MapCallback& callback, std::string_view name,
 const Specialization& code_of(const Operation& operation, par_type result) {
     if (operation.code != nullptr) return *operation.code;
     const std::array types{result, result};
-    return builtin_formula(operation.builtin).specialize({types, types.size(), result, true});
+    return builtin_formula(operation.builtin).specialize({types, types.size(), result, expr::Role::kBuiltin});
 }
 
 Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
                   par_type result) {
-    if (op == nullptr) reject(name, " is NULL");
-    if (std::holds_alternative<CombineCallback>(op->kind))
-        reject(name, " is a combine callback, but a map is needed");
-    if (const auto* callback = std::get_if<MapCallback>(&op->kind))
-        return fit_map_callback(*callback, name, inputs, result);
-
+    check_map(op, name, "in", inputs);
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        Operation operation = fit_conversion("the callback's result", callback->out_type, result);
+        operation.map_callback = callback;
+        return operation;
+    }
     require_number_result(*op, name, result);
-    for (size_t k = 0; k < inputs.size(); ++k) {
-        if (is_number(inputs[k].type)) continue;
-        reject(name, " works on numbers, but in[", k, "] is ", type_name(inputs[k].type), kRecordAdvice);
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
+        return specialize(*expression->formula, inputs, expression->values, result);
+    const int32_t which = std::get<BuiltinOp>(op->kind).which;
+    Operation operation = specialize(builtin_formula(which), inputs, {}, result, expr::Role::kBuiltin);
+    operation.builtin = which;
+    return operation;
+}
+
+Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                       par_type result, std::span<const size_t> extents, par_layout layout,
+                       std::vector<par_value>& values) {
+    const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
+    if (expression == nullptr) return fit_map(op, name, inputs, result);
+    check_map(op, name, "in", inputs);
+    require_number_result(*op, name, result);
+    values = expression->values;
+    for (const size_t extent : extents) values.push_back({extent, PAR_I64});
+    return specialize(*expression->formula, inputs, values, result, expr::Role::kPlain,
+                      {extents.size(), layout});
+}
+
+Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+                        std::span<const par_array> inputs) {
+    check_map(op, name, list, inputs);
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        if (!is_number(callback->out_type))
+            reject(name, " gives ", type_name(callback->out_type), ", but a number is needed");
+        return {.code = &identity_formula().specialize(
+                    {{&callback->out_type, 1}, 1, kFlagType, expr::Role::kPredicate}),
+                .map_callback = callback};
     }
     if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
-        return specialize(*expression, name, inputs, result);
+        return specialize(*expression->formula, inputs, expression->values, kFlagType,
+                          expr::Role::kPredicate);
+    return specialize(builtin_formula(std::get<BuiltinOp>(op->kind).which), inputs, {}, kFlagType,
+                      expr::Role::kPredicate);
+}
 
-    const int32_t which = std::get<BuiltinOp>(op->kind).which;
-    if (inputs.size() != 2)
-        reject(name, " is ", builtin_name(which), ", which takes 2 inputs, not ", inputs.size());
-    const std::array types{inputs[0].type, inputs[1].type};
-    return {.builtin = which,
-            .code = &builtin_formula(which).specialize({types, types.size(), result, true})};
+Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
+                             std::span<const par_value> values, par_type result) {
+    return specialize(own_formula(text), inputs, values, result);
+}
+
+Operation as_map(const Operation& combine, par_type type) {
+    return {.builtin = combine.builtin, .code = &code_of(combine, type), .values = combine.values};
 }
 
 Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator) {
@@ -114,7 +181,9 @@ Operation fit_combine(const par_op* op, std::string_view name, par_type accumula
                       "the operator of a scan or reduce can use neither i nor an indexed read");
     }
     const par_array operand{.data = nullptr, .size = 0, .stride = 0, .type = accumulator, .space = 0};
-    return specialize(expression_op, name, std::array{operand, operand}, accumulator);
+    require_parameter_count(expression_op, name, 2);
+    return specialize(*expression_op.formula, std::array{operand, operand}, expression_op.values,
+                      accumulator);
 }
 
 Operation fit_conversion(std::string_view name, par_type from, par_type to) {
@@ -122,7 +191,7 @@ Operation fit_conversion(std::string_view name, par_type from, par_type to) {
     if (!is_number(from) || !is_number(to)) {
         reject(name, " is ", type_name(from), ", which cannot be converted to out's type, ", type_name(to));
     }
-    return {.code = &identity_formula().specialize({{&from, 1}, 1, to, false}), .is_conversion = true};
+    return {.code = &identity_formula().specialize({{&from, 1}, 1, to}), .is_conversion = true};
 }
 
 }  // namespace libpar

@@ -37,6 +37,24 @@ Operation fit_map(const par_op* op, std::string_view name, std::span<const par_a
                   par_type result);
 Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator);
 
+// The operation's bound values, with the extents, are kept in `values`.
+Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                       par_type result, std::span<const size_t> extents, par_layout layout,
+                       std::vector<par_value>& values);
+
+inline constexpr par_type kFlagType = PAR_I32;
+
+// A map to flags: 1 where the operator's result is not 0, and else 0. `list` is the name of the inputs.
+Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+                        std::span<const par_array> inputs);
+
+// For a text that the core has written. It is parsed once.
+Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
+                             std::span<const par_value> values, par_type result);
+
+// A combine that is no callback, as a map of two inputs of its type.
+Operation as_map(const Operation& combine, par_type type);
+
 // Absent if the types are the same.
 Operation fit_conversion(std::string_view name, par_type from, par_type to);
 

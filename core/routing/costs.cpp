@@ -46,6 +46,8 @@ double compute_seconds(const Request& request) {
 }  // namespace
 
 double device_time_budget(const Request& request, uint32_t host_threads) {
+    // A device's catalogue takes several passes, which pays only for data that is there already.
+    if (is_in_catalogue(request.algorithm)) return -1;
     // Staging passes the data through the host's memory too, so only the computing is saved.
     const double saved = (compute_seconds(request) - bytes_moved(request) / kHostBytesPerSecond) /
                          std::min(host_threads, kMostUsefulThreads);

@@ -228,6 +228,13 @@ void submit(par_context* context, const Request& request) {
     Submission(par_context::or_default(context), request).run();
 }
 
+void submit_counting(par_context* context, Request request, size_t* count) {
+    size_t found = 0;
+    request.count = &found;
+    submit(context, request);
+    *count = found;
+}
+
 const char* last_backend() { return last_backend_name; }
 
 }  // namespace libpar

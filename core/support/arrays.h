@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 #include "par/array.h"
 #include "support/types.h"
@@ -45,6 +47,10 @@ inline par_array subarray(par_array array, size_t first, size_t size) {
     array.data = element(array, first);
     array.size = size;
     return array;
+}
+
+inline par_type widest_type(std::span<const par_array> arrays) {
+    return std::ranges::max(arrays, {}, [](const par_array& array) { return size_of(array.type); }).type;
 }
 
 // Records may lie at any address.

@@ -145,7 +145,10 @@ enum {
     PAR_ALGORITHM_INCLUSIVE_SCAN = 3, /* combine over map(inputs), into one output */
     PAR_ALGORITHM_EXCLUSIVE_SCAN = 4, /* the same; init is never NULL */
     PAR_ALGORITHM_REDUCE = 5,         /* the same, into one element; par_transform_reduce too */
-    PAR_ALGORITHM_TRANSFORM = 6       /* map(inputs), into one output */
+    PAR_ALGORITHM_TRANSFORM = 6,      /* map(inputs), into one output */
+    /* inputs: elements, and `size` indices. An index that is out of range is no error: it moves nothing. */
+    PAR_ALGORITHM_GATHER = 7,
+    PAR_ALGORITHM_SCATTER = 8
 };
 
 enum {
@@ -196,6 +199,10 @@ typedef struct par_algorithms {
     par_algorithm_fn exclusive_scan;
     par_algorithm_fn reduce;
     par_algorithm_fn transform;
+    /* The core makes a device's catalogue out of its algorithms. Without these two, it makes them too, more
+     * slowly. They are asked of a plugin with a memory part only. */
+    par_algorithm_fn gather;
+    par_algorithm_fn scatter;
 } par_algorithms;
 
 /* ---- The core's services. ---- */

@@ -18,7 +18,7 @@ ENDS_WITH(par_queue, flags);
 ENDS_WITH(par_memory, bytes_per_second);
 ENDS_WITH(par_operation, uses);
 ENDS_WITH(par_request, threads);
-ENDS_WITH(par_algorithms, transform);
+ENDS_WITH(par_algorithms, scatter);
 ENDS_WITH(par_core, scan_block);
 ENDS_WITH(par_plugin, algorithms);
 /* NOLINTEND(bugprone-sizeof-expression) */

@@ -42,11 +42,7 @@ struct Row {
     }
 };
 
-// From PAR_OP_SUM on.
-constexpr std::array kBuiltins{per_type<Row<Op::kAdd>>(),    per_type<Row<Op::kMultiply>>(),
-                               per_type<Row<Op::kMin>>(),    per_type<Row<Op::kMax>>(),
-                               per_type<Row<Op::kBitAnd>>(), per_type<Row<Op::kBitOr>>(),
-                               per_type<Row<Op::kBitXor>>()};
+constexpr auto kBuiltins = per_builtin<Row>();
 
 }  // namespace
 }  // namespace libpar::host::HWY_NAMESPACE

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "expr/tree.h"
 #include "host/instruction_set.h"
 #include "par/op.h"
 
@@ -20,6 +21,16 @@ struct BuiltinKernels {
                       std::byte* tree);
     size_t (*tree_bytes)(size_t count);
 };
+
+// A table of Row<the operation>::entry<T>(), by built-in from PAR_OP_SUM on, and then by type.
+template <template <expr::Op> class Row>
+constexpr auto per_builtin() {
+    using expr::Op;
+    return std::array{per_type<Row<Op::kAdd>>(),    per_type<Row<Op::kMultiply>>(),
+                      per_type<Row<Op::kMin>>(),    per_type<Row<Op::kMax>>(),
+                      per_type<Row<Op::kBitAnd>>(), per_type<Row<Op::kBitOr>>(),
+                      per_type<Row<Op::kBitXor>>()};
+}
 
 const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type);
 

@@ -1,9 +1,9 @@
 #include "host/simd/keys.h"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
+#include "host/rank.h"
 #include "host/simd/dispatch.h"
 #include "support/arrays.h"
 
@@ -19,7 +19,7 @@ namespace {
 
 // These loops change width, which the compiler vectorises for every pair of types and Highway 1.0 does not.
 template <class T>
-class Ranking {
+class Ranking : Rank<T> {
 public:
     using Bits = BitsOf<T>;
     using Word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
@@ -94,37 +94,38 @@ public:
         }
     }
 
+    static void ranks(Keys keys, uint64_t* __restrict out) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        for (size_t j = 0; j < keys.count; ++j) out[j] = rank_of(in[j], flip);
+    }
+
+    static void flag_changes(Keys keys, int32_t* __restrict flags) {
+        const Bits* in = bits_of(keys);
+        for (size_t j = 1; j < keys.count; ++j)
+            flags[j - 1] = rank_of(in[j - 1], 0) != rank_of(in[j], 0) ? 1 : 0;
+    }
+
+    static void flag_up_to(Keys keys, uint64_t highest, int32_t* __restrict flags) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        for (size_t j = 0; j < keys.count; ++j)
+            flags[j] = rank_of(in[j], flip) <= static_cast<Bits>(highest) ? 1 : 0;
+    }
+
 private:
-    static constexpr bool kFloat = std::is_floating_point_v<T>;
-    static constexpr Bits kAllOnes = std::numeric_limits<Bits>::max();
-    static constexpr Bits kSign = kAllOnes ^ (kAllOnes >> 1);
+    using Rank<T>::kFloat, Rank<T>::kSign, Rank<T>::flip_for, Rank<T>::is_negative, Rank<T>::is_nan,
+        Rank<T>::rank_of;
 
     static HWY_INLINE const Bits* bits_of(Keys keys) { return reinterpret_cast<const Bits*>(keys.data); }
-
-    static HWY_INLINE Bits flip_for(par_order order) {
-        return (std::is_signed_v<T> ? kSign : 0) ^ (order == PAR_DESCENDING ? kAllOnes : 0);
-    }
-
-    static HWY_INLINE bool is_negative(Bits bits) { return static_cast<std::make_signed_t<Bits>>(bits) < 0; }
-
-    static HWY_INLINE bool is_nan(Bits bits) {
-        using Signed = std::make_signed_t<Bits>;
-        return kFloat &&
-               static_cast<Signed>(bits & ~kSign) > std::bit_cast<Signed>(std::numeric_limits<T>::infinity());
-    }
-
-    // A float's sign and magnitude become two's complement, and it is then ranked as a signed integer.
-    static HWY_INLINE Bits rank_of(Bits bits, Bits flip) {
-        const Bits as_integer = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
-        return is_nan(bits) ? kAllOnes : as_integer ^ flip;
-    }
 };
 
 struct Row {
     template <class T>
     static constexpr KeyKernels entry() {
         using R = Ranking<T>;
-        return {&R::rank, &R::range, &R::count_descents, &R::bins, &R::encode, &R::decode, &R::tag};
+        return {&R::rank,   &R::range, &R::count_descents, &R::bins,         &R::encode,
+                &R::decode, &R::tag,   &R::ranks,          &R::flag_changes, &R::flag_up_to};
     }
 };
 

@@ -1,5 +1,4 @@
-// Sort keys as "ranks": unsigned integers in the order that the sort must give. Equal keys have equal
-// ranks, so the two zeros share one, and all NaNs have the highest in either direction.
+// Loops over keys, in terms of the ranks of host/rank.h.
 #pragma once
 
 #include <cstddef>
@@ -43,6 +42,11 @@ struct KeyKernels {
     void (*decode)(const void* words, size_t count, uint64_t low, par_order order, std::byte* keys);
     // words[j] = bin << index_bits | j, which makes any sort of the words a stable one.
     void (*tag)(Keys keys, Binning binning, unsigned index_bits, uint64_t* words);
+    void (*ranks)(Keys keys, uint64_t* ranks);
+    // flags[j] = whether key j + 1 differs from key j.
+    void (*flag_changes)(Keys keys, int32_t* flags);
+    // flags[j] = whether key j's rank is at most `highest`.
+    void (*flag_up_to)(Keys keys, uint64_t highest, int32_t* flags);
 };
 
 const KeyKernels& key_kernels(InstructionSet instruction_set, par_type type);

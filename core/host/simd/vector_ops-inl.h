@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using expr::KernelType;
 using expr::Op;
 
 template <Op kOp, class T>
@@ -47,14 +48,6 @@ HWY_INLINE V apply_to_vectors(V a, V b) {
     if constexpr (kOp == Op::kMin && !kFloats) return hn::Min(a, b);
     if constexpr (kOp == Op::kMax && !kFloats) return hn::Max(a, b);
 }
-
-// Signed integers share the unsigned type's kernel where the bits are the same.
-template <Op kOp, class T>
-using KernelType =
-    std::conditional_t<std::is_integral_v<T> && kOp != Op::kDivide && kOp != Op::kRemainder &&
-                           kOp != Op::kShiftRight && kOp != Op::kLess && kOp != Op::kLessOrEqual &&
-                           kOp != Op::kAbs && kOp != Op::kMin && kOp != Op::kMax,
-                       BitsOf<T>, T>;
 
 }  // namespace libpar::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

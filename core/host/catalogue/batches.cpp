@@ -1,0 +1,66 @@
+#include "host/catalogue/batches.h"
+
+#include "host/copy.h"
+
+namespace libpar::host {
+namespace {
+
+// Calls body(an index of the array's type, its stride), with a constant stride if it is packed.
+template <class Body>
+void with_index_type(const par_array& indices, const Body& body) {
+    const auto with_stride = [&]<class Index>(Index index) {
+        if (is_packed(indices)) return body(index, std::integral_constant<ptrdiff_t, sizeof(Index)>{});
+        body(index, indices.stride);
+    };
+    if (indices.type == PAR_I32) return with_stride(int32_t{});
+    if (indices.type == PAR_U32) return with_stride(uint32_t{});
+    with_stride(uint64_t{});
+}
+
+}  // namespace
+
+uint64_t index_at(const par_array& indices, size_t position) {
+    const std::byte* index = element(indices, position);
+    if (indices.type == PAR_I32) return load<int32_t>(index);
+    return indices.type == PAR_U32 ? load<uint32_t>(index) : load<uint64_t>(index);
+}
+
+void load_indices(const par_array& indices, uint64_t* out) {
+    with_index_type(indices, [&]<class Index>(Index, auto stride) {
+        const auto* in = static_cast<const std::byte*>(indices.data);
+        const auto count = static_cast<ptrdiff_t>(indices.size);
+        uint64_t* __restrict to = out;
+        for (ptrdiff_t j = 0; j < count; ++j) to[j] = load<Index>(in + j * stride);
+    });
+}
+
+void store_indices(const uint64_t* in, const par_array& indices) {
+    with_index_type(indices, [&]<class Index>(Index, auto stride) {
+        auto* __restrict out = static_cast<std::byte*>(indices.data);
+        const auto count = static_cast<ptrdiff_t>(indices.size);
+        const uint64_t* from = in;
+        for (ptrdiff_t j = 0; j < count; ++j) store(out + j * stride, static_cast<Index>(from[j]));
+    });
+}
+
+const std::byte* packed_elements(const par_array& array, void* buffer) {
+    if (is_packed(array)) return static_cast<const std::byte*>(array.data);
+    copy_elements(array, packed_array(buffer, array.size, array.type));
+    return static_cast<const std::byte*>(buffer);
+}
+
+void gather_elements(const par_array& in, const uint64_t* indices, const par_array& out) {
+    with_element_size(size_of(in.type), [&](auto size) {
+        const auto* from = static_cast<const std::byte*>(in.data);
+        auto* to = static_cast<std::byte*>(out.data);
+        const ptrdiff_t from_stride = stride_of(in);
+        const ptrdiff_t to_stride = stride_of(out);
+#pragma GCC unroll 4
+        for (const uint64_t index : std::span(indices, out.size)) {
+            std::memcpy(to, from + static_cast<ptrdiff_t>(index) * from_stride, size);
+            to += to_stride;
+        }
+    });
+}
+
+}  // namespace libpar::host

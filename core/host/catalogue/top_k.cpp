@@ -1,0 +1,69 @@
+// A sample gives a rank that a few more than k keys reach. One pass picks those, and only they are sorted.
+#include <cmath>
+
+#include "host/catalogue/batches.h"
+#include "host/catalogue/catalogue.h"
+#include "host/catalogue/compaction.h"
+
+namespace libpar::host {
+namespace {
+
+uint64_t sample_threshold(const Host& host, const Request& request, size_t k) {
+    const par_array& keys = request.inputs[0];
+    const KeyKernels& kernels = key_kernels(host.instruction_set, keys.type);
+    const ScratchArray sample(host, kTopSamples, PAR_U64);
+    auto* const ranks = sample.data<uint64_t>();
+    const size_t gap = keys.size / kTopSamples;
+    for (size_t j = 0; j < kTopSamples; ++j) {
+        // Anywhere in its gap, so that no period of the keys' lines up with the sample.
+        const uint64_t hashed = (j + 1) * 0x9e3779b97f4a7c15 >> 16;
+        ranks[j] = kernels.rank(element(keys, j * gap + hashed % gap), request.order);
+    }
+    // With four deviations to spare, too few keys reach it about once in 30,000 inputs.
+    const double expected = static_cast<double>(k) / static_cast<double>(gap);
+    const size_t position =
+        std::min(static_cast<size_t>(expected + 4 * std::sqrt(expected)) + 3, kTopSamples - 1);
+    std::nth_element(ranks, ranks + position, ranks + kTopSamples);
+    return ranks[position];
+}
+
+// `positions` are the candidates' in the keys, or null if the candidates are the keys.
+void write_first(const Host& host, const Request& request, size_t k, const par_array& candidates,
+                 const uint64_t* positions) {
+    const ScratchArray order(host, candidates.size, candidates.size <= UINT32_MAX ? PAR_U32 : PAR_U64);
+    radix_sort(host, {.algorithm = Algorithm::kArgsort,
+                      .size = candidates.size,
+                      .inputs = {&candidates, 1},
+                      .outputs = {&order.array(), 1},
+                      .order = request.order});
+    const par_array& keys_out = request.outputs[0];
+    const par_array& indices_out = request.outputs[1];
+    team_for_traffic(host, k, kCacheLineBytes)
+        .for_each_piece(k, kBatchElements, [&](Span batch, uint32_t /*worker*/) {
+            IndexBatch chosen;
+            load_indices(subarray(order.array(), batch), chosen.data());
+            if (keys_out.type != 0) gather_elements(candidates, chosen.data(), subarray(keys_out, batch));
+            if (indices_out.type == 0) return;
+            for (size_t j = 0; positions != nullptr && j < batch.count; ++j) chosen[j] = positions[chosen[j]];
+            store_indices(chosen.data(), subarray(indices_out, batch));
+        });
+}
+
+}  // namespace
+
+void top_k(const Host& host, const Request& request) {
+    const par_array& keys = request.inputs[0];
+    const size_t k = std::max(request.outputs[0].size, request.outputs[1].size);
+    if (keys.size >= kTopShare * std::max(k, kTopSamples)) {
+        const ScratchArray candidates(host, keys.size, keys.type);
+        const ScratchArray positions(host, keys.size, PAR_U64);
+        const Criterion criterion{Criterion::Kind::kUpToRank, keys, sample_threshold(host, request, k)};
+        const size_t count =
+            compact(host, request, {criterion, keys, candidates.array(), positions.data<uint64_t>()});
+        if (count >= k)
+            return write_first(host, request, k, candidates.first(count), positions.data<uint64_t>());
+    }
+    write_first(host, request, k, keys, nullptr);
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,42 @@
+// Keys as "ranks": unsigned integers in the order that a sort must give. Equal keys have equal ranks, so
+// the two zeros share one, and all NaNs have the highest in either direction.
+#pragma once
+
+#include <bit>
+#include <limits>
+
+#include "par/sort.h"
+#include "support/types.h"
+
+namespace libpar::host {
+
+template <class T>
+struct Rank {
+    using Bits = BitsOf<T>;
+
+    static constexpr bool kFloat = std::is_floating_point_v<T>;
+    static constexpr Bits kAllOnes = std::numeric_limits<Bits>::max();
+    static constexpr Bits kSign = kAllOnes ^ (kAllOnes >> 1);
+
+    [[gnu::always_inline]] static constexpr Bits flip_for(par_order order) {
+        return (std::is_signed_v<T> ? kSign : 0) ^ (order == PAR_DESCENDING ? kAllOnes : 0);
+    }
+
+    [[gnu::always_inline]] static constexpr bool is_negative(Bits bits) {
+        return static_cast<std::make_signed_t<Bits>>(bits) < 0;
+    }
+
+    [[gnu::always_inline]] static constexpr bool is_nan(Bits bits) {
+        using Signed = std::make_signed_t<Bits>;
+        return kFloat &&
+               static_cast<Signed>(bits & ~kSign) > std::bit_cast<Signed>(std::numeric_limits<T>::infinity());
+    }
+
+    // A float's sign and magnitude become two's complement, and it is then ranked as a signed integer.
+    [[gnu::always_inline]] static constexpr Bits rank_of(Bits bits, Bits flip) {
+        const Bits as_integer = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
+        return is_nan(bits) ? kAllOnes : as_integer ^ flip;
+    }
+};
+
+}  // namespace libpar::host

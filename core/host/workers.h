@@ -1,0 +1,52 @@
+#pragma once
+
+#include "host/arena.h"
+#include "host/team.h"
+
+namespace libpar::host {
+
+// Builds Worker(arena, arguments...) in scratch on each of the team's threads, and calls its run(queue).
+template <class Worker, class... Arguments>
+void run_workers(const Host& host, const Team& team, size_t items, const Arguments&... arguments) {
+    const size_t workers = std::clamp<size_t>(items, 1, team.size());
+    const size_t worker_bytes = measure<Worker>(arguments...);
+    Scratch scratch(host.scratch, workers * worker_bytes);
+    Arena arena(scratch.data());
+    const WorkerMemory memory(arena, workers, worker_bytes);
+    team.share(items, [&](WorkQueue& queue, uint32_t index) {
+        Arena own = memory.of(index);
+        Worker(own, arguments...).run(queue);
+    });
+}
+
+// A packed array in scratch. Its pages cost nothing until they are written.
+class ScratchArray {
+public:
+    ScratchArray(const Host& host, size_t size, par_type type)
+        : scratch_(host.scratch, measure_bytes(size, size_of(type))),
+          array_(packed_array(scratch_.data(), size, type)) {}
+
+    const par_array& array() const { return array_; }
+    par_array first(size_t size) const { return subarray(array_, 0, size); }
+
+    template <class T = std::byte>
+    T* data() const {
+        return static_cast<T*>(array_.data);
+    }
+
+private:
+    static size_t measure_bytes(size_t size, size_t element_size) {
+        size_t bytes = 0;
+        return __builtin_mul_overflow(size, element_size, &bytes) ? SIZE_MAX : bytes;
+    }
+
+    Scratch scratch_;
+    par_array array_;
+};
+
+inline par_array subarray(const par_array& array, Span span) {
+    return libpar::subarray(array, span.first, span.count);
+}
+using libpar::subarray;
+
+}  // namespace libpar::host
