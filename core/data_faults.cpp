@@ -8,19 +8,20 @@ FaultSite::FaultSite(const Request& request)
             : algorithm == Algorithm::kScatter ? request.outputs[0].size
                                                : request.size) {}
 
-void FaultSite::report(FaultCode code) const {
+Error FaultSite::error(FaultCode code) const {
     const FaultCode position = code / 2;
     if (code % 2 != 0)
-        reject("init is NULL, but segment ", position - 1,
-               " is empty and needs one: only a built-in operator has an identity");
+        return {PAR_ERROR_ARGUMENT,
+                concat("init is NULL, but segment ", position - 1,
+                       " is empty and needs one: only a built-in operator has an identity")};
     if (is_segmented(algorithm))
-        fail(PAR_ERROR_INDEX, "offsets[", position, "] is below the offset before it, or outside 0 to ",
-             limit);
+        return {PAR_ERROR_INDEX,
+                concat("offsets[", position, "] is below the offset before it, or outside 0 to ", limit)};
     if (algorithm == Algorithm::kHistogram)
-        fail(PAR_ERROR_INDEX, "edges[", position, "] is below the edge before it, or a NaN");
-    fail(PAR_ERROR_INDEX, "indices[", position,
-         "] is out of range: ", algorithm == Algorithm::kGather ? "in" : "out", " has ",
-         counted(limit, "element"));
+        return {PAR_ERROR_INDEX, concat("edges[", position, "] is below the edge before it, or a NaN")};
+    return {PAR_ERROR_INDEX, concat("indices[", position,
+                                    "] is out of range: ", algorithm == Algorithm::kGather ? "in" : "out",
+                                    " has ", counted(limit, "element"))};
 }
 
 }  // namespace libpar

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "request.h"
+#include "support/error.h"
 
 namespace libpar {
 
@@ -10,11 +11,14 @@ namespace libpar {
 using FaultCode = int64_t;
 inline constexpr FaultCode kNoFault = INT64_MAX;
 
+// A device may take a length from kNoFault, to learn the longest in the same pass.
+constexpr bool is_fault(FaultCode code) { return code < kNoFault / 2; }
+
 // What of a request a fault's message needs. It may outlast the request.
 struct FaultSite {
     explicit FaultSite(const Request& request);
 
-    [[noreturn]] void report(FaultCode code) const;
+    Error error(FaultCode code) const;
 
     Algorithm algorithm;
     size_t limit;  // the elements that indices or offsets point into

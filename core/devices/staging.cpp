@@ -7,14 +7,16 @@
 namespace libpar {
 namespace {
 
-bool is_sort(const Request& request) {
-    return request.algorithm == Algorithm::kSort || request.algorithm == Algorithm::kSortByComparison;
+// Whether it may leave some of an output as it is, other than past a count.
+bool keeps_some(Algorithm algorithm) {
+    return algorithm == Algorithm::kScatter || algorithm == Algorithm::kSegmentedInclusiveScan ||
+           algorithm == Algorithm::kSegmentedExclusiveScan;
 }
 
 bool reads(const Request& request, const par_array& output) {
-    return is_sort(request) || std::ranges::any_of(request.inputs, [&](const par_array& input) {
-               return same_elements(input, output);
-           });
+    return sorts_in_place(request.algorithm) || keeps_some(request.algorithm) ||
+           std::ranges::any_of(request.inputs,
+                               [&](const par_array& input) { return same_elements(input, output); });
 }
 
 }  // namespace
@@ -31,13 +33,15 @@ Staging::Staging(const Transport& transport, const Request& request, uint32_t sp
     const auto is_unfit = [&](const par_array& array) {
         return array.space != space || (strides == Strides::kPacked && !is_packed(array));
     };
-    // If keys were sorted where they are and values in a copy, a failure would part them.
-    const bool copies_all =
-        request.algorithm == Algorithm::kSort && std::ranges::any_of(request.outputs, is_unfit);
+    // If keys were sorted where they are and values in a copy, a failure would part them. So would one
+    // among the several steps of a device's segmented sort.
+    const bool sorts_in_steps = request.algorithm == Algorithm::kSegmentedSort && space != 0;
+    const bool copies_outputs = sorts_in_steps || (sorts_in_place(request.algorithm) &&
+                                                   std::ranges::any_of(request.outputs, is_unfit));
     for (size_t k = 0; k < arrays_.size(); ++k) {
         const bool is_output = k >= request.inputs.size();
         const bool is_read = !is_output || reads(request, arrays_[k]);
-        if (!copies_all && !is_unfit(arrays_[k])) {
+        if (!(is_output && copies_outputs) && !is_unfit(arrays_[k])) {
             works_on_originals_ |= is_output && is_read;
             continue;
         }
@@ -63,16 +67,22 @@ Staging::Copy& Staging::replace_by_copy(par_array& array, uint32_t space) {
     return copy;
 }
 
+par_array Staging::results(const par_array& output) const {
+    const bool is_compacted = staged_.count != nullptr && staged_.algorithm != Algorithm::kPartition;
+    return is_compacted ? subarray(output, 0, std::min(*staged_.count, output.size)) : output;
+}
+
 void Staging::fetch_results() const {
     for (const Copy& copy : copies_) {
-        if (copy.fetched) deliver(copy.buffer.array(), copy.fetched->array());
-        if (copy.is_written && !copy.is_read && !copy.fetched) deliver(copy.buffer.array(), copy.original);
+        if (copy.fetched) deliver(results(copy.buffer.array()), results(copy.fetched->array()));
+        if (copy.is_written && !copy.is_read && !copy.fetched)
+            deliver(results(copy.buffer.array()), results(copy.original));
     }
 }
 
 void Staging::commit() const {
     for (const Copy& copy : copies_) {
-        if (copy.fetched) transport_.copy(copy.fetched->array(), copy.original);
+        if (copy.fetched) transport_.copy(results(copy.fetched->array()), results(copy.original));
         if (copy.is_written && copy.is_read && !copy.fetched)
             insist_on_copy(copy.buffer.array(), copy.original);
     }
@@ -86,7 +96,7 @@ void Staging::deliver(const par_array& from, const par_array& to) const {
 // Giving up half way through a sort's results would lose elements, which only a lost device may do.
 void Staging::insist_on_copy(const par_array& from, const par_array& to) const {
     constexpr int kAttempts = 3;
-    if (to.space == 0 || !is_sort(staged_)) return deliver(from, to);
+    if (to.space == 0 || !sorts_in_place(staged_.algorithm)) return deliver(from, to);
     Device& device = transport_.queue(to.space).device();
     for (int attempt = 1;; ++attempt) {
         try {

@@ -42,6 +42,8 @@ private:
     };
 
     Copy& replace_by_copy(par_array& array, uint32_t space);
+    // The part that the request has written.
+    par_array results(const par_array& output) const;
     void deliver(const par_array& from, const par_array& to) const;
     void insist_on_copy(const par_array& from, const par_array& to) const;
 

@@ -35,7 +35,6 @@ std::vector<par_array> arrays_of(const Request& request) {
 }  // namespace
 
 par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request) {
-    if (request.has_callback()) return nullptr;
     switch (request.algorithm) {
         case Algorithm::kSort: return algorithms.sort;
         case Algorithm::kArgsort: return algorithms.argsort;

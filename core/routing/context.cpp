@@ -55,7 +55,20 @@ void par_context::finish_queued(Device& device) {
     queue.answer_for_work_since(
         std::exchange(used_devices_.try_emplace(&device, kNothingQueued).first->second, kNothingQueued));
     lock.unlock();
-    queue.wait();
+    DeferredChecks& checks = deferred_checks(device);
+    try {
+        queue.wait();
+        checks.report();
+    } catch (const Error&) {
+        checks.discard();
+        throw;
+    }
+}
+
+DeferredChecks& par_context::deferred_checks(Device& device) {
+    const Queue queue = stream().queue_on(device);
+    const auto lock = hold(Lock::kMemory);
+    return deferred_checks_.try_emplace(&device, queue).first->second;
 }
 
 std::vector<Queue> par_context::used_queues() {

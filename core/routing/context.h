@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/transport.h"
+#include "routing/deferred_checks.h"
 #include "routing/route.h"
 
 struct par_context {
@@ -31,6 +32,8 @@ public:
     // failed.
     void finish_queued(libpar::Device& device);
 
+    libpar::DeferredChecks& deferred_checks(libpar::Device& device);
+
     // The queues of the used devices, less the ones that this process can no longer enter.
     std::vector<libpar::Queue> used_queues();
 
@@ -48,4 +51,5 @@ private:
     std::atomic<RouteLink*> route_ = nullptr;
     // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kMemory.
     std::map<libpar::Device*, uint64_t> used_devices_;
+    std::map<libpar::Device*, libpar::DeferredChecks> deferred_checks_;  // so is this map
 };

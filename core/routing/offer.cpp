@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "composed/catalogue.h"
 #include "loader/plugin_request.h"
 #include "support/arrays.h"
 #include "support/float_mode.h"
@@ -31,7 +32,8 @@ void Offer::call(std::string_view action, const Request& request, const Call& fu
 }
 
 std::optional<Error> Offer::estimate(double& seconds) const {
-    if (algorithms_.estimate == nullptr || request_.size == 0) return std::nullopt;
+    if (algorithms_.estimate == nullptr || request_.size == 0 || is_in_catalogue(request_.algorithm))
+        return std::nullopt;
     try {
         call("estimate", request_,
              [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
@@ -49,7 +51,7 @@ std::optional<Error> Offer::run() const {
 
     bool can_repeat = true;
     try {
-        if (request_.size == 0) {
+        if (request_.size == 0 && !runs_when_empty(request_.algorithm)) {
             finish_empty(transport_, request_);
             return std::nullopt;
         }
@@ -57,7 +59,7 @@ std::optional<Error> Offer::run() const {
                               only_queued ? Completion::kQueued : Completion::kAwaited);
         try {
             can_repeat = !staging.works_on_originals();
-            call("run it", staging.request(), function_for(algorithms_, request_));
+            run_staged(staging.request(), only_queued);
         } catch (const Error& error) {
             can_repeat = can_repeat || is_refusal(error);
             throw;
@@ -69,9 +71,36 @@ std::optional<Error> Offer::run() const {
         if (only_queued) context_.note_queued(*queue_);
         return std::nullopt;
     } catch (const Error& error) {
-        if (!can_repeat) throw;
+        // Bad data would be as bad on any backend.
+        if (!can_repeat || error.status() == PAR_ERROR_INDEX || error.status() == PAR_ERROR_ARGUMENT) throw;
         return error;
     }
+}
+
+void Offer::run_staged(const Request& request, bool only_queued) const {
+    if (!is_in_catalogue(request.algorithm))
+        return call("run it", request, function_for(algorithms_, request));
+    composed::Target target{transport_, queue_->device().space, algorithms_,
+                            [&](const Request& step) { run_step(step); }, nullptr};
+    if (only_queued)
+        target.defer = [&](const par_array& verdict) {
+            context_.deferred_checks(queue_->device()).add(request, verdict);
+        };
+    composed::run(target, request);
+}
+
+void Offer::run_step(const Request& step) const {
+    const par_algorithm_fn function = function_for(algorithms_, step);
+    if (function == nullptr)
+        fail(PAR_ERROR_UNSUPPORTED, destination_.backend->name(),
+             " does not offer all of sort, argsort, scan, reduce and transform, which it is made of");
+    double seconds = 0;
+    if (algorithms_.estimate != nullptr)
+        call("estimate", step, [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
+    const Staging staging(transport_, step, queue_->device().space, strides(), Completion::kQueued);
+    call("run it", staging.request(), function);
+    staging.fetch_results();
+    staging.commit();
 }
 
 Strides Offer::strides() const {
@@ -79,11 +108,13 @@ Strides Offer::strides() const {
 }
 
 bool Offer::is_only_queued() const {
-    // A queue that failed while a sort's results were being unpacked would leave half of them.
-    if (request_.algorithm == Algorithm::kSort && strides() == Strides::kPacked &&
-        !std::ranges::all_of(request_.outputs, is_packed))
+    // A queue that failed while a sort's results were being copied back would leave half of them.
+    const bool unpacks = strides() == Strides::kPacked && !std::ranges::all_of(request_.outputs, is_packed);
+    const bool returns_two_columns =
+        request_.algorithm == Algorithm::kSegmentedSort && request_.outputs.size() > 1;
+    if ((sorts_in_place(request_.algorithm) && unpacks) || returns_two_columns || request_.count != nullptr)
         return false;
-    const auto on_device = [](const par_array& array) { return array.space != 0; };
+    const auto on_device = [](const par_array& array) { return array.space != 0 || array.type == 0; };
     return context_.settings().asynchronous && std::ranges::all_of(request_.inputs, on_device) &&
            std::ranges::all_of(request_.outputs, on_device);
 }

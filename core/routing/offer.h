@@ -8,7 +8,7 @@ namespace libpar {
 // One request's offer to one plugin's algorithms.
 class Offer {
 public:
-    // The plugin has a function for the request.
+    // The plugin has a function for the request, or it is in the catalogue and the plugin has a device.
     Offer(par_context& context, const Transport& transport, const Request& request,
           const Destination& destination);
 
@@ -23,6 +23,8 @@ private:
     template <class Call>
     void call(std::string_view action, const Request& request, const Call& function) const;
 
+    void run_staged(const Request& request, bool only_queued) const;
+    void run_step(const Request& step) const;
     Strides strides() const;
     bool is_only_queued() const;
 

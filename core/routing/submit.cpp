@@ -32,8 +32,11 @@ Device* device_of(const Request& request) {
     return found;
 }
 
-bool offers(const Backend& backend, const Request& request) {
-    return backend.algorithms() != nullptr && function_for(*backend.algorithms(), request) != nullptr;
+bool offers(const Destination& destination, const Request& request) {
+    const par_algorithms* algorithms = destination.backend->algorithms();
+    if (algorithms == nullptr || request.has_callback()) return false;
+    return is_in_catalogue(request.algorithm) ? destination.device != nullptr
+                                              : function_for(*algorithms, request) != nullptr;
 }
 
 // One request on its way down the route.
@@ -116,7 +119,7 @@ private:
         if (destination.device != nullptr && destination.device->why_lost() != nullptr) {
             refuse(destination, {PAR_ERROR_DEVICE, concat(destination.device->label,
                                                           " is lost: ", *destination.device->why_lost())});
-        } else if (offers(backend, request) && !lends_only_threads) {
+        } else if (offers(destination, request) && !lends_only_threads) {
             if (offer(destination, request, budget)) return true;
             if (!backend.runs_host_algorithms()) offered_.push_back(&backend);
         } else if (!can_finish) {
@@ -203,7 +206,10 @@ private:
 
     static void log_call(const Destination& destination, const Request& request) {
         if (!logs(PAR_LOG_DEBUG)) return;
-        const std::string type = request.outputs.empty() ? "indices" : type_name(request.outputs[0].type);
+        const std::span<const par_array> arrays =
+            is_in_catalogue(request.algorithm) && request.outputs[0].type == 0 ? request.inputs
+                                                                               : request.outputs;
+        const std::string type = arrays.empty() ? "indices" : type_name(arrays[0].type);
         const std::string where =
             destination.device != nullptr
                 ? destination.device->label

@@ -13,6 +13,24 @@ size_t groups_for(const Driver& driver, size_t items) {
     return std::min(divide_up(items, driver.traits.group_size * kItemsPerThread), driver.traits.most_groups);
 }
 
+enum class Indexed : uint8_t { kSource, kTarget };
+
+void launch_move(Driver& driver, Stream stream, const par_array& from, const par_array& indices,
+                 const par_array& to, Indexed indexed) {
+    const bool scatters = indexed == Indexed::kTarget;
+    const size_t size = scatters ? from.size : to.size;
+    // The kernel reads indices as unsigned, which must not bring a negative one into range.
+    const size_t limit =
+        std::min(scatters ? to.size : from.size, indices.type == PAR_I32 ? size_t{1} << 31 : SIZE_MAX);
+    const size_t word = std::min(word_bytes(from), word_bytes(to));
+    const size_t words = size_of(to.type) / word;
+    driver.movers().launch(stream, "par_move", groups_for(driver, size * words),
+                           std::array{integer(size), address(to.data), integer(to.stride), address(from.data),
+                                      integer(from.stride), integer(words), integer(word),
+                                      address(indices.data), integer(indices.stride),
+                                      integer(size_of(indices.type)), integer(limit), integer(scatters)});
+}
+
 }  // namespace
 
 void move_elements(Driver& driver, Stream stream, const par_array& from, const par_array& to) {
@@ -23,12 +41,12 @@ void move_elements(Driver& driver, Stream stream, const par_array& from, const p
 
 void gather(Driver& driver, Stream stream, const par_array& from, const par_array& indices,
             const par_array& to) {
-    const size_t word = std::min(word_bytes(from), word_bytes(to));
-    const size_t words = size_of(to.type) / word;
-    driver.movers().launch(stream, "par_move", groups_for(driver, to.size * words),
-                           std::array{integer(to.size), address(to.data), integer(to.stride),
-                                      address(from.data), integer(from.stride), integer(words), integer(word),
-                                      address(indices.data), integer(indices.stride)});
+    launch_move(driver, stream, from, indices, to, Indexed::kSource);
+}
+
+void scatter(Driver& driver, Stream stream, const par_array& from, const par_array& indices,
+             const par_array& to) {
+    launch_move(driver, stream, from, indices, to, Indexed::kTarget);
 }
 
 void count_up(Driver& driver, Stream stream, const par_array& indices) {

@@ -107,8 +107,7 @@ par_status trim(const par_queue* queue) {
 }
 
 bool needs_compiler(const Device& device, const par_request& request) {
-    return request.algorithm != PAR_ALGORITHM_SORT && request.algorithm != PAR_ALGORITHM_ARGSORT &&
-           !device.driver->has_precompiled(request);
+    return (request.map != nullptr || request.combine != nullptr) && !device.driver->has_precompiled(request);
 }
 
 par_status estimate(const par_request* request, double* seconds) {
@@ -128,6 +127,14 @@ par_status run(const par_request* request) {
         if (request->algorithm == PAR_ALGORITHM_ARGSORT) return run_argsort(device, *request);
         if (needs_compiler(device, *request)) return run_pass(device, *request);
         device.driver->run_precompiled(*request, device.pool);
+    });
+}
+
+template <auto kMove>
+par_status move_by_index(const par_request* request) {
+    return on_device(request->queue, [&](Device& device) {
+        kMove(*device.driver, request->queue->stream, request->inputs[0], request->inputs[1],
+              request->outputs[0]);
     });
 }
 
@@ -152,7 +159,9 @@ constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .inclusive_scan = run,
                                      .exclusive_scan = run,
                                      .reduce = run,
-                                     .transform = run};
+                                     .transform = run,
+                                     .gather = move_by_index<gather>,
+                                     .scatter = move_by_index<scatter>};
 
 }  // namespace
 

@@ -37,7 +37,7 @@ void check_batches(const Host& host, const Request& request, size_t count, const
             for (FaultCode known = first; own < known && !first.compare_exchange_weak(known, own);) {
             }
         });
-    if (first != kNoFault) FaultSite(request).report(first);
+    if (first != kNoFault) throw FaultSite(request).error(first);
 }
 
 }  // namespace libpar::host

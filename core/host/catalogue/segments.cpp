@@ -5,7 +5,7 @@ namespace libpar::host {
 void check_offsets(const Host& host, const Request& request, const par_array& offsets) {
     const uint64_t shortest = allows_empty_segments(request) ? 0 : 1;
     const uint64_t limit = request.size;
-    if (index_at(offsets, 0) > limit) FaultSite(request).report(0);
+    if (index_at(offsets, 0) > limit) throw FaultSite(request).error(0);
     check_batches(host, request, offsets.size - 1, [&](Span batch) {
         IndexBatch bounds;
         load_indices(subarray(offsets, batch.first, batch.count + 1), bounds.data());

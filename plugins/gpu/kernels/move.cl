@@ -1,16 +1,19 @@
-// to[j] = from[indices[j]], or from[j] if `indices` is null. An element is `words` words.
+// Moves `size` elements of `words` words each. `indices` may be null. Otherwise they lead into `from`, or if
+// `scatters` into `to`, and one that is not below `limit` moves nothing.
 PAR_KERNEL void par_move(par_i64 size, PAR_GLOBAL char* to, par_i64 to_stride, PAR_GLOBAL const char* from,
                          par_i64 from_stride, par_i64 words, par_i64 word_bytes,
-                         PAR_GLOBAL const char* indices, par_i64 index_bytes) {
+                         PAR_GLOBAL const char* indices, par_i64 index_stride, par_i64 index_bytes,
+                         par_i64 limit, par_i64 scatters) {
     const par_i64 threads = PAR_GROUPS * PAR_GROUP_SIZE;
     for (par_i64 word = PAR_GROUP * PAR_GROUP_SIZE + PAR_THREAD; word < size * words; word += threads) {
         const par_i64 j = words == 1 ? word : word / words;
         const par_i64 offset = (word - j * words) * word_bytes;
-        const par_i64 origin = !indices           ? j
-                               : index_bytes == 4 ? (par_i64)((PAR_GLOBAL const par_u32*)indices)[j]
-                                                  : ((PAR_GLOBAL const par_i64*)indices)[j];
-        PAR_GLOBAL char* target = to + j * to_stride + offset;
-        PAR_GLOBAL const char* source = from + origin * from_stride + offset;
+        const par_i64 index = !indices           ? j
+                              : index_bytes == 4 ? (par_i64)*(PAR_GLOBAL const par_u32*)(indices + j * index_stride)
+                                                 : *(PAR_GLOBAL const par_i64*)(indices + j * index_stride);
+        if ((par_u64)index >= (par_u64)limit) continue;
+        PAR_GLOBAL char* target = to + (scatters ? index : j) * to_stride + offset;
+        PAR_GLOBAL const char* source = from + (scatters ? j : index) * from_stride + offset;
         switch (word_bytes) {
             case 8: *(PAR_GLOBAL par_u64*)target = *(PAR_GLOBAL const par_u64*)source; break;
             case 4: *(PAR_GLOBAL par_u32*)target = *(PAR_GLOBAL const par_u32*)source; break;
