@@ -28,6 +28,13 @@ std::vector<Check> reduce_checks();
 std::vector<Check> transform_checks();
 std::vector<Check> transform_reduce_checks();
 std::vector<Check> copy_checks();
+std::vector<Check> move_checks();
+std::vector<Check> select_checks();
+std::vector<Check> by_key_checks();
+std::vector<Check> segment_checks();
+std::vector<Check> ordered_checks();
+std::vector<Check> summary_checks();
+std::vector<Check> shape_checks();
 std::vector<Check> contract_checks();
 
 inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known_answer_checks},
@@ -41,6 +48,13 @@ inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known
                                                          {"transform", transform_checks},
                                                          {"transform_reduce", transform_reduce_checks},
                                                          {"copy", copy_checks},
+                                                         {"moving", move_checks},
+                                                         {"selecting", select_checks},
+                                                         {"by_key", by_key_checks},
+                                                         {"segments", segment_checks},
+                                                         {"ordered", ordered_checks},
+                                                         {"summaries", summary_checks},
+                                                         {"shapes", shape_checks},
                                                          {"contracts", contract_checks}});
 
 }  // namespace conformance

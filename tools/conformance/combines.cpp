@@ -120,4 +120,21 @@ std::vector<Combine> all_combines() {
     return combines;
 }
 
+std::vector<Combine> few_combines() {
+    Combine min_with_nans = builtin_combine(PAR_OP_MIN, PAR_F32);
+    min_with_nans.pattern = Pattern::kRareEdgeValues;
+    return {builtin_combine(PAR_OP_SUM, PAR_I32),
+            builtin_combine(PAR_OP_SUM, PAR_F32),
+            builtin_combine(PAR_OP_SUM, PAR_F64),
+            builtin_combine(PAR_OP_MAX, PAR_I16),
+            builtin_combine(PAR_OP_BIT_AND, PAR_U8),
+            min_with_nans,
+            affine_maps(),
+            last_nonzero(PAR_F64),
+            sum_with_bound_toll(PAR_I32),
+            as_callback(affine_maps()),
+            record_callback(3),
+            record_callback(40)};
+}
+
 }  // namespace conformance

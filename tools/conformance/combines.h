@@ -28,4 +28,7 @@ Combine record_callback(size_t size);
 // another result if their operands change places.
 std::vector<Combine> all_combines();
 
+// Some of each kind and width. A device compiles a kernel for each combine of each call.
+std::vector<Combine> few_combines();
+
 }  // namespace conformance

@@ -80,6 +80,26 @@ Column permuted(const Column& column, const std::vector<size_t>& order) {
     return result;
 }
 
+Column sorted(const Column& keys, par_order order) { return permuted(keys, stable_order(keys, order)); }
+
+std::vector<size_t> run_offsets(const Column& keys) {
+    std::vector<size_t> offsets;
+    with_type(keys.type, [&]<class T>(T) {
+        const auto equal = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+        for (size_t j = 0; j < keys.size; ++j) {
+            if (j == 0 || !equal(keys.get<T>(j - 1), keys.get<T>(j))) offsets.push_back(j);
+        }
+    });
+    offsets.push_back(keys.size);
+    return offsets;
+}
+
+Column first_of_each_run(const Column& keys) {
+    std::vector<size_t> starts = run_offsets(keys);
+    starts.pop_back();
+    return permuted(keys, starts);
+}
+
 Fold builtin_fold(int32_t which, par_type type) {
     return with_type(type, [=]<class T>(T) -> Fold {
         return [=](std::byte* total, const std::byte* element) {
@@ -118,6 +138,16 @@ Column slice(const Column& column, size_t first, size_t count) {
     Column result(column.type, count);
     std::copy(column.at(first), column.at(first + count), result.bytes.begin());
     return result;
+}
+
+Column joined(Column front, const Column& back) {
+    front.bytes.insert(front.bytes.end(), back.bytes.begin(), back.bytes.end());
+    front.size += back.size;
+    return front;
+}
+
+void overwrite(Column& column, size_t first, const Column& part) {
+    std::ranges::copy(part.bytes, column.at(first));
 }
 
 }  // namespace conformance

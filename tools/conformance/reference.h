@@ -12,8 +12,17 @@ using Fold = std::function<void(std::byte* total, const std::byte* element)>;
 
 Column converted(const Column& column, par_type type);
 
+inline Column index_column(const std::vector<size_t>& indices, par_type type) {
+    return converted(Column::of(indices), type);
+}
+
 std::vector<size_t> stable_order(const Column& keys, par_order order);
 Column permuted(const Column& column, const std::vector<size_t>& order);
+Column sorted(const Column& keys, par_order order);
+
+// Where each run of equal keys starts, and then the number of keys.
+std::vector<size_t> run_offsets(const Column& keys);
+Column first_of_each_run(const Column& keys);
 
 Fold builtin_fold(int32_t which, par_type type);
 Column builtin_identity(int32_t which, par_type type);
@@ -22,5 +31,9 @@ Column builtin_identity(int32_t which, par_type type);
 Column running_totals(const Column& init, const Column& elements, const Fold& fold);
 
 Column slice(const Column& column, size_t first, size_t count);
+Column joined(Column front, const Column& back);
+
+// Copies the bytes of `part` over those from element `first` on.
+void overwrite(Column& column, size_t first, const Column& part);
 
 }  // namespace conformance

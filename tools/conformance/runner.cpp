@@ -1,5 +1,7 @@
 #include "conformance/runner.h"
 
+#include <algorithm>
+
 #include "conformance/guarded_array.h"
 
 namespace conformance {
@@ -20,7 +22,7 @@ Verdict call_and_compare(const Trial& trial, const Subject& subject) {
         views.push_back(array.view());
     }
 
-    const par_status status = trial.call(context, views);
+    par_status status = trial.call(context, views);
     if (status == PAR_ERROR_UNSUPPORTED) {
         const std::string why = par_last_error();
         for (GuardedArray& array : arrays) {
@@ -29,13 +31,25 @@ Verdict call_and_compare(const Trial& trial, const Subject& subject) {
         }
         return {Verdict::Kind::kDeclined, why};
     }
-    if (status != PAR_OK) return failed(std::string(par_status_name(status)) + ": " + par_last_error());
-    if (!trial.is_copy && par_last_backend() != subject.backend)
+    if (status == PAR_OK && subject.placement == Placement::kQueued) status = par_wait(context);
+    if (status != trial.status) {
+        const std::string ending = status == PAR_OK
+                                       ? "it succeeded"
+                                       : std::string(par_status_name(status)) + ": " + par_last_error();
+        return failed(trial.status == PAR_OK ? ending
+                                             : ending + ", but should give " + par_status_name(trial.status));
+    }
+    if (status == PAR_OK && !trial.is_copy && par_last_backend() != subject.backend)
         return failed(std::string("it ran on ") + par_last_backend());
     require_ok(par_wait(context));
     for (GuardedArray& array : arrays) {
         array.download(context);
         if (const auto fault = array.find_fault()) return failed(*fault);
+    }
+    if (trial.inspect) {
+        std::vector<Column> results(arrays.size());
+        std::ranges::transform(arrays, results.begin(), &GuardedArray::elements);
+        trial.inspect(results);
     }
     const std::string side_effect = subject.find_side_effect();
     return side_effect.empty() ? Verdict{} : failed(side_effect);
@@ -75,10 +89,12 @@ std::string explain_failure(const Check& check, const Verdict& verdict, const Su
     }
 
     std::string text = check.description + ", size " + std::to_string(failing) + ": " + why;
-    for (const Argument& argument : check.make(failing).arguments) {
-        const bool only_written = argument.name == "out" || argument.name == "indices";
-        if (!only_written) text += "\n  " + argument.name + " = " + format_column(argument.before);
-        if (argument.after) text += "\n  expected " + argument.name + " = " + format_column(*argument.after);
+    const Trial trial = check.make(failing);
+    for (const Argument& argument : trial.arguments) {
+        if (!argument.is_only_written)
+            text += "\n  " + argument.name + " = " + format_column(argument.before);
+        if (argument.after && trial.status == PAR_OK)
+            text += "\n  expected " + argument.name + " = " + format_column(*argument.after);
     }
     return text;
 }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
+#include "conformance/patterns.h"
+#include "conformance/reference.h"
 #include "conformance/subject.h"
 
 namespace conformance {
@@ -26,7 +29,34 @@ Argument output(std::string name, Layout layout, Column expected, Match match) {
     // The opposite of each expected byte, so that an element that is not written cannot pass.
     Column before = expected;
     for (std::byte& byte : before.bytes) byte = ~byte;
-    return {std::move(name), layout, std::move(before), std::move(expected), std::move(match)};
+    return {std::move(name), layout, std::move(before), std::move(expected), std::move(match), true};
+}
+
+Argument roomy_output(std::string name, const Column& expected, size_t size, Match match) {
+    const Column rest = generate(expected.type, size - expected.size, Pattern::kRandomBits, size);
+    Argument argument = output(std::move(name), Layout::kPacked, joined(expected, rest), std::move(match));
+    overwrite(argument.before, expected.size, rest);
+    return argument;
+}
+
+Trial with_unspecified_outputs(Trial trial, par_status status) {
+    trial.status = status;
+    for (Argument& argument : trial.arguments) {
+        if (argument.after)
+            argument.match = [](par_type, const std::byte*, const std::byte*) { return true; };
+    }
+    return trial;
+}
+
+par_status call_counting(size_t expected, const std::function<par_status(size_t* count)>& call) {
+    size_t count = SIZE_MAX;
+    const par_status status = call(&count);
+    if (status != PAR_OK) expected = 0;
+    if (count != expected) {
+        throw std::runtime_error("count is " + std::to_string(count) + " after " + par_status_name(status) +
+                                 ", but should be " + std::to_string(expected));
+    }
+    return status;
 }
 
 Operator own(par_status status, par_op* const& op) {

@@ -31,10 +31,18 @@ struct Argument {
     Column before;
     std::optional<Column> after{};  // none if it must not change; of another type if that is written in place
     Match match{};                  // if the bits need not be the same
+    bool is_only_written = false;
 };
+
+inline Argument packed_input(std::string name, Column elements) {
+    return {std::move(name), Layout::kPacked, std::move(elements)};
+}
 
 // An argument that is only written.
 Argument output(std::string name, Layout layout, Column expected, Match match = {});
+
+// A packed output of `size` elements, of which the call writes the first and leaves the rest.
+Argument roomy_output(std::string name, const Column& expected, size_t size, Match match = {});
 
 // One call, with its data and the result that is promised.
 struct Trial {
@@ -44,7 +52,16 @@ struct Trial {
     bool uses_callback = false;
     bool is_copy = false;
     bool is_deterministic = false;
+    par_status status = PAR_OK;
+    // For a promise about all arguments' elements at once. It throws to say what is wrong.
+    std::function<void(const std::vector<Column>& results)> inspect{};
 };
+
+// Its outputs may then hold anything. Its inputs and all guards must still be intact.
+Trial with_unspecified_outputs(Trial trial, par_status status);
+
+// Makes a call that gives a count, and throws unless that is `expected`, or 0 after a failure.
+par_status call_counting(size_t expected, const std::function<par_status(size_t* count)>& call);
 
 using Operator = std::shared_ptr<const par_op>;
 
