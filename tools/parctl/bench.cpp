@@ -5,6 +5,7 @@
 #include "backends.h"
 #include "par/par.h"
 #include "progress.h"
+#include "timing.h"
 #include "workloads.h"
 
 namespace parctl {
@@ -35,7 +36,7 @@ std::string format(const Json& cell) {
 
 void print_row(const std::string& label, const std::string& size, const std::vector<std::string>& cells,
                const std::vector<std::string>& backends) {
-    std::cout << std::left << std::setw(16) << label << std::right << std::setw(11) << size;
+    std::cout << std::left << std::setw(28) << label << std::right << std::setw(11) << size;
     for (size_t k = 0; k < cells.size(); ++k)
         std::cout << std::setw(static_cast<int>(std::max<size_t>(backends[k].size(), 9) + 2)) << cells[k];
     std::cout << '\n' << std::flush;

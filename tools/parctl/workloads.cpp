@@ -1,13 +1,19 @@
 #include "workloads.h"
 
 #include <algorithm>
-#include <chrono>
+#include <cmath>
 
+#include "conformance/by_key.h"
 #include "conformance/folds.h"
-#include "conformance/guarded_array.h"
 #include "conformance/maps.h"
+#include "conformance/moves.h"
+#include "conformance/ordered.h"
+#include "conformance/pieces.h"
+#include "conformance/segments.h"
+#include "conformance/selections.h"
+#include "conformance/shapes.h"
 #include "conformance/sorts.h"
-#include "conformance/subject.h"
+#include "conformance/summaries.h"
 
 namespace parctl {
 namespace {
@@ -37,6 +43,59 @@ Trial axpy_trial(size_t size) {
             }};
 }
 
+Column normal_floats(size_t size) { return generate(PAR_F32, size, Pattern::kNormal, 1); }
+
+Trial keep_half(SelectCall call, size_t size) {
+    return select_trial(call, std::nullopt, {random_keys(PAR_I32, size)}, is_negative(), 0);
+}
+
+Column short_runs(size_t size) { return keys_in_runs(PAR_I32, size, Cut::kShort, 1); }
+std::vector<size_t> short_segments(size_t size) { return cut_offsets(size, Cut::kShort, 1); }
+PieceFold piece_sum(FoldCall call) { return {call, builtin_combine(PAR_OP_SUM, PAR_I32), PAR_I32}; }
+
+Trial sum_runs(FoldCall call, size_t size) {
+    const Column values = random_keys(PAR_I32, size);
+    return call == FoldCall::kReduce ? reduce_by_key_trial(short_runs(size), values, piece_sum(call), {})
+                                     : scan_by_key_trial(short_runs(size), values, piece_sum(call));
+}
+
+Trial sum_segments(FoldCall call, size_t size) {
+    return segmented_fold_trial(random_keys(PAR_I32, size), short_segments(size), PAR_U32, piece_sum(call));
+}
+
+Trial sort_segments(size_t size, const std::optional<Column>& values) {
+    return segmented_sort_trial(random_keys(PAR_U32, size), values, short_segments(size), PAR_U32,
+                                PAR_ASCENDING);
+}
+
+Column sorted_keys(size_t size, uint64_t seed) {
+    return sorted(generate(PAR_U32, size, Pattern::kRandomBits, seed), PAR_ASCENDING);
+}
+
+Trial search_as_many(Bound bound, size_t size) {
+    return search_trial(bound, sorted_keys(size, 2), random_keys(PAR_U32, size), PAR_U32, PAR_ASCENDING);
+}
+
+Trial merge_halves(size_t size, const std::optional<Column>& values) {
+    return merge_trial(sorted_keys(size / 2, 2), sorted_keys(size - size / 2, 3), values, PAR_ASCENDING);
+}
+
+constexpr size_t kTopCount = 100;
+constexpr size_t kBins = 256;
+
+// As near a cube as has exactly this many elements.
+std::array<size_t, 3> grid_of(size_t size) {
+    const auto divisor_up_to = [](size_t number, double most) {
+        auto divisor = static_cast<size_t>(std::llround(most));
+        while (number % divisor != 0) --divisor;
+        return divisor;
+    };
+    const size_t first = divisor_up_to(size, std::cbrt(size));
+    const size_t plane = size / first;
+    const size_t second = divisor_up_to(plane, std::sqrt(plane));
+    return {first, second, plane / second};
+}
+
 constexpr auto kWorkloads = std::to_array<Workload>({
     {"sort_u32",
      [](size_t size) { return sort_trial(random_keys(PAR_U32, size), PAR_ASCENDING, Layout::kPacked); }},
@@ -55,6 +114,33 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"scan_i32", [](size_t size) { return sum_trial(FoldCall::kInclusiveScan, PAR_I32, size); }},
     {"sum_f32", [](size_t size) { return sum_trial(FoldCall::kReduce, PAR_F32, size); }},
     {"transform_f32", axpy_trial},
+    {"gather_u32", [](size_t size) { return gather_trial(random_keys(PAR_U32, size), shuffled_indices(size, 1), PAR_U32); }},
+    {"scatter_u32", [](size_t size) { return scatter_trial(random_keys(PAR_U32, size), shuffled_indices(size, 1), PAR_U32, size); }},
+    {"fill_u32", [](size_t size) { return fill_trial(random_keys(PAR_U32, 1), size); }},
+    {"sequence_i32", [](size_t size) { return sequence_trial(PAR_I32, size, {}, {}); }},
+    {"copy_if_i32", [](size_t size) { return keep_half(SelectCall::kCopyIf, size); }},
+    {"partition_i32", [](size_t size) { return keep_half(SelectCall::kPartition, size); }},
+    {"unique_i32", [](size_t size) { return unique_trial(short_runs(size), 0); }},
+    {"reduce_by_key_i32", [](size_t size) { return sum_runs(FoldCall::kReduce, size); }},
+    {"run_length_encode_i32", [](size_t size) { return run_length_trial(short_runs(size), PAR_U32, {}); }},
+    {"inclusive_scan_by_key_i32", [](size_t size) { return sum_runs(FoldCall::kInclusiveScan, size); }},
+    {"exclusive_scan_by_key_i32", [](size_t size) { return sum_runs(FoldCall::kExclusiveScan, size); }},
+    {"segmented_reduce_i32", [](size_t size) { return sum_segments(FoldCall::kReduce, size); }},
+    {"segmented_inclusive_scan_i32", [](size_t size) { return sum_segments(FoldCall::kInclusiveScan, size); }},
+    {"segmented_exclusive_scan_i32", [](size_t size) { return sum_segments(FoldCall::kExclusiveScan, size); }},
+    {"segmented_sort_u32", [](size_t size) { return sort_segments(size, std::nullopt); }},
+    {"segmented_sort_by_key_u32", [](size_t size) { return sort_segments(size, random_keys(PAR_U32, size)); }},
+    {"lower_bound_u32", [](size_t size) { return search_as_many(Bound::kLower, size); }},
+    {"upper_bound_u32", [](size_t size) { return search_as_many(Bound::kUpper, size); }},
+    {"merge_u32", [](size_t size) { return merge_halves(size, std::nullopt); }},
+    {"merge_by_key_u32", [](size_t size) { return merge_halves(size, random_keys(PAR_U32, size)); }},
+    {"top_k_f32", [](size_t size) { return top_k_trial(normal_floats(size), std::min(size, kTopCount), TopOutputs::kBoth, PAR_U32, PAR_DESCENDING); }},
+    {"argmin_f32", [](size_t size) { return arg_extreme_trial(PAR_OP_MIN, normal_floats(size), PAR_U64); }},
+    {"argmax_f32", [](size_t size) { return arg_extreme_trial(PAR_OP_MAX, normal_floats(size), PAR_U64); }},
+    {"minmax_f32", [](size_t size) { return minmax_trial(normal_floats(size)); }},
+    {"histogram_even_f32", [](size_t size) { return even_histogram_trial(normal_floats(size), -2000, 2000, kBins, PAR_U32); }},
+    {"histogram_edges_f32", [](size_t size) { return edges_histogram_trial(normal_floats(size), sorted(normal_floats(kBins + 1), PAR_ASCENDING), PAR_U32); }},
+    {"transform_shaped_f32", [](size_t size) { return stencil_trial(grid_of(size), PAR_LAYOUT_RIGHT); }},
 });
 
 }  // namespace
@@ -65,43 +151,8 @@ std::vector<std::string> workload_names() {
     return names;
 }
 
-std::optional<double> time_workload(const std::string& workload, const std::string& backend, size_t size) {
-    using Clock = std::chrono::steady_clock;
-    constexpr size_t kFewestCalls = 5;
-    constexpr std::chrono::milliseconds kShortestTime(100);
-
-    const Subject subject({.backend = backend});
-    const Trial trial = std::ranges::find(kWorkloads, workload, &Workload::name)->make(size);
-    const bool has_device = describe_backend(backend).device_count != 0;
-    std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
-    std::vector<par_array> views;
-    for (GuardedArray& array : arrays) {
-        if (has_device) array.upload(subject.get());
-        views.push_back(array.view());
-    }
-
-    std::vector<double> seconds;
-    for (const auto begun = Clock::now();
-         seconds.size() < kFewestCalls || Clock::now() - begun < kShortestTime;) {
-        for (size_t k = 0; k < views.size(); ++k) {
-            const Argument& argument = trial.arguments[k];
-            if (argument.after)
-                require_ok(par_copy(subject.get(),
-                                    par_host_array(argument.before.at(0), views[k].size, views[k].type),
-                                    views[k]));
-        }
-        const auto start = Clock::now();
-        const par_status status = trial.call(subject.get(), views);
-        seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
-        if (status == PAR_ERROR_UNSUPPORTED) return std::nullopt;
-        require_ok(status);
-    }
-    for (GuardedArray& array : arrays) {
-        array.download(subject.get());
-        if (const auto fault = array.find_fault()) throw std::runtime_error("a wrong result: " + *fault);
-    }
-    std::ranges::sort(seconds);
-    return seconds[seconds.size() / 2];
+Trial make_workload(const std::string& name, size_t size) {
+    return std::ranges::find(kWorkloads, name, &Workload::name)->make(size);
 }
 
 }  // namespace parctl

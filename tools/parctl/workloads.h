@@ -1,15 +1,12 @@
+// The calls that `parctl bench` times.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include "conformance/trial.h"
 
 namespace parctl {
 
 std::vector<std::string> workload_names();
 
-// The median seconds of one call in a strict context, on data in the backend's own memory. Nothing if
-// the backend declines. Throws if it fails or is wrong.
-std::optional<double> time_workload(const std::string& workload, const std::string& backend, size_t size);
+conformance::Trial make_workload(const std::string& name, size_t size);
 
 }  // namespace parctl
