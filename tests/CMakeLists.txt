@@ -105,7 +105,7 @@ par_add_test(devices)
 par_add_test(device_faults)
 
 set(plugin_folder good)
-foreach(name arguments c_oracle callbacks conformance context expressions floats huge install loader memory process routing tree_order)
+foreach(name arguments c_oracle callbacks catalogue_arguments conformance context expressions floats huge install loader memory process routing tree_order)
     par_add_test(${name})
 endforeach()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
