@@ -103,6 +103,7 @@ endfunction()
 set(plugin_folder devices)
 par_add_test(devices)
 par_add_test(device_faults)
+par_add_test(queued_catalogue)
 
 set(plugin_folder good)
 foreach(name arguments c_oracle callbacks catalogue_arguments conformance context expressions floats huge install loader memory process routing tree_order)

@@ -5,6 +5,9 @@
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
+#include "conformance/moves.h"
+#include "conformance/segments.h"
+#include "conformance/selections.h"
 #include "conformance/sorts.h"
 #include "support/catch.h"
 #include "support/process.h"
@@ -70,6 +73,20 @@ std::vector<NamedTrial> every_algorithm(Layout layout) {
     };
 }
 
+// One of each way in which the catalogue writes: by index, up to a count, in place, and two columns.
+std::vector<NamedTrial> some_of_the_catalogue() {
+    const Column keys = Column::of<int32_t>({3, -1, -1, 2});
+    const Column values = generate(PAR_RECORD(12), keys.size, Pattern::kRandomBits, 2);
+    const std::vector<size_t> offsets{0, 1, 4};
+    const PieceFold sum{FoldCall::kInclusiveScan, builtin_combine(PAR_OP_SUM, PAR_I32), PAR_I32, {}, true};
+    return {
+        {"scatter", scatter_trial(values, {4, 0, 2, 1}, PAR_I32, 5), false},
+        {"copy_if", select_trial(SelectCall::kCopyIf, values, {keys}, is_negative(), 1), false},
+        {"segmented scan in place", segmented_fold_trial(keys, offsets, PAR_I32, sum), false},
+        {"segmented sort", segmented_sort_trial(keys, std::nullopt, offsets, PAR_I32, PAR_ASCENDING), true},
+        {"segmented sort by key", segmented_sort_trial(keys, values, offsets, PAR_U64, PAR_ASCENDING), true}};
+}
+
 struct Injection {
     std::string device;
     unsigned on_device;  // a bit for each argument
@@ -127,6 +144,7 @@ std::string inject(const NamedTrial& named, const Injection& injection) {
         if (lost && views[k].space != 0) continue;
         arrays[k].download(context.get());
         if (const auto fault = arrays[k].find_fault(); fault && status == PAR_OK) return *fault;
+        if (!trial.arguments[k].after) continue;
         before.push_back(trial.arguments[k].before);
         after.push_back(arrays[k].elements());
     }
@@ -154,6 +172,19 @@ size_t inject_at_every_step(const NamedTrial& named, Injection injection) {
     }
 }
 
+size_t inject_every_failure(const NamedTrial& named, const std::string& device, unsigned on_device) {
+    size_t injected = 0;
+    for (const Failure failure :
+         {Failure::kOnce, Failure::kOutOfMemory, Failure::kQueued, Failure::kForGood}) {
+        injected += inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_OFF, failure, false});
+        injected += inject_at_every_step(named, {device, on_device, PAR_ON, PAR_OFF, failure, false});
+        if (on_device == 0) continue;
+        injected += inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_ON, failure, false});
+        injected += inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_OFF, failure, true});
+    }
+    return injected;
+}
+
 }  // namespace
 
 TEST_CASE("a failure at any step gives the right result or a clear error, and no sort loses an element") {
@@ -162,19 +193,17 @@ TEST_CASE("a failure at any step gives the right result or a clear error, and no
     tests::control_of(device);
     for (const NamedTrial& named : every_algorithm(layout)) {
         size_t injected = 0;
-        for (unsigned on_device = 0; on_device < 1U << named.trial.arguments.size(); ++on_device) {
-            for (const Failure failure :
-                 {Failure::kOnce, Failure::kOutOfMemory, Failure::kQueued, Failure::kForGood}) {
-                injected +=
-                    inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_OFF, failure, false});
-                injected += inject_at_every_step(named, {device, on_device, PAR_ON, PAR_OFF, failure, false});
-                if (on_device == 0) continue;
-                injected += inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_ON, failure, false});
-                injected += inject_at_every_step(named, {device, on_device, PAR_OFF, PAR_OFF, failure, true});
-            }
-        }
+        for (unsigned on_device = 0; on_device < 1U << named.trial.arguments.size(); ++on_device)
+            injected += inject_every_failure(named, device, on_device);
         CHECK(injected >= 16);
     }
+}
+
+TEST_CASE("so does a failure at any step of the catalogue") {
+    const unsigned on_device = GENERATE(0U, ~0U);
+    tests::control_of("testdev");
+    for (const NamedTrial& named : some_of_the_catalogue())
+        CHECK(inject_every_failure(named, "testdev", on_device) >= 100);
 }
 
 TEST_CASE("a lost device is dropped with one warning") {

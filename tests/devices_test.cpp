@@ -7,45 +7,19 @@
 #include "conformance/patterns.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/on_device.h"
 #include "support/process.h"
 #include "support/test_device.h"
 
 using namespace conformance;
+using tests::fresh_control;
 using tests::LogLines;
+using tests::Numbers;
+using tests::OnDevice;
 using tests::view;
 using tests::view_one;
 
 namespace {
-
-using Numbers = std::vector<int32_t>;
-
-DeviceControl& fresh_control() {
-    DeviceControl& control = tests::control_of("testdev");
-    return control = {.live_allocations = control.live_allocations};
-}
-
-// Freed with the test.
-class OnDevice {
-public:
-    OnDevice(const Context& context, const Numbers& numbers) : context_(context) {
-        require_ok(par_alloc(context.get(), numbers.size(), PAR_I32, &array));
-        require_ok(par_copy(context.get(), view(numbers), array));
-    }
-    OnDevice(const OnDevice&) = delete;
-    OnDevice& operator=(const OnDevice&) = delete;
-    ~OnDevice() { CHECK(par_free(context_.get(), array) == PAR_OK); }
-
-    Numbers read() const {
-        Numbers numbers(array.size);
-        require_ok(par_copy(context_.get(), array, view(numbers)));
-        return numbers;
-    }
-
-    par_array array{};
-
-private:
-    Context context_;
-};
 
 par_device_info device_of(const Context& context) {
     par_device_info info{.struct_size = sizeof info};

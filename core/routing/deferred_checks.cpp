@@ -8,12 +8,17 @@
 
 namespace libpar {
 
-DeferredChecks::~DeferredChecks() {
+DeferredChecks::~DeferredChecks() { forget_calls(); }
+
+void DeferredChecks::forget_calls() noexcept {
+    calls_.clear();
+    void* const verdicts = std::exchange(verdicts_, nullptr);
     Backend& backend = queue_.device().backend;
     try {
-        if (verdicts_ != nullptr && backend.problem() == nullptr && !backend.has_shut_down())
-            queue_.release(PAR_FOR_ARRAY, verdicts_);
+        if (verdicts != nullptr && backend.problem() == nullptr && !backend.has_shut_down())
+            queue_.release(PAR_FOR_STAGING, verdicts);
     } catch (const std::exception& exception) {
+        // A device that is broken fails its next call.
         log_line(PAR_LOG_INFO, exception.what());
     }
 }
@@ -21,8 +26,8 @@ DeferredChecks::~DeferredChecks() {
 void DeferredChecks::add(const Request& request, const par_array& verdict) {
     const std::lock_guard lock(mutex_);
     calls_.reserve(kCapacity);
-    if (verdicts_ == nullptr) verdicts_ = queue_.allocate(PAR_FOR_ARRAY, kCapacity * sizeof(FaultCode));
     if (calls_.size() == kCapacity) collect();
+    if (verdicts_ == nullptr) verdicts_ = queue_.allocate(PAR_FOR_STAGING, kCapacity * sizeof(FaultCode));
     queue_.copy(PAR_ON_DEVICE, static_cast<FaultCode*>(verdicts_) + calls_.size(), verdict.data,
                 sizeof(FaultCode));
     calls_.push_back({request.call, FaultSite(request)});
@@ -36,12 +41,12 @@ void DeferredChecks::report() {
 
 void DeferredChecks::discard() {
     const std::lock_guard lock(mutex_);
-    calls_.clear();
+    forget_calls();
     fault_.reset();
 }
 
 void DeferredChecks::collect() {
-    if (calls_.empty()) return;
+    if (calls_.empty()) return forget_calls();
     std::vector<FaultCode> verdicts(calls_.size());
     log(PAR_LOG_DEBUG, "reading the verdicts on ", counted(calls_.size(), "queued call"), " from ",
         queue_.device().label);
@@ -52,7 +57,7 @@ void DeferredChecks::collect() {
         const Error error = call.site.error(*first);
         fault_.emplace(error.status(), concat("a queued ", call.name, " failed: ", error.what()));
     }
-    calls_.clear();
+    forget_calls();
 }
 
 }  // namespace libpar

@@ -36,6 +36,7 @@ private:
     };
 
     void collect();
+    void forget_calls() noexcept;
 
     std::mutex mutex_;
     Queue queue_;

@@ -114,6 +114,8 @@ bool Offer::is_only_queued() const {
         request_.algorithm == Algorithm::kSegmentedSort && request_.outputs.size() > 1;
     if ((sorts_in_place(request_.algorithm) && unpacks) || returns_two_columns || request_.count != nullptr)
         return false;
+    // An empty segment would then be a bad argument, which must change no data.
+    if (!allows_empty_segments(request_)) return false;
     const auto on_device = [](const par_array& array) { return array.space != 0 || array.type == 0; };
     return context_.settings().asynchronous && std::ranges::all_of(request_.inputs, on_device) &&
            std::ranges::all_of(request_.outputs, on_device);

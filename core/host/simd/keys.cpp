@@ -102,8 +102,9 @@ public:
 
     static void flag_changes(Keys keys, int32_t* __restrict flags) {
         const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
         for (size_t j = 1; j < keys.count; ++j)
-            flags[j - 1] = rank_of(in[j - 1], 0) != rank_of(in[j], 0) ? 1 : 0;
+            flags[j - 1] = rank_of(in[j - 1], flip) != rank_of(in[j], flip) ? 1 : 0;
     }
 
     static void flag_up_to(Keys keys, uint64_t highest, int32_t* __restrict flags) {
