@@ -1,0 +1,203 @@
+// The catalogue's algorithms that Thrust lacks, against the loops that one would write instead.
+#include <array>
+
+#include "columns.h"
+
+namespace bench {
+namespace {
+
+using Ints = Columns<int32_t>;
+using Floats = Columns<float>;
+
+// The serial version is the peer too.
+template <class Key, class MakeInput, class Serial>
+Contest contest_with(const char* peer, const std::shared_ptr<Job<Key>>& d, const MakeInput& make_input,
+                     const Serial& serial) {
+    Contest contest = contest_on(d, make_input, serial);
+    contest.peers = {{peer, [=] { serial(d->out); }}};
+    return contest;
+}
+
+// Each element falls into a random segment, so a few are empty.
+std::vector<int32_t> random_offsets(size_t size, size_t segments, Random& random) {
+    std::vector<int32_t> offsets(segments + 1);
+    for (size_t j = 0; j < size; ++j) ++offsets[1 + random() % segments];
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    return offsets;
+}
+
+Contest segmented_reduce(size_t size, size_t segments) {
+    const auto d = job_with_outputs(segments, 0);
+    const auto make_input = [=](Random& random) {
+        d->in = {small_numbers<int32_t>(size, random), random_offsets(size, segments, random)};
+    };
+    Contest contest = contest_with("std::reduce of each", d, make_input, [=](Ints& out) {
+        const int32_t* in = d->in.keys.data();
+        const int32_t* offsets = d->in.values.data();
+        for (size_t s = 0; s < segments; ++s) out.keys[s] = std::reduce(in + offsets[s], in + offsets[s + 1]);
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_segmented_reduce(context, view(d->in.keys), view(d->in.values), view(d->out.keys), PAR_SUM,
+                                    nullptr);
+    };
+    return contest;
+}
+
+Contest segmented_scan(size_t size, size_t segments) {
+    const auto d = job_with_outputs(size, 0);
+    const auto make_input = [=](Random& random) {
+        d->in = {small_numbers<int32_t>(size, random), random_offsets(size, segments, random)};
+    };
+    Contest contest = contest_with("std::inclusive_scan of each", d, make_input, [=](Ints& out) {
+        const int32_t* in = d->in.keys.data();
+        const int32_t* offsets = d->in.values.data();
+        for (size_t s = 0; s < segments; ++s)
+            std::inclusive_scan(in + offsets[s], in + offsets[s + 1], out.keys.data() + offsets[s]);
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_segmented_inclusive_scan(context, view(d->in.keys), view(d->in.values), view(d->out.keys),
+                                            PAR_SUM, nullptr);
+    };
+    return contest;
+}
+
+Contest segmented_sort(size_t size, size_t segments) {
+    const auto d = job_with_outputs(size, 0);
+    const auto make_input = [=](Random& random) {
+        d->in = {uniform_numbers<int32_t>(size, random), random_offsets(size, segments, random)};
+    };
+    const auto sort_each = [=](std::vector<int32_t>& keys) {
+        const int32_t* offsets = d->in.values.data();
+        for (size_t s = 0; s < segments; ++s)
+            std::sort(keys.data() + offsets[s], keys.data() + offsets[s + 1]);
+    };
+    Contest contest = contest_on(d, make_input, [=](Ints& out) { sort_each(out.keys = d->in.keys); });
+    contest.reset = [d] { d->out.keys = d->in.keys; };
+    contest.libpar = [d](par_context* context) {
+        return par_segmented_sort(context, view(d->out.keys), view(d->in.values), PAR_ASCENDING);
+    };
+    contest.peers = {{"std::sort of each", [=] { sort_each(d->out.keys); }}};
+    return contest;
+}
+
+Contest top_k(size_t size) {
+    const size_t k = std::min<size_t>(100, size);
+    const auto d = job_with_outputs<float>(k, 0);
+    Contest contest = contest_with(
+        "std::partial_sort_copy", d,
+        [=](Random& random) { d->in.keys = uniform_numbers<float>(size, random); },
+        [d](Floats& out) { std::ranges::partial_sort_copy(d->in.keys, out.keys, std::greater()); });
+    contest.libpar = [d](par_context* context) {
+        return par_top_k(context, view(d->in.keys), view(d->out.keys), par_array{}, PAR_DESCENDING);
+    };
+    return contest;
+}
+
+constexpr size_t kBins = 256;
+
+Contest histogram_even(size_t size) {
+    const auto d = job_with_outputs<float>(0, kBins);
+    const auto make_input = [=](Random& random) { d->in.keys = uniform_numbers<float>(size, random); };
+    Contest contest = contest_with("serial loop", d, make_input, [d](Floats& out) {
+        std::ranges::fill(out.values, 0);
+        for (const float x : d->in.keys) {
+            if (x >= 0 && x <= 1) ++out.values[std::min<size_t>(static_cast<int32_t>(x * kBins), kBins - 1)];
+        }
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_histogram_even(context, view(d->in.keys), 0, 1, view(d->out.values));
+    };
+    return contest;
+}
+
+Contest histogram_edges(size_t size) {
+    const auto d = job_with_outputs<float>(0, kBins);
+    const auto make_input = [=](Random& random) {
+        d->in.keys = uniform_numbers<float>(size, random);
+        std::ranges::sort(d->second_in.keys = uniform_numbers<float>(kBins + 1, random));
+    };
+    Contest contest = contest_with("std::upper_bound of each", d, make_input, [d](Floats& out) {
+        const float* edges = d->second_in.keys.data();
+        std::ranges::fill(out.values, 0);
+        for (const float x : d->in.keys) {
+            if (x >= edges[0] && x <= edges[kBins])
+                ++out.values[std::upper_bound(edges, edges + kBins, x) - edges - 1];
+        }
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_histogram_edges(context, view(d->in.keys), view(d->second_in.keys), view(d->out.values));
+    };
+    return contest;
+}
+
+#ifdef _OPENMP
+using Extents = std::array<size_t, 3>;
+
+// Rows outside the grid are read from `zeros`, so that the inner loop has no branch and is vectorised.
+void laplacian(const float* in, float* out, Extents n, const float* zeros) {
+#pragma omp parallel for collapse(2)
+    for (size_t a = 0; a < n[0]; ++a) {
+        for (size_t b = 0; b < n[1]; ++b) {
+            const size_t start = (a * n[1] + b) * n[2];
+            const float* row = in + start;
+            const float* below = a > 0 ? row - n[1] * n[2] : zeros;
+            const float* above = a + 1 < n[0] ? row + n[1] * n[2] : zeros;
+            const float* before = b > 0 ? row - n[2] : zeros;
+            const float* after = b + 1 < n[1] ? row + n[2] : zeros;
+            const auto point = [&](size_t c, float left, float right) {
+                out[start + c] = below[c] + above[c] + before[c] + after[c] + left + right - 6 * row[c];
+            };
+            const size_t last = n[2] - 1;
+            point(0, 0, row[1]);
+#pragma omp simd
+            for (size_t c = 1; c < last; ++c) point(c, row[c - 1], row[c + 1]);
+            point(last, row[last - 1], 0);
+        }
+    }
+}
+
+// The grid is nearly a cube, within a plane of `size` points.
+Contest stencil(size_t size) {
+    const size_t side = std::max<size_t>(2, static_cast<size_t>(std::cbrt(size)));
+    const Extents extents{std::max<size_t>(1, size / (side * side)), side, side};
+    const size_t points = extents[0] * side * side;
+    const auto d = job_with_outputs<float>(points, 0);
+    Contest contest = contest_with(
+        "OpenMP loop", d, [=](Random& random) { d->in.keys = small_numbers<float>(points, random); },
+        [=, zeros = std::vector<float>(side)](Floats& out) {
+            laplacian(d->in.keys.data(), out.keys.data(), extents, zeros.data());
+        });
+    const Operator op = parse(
+        "(u) => u[i0 - 1, i1, i2] + u[i0 + 1, i1, i2] + u[i0, i1 - 1, i2] + u[i0, i1 + 1, i2]"
+        "     + u[i0, i1, i2 - 1] + u[i0, i1, i2 + 1] - 6 * u[i0, i1, i2]");
+    contest.libpar = [=](par_context* context) {
+        const par_array in = view(d->in.keys);
+        return par_transform_shaped(context, extents.data(), extents.size(), PAR_LAYOUT_RIGHT, &in, 1,
+                                    view(d->out.keys), op.get());
+    };
+    return contest;
+}
+#endif
+
+}  // namespace
+
+std::vector<Entry> loop_contests() {
+    std::vector<Entry> entries;
+    const auto add_segmented = [&](const std::string& name, Contest (*make)(size_t size, size_t segments)) {
+        const std::string start = "catalogue segmented_" + name + " i32, ";
+        entries.push_back({start + "segments of 5", [=](size_t size) { return make(size, size / 5 + 1); }});
+        entries.push_back({start + "one segment", [=](size_t size) { return make(size, 1); }});
+    };
+    add_segmented("reduce", segmented_reduce);
+    add_segmented("scan", segmented_scan);
+    add_segmented("sort", segmented_sort);
+    entries.push_back({"catalogue top_k f32, k = 100", top_k});
+    entries.push_back({"catalogue histogram_even f32, 256 bins", histogram_even});
+    entries.push_back({"catalogue histogram_edges f32, 256 bins", histogram_edges});
+#ifdef _OPENMP
+    entries.push_back({"catalogue stencil f32, 7 points", stencil});
+#endif
+    return entries;
+}
+
+}  // namespace bench
