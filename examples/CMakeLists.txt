@@ -4,6 +4,11 @@ set_target_properties(par_example_hello PROPERTIES OUTPUT_NAME hello)
 par_add_program(par_example_suffix_array suffix_array.c)
 set_target_properties(par_example_suffix_array PROPERTIES OUTPUT_NAME suffix_array C_EXTENSIONS ON)
 
+foreach(name cell_list query sparse_matrix stencil)
+    par_add_program(par_example_${name} ${name}.c)
+    set_target_properties(par_example_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()
+
 # Each is a project of its own, built against an installed libpar. These targets only hold them to the
 # project's warnings and linter.
 foreach(name pool radix32)
