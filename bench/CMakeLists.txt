@@ -5,7 +5,7 @@ par_configure_target(par_contest)
 target_include_directories(par_contest PUBLIC .)
 target_link_libraries(par_contest PUBLIC par::par PRIVATE CLI11::CLI11)
 
-par_add_program(par-bench loops.cpp main.cpp passes.cpp sorts.cpp)
+par_add_program(par-bench main.cpp passes.cpp sorts.cpp catalogue/loops.cpp)
 target_link_libraries(par-bench PRIVATE par_contest TBB::tbb hwy::hwy hwy::hwy_contrib)
 
 # The peers are compiled here, and get every advantage: this machine's instructions, and the
@@ -22,7 +22,7 @@ find_package(CUDAToolkit QUIET)
 find_path(PAR_THRUST_INCLUDE_DIR thrust/system/tbb/execution_policy.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl
     DOC "The folder that holds thrust/, for the benchmark; OFF to do without")
 if(PAR_THRUST_INCLUDE_DIR AND OpenMP_CXX_FOUND)
-    target_sources(par-bench PRIVATE thrust_elements.cpp thrust_runs.cpp)
+    target_sources(par-bench PRIVATE catalogue/thrust_elements.cpp catalogue/thrust_runs.cpp)
     target_include_directories(par-bench SYSTEM PRIVATE "${PAR_THRUST_INCLUDE_DIR}")
     target_compile_definitions(par-bench PRIVATE PAR_HAS_THRUST THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
     par_add_to_summary("" "  with Thrust as a peer" "yes: ${PAR_THRUST_INCLUDE_DIR}")
