@@ -132,6 +132,7 @@ if(PAR_BUILD_EXAMPLES)
     file(GLOB pocl /etc/OpenCL/vendors/*pocl*.icd)
     if(TARGET par_opencl AND pocl)
         target_compile_definitions(jobs_test PRIVATE PAR_HAS_POCL)
+        add_dependencies(jobs_test par_opencl)
     endif()
 endif()
 
