@@ -21,6 +21,7 @@ enum class Algorithm : uint8_t {
     kGather = PAR_ALGORITHM_GATHER,    // in, indices -> out
     kScatter = PAR_ALGORITHM_SCATTER,  // the same
     kFill,                             // -> out, with `init`
+    kSequence,                         // -> out, by `map`, whose bound values are the start and the step
     kCopyIf,                           // the map's inputs, in -> out
     kPartition,                        // the same
     kUnique,                           // keys -> out

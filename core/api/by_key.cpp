@@ -63,8 +63,8 @@ par_status par_reduce_by_key(par_context* context, par_array keys, par_array val
                         .size = keys.size,
                         .inputs = inputs,
                         .outputs = outputs};
-        request.combine = fit_combine(op, "op", values_out.type);
-        request.map = fit_conversion("values", values.type, values_out.type);
+        request.combine = fit_combine(op, "op", values_out.type, "values_out");
+        request.map = fit_conversion("values", values.type, values_out.type, "values_out");
         submit_counting(context, request, count);
     });
 }

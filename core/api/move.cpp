@@ -73,15 +73,11 @@ par_status par_sequence(par_context* context, par_array out, const void* start, 
         require_keys("out", out);
         const std::array values{value_or(start, out.type, 0),
                                 value_or(step, out.type, per_type<One>()[out.type])};
-        // The same numbers, but vectors convert and multiply narrow integers faster.
-        const bool is_narrow =
-            out.size <= INT32_MAX && (is_float(out.type) || size_of(out.type) <= sizeof(int32_t));
-        const char* text =
-            is_narrow ? "(start, step) => start + i32(i) * step" : "(start, step) => start + i * step";
-        submit(context, {.algorithm = Algorithm::kTransform,
-                         .call = call,
-                         .size = out.size,
-                         .outputs = {&out, 1},
-                         .map = fit_own_expression(text, {}, values, out.type)});
+        submit(context,
+               {.algorithm = Algorithm::kSequence,
+                .call = call,
+                .size = out.size,
+                .outputs = {&out, 1},
+                .map = fit_own_expression("(start, step) => start + i * step", {}, values, out.type)});
     });
 }

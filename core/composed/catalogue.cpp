@@ -8,6 +8,7 @@ void run(const Target& target, const Request& request) {
         case Algorithm::kGather:
         case Algorithm::kScatter: return move_by_checked_indices(steps, request);
         case Algorithm::kFill: return fill(steps, request.outputs[0], request.init);
+        case Algorithm::kSequence: return steps.transform(request.map, {}, request.outputs[0]);
         case Algorithm::kCopyIf:
         case Algorithm::kPartition:
         case Algorithm::kUnique: return select(steps, request);

@@ -101,6 +101,10 @@ std::string indexed_read(const Node& node, const std::string& index) {
                   "*)(", array, "_data + ", index, " * ", array, "_stride) : 0");
 }
 
+std::string wrapped(const Node& node, const std::string& value, const std::string& period) {
+    return node.value != 0 ? value : concat(value, " % (par_u64)", period);
+}
+
 std::string value_of(const Node& node, const TypedTree& tree) {
     std::vector operands{concat('v', node.operands[0]), concat('v', node.operands[1]),
                          concat('v', node.operands[2])};
@@ -113,9 +117,10 @@ std::string value_of(const Node& node, const TypedTree& tree) {
         case Op::kParameter: return concat('p', node.value);
         case Op::kIndexedRead: return indexed_read(node, a);
         case Op::kIndex: return "i";
-        case Op::kCoordinate:
-            return cast("par_i64", concat("(par_u64)i / (par_u64)", a,
-                                          node.value != 0 ? "" : concat(" % (par_u64)", b)));
+        case Op::kCoordinate: return cast("par_i64", wrapped(node, concat("(par_u64)i / (par_u64)", a), b));
+        case Op::kUnlessOutside:
+            return concat(wrapped(node, "(par_u64)i", b), " + (par_u64)", operands[2], " < (par_u64)", b,
+                          " ? ", a, " : 0");
         case Op::kConvert: return conversion(a, operand_type, node.type);
         case Op::kNegate: return negation(a, node.type);
         case Op::kBitNot: return concat('~', a);

@@ -23,6 +23,17 @@ using KernelType =
                            kOp != Op::kAbs && kOp != Op::kMin && kOp != Op::kMax,
                        BitsOf<T>, T>;
 
+// Changes no operand, not even a zero's sign.
+template <Op kOp, class T>
+constexpr T neutral() {
+    using Limits = std::numeric_limits<T>;
+    if (kOp == Op::kMultiply) return 1;
+    if (kOp == Op::kBitAnd) return static_cast<T>(-1);
+    if (kOp == Op::kMin) return Limits::has_infinity ? Limits::infinity() : Limits::max();
+    if (kOp == Op::kMax) return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::min();
+    return static_cast<T>(-0.0);
+}
+
 template <class To, class From>
 [[gnu::always_inline]] constexpr To convert(From value) {
     if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {

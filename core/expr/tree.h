@@ -23,6 +23,8 @@ enum class Op : uint8_t {
     kLiteral, kParameter, kIndexedRead,
     kIndex, kConvert,
     kCoordinate,  // i / stride % extent. With a value of 1, the quotient is known to be below the extent.
+    // (x, period, reach): x if i % period + reach is from 0 to below the period, and else 0. Its value is as above.
+    kUnlessOutside,
     kNegate, kBitNot,
     kAdd, kSubtract, kMultiply, kDivide, kRemainder,
     kShiftLeft, kShiftRight, kBitAnd, kBitOr, kBitXor,

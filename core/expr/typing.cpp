@@ -193,20 +193,40 @@ private:
             fail_here("this read has ", node.operand_count, " indices, but the grid has ",
                       counted(rank(), "dimension"));
         NodeId position = add({.op = Op::kIndex, .type = PAR_I64});
-        std::optional<NodeId> is_inside;
+        std::array<std::optional<NodeId>, kMostDimensions> steps;
         for (size_t dimension = 0; dimension < rank(); ++dimension) {
-            const NodeId own = coordinate(dimension);
             const NodeId index = as_index(node.operands[dimension]);
-            if (index == own) continue;
+            if (index == coordinate(dimension)) continue;
+            steps[dimension] = distance(coordinate(dimension), index);
             position = binary(Op::kAdd, PAR_I64, position,
-                              binary(Op::kMultiply, PAR_I64, distance(own, index), stride(dimension)));
-            // Past the ends of the slowest dimension lies nothing, but a large step could wrap round.
-            const NodeId fits =
-                compare(Op::kLess, convert(index, PAR_U64), convert(extent(dimension), PAR_U64));
-            is_inside = is_inside ? binary(Op::kBitAnd, PAR_I32, *is_inside, fits) : fits;
+                              binary(Op::kMultiply, PAR_I64, *steps[dimension], stride(dimension)));
         }
-        const NodeId value = indexed_read({Op::kIndexedRead, 1, 0, {position}, node.value});
-        return is_inside ? convert(select(*is_inside, value, zero(type(value))), type(value)) : value;
+        NodeId value = indexed_read({Op::kIndexedRead, 1, 0, {position}, node.value});
+        for (size_t dimension = 0; dimension < rank(); ++dimension) {
+            if (steps[dimension]) value = unless_outside(value, dimension, *steps[dimension]);
+        }
+        return value;
+    }
+
+    NodeId unless_outside(NodeId value, size_t dimension, NodeId step) {
+        const NodeId own = coordinate(dimension);
+        const NodeId size = extent(dimension);
+        if (varies_[step]) {
+            const NodeId is_inside = compare(
+                Op::kLess, convert(binary(Op::kAdd, PAR_I64, own, step), PAR_U64), convert(size, PAR_U64));
+            return convert(select(is_inside, value, zero(type(value))), type(value));
+        }
+        // Clamped, so that the product cannot wrap round into range.
+        const NodeId short_step =
+            clamp({Op::kClamp, 3, 0, {step, add({Op::kNegate, 1, PAR_I64, {size}}), size}});
+        const auto in_elements = [&](NodeId steps) {
+            return binary(Op::kMultiply, PAR_I64, steps, stride(dimension));
+        };
+        return add({Op::kUnlessOutside,
+                    3,
+                    type(value),
+                    {value, in_elements(size), in_elements(short_step)},
+                    nodes_[own].value});
     }
 
     NodeId shift(const Node& node) {
@@ -269,7 +289,12 @@ private:
 
     NodeId add(const Node& node) {
         const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
-        if (is_new) nodes_.push_back(node);
+        if (!is_new) return entry->second;
+        bool varies = node.op == Op::kIndex || node.op == Op::kIndexedRead || node.op == Op::kCoordinate ||
+                      (node.op == Op::kParameter && node.value < signature_.input_count);
+        for (size_t k = 0; k < node.operand_count; ++k) varies = varies || varies_[node.operands[k]];
+        nodes_.push_back(node);
+        varies_.push_back(varies);
         return entry->second;
     }
 
@@ -303,6 +328,7 @@ private:
     const Signature& signature_;
     size_t current_ = 0;
     std::vector<Node> nodes_;
+    std::vector<bool> varies_;  // from one element to the next
     std::map<Node, NodeId> ids_;
 };
 

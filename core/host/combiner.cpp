@@ -4,15 +4,11 @@
 
 namespace libpar::host {
 
-namespace {
-
 bool uses_tree_kernels(const Host& host, const Request& request) {
     return host.deterministic && request.combine.builtin != 0 &&
            builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type)
                    .scan_tree != nullptr;
 }
-
-}  // namespace
 
 Tiling::Tiling(const Host& host, const Request& request)
     : element_size(size_of(request.outputs[0].type)),

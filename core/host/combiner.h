@@ -8,6 +8,9 @@
 
 namespace libpar::host {
 
+// Whether the operator is a built-in whose order shows in the result, and must be the tree's.
+bool uses_tree_kernels(const Host& host, const Request& request);
+
 // How a scan or reduce cuts its elements up. It does not depend on threads or backend, and so neither do
 // float results.
 struct Tiling {

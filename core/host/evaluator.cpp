@@ -1,7 +1,6 @@
 #include "host/evaluator.h"
 
-#include <numeric>
-
+#include "host/coordinates.h"
 #include "host/copy.h"
 
 namespace libpar::host {
@@ -52,24 +51,6 @@ void gather(const par_array& input, Operand indices, size_t count, std::byte* ou
             std::memcpy(out + j * size, from, std::min<size_t>(size, sizeof kZero));
         }
     });
-}
-
-// position / stride % extent, with one division for the block.
-void fill_with_coordinates(Span block, uint64_t stride, uint64_t extent, uint64_t* out) {
-    uint64_t coordinate = block.first / stride % extent;
-    const uint64_t period = stride == 1 ? extent : stride;
-    uint64_t done_in_run = block.first % period;
-    for (size_t left = block.count; left != 0; done_in_run = 0) {
-        const size_t count = std::min(left, period - done_in_run);
-        if (stride == 1) {
-            std::iota(out, out + count, done_in_run);
-        } else {
-            std::fill_n(out, count, coordinate);
-            if (++coordinate == extent) coordinate = 0;
-        }
-        out += count;
-        left -= count;
-    }
 }
 
 }  // namespace
@@ -131,11 +112,20 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
         fill_with_indices(instruction_set_, buffer, block.first, round_up(block.count, kGroupElements));
         return buffer;
     }
+    const auto uniform = [&](size_t k) { return load<uint64_t>(values_[step.operands[k]].data); };
+    const Span padded{block.first, round_up(block.count, kGroupElements)};
     if (step.kind == Step::Kind::kCoordinate) {
-        fill_with_coordinates({block.first, round_up(block.count, kGroupElements)},
-                              load<uint64_t>(values_[step.operands[0]].data),
-                              load<uint64_t>(values_[step.operands[1]].data),
-                              reinterpret_cast<uint64_t*>(buffer));
+        fill_with_coordinates(padded, uniform(0), uniform(1), reinterpret_cast<uint64_t*>(buffer));
+        return buffer;
+    }
+    if (step.kind == Step::Kind::kUnlessOutside) {
+        const Border border(padded, uniform(1), static_cast<int64_t>(uniform(2)));
+        const std::byte* const values = values_[step.operands[0]].data;
+        // One of the buffers is free for another step once this one has read it.
+        const bool is_input = std::less()(values, buffers_) ||
+                              !std::less()(values, buffers_ + program_.buffer_count * buffer_bytes_);
+        if (is_input && border.is_empty()) return values;
+        border.zero(std::memcpy(buffer, values, padded.count * step.element_size), step.element_size);
         return buffer;
     }
     const par_array& input = inputs[step.value];

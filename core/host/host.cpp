@@ -20,6 +20,7 @@ void run(const Host& host, const Request& request) {
         case Algorithm::kGather: return gather(host, request);
         case Algorithm::kScatter: return scatter(host, request);
         case Algorithm::kFill: return fill(host, request);
+        case Algorithm::kSequence: return sequence(host, request);
         case Algorithm::kCopyIf:
         case Algorithm::kUnique: return select(host, request);
         case Algorithm::kPartition: return partition(host, request);

@@ -44,6 +44,8 @@ Step step_for(NodeId id, const expr::TypedTree& tree, const std::vector<Variatio
         step.kind = Step::Kind::kIndex;
     } else if (node.op == Op::kCoordinate) {
         step.kind = Step::Kind::kCoordinate;
+    } else if (node.op == Op::kUnlessOutside) {
+        step.kind = Step::Kind::kUnlessOutside;
     } else if (node.op == Op::kParameter) {
         step.kind = node.value < tree.input_count() ? Step::Kind::kInput : Step::Kind::kBoundValue;
         if (step.kind == Step::Kind::kBoundValue) step.value -= tree.input_count();

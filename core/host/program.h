@@ -12,6 +12,7 @@ struct Step {
         kBoundValue,  // `value` is its position among the bound values
         kIndex,
         kCoordinate,
+        kUnlessOutside,
         kInput,         // `value` is the input's position, here and below
         kShiftedInput,  // x[operand], where the operand counts up by one
         kGather,        // x[operand]

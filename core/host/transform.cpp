@@ -5,6 +5,16 @@
 namespace libpar::host {
 namespace {
 
+// A long expression is bound by its arithmetic, and would pay for starting each step too often.
+size_t streamed_piece(const Request& request) {
+    const size_t piece =
+        round_up(divide_up(kStreamedPieceBytes, size_of(request.outputs[0].type)), kGroupElements);
+    const Specialization* code = request.map.code;
+    return code != nullptr && code->program.block_steps.size() > kMostStepsInShortPieces
+               ? std::max(piece, code->program.block)
+               : piece;
+}
+
 struct Worker {
     Worker(Arena& arena, const Host& host, const Request& request, size_t chunk)
         : source(arena, request, host.instruction_set),
@@ -12,9 +22,7 @@ struct Worker {
           size(request.size),
           chunk_length(chunk),
           element_size(size_of(request.outputs[0].type)),
-          piece_length(writer.streams()
-                           ? round_up(divide_up(kStreamedPieceBytes, element_size), kGroupElements)
-                           : chunk) {}
+          piece_length(writer.streams() ? streamed_piece(request) : chunk) {}
 
     void run(WorkQueue& queue) {
         while (const auto item = queue.take()) transform(piece(size, chunk_length, *item));

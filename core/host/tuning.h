@@ -29,6 +29,7 @@ inline constexpr size_t kStreamingBytes = size_t{16} << 20;
 // writes.
 inline constexpr size_t kStreamedPieceBytes = 1024;
 inline constexpr size_t kPrefetchedPieces = 4;
+inline constexpr size_t kMostStepsInShortPieces = 16;
 // A wait for a running thread is over within this many pauses; after them, the thread is not running.
 inline constexpr size_t kSpinsBeforeYield = 256;
 

@@ -45,11 +45,13 @@ void require_parameter_count(const ExpressionOp& op, std::string_view name, size
     }
 }
 
-void require_number_result(const par_op& op, std::string_view name, par_type result) {
-    if (!is_number(result)) reject(name, " works on numbers, but out is ", type_name(result), kRecordAdvice);
+void require_number_result(const par_op& op, std::string_view name, par_type result,
+                           std::string_view out = "out") {
+    if (!is_number(result))
+        reject(name, " works on numbers, but ", out, " is ", type_name(result), kRecordAdvice);
     const auto* builtin = std::get_if<BuiltinOp>(&op.kind);
     if (builtin != nullptr && builtin_needs_integers(builtin->which) && is_float(result)) {
-        reject(name, " is ", builtin_name(builtin->which), ", which needs integers, but out is ",
+        reject(name, " is ", builtin_name(builtin->which), ", which needs integers, but ", out, " is ",
                type_name(result));
     }
 }
@@ -161,17 +163,18 @@ Operation as_map(const Operation& combine, par_type type) {
     return {.builtin = combine.builtin, .code = &code_of(combine, type), .values = combine.values};
 }
 
-Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator) {
+Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator, std::string_view out) {
     if (op == nullptr) reject(name, " is NULL");
     if (std::holds_alternative<MapCallback>(op->kind))
         reject(name, " is a map callback, but a combine is needed");
     if (const auto* callback = std::get_if<CombineCallback>(&op->kind)) {
         if (callback->type != accumulator) {
-            reject(name, " combines ", type_name(callback->type), ", but out is ", type_name(accumulator));
+            reject(name, " combines ", type_name(callback->type), ", but ", out, " is ",
+                   type_name(accumulator));
         }
         return {.combine_callback = callback};
     }
-    require_number_result(*op, name, accumulator);
+    require_number_result(*op, name, accumulator, out);
     if (const auto* builtin = std::get_if<BuiltinOp>(&op->kind)) return {.builtin = builtin->which};
 
     const auto& expression_op = std::get<ExpressionOp>(op->kind);
@@ -186,10 +189,11 @@ Operation fit_combine(const par_op* op, std::string_view name, par_type accumula
                       accumulator);
 }
 
-Operation fit_conversion(std::string_view name, par_type from, par_type to) {
+Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out) {
     if (from == to) return {};
     if (!is_number(from) || !is_number(to)) {
-        reject(name, " is ", type_name(from), ", which cannot be converted to out's type, ", type_name(to));
+        reject(name, " is ", type_name(from), ", which cannot be converted to ", out, "'s type, ",
+               type_name(to));
     }
     return {.code = &identity_formula().specialize({{&from, 1}, 1, to}), .is_conversion = true};
 }

@@ -32,10 +32,11 @@ struct Operation {
 // Of any operation but a callback. The host runs a built-in combine without it, so that is made on demand.
 const Specialization& code_of(const Operation& operation, par_type result);
 
-// These throw if the operator does not fit. `name` is the argument's, for messages.
+// These throw if the operator does not fit. `name` is its argument's and `out` the output's, for messages.
 Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
                   par_type result);
-Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator);
+Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator,
+                      std::string_view out = "out");
 
 // The operation's bound values, with the extents, are kept in `values`.
 Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
@@ -56,6 +57,6 @@ Operation fit_own_expression(std::string_view text, std::span<const par_array> i
 Operation as_map(const Operation& combine, par_type type);
 
 // Absent if the types are the same.
-Operation fit_conversion(std::string_view name, par_type from, par_type to);
+Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out = "out");
 
 }  // namespace libpar

@@ -3,21 +3,6 @@
 #include "host/copy.h"
 
 namespace libpar::host {
-namespace {
-
-// Calls body(an index of the array's type, its stride), with a constant stride if it is packed.
-template <class Body>
-void with_index_type(const par_array& indices, const Body& body) {
-    const auto with_stride = [&]<class Index>(Index index) {
-        if (is_packed(indices)) return body(index, std::integral_constant<ptrdiff_t, sizeof(Index)>{});
-        body(index, indices.stride);
-    };
-    if (indices.type == PAR_I32) return with_stride(int32_t{});
-    if (indices.type == PAR_U32) return with_stride(uint32_t{});
-    with_stride(uint64_t{});
-}
-
-}  // namespace
 
 uint64_t index_at(const par_array& indices, size_t position) {
     const std::byte* index = element(indices, position);

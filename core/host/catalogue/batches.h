@@ -8,11 +8,37 @@ namespace libpar::host {
 
 using IndexBatch = std::array<uint64_t, kBatchElements + 1>;
 
+// The most elements in a batch of this type.
+inline size_t batch_capacity(par_type type) {
+    return std::min(2 * kBatchElements, divide_up(kExpressionCacheBytes, size_of(type)));
+}
+
 // Calls body(batch) for each part of the span.
 template <class Body>
 void for_each_batch(Span span, const Body& body) {
     for (size_t first = span.first; first < span.end(); first += kBatchElements)
         body(Span{first, std::min(kBatchElements, span.end() - first)});
+}
+
+// Calls body(an index of the array's type, its stride), with a constant stride if it is packed.
+template <class Body>
+void with_index_type(const par_array& indices, const Body& body) {
+    const auto with_stride = [&]<class Index>(Index index) {
+        if (is_packed(indices)) return body(index, std::integral_constant<ptrdiff_t, sizeof(Index)>{});
+        body(index, indices.stride);
+    };
+    if (indices.type == PAR_I32) return with_stride(int32_t{});
+    if (indices.type == PAR_U32) return with_stride(uint32_t{});
+    with_stride(uint64_t{});
+}
+
+// Without this, compilers may turn a choice that cannot be predicted into a branch.
+template <std::integral T>
+[[gnu::always_inline]] inline T choose(bool condition, T if_true, T otherwise) {
+    asm("" : "+r"(if_true), "+r"(otherwise));
+    T chosen = condition ? if_true : otherwise;
+    asm("" : "+r"(chosen));
+    return chosen;
 }
 
 // Of any index type. A negative one becomes huge.

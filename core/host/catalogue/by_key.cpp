@@ -1,8 +1,10 @@
-// Runs of equal keys become offsets, and are then segments.
+// Except with a built-in, runs of equal keys become offsets, and are then segments.
 #include "host/catalogue/batches.h"
+#include "host/catalogue/builtin_runs.h"
 #include "host/catalogue/catalogue.h"
 #include "host/catalogue/compaction.h"
 #include "host/catalogue/segment_folds.h"
+#include "host/combiner.h"
 
 namespace libpar::host {
 namespace {
@@ -36,6 +38,8 @@ void run_length_encode(const Host& host, const Request& request) {
 }
 
 void fold_by_key(const Host& host, const Request& request) {
+    if (request.combine.builtin != 0 && !uses_tree_kernels(host, request))
+        return fold_runs_with_builtin(host, request);
     const ScratchArray room(host, request.size + 1, PAR_U64);
     fold_segments(host, request, find_runs(host, request, room));
 }

@@ -8,6 +8,7 @@ namespace libpar::host {
 void gather(const Host& host, const Request& request);
 void scatter(const Host& host, const Request& request);
 void fill(const Host& host, const Request& request);
+void sequence(const Host& host, const Request& request);
 void select(const Host& host, const Request& request);
 void partition(const Host& host, const Request& request);
 void run_length_encode(const Host& host, const Request& request);

@@ -1,6 +1,6 @@
 // The output is cut into equal tiles, and a binary search finds the parts of a and b that make each.
+#include "host/catalogue/batches.h"
 #include "host/catalogue/catalogue.h"
-#include "host/catalogue/segments.h"
 #include "host/copy.h"
 #include "host/simd/keys.h"
 
@@ -29,22 +29,30 @@ size_t find_split(Parts parts, size_t count, const Compare& b_is_first) {
     return low;
 }
 
-// `ranks` are a's, then b's, then one more to read. A step waits for the load before it, so several chains
-// of steps run side by side.
-void merge_ranks(const uint64_t* ranks, size_t a_count, size_t size, uint64_t* __restrict order) {
+// What follows each side's ranks, and so is never taken unless a key has that rank too.
+constexpr uint64_t kSentinel = UINT64_MAX;
+enum class Ends : uint8_t { kBySentinel, kChecked };
+
+// `ranks` are a's, a sentinel, b's and a sentinel; `order` gets positions among those. A step waits for the
+// load before it, so several chains of steps run side by side, and meanwhile `wanted_lines` are fetched.
+template <Ends kEnds>
+void merge_ranks(const uint64_t* ranks, size_t a_count, size_t size, uint64_t* __restrict order,
+                 std::span<const std::byte* const> wanted_lines) {
     constexpr size_t kChains = 4;
     const size_t steps = size / kChains;
     const auto step = [=](size_t& a, size_t place) {
-        const size_t b = a_count + place - a;
-        const size_t takes_a = (a < a_count) & ((b == size) | (ranks[a] <= ranks[b]));
-        order[place] = b ^ ((a ^ b) & (0 - takes_a));
+        const size_t b = a_count + 1 + place - a;
+        size_t takes_a = ranks[a] <= ranks[b];
+        if constexpr (kEnds == Ends::kChecked) takes_a &= a < a_count;
+        order[place] = choose(takes_a != 0, a, b);
         a += takes_a;
     };
     std::array<size_t, kChains> next_a{};
     for (size_t chain = 1; chain < kChains; ++chain)
-        next_a[chain] = find_split({{0, a_count}, {a_count, size - a_count}}, chain * steps,
+        next_a[chain] = find_split({{0, a_count}, {a_count + 1, size - a_count}}, chain * steps,
                                    [=](size_t a, size_t b) { return ranks[b] < ranks[a]; });
     for (size_t done = 0; done < steps; ++done) {
+        if (done < wanted_lines.size()) __builtin_prefetch(wanted_lines[done]);
 #pragma GCC unroll 4
         for (size_t chain = 0; chain < kChains; ++chain) step(next_a[chain], chain * steps + done);
     }
@@ -57,9 +65,10 @@ public:
         : request_(request),
           kernels_(key_kernels(host.instruction_set, request.inputs[0].type)),
           tile_(std::min({batch_capacity(widest_type(request.outputs)), kBatchElements, request.size})),
-          ranks_(arena.take<uint64_t>(tile_ + 1)),
+          ranks_(arena.take<uint64_t>(tile_ + 2)),
           order_(arena.take<uint64_t>(tile_)),
-          both_(arena.take(tile_ * size_of(widest_type(request.outputs)))) {}
+          lines_(arena.take<const std::byte*>(tile_)),
+          both_(arena.take((tile_ + 1) * size_of(widest_type(request.outputs)))) {}
 
     void run(WorkQueue& queue) const {
         const Parts all{{0, request_.inputs[0].size}, {0, request_.inputs[1].size}};
@@ -89,17 +98,43 @@ private:
     void merge_tile(Parts tile) const {
         for (size_t column = 0; column < request_.outputs.size(); ++column) {
             const par_array& out = request_.outputs[column];
-            const par_array both = packed_array(both_, tile.size(), out.type);
+            const par_array both = packed_array(both_, tile.size() + 1, out.type);
             copy_elements(subarray(request_.inputs[2 * column], tile.a), subarray(both, 0, tile.a.count));
             copy_elements(subarray(request_.inputs[2 * column + 1], tile.b),
-                          subarray(both, tile.a.count, tile.b.count));
-            if (column == 0) {
-                kernels_.ranks({both_, both.size, request_.order}, ranks_);
-                ranks_[both.size] = 0;
-                merge_ranks(ranks_, tile.a.count, both.size, order_);
-            }
-            gather_elements(both, order_, subarray(out, tile.a.first + tile.b.first, both.size));
+                          subarray(both, tile.a.count + 1, tile.b.count));
+            if (column == 0) find_order(both, tile);
+            gather_elements(both, order_, subarray(out, tile.a.first + tile.b.first, tile.size()));
         }
+    }
+
+    void find_order(const par_array& keys, Parts tile) const {
+        uint64_t* const b_ranks = ranks_ + tile.a.count + 1;
+        kernels_.ranks({both_, tile.a.count, request_.order}, ranks_);
+        kernels_.ranks({element(keys, tile.a.count + 1), tile.b.count, request_.order}, b_ranks);
+        ranks_[tile.a.count] = b_ranks[tile.b.count] = kSentinel;
+        const bool may_tie = size_of(keys.type) == sizeof kSentinel &&
+                             std::count(b_ranks, b_ranks + tile.b.count, kSentinel) != 0;
+        (may_tie ? merge_ranks<Ends::kChecked> : merge_ranks<Ends::kBySentinel>)(ranks_, tile.a.count,
+                                                                                 tile.size(), order_,
+                                                                                 lines_wanted_after(tile));
+    }
+
+    // This tile's outputs, and as much more of each input as it takes.
+    std::span<const std::byte* const> lines_wanted_after(Parts tile) const {
+        size_t count = 0;
+        const auto want = [&](const par_array& array, Span span) {
+            if (!is_packed(array) || span.end() > array.size) return;
+            const std::byte* const first = element(array, span.first);
+            const size_t lines = std::min(span.count * size_of(array.type) / kCacheLineBytes, tile_ - count);
+            for (size_t line = 0; line < lines; ++line) lines_[count + line] = first + line * kCacheLineBytes;
+            count += lines;
+        };
+        for (size_t k = 0; k < request_.inputs.size(); ++k) {
+            const Span taken = k % 2 == 0 ? tile.a : tile.b;
+            want(request_.inputs[k], {taken.end(), taken.count});
+        }
+        for (const par_array& out : request_.outputs) want(out, {tile.a.first + tile.b.first, tile.size()});
+        return {lines_, count};
     }
 
     const Request& request_;
@@ -107,6 +142,7 @@ private:
     size_t tile_;
     uint64_t* ranks_;
     uint64_t* order_;
+    const std::byte** lines_;
     std::byte* both_;
 };
 

@@ -1,59 +1,51 @@
 #include "host/catalogue/batches.h"
 #include "host/catalogue/catalogue.h"
 #include "host/chunk_writer.h"
-#include "host/copy.h"
 #include "host/simd/streaming.h"
 
 namespace libpar::host {
 namespace {
 
-// A batch, and after it the indices to prefetch from.
-class LookaheadIndices {
-public:
-    LookaheadIndices(const par_array& indices, Span batch) : count_(batch.count) {
-        const size_t known = std::min(batch.count + kPrefetchedIndices, indices.size - batch.first);
-        load_indices(subarray(indices, batch.first, known), values_.data());
-        std::fill(values_.begin() + known, values_.begin() + batch.count + kPrefetchedIndices, 0);
-    }
-
-    // The position in the batch of the first that is not below `limit`.
-    std::optional<size_t> find_beyond(size_t limit) const {
-        // One of the two has its top bit set for a bad index, and this needs no 64-bit comparison.
-        uint64_t signs = 0;
-        for (size_t j = 0; j < count_; ++j) signs |= values_[j] | (limit - 1 - values_[j]);
-        if (static_cast<int64_t>(signs) >= 0) return std::nullopt;
-        return std::ranges::find_if(values_, [&](uint64_t index) { return index >= limit; }) -
-               values_.begin();
-    }
-
-    // Calls move(j, the address of element indices[j], the element size).
-    template <class Move>
-    void visit(const par_array& array, const Move& move) const {
+// Calls move(j, the address of array[indices[span.first + j]], the element size), up to the first index that
+// is out of range. Returns whether there was none. Checking here spares a pass over the indices.
+template <class Move>
+bool visit_indexed(const par_array& array, const par_array& indices, Span span, const Move& shared_move) {
+    bool is_good = true;
+    with_index_type(indices, [&]<class Index>(Index, auto index_stride) {
         with_element_size(size_of(array.type), [&](auto size) {
-            const auto base = reinterpret_cast<uintptr_t>(array.data);
-            const auto stride = static_cast<uintptr_t>(stride_of(array));
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the indices ahead are not checked yet
-            const auto address = [=](uint64_t index) {
-                return reinterpret_cast<std::byte*>(base + index * stride);
+            const Move move = shared_move;
+            const std::byte* index = element(indices, span.first);
+            const auto ahead =
+                static_cast<ptrdiff_t>(std::min(kPrefetchedIndices, indices.size - span.end())) *
+                index_stride;
+            const auto address = [base = reinterpret_cast<uintptr_t>(array.data),
+                                  stride = stride_of(array)](uint64_t at) {
+                // NOLINTNEXTLINE(performance-no-int-to-ptr): an index ahead is not checked yet
+                return reinterpret_cast<std::byte*>(base + at * stride);
             };
-            const Move own = move;
-            for (size_t j = 0, count = count_; j < count; ++j) {
-                __builtin_prefetch(address(values_[j + kPrefetchedIndices]));
-                own(j, address(values_[j]), size);
+            for (size_t j = 0, count = span.count, limit = array.size; j < count;
+                 ++j, index += index_stride) {
+                __builtin_prefetch(address(load<Index>(index + ahead)));
+                const auto at = static_cast<uint64_t>(load<Index>(index));
+                if (at >= limit) [[unlikely]] {
+                    is_good = false;
+                    return;
+                }
+                move(j, address(at), size);
             }
         });
-    }
+    });
+    return is_good;
+}
 
-private:
-    size_t count_;
-    std::array<uint64_t, kBatchElements + kPrefetchedIndices> values_;
-};
-
+// Throws for the first bad one, whichever a thread met.
 void check_indices(const Host& host, const Request& request) {
     const size_t limit = FaultSite(request).limit;
     check_batches(host, request, request.size, [&](Span batch) {
-        const std::optional<size_t> bad = LookaheadIndices(request.inputs[1], batch).find_beyond(limit);
-        return bad ? static_cast<FaultCode>(2 * (batch.first + *bad)) : kNoFault;
+        for (size_t j = batch.first; j < batch.end(); ++j) {
+            if (index_at(request.inputs[1], j) >= limit) return static_cast<FaultCode>(2 * j);
+        }
+        return kNoFault;
     });
 }
 
@@ -78,14 +70,12 @@ struct Gatherer {
             const Span chunk = piece(request.size, chunk_length(request), *item);
             std::byte* const out = writer.begin(chunk);
             for_each_batch(chunk, [&](Span batch) {
-                const LookaheadIndices indices(request.inputs[1], batch);
-                if (indices.find_beyond(in.size)) met_bad_index = true;
-                if (met_bad_index) return;
-                indices.visit(in, [to = out + (batch.first - chunk.first) * size_of(in.type)](
+                const auto move = [to = out + (batch.first - chunk.first) * size_of(in.type)](
                                       size_t j, const std::byte* from, auto size) {
                     std::memcpy(to + j * size, from, size);
-                });
-                writer.commit(batch.end() - chunk.first);
+                };
+                if (!visit_indexed(in, request.inputs[1], batch, move)) met_bad_index = true;
+                if (!met_bad_index) writer.commit(batch.end() - chunk.first);
             });
         }
         finish_streaming();
@@ -98,7 +88,6 @@ struct Gatherer {
 
 }  // namespace
 
-// Indices are checked as they are used. Only after a bad one is the first looked for.
 void gather(const Host& host, const Request& request) {
     std::atomic<bool> met_bad_index = false;
     run_workers<Gatherer>(host, team_for_moves(host, request), divide_up(request.size, chunk_length(request)),
@@ -106,55 +95,18 @@ void gather(const Host& host, const Request& request) {
     if (met_bad_index) check_indices(host, request);
 }
 
-// Indices are checked first, since `out` holds data of the caller's.
 void scatter(const Host& host, const Request& request) {
-    check_indices(host, request);
     const par_array& in = request.inputs[0];
+    std::atomic<bool> met_bad_index = false;
     team_for_moves(host, request)
         .for_each_piece(request.size, chunk_length(request), [&](Span chunk, uint32_t /*worker*/) {
-            for_each_batch(chunk, [&](Span batch) {
-                LookaheadIndices(request.inputs[1], batch)
-                    .visit(request.outputs[0], [from = element(in, batch.first), stride = stride_of(in)](
-                                                   size_t j, std::byte* to, auto size) {
-                        std::memcpy(to, from + static_cast<ptrdiff_t>(j) * stride, size);
-                    });
-            });
+            const auto move = [from = element(in, chunk.first), stride = stride_of(in)](
+                                  size_t j, std::byte* to, auto size) {
+                std::memcpy(to, from + static_cast<ptrdiff_t>(j) * stride, size);
+            };
+            if (!visit_indexed(request.outputs[0], request.inputs[1], chunk, move)) met_bad_index = true;
         });
-}
-
-void fill(const Host& host, const Request& request) {
-    const par_array& out = request.outputs[0];
-    const size_t size = size_of(out.type);
-    const bool streams = is_packed(out) && out.size * size >= kStreamingBytes;
-    // A block of copies, with a cache line more, so that it can be streamed from any of its bytes on.
-    const size_t block = std::min(divide_up(kBlockBytes / 2, size), out.size);
-    const ScratchArray copies(host, block + (streams ? divide_up(2 * kCacheLineBytes, size) + 1 : 0),
-                              out.type);
-    with_element_size(size, [&](auto known_size) {
-        for (size_t j = 0; j < copies.array().size; ++j)
-            std::memcpy(copies.data() + j * known_size, request.init, known_size);
-    });
-    team_for_traffic(host, out.size, size)
-        .for_each_piece(out.size, chunk_length(request), [&](Span chunk, uint32_t /*worker*/) {
-            if (!streams) {
-                for (size_t first = chunk.first; first < chunk.end(); first += block) {
-                    const size_t count = std::min(block, chunk.end() - first);
-                    copy_elements(copies.first(count), subarray(out, first, count));
-                }
-                return;
-            }
-            std::byte* const start = element(out, chunk.first);
-            for (size_t done = 0, bytes = chunk.count * size; done < bytes;) {
-                // Up to the end of a cache line, since one that is written in two parts would be read first.
-                const size_t to_line =
-                    (0 - reinterpret_cast<uintptr_t>(start + done + block * size)) % kCacheLineBytes;
-                const size_t count = std::min(
-                    {block * size + to_line, bytes - done, copies.array().size * size - done % size});
-                stream_bytes(host.instruction_set, start + done, copies.data() + done % size, count);
-                done += count;
-            }
-            finish_streaming();
-        });
+    if (met_bad_index) check_indices(host, request);
 }
 
 }  // namespace libpar::host

@@ -21,11 +21,6 @@ struct SegmentBatch {
     }
 };
 
-// The most elements in a batch of this type, and the most segments.
-inline size_t batch_capacity(par_type type) {
-    return std::min(2 * kBatchElements, divide_up(kExpressionCacheBytes, size_of(type)));
-}
-
 // An item of work is the segments that start within kItemElements, counting each segment as an element too.
 class Segments {
 public:

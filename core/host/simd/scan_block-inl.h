@@ -19,17 +19,6 @@ namespace libpar::host::HWY_NAMESPACE {
 inline constexpr size_t kHalfGroupBytes = 16;
 static_assert(kScanGroupBytes == 2 * kHalfGroupBytes);
 
-// Changes no operand, not even a zero's sign.
-template <Op kOp, class T>
-constexpr T neutral() {
-    using Limits = std::numeric_limits<T>;
-    if (kOp == Op::kMultiply) return 1;
-    if (kOp == Op::kBitAnd) return static_cast<T>(-1);
-    if (kOp == Op::kMin) return Limits::has_infinity ? Limits::infinity() : Limits::max();
-    if (kOp == Op::kMax) return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::min();
-    return static_cast<T>(-0.0);
-}
-
 // At most a group, without vectors.
 template <Op kOp, class T>
 HWY_INLINE void scan_group(const T* in, T* out, size_t count, T carry, T& running) {

@@ -15,6 +15,7 @@ namespace libpar::host::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using expr::KernelType;
+using expr::neutral;
 using expr::Op;
 
 template <Op kOp, class T>
