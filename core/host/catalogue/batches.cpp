@@ -34,18 +34,4 @@ const std::byte* packed_elements(const par_array& array, void* buffer) {
     return static_cast<const std::byte*>(buffer);
 }
 
-void gather_elements(const par_array& in, const uint64_t* indices, const par_array& out) {
-    with_element_size(size_of(in.type), [&](auto size) {
-        const auto* from = static_cast<const std::byte*>(in.data);
-        auto* to = static_cast<std::byte*>(out.data);
-        const ptrdiff_t from_stride = stride_of(in);
-        const ptrdiff_t to_stride = stride_of(out);
-#pragma GCC unroll 4
-        for (const uint64_t index : std::span(indices, out.size)) {
-            std::memcpy(to, from + static_cast<ptrdiff_t>(index) * from_stride, size);
-            to += to_stride;
-        }
-    });
-}
-
 }  // namespace libpar::host

@@ -32,15 +32,6 @@ void with_index_type(const par_array& indices, const Body& body) {
     with_stride(uint64_t{});
 }
 
-// Without this, compilers may turn a choice that cannot be predicted into a branch.
-template <std::integral T>
-[[gnu::always_inline]] inline T choose(bool condition, T if_true, T otherwise) {
-    asm("" : "+r"(if_true), "+r"(otherwise));
-    T chosen = condition ? if_true : otherwise;
-    asm("" : "+r"(chosen));
-    return chosen;
-}
-
 // Of any index type. A negative one becomes huge.
 uint64_t index_at(const par_array& indices, size_t position);
 void load_indices(const par_array& indices, uint64_t* out);
@@ -50,7 +41,21 @@ void store_indices(const uint64_t* in, const par_array& indices);
 const std::byte* packed_elements(const par_array& array, void* buffer);
 
 // out[j] = in[indices[j]], for indices that are in range.
-void gather_elements(const par_array& in, const uint64_t* indices, const par_array& out);
+template <class Index>
+void gather_elements(const par_array& in, const Index* indices, const par_array& out) {
+    with_element_size(size_of(in.type), [&](auto size) {
+        const auto gather = [from = element(in, 0), to = element(out, 0), indices,
+                             count = static_cast<ptrdiff_t>(out.size),
+                             size](auto from_stride, auto to_stride) {
+#pragma GCC unroll 4
+            for (ptrdiff_t j = 0; j < count; ++j)
+                std::memcpy(to + j * static_cast<ptrdiff_t>(to_stride),
+                            from + static_cast<ptrdiff_t>(indices[j] * from_stride), size);
+        };
+        if (is_packed(in) && is_packed(out)) return gather(size, size);
+        gather(stride_of(in), stride_of(out));
+    });
+}
 
 // Reports the first fault that find(batch) gives among `count` elements.
 template <class Find>

@@ -156,7 +156,10 @@ private:
         const bool is_exclusive = job_.values.algorithm == Algorithm::kExclusiveScan;
         const RunLoops::Loop loop = is_exclusive ? job_.loops.exclusive_scan : job_.loops.inclusive_scan;
         std::byte* const results = writer_->begin(chunk);
-        for_each_batch(chunk, [&](Span batch) {
+        // In short pieces, so that the stores overlap the arithmetic.
+        const size_t length = std::min(kStreamedPieceBytes / size, kBatchElements);
+        for (size_t first = chunk.first; first < chunk.end(); first += length) {
+            const Span batch{first, std::min(length, chunk.end() - first)};
             const std::byte* const in = source_.read(batch, buffer_);
             std::byte* const out = results + (batch.first - chunk.first) * size;
             const auto quiet = [&](Span span) {
@@ -170,7 +173,7 @@ private:
                      out + span.first * size);
             });
             writer_->commit(batch.end() - chunk.first);
-        });
+        }
     }
 
     // A run's total is written where the next run starts.

@@ -33,30 +33,47 @@ size_t find_split(Parts parts, size_t count, const Compare& b_is_first) {
 constexpr uint64_t kSentinel = UINT64_MAX;
 enum class Ends : uint8_t { kBySentinel, kChecked };
 
-// `ranks` are a's, a sentinel, b's and a sentinel; `order` gets positions among those. A step waits for the
-// load before it, so several chains of steps run side by side, and meanwhile `wanted_lines` are fetched.
+// Within a tile.
+using Position = uint16_t;
+static_assert(kBatchElements + 1 <= UINT16_MAX);
+
+// `ranks` are a's, a sentinel, b's and a sentinel. passed[j] is how many of a's go before place j. A step
+// waits for the load before it, so several chains of steps run side by side, and meanwhile `wanted_lines` are
+// fetched.
 template <Ends kEnds>
-void merge_ranks(const uint64_t* ranks, size_t a_count, size_t size, uint64_t* __restrict order,
+void merge_ranks(const uint64_t* ranks, size_t a_count, size_t size, Position* __restrict passed,
                  std::span<const std::byte* const> wanted_lines) {
     constexpr size_t kChains = 4;
-    const size_t steps = size / kChains;
+    // A constant distance between the chains saves registers.
+    constexpr size_t kSteps = kBatchElements / kChains;
+    const uint64_t* const b_ranks = ranks + a_count + 1;
     const auto step = [=](size_t& a, size_t place) {
-        const size_t b = a_count + 1 + place - a;
-        size_t takes_a = ranks[a] <= ranks[b];
-        if constexpr (kEnds == Ends::kChecked) takes_a &= a < a_count;
-        order[place] = choose(takes_a != 0, a, b);
-        a += takes_a;
+        passed[place] = static_cast<Position>(a);
+        a += (ranks[a] <= b_ranks[place - a]) & (kEnds == Ends::kBySentinel || a < a_count);
     };
     std::array<size_t, kChains> next_a{};
-    for (size_t chain = 1; chain < kChains; ++chain)
-        next_a[chain] = find_split({{0, a_count}, {a_count + 1, size - a_count}}, chain * steps,
-                                   [=](size_t a, size_t b) { return ranks[b] < ranks[a]; });
-    for (size_t done = 0; done < steps; ++done) {
-        if (done < wanted_lines.size()) __builtin_prefetch(wanted_lines[done]);
+    if (size == kBatchElements) {
+        for (size_t chain = 1; chain < kChains; ++chain)
+            next_a[chain] = find_split({{0, a_count}, {0, size - a_count}}, chain * kSteps,
+                                       [=](size_t a, size_t b) { return b_ranks[b] < ranks[a]; });
+        for (size_t done = 0; done < kSteps; ++done) {
+            if (done < wanted_lines.size()) __builtin_prefetch(wanted_lines[done]);
 #pragma GCC unroll 4
-        for (size_t chain = 0; chain < kChains; ++chain) step(next_a[chain], chain * steps + done);
+            for (size_t chain = 0; chain < kChains; ++chain) step(next_a[chain], chain * kSteps + done);
+        }
+    } else {
+        for (size_t place = 0; place < size; ++place) step(next_a[0], place);
     }
-    for (size_t place = kChains * steps; place < size; ++place) step(next_a.back(), place);
+    passed[size] = static_cast<Position>(a_count);
+}
+
+// Where each element comes from, among a's, a gap, and b's.
+void to_origins(const Position* __restrict passed, size_t a_count, size_t size,
+                Position* __restrict origins) {
+    auto b = static_cast<Position>(a_count + 1);
+    for (size_t place = 0; place < size; ++place, ++b)
+        origins[place] =
+            passed[place + 1] != passed[place] ? passed[place] : static_cast<Position>(b - passed[place]);
 }
 
 class Merger {
@@ -66,9 +83,10 @@ public:
           kernels_(key_kernels(host.instruction_set, request.inputs[0].type)),
           tile_(std::min({batch_capacity(widest_type(request.outputs)), kBatchElements, request.size})),
           ranks_(arena.take<uint64_t>(tile_ + 2)),
-          order_(arena.take<uint64_t>(tile_)),
+          passed_(arena.take<Position>(tile_ + 1)),
+          origins_(arena.take<Position>(tile_)),
           lines_(arena.take<const std::byte*>(tile_)),
-          both_(arena.take((tile_ + 1) * size_of(widest_type(request.outputs)))) {}
+          both_(arena.take((tile_ + 2) * size_of(widest_type(request.outputs)))) {}
 
     void run(WorkQueue& queue) const {
         const Parts all{{0, request_.inputs[0].size}, {0, request_.inputs[1].size}};
@@ -103,7 +121,7 @@ private:
             copy_elements(subarray(request_.inputs[2 * column + 1], tile.b),
                           subarray(both, tile.a.count + 1, tile.b.count));
             if (column == 0) find_order(both, tile);
-            gather_elements(both, order_, subarray(out, tile.a.first + tile.b.first, tile.size()));
+            gather_elements(both, origins_, subarray(out, tile.a.first + tile.b.first, tile.size()));
         }
     }
 
@@ -115,8 +133,9 @@ private:
         const bool may_tie = size_of(keys.type) == sizeof kSentinel &&
                              std::count(b_ranks, b_ranks + tile.b.count, kSentinel) != 0;
         (may_tie ? merge_ranks<Ends::kChecked> : merge_ranks<Ends::kBySentinel>)(ranks_, tile.a.count,
-                                                                                 tile.size(), order_,
+                                                                                 tile.size(), passed_,
                                                                                  lines_wanted_after(tile));
+        to_origins(passed_, tile.a.count, tile.size(), origins_);
     }
 
     // This tile's outputs, and as much more of each input as it takes.
@@ -141,7 +160,8 @@ private:
     const KeyKernels& kernels_;
     size_t tile_;
     uint64_t* ranks_;
-    uint64_t* order_;
+    Position* passed_;
+    Position* origins_;
     const std::byte** lines_;
     std::byte* both_;
 };

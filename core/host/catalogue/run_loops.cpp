@@ -1,13 +1,22 @@
 #include "host/catalogue/run_loops.h"
 
 #include "expr/semantics.h"
-#include "host/catalogue/batches.h"
 #include "host/simd/builtins.h"
+#include "support/arrays.h"
 
 namespace libpar::host {
 namespace {
 
 using expr::Op;
+
+// Without this, compilers may turn a choice that cannot be predicted into a branch.
+template <std::integral T>
+[[gnu::always_inline]] inline T choose(bool condition, T if_true, T otherwise) {
+    asm("" : "+r"(otherwise));
+    T chosen = condition ? if_true : otherwise;
+    asm("" : "+r"(chosen));
+    return chosen;
+}
 
 template <Op kOp, class T>
 class RunningTotal {
