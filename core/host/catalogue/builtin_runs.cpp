@@ -50,6 +50,14 @@ struct Job {
 
     bool reduces() const { return request.algorithm == Algorithm::kReduceByKey; }
 
+    // Once the first pass is done. The loop over short runs is slow enough for the CPU to hide memory by
+    // itself.
+    bool has_short_runs() const { return notes[chunks_in(request)].runs > request.size / kMarksPerWord; }
+    bool writes_directly() const {
+        return has_short_runs() && values.algorithm == Algorithm::kInclusiveScan &&
+               is_packed(request.outputs[0]);
+    }
+
     // total = total OP the elements
     void add(const std::byte* in, size_t count, Total& total) const {
         Total own{};
@@ -105,12 +113,13 @@ class Folder {
 public:
     Folder(Arena& arena, const Job& job)
         : job_(job),
+          prefetches_(!job.has_short_runs()),
           source_(arena, job.values, job.host.instruction_set),
           buffer_(arena.take(Source::is_direct(job.values) ? 0 : kBatchElements * job.size)) {
         if (job.reduces()) {
             marker_.emplace(arena, job.host, job.request, job.criterion, job.request.outputs[1].type);
             totals_ = arena.take((kBatchElements + 1) * job.size);
-        } else {
+        } else if (!job.writes_directly()) {
             const bool is_exclusive = job.values.algorithm == Algorithm::kExclusiveScan;
             writer_.emplace(
                 arena, job.values, kItemElements,
@@ -139,7 +148,7 @@ private:
         for (size_t first = 0; first < batch.count; first += kMarksPerWord) {
             // A little at a time, so that memory is read while the elements are added.
             if (const size_t ahead = batch.first + first + kBatchElements;
-                ahead + kMarksPerWord <= job_.request.size)
+                prefetches_ && ahead + kMarksPerWord <= job_.request.size)
                 source_.prefetch({ahead, kMarksPerWord});
             const uint64_t word = marks[first / kMarksPerWord];
             if (word == 0) continue;
@@ -155,9 +164,10 @@ private:
         const size_t size = job_.size;
         const bool is_exclusive = job_.values.algorithm == Algorithm::kExclusiveScan;
         const RunLoops::Loop loop = is_exclusive ? job_.loops.exclusive_scan : job_.loops.inclusive_scan;
-        std::byte* const results = writer_->begin(chunk);
+        std::byte* const results =
+            writer_ ? writer_->begin(chunk) : element(job_.request.outputs[0], chunk.first);
         // In short pieces, so that the stores overlap the arithmetic.
-        const size_t length = std::min(kStreamedPieceBytes / size, kBatchElements);
+        const size_t length = writer_ ? std::min(kStreamedPieceBytes / size, kBatchElements) : kBatchElements;
         for (size_t first = chunk.first; first < chunk.end(); first += length) {
             const Span batch{first, std::min(length, chunk.end() - first)};
             const std::byte* const in = source_.read(batch, buffer_);
@@ -172,7 +182,7 @@ private:
                 loop(in + span.first * size, marks, span.count, job_.start.data(), total_.data(),
                      out + span.first * size);
             });
-            writer_->commit(batch.end() - chunk.first);
+            if (writer_) writer_->commit(batch.end() - chunk.first);
         }
     }
 
@@ -203,10 +213,11 @@ private:
     }
 
     const Job& job_;
+    bool prefetches_;
     Source source_;
     std::byte* buffer_;
     Total total_{};
-    std::optional<ChunkWriter> writer_;  // for a scan
+    std::optional<ChunkWriter> writer_;  // for a scan that does not write directly
     std::optional<Marker> marker_;       // for a reduce, as are the totals
     std::byte* totals_ = nullptr;
 };
