@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "conformance/patterns.h"
+#include "conformance/pieces.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
@@ -50,4 +51,55 @@ TEST_CASE("a long f32 scan stays accurate") {
     for (size_t j = 0; j < values.size(); ++j)
         worst = std::max(worst, std::fabs(values[j] / (static_cast<double>(j + 1) * 0.1F) - 1));
     CHECK(worst < 1e-4);  // added in order, the error passes 1e-1
+}
+
+TEST_CASE("float sums by key and by segment have the same bits on every host backend too") {
+    const par_type type = GENERATE(as<par_type>{}, PAR_F32, PAR_F64);
+    const Cut cut = GENERATE(Cut::kTiny, Cut::kMixed, Cut::kHugeAmongTiny);
+    constexpr size_t kSize = 300'007;
+    const Column values = ill_conditioned(type, kSize);
+    const Column keys = keys_in_runs(PAR_I32, kSize, cut, 1);
+    const std::vector<size_t> offsets = cut_offsets(kSize, cut, 1);
+    const auto results = [&](par_context* context) {
+        const par_array in = par_host_array(values.at(0), kSize, type);
+        const par_array runs = par_host_array(keys.at(0), kSize, keys.type);
+        Column out(type, 4 * kSize + offsets.size());
+        const auto part = [&](size_t index, size_t size) {
+            return par_host_array(out.at(index * kSize), size, type);
+        };
+        size_t count = 0;
+        REQUIRE_OK(par_inclusive_scan_by_key(context, runs, in, part(0, kSize), PAR_SUM, nullptr));
+        REQUIRE_OK(par_exclusive_scan_by_key(context, runs, in, part(1, kSize), PAR_SUM, nullptr));
+        REQUIRE_OK(par_reduce_by_key(context, runs, in, {}, part(2, kSize), PAR_SUM, &count));
+        REQUIRE_OK(
+            par_segmented_inclusive_scan(context, in, view(offsets), part(3, kSize), PAR_SUM, nullptr));
+        REQUIRE_OK(
+            par_segmented_reduce(context, in, view(offsets), part(4, offsets.size() - 1), PAR_SUM, nullptr));
+        return out.bytes;
+    };
+    std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    contexts.push_back(tests::contexts_with(64).back());
+    const std::vector<std::byte> expected = results(contexts[0].get());
+    for (const tests::TestContext& context : contexts) {
+        CAPTURE(type, name_of(cut), context.description);
+        CHECK((results(context.get()) == expected));
+    }
+}
+
+TEST_CASE("a run or segment of 20 million f32 ones adds up to 20 million, wherever it starts") {
+    constexpr size_t kOnes = 20'000'000;
+    const size_t start = GENERATE(0, 2, 16'382);
+    const std::vector<float> ones(start + kOnes + 1, 1.0F);
+    std::vector<uint8_t> keys(ones.size());
+    std::fill_n(keys.data() + start, kOnes, 1);
+    std::vector<float> out(ones.size());
+    size_t count = 0;
+    REQUIRE_OK(par_reduce_by_key(nullptr, view(keys), view(ones), {}, view(out), PAR_SUM, &count));
+    CHECK(out[count - 2] == 2e7F);
+    REQUIRE_OK(par_inclusive_scan_by_key(nullptr, view(keys), view(ones), view(out), PAR_SUM, nullptr));
+    CHECK(out[start + kOnes - 1] == 2e7F);
+    const std::vector<size_t> offsets{start, start + kOnes};
+    REQUIRE_OK(par_segmented_reduce(nullptr, view(ones), view(offsets), par_slice(view(out), 0, 1), PAR_SUM,
+                                    nullptr));
+    CHECK(out[0] == 2e7F);
 }

@@ -68,19 +68,6 @@ HWY_INLINE auto load_once(const T* in) {
     return vector;
 }
 
-// Vector k of kNode that hold a node for each lane. Where a node is half a vector, nodes k and k + kNode go
-// together, so that the totals come out in order.
-template <size_t kNode, class T>
-HWY_INLINE auto load_nodes(const T* in, size_t k) {
-    if constexpr (kNode == kTreeLanes<T>) {
-        return load_once(in + k * kNode);
-    } else {
-        const hn::Half<TreeTag<T>> half;
-        return hn::Combine(TreeTag<T>(), hn::LoadU(half, in + (k + kNode) * kNode),
-                           hn::LoadU(half, in + k * kNode));
-    }
-}
-
 // The even lanes of a's and then of b's, in each half; or the odd ones. For 4-byte lanes.
 template <int kFirst, class V>
 HWY_INLINE V alternate_lanes(V a, V b) {
@@ -99,7 +86,7 @@ HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(const T* in, size_t first = 0) 
     if constexpr (kVectors == 1 && kNode > kTreeLanes<T>) {
         return totals_of_vectors<kOp, kNode / kTreeLanes<T>>(in + first * kNode);
     } else if constexpr (kVectors == 1) {
-        return load_nodes<kNode>(in, first);
+        return load_once(in + first * kTreeLanes<T>);
     } else {
         const TreeTag<T> d;
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
@@ -196,7 +183,13 @@ HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
     const size_t in_vectors = nodes / kTreeLanes<T> * kTreeLanes<T>;
 #pragma GCC unroll 4
     for (; node < in_vectors; node += kTreeLanes<T>) {
-        hn::StoreU(totals_of_vectors<kOp, kNode>(in + node * kNode), d, totals + node);
+        auto vector = totals_of_vectors<kOp, kNode>(in + node * kNode);
+        if constexpr (kNode < kTreeLanes<T>) {
+            // Each vector held two nodes, so the even ones' totals are in the lower half.
+            static constexpr std::array<int32_t, 8> kInOrder{0, 4, 1, 5, 2, 6, 3, 7};
+            vector = hn::TableLookupLanes(vector, hn::SetTableIndices(d, kInOrder.data()));
+        }
+        hn::StoreU(vector, d, totals + node);
     }
 #endif
     for (; node < nodes; ++node) totals[node] = total_of_few<kOp, kNode>(in + node * kNode, kNode);
