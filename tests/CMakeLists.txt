@@ -106,7 +106,7 @@ par_add_test(device_faults)
 par_add_test(queued_catalogue)
 
 set(plugin_folder good)
-foreach(name arguments c_oracle callbacks catalogue_arguments conformance context expressions floats huge install loader memory process routing tree_order)
+foreach(name arguments c_oracle callbacks catalogue_arguments conformance context expressions floats huge install loader memory process routing top_k tree_order)
     par_add_test(${name})
 endforeach()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")

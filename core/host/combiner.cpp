@@ -4,20 +4,18 @@
 
 namespace libpar::host {
 
-bool uses_tree_kernels(const Host& host, const Request& request) {
-    return host.deterministic && request.combine.builtin != 0 &&
-           builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type)
-                   .scan_tree != nullptr;
-}
-
 Tiling::Tiling(const Host& host, const Request& request)
     : element_size(size_of(request.outputs[0].type)),
       // Numbers need no division, which a small call would notice.
       block(is_number(request.outputs[0].type) ? kBlockBytes >> std::countr_zero(element_size)
                                                : std::max<size_t>(kBlockBytes / element_size, 2)),
       chunk(block * (kChunkBytes / kBlockBytes)) {
-    if (request.algorithm == Algorithm::kReduce && uses_tree_kernels(host, request))
-        block = kTreeBlockBytes / element_size;
+    if (!uses_tree_kernels(host, request)) return;
+    if (request.algorithm == Algorithm::kReduce) {
+        block = kTreeReduceBlockBytes >> std::countr_zero(element_size);
+    } else if (request.size <= chunk) {
+        block = kShortTreeScanBlockBytes >> std::countr_zero(element_size);
+    }
 }
 
 Combiner::Combiner(Arena& arena, const Host& host, const Request& request)

@@ -9,7 +9,11 @@
 namespace libpar::host {
 
 // Whether the operator is a built-in whose order shows in the result, and must be the tree's.
-bool uses_tree_kernels(const Host& host, const Request& request);
+inline bool uses_tree_kernels(const Host& host, const Request& request) {
+    const int32_t builtin = request.combine.builtin;
+    return host.deterministic && (builtin == PAR_OP_SUM || builtin == PAR_OP_PRODUCT) &&
+           is_float(request.outputs[0].type);
+}
 
 // How a scan or reduce cuts its elements up. It does not depend on threads or backend, and so neither do
 // float results.

@@ -17,9 +17,10 @@ inline constexpr size_t kReduceLaneBytes = 128;
 // A scan finds the prefixes within this many bytes by shuffles.
 inline constexpr size_t kScanGroupBytes = 32;
 
-// The top of a tree is a chain of latencies, which a reduce with longer blocks pays less often. A scan would
-// lose more, since its reads, arithmetic and writes would overlap less.
-inline constexpr size_t kTreeBlockBytes = size_t{16} << 10;
+// The top of a tree is a chain of latencies, which longer blocks pay less often. A scan of more than one
+// chunk would lose more, since its reads, arithmetic and writes would overlap less.
+inline constexpr size_t kTreeReduceBlockBytes = size_t{16} << 10;
+inline constexpr size_t kShortTreeScanBlockBytes = size_t{8} << 10;
 
 // Less memory traffic than this is done before another thread has woken.
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;
@@ -74,7 +75,7 @@ inline constexpr size_t kPrefetchedIndices = 32;
 inline constexpr size_t kSearchesInStep = 32;
 // Segments up to these lengths are handled many at a time; a longer one is worth a call of its own.
 inline constexpr size_t kLongestBatchedFold = 1024;
-inline constexpr size_t kLongestBatchedSort = 32;
+inline constexpr size_t kLongestBatchedSort = 12;
 // From this length, a segment repays setting up a built-in's vector loop.
 inline constexpr size_t kShortestVectorFold = 32;
 // Top-k samples this many keys for a threshold, if it wants at most one key in kTopShare.

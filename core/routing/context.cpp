@@ -58,11 +58,11 @@ void par_context::finish_queued(Device& device) {
     DeferredChecks& checks = deferred_checks(device);
     try {
         queue.wait();
-        checks.report();
     } catch (const Error&) {
         checks.discard();
         throw;
     }
+    checks.report();
 }
 
 DeferredChecks& par_context::deferred_checks(Device& device) {

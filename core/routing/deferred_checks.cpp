@@ -35,7 +35,12 @@ void DeferredChecks::add(const Request& request, const par_array& verdict) {
 
 void DeferredChecks::report() {
     const std::lock_guard lock(mutex_);
-    collect();
+    try {
+        collect();
+    } catch (const Error&) {
+        forget_calls();
+        throw;
+    }
     if (fault_) throw *std::exchange(fault_, std::nullopt);
 }
 

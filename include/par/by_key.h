@@ -1,5 +1,5 @@
 /* Work on each run of equal neighbouring keys. Keys are numbers; as in a sort, -0 equals +0 and all NaNs
- * are equal. Operators, `init` and the accumulator are as in par/reduce.h and par/scan.h, for each run.
+ * are equal. Operators, the accumulator and a scan's `init` are as in par/scan.h, for each run.
  *
  * An output with an element for each run has at least as many as there are keys, and the rest of it stays
  * as it is. `keys_out` gets each run's first key; it has the keys' type, or is a zeroed par_array if it is

@@ -154,7 +154,8 @@ par_status run(const par_core& core, const par_request& request, Fault fault) {
     if (fault == Fault::kSignalHandler) std::signal(SIGUSR1, SIG_IGN);
     const bool has_own_order =
         request.algorithm == PAR_ALGORITHM_REDUCE || request.algorithm == PAR_ALGORITHM_EXCLUSIVE_SCAN;
-    if (has_own_order && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0)
+    const bool rounds = request.outputs[0].type == PAR_F32 || request.outputs[0].type == PAR_F64;
+    if (has_own_order && rounds && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0)
         return core.fail(PAR_ERROR_UNSUPPORTED, "it adds in an order of its own");
     const Run work(core, request, fault);
     if (fault == Fault::kDeclineAfterWriting && request.algorithm == PAR_ALGORITHM_SORT &&

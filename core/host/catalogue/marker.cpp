@@ -49,8 +49,8 @@ void Marker::flag(Span batch) {
     const auto keys = [&](Span span) {
         return Keys{packed_elements(subarray(criterion_.keys, span), keys_), span.count, predicate_.order};
     };
-    if (criterion_.kind == Criterion::Kind::kUpToRank)
-        return kernels.flag_up_to(keys(batch), criterion_.highest, flags_);
+    if (criterion_.kind == Criterion::Kind::kWithinRanks)
+        return kernels.flag_within(keys(batch), criterion_.ranks, flags_);
     if (batch.first != 0) return kernels.flag_changes(keys({batch.first - 1, batch.count + 1}), flags_);
     flags_[0] = 1;
     kernels.flag_changes(keys(batch), flags_ + 1);

@@ -11,14 +11,14 @@ namespace libpar::host {
 // Which elements a compaction picks.
 struct Criterion {
     enum class Kind : uint8_t {
-        kPredicate,   // the request's map over its inputs but the last
-        kFirstOfRun,  // of `keys`
-        kUpToRank,    // `highest`, of `keys` in the request's order
+        kPredicate,    // the request's map over its inputs but the last
+        kFirstOfRun,   // of `keys`
+        kWithinRanks,  // of `keys` in the request's order
     };
 
     Kind kind;
     par_array keys{};
-    uint64_t highest = 0;
+    RankRange ranks{};
 };
 
 inline constexpr size_t kWordsPerItem = kItemElements / kMarksPerWord;

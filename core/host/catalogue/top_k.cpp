@@ -1,4 +1,5 @@
-// A sample gives a rank that a few more than k keys reach. One pass picks those, and only they are sorted.
+// A sample gives a rank that more than k keys reach, but not many more. Those are picked, and only they are
+// sorted.
 #include <cmath>
 
 #include "host/catalogue/batches.h"
@@ -25,6 +26,30 @@ uint64_t sample_threshold(const Host& host, const Request& request, size_t k) {
         std::min(static_cast<size_t>(expected + 4 * std::sqrt(expected)) + 3, kTopSamples - 1);
     std::nth_element(ranks, ranks + position, ranks + kTopSamples);
     return ranks[position];
+}
+
+// Most keys may equal the threshold, so those are taken only from as long a start of the keys as has enough.
+size_t pick_candidates(const Host& host, const Request& request, size_t k, const par_array& candidates,
+                       uint64_t* positions) {
+    constexpr size_t kGrowth = 8;
+    const par_array& keys = request.inputs[0];
+    const auto pick = [&](RankRange ranks, size_t searched, size_t first) {
+        Request start = request;
+        start.size = searched;
+        return compact(host, start,
+                       {{Criterion::Kind::kWithinRanks, keys, ranks},
+                        keys,
+                        subarray(candidates, first, keys.size - first),
+                        positions + first});
+    };
+    const uint64_t threshold = sample_threshold(host, request, k);
+    const size_t better = threshold != 0 ? pick({0, threshold - 1}, keys.size, 0) : 0;
+    size_t equal = 0;
+    for (size_t searched = 0; better + equal < k && searched < keys.size;) {
+        searched = std::min(std::max(searched * kGrowth, k), keys.size);
+        equal = pick({threshold, threshold}, searched, better);
+    }
+    return better + equal;
 }
 
 // `positions` are the candidates' in the keys, or null if the candidates are the keys.
@@ -57,9 +82,8 @@ void top_k(const Host& host, const Request& request) {
     if (keys.size >= kTopShare * std::max(k, kTopSamples)) {
         const ScratchArray candidates(host, keys.size, keys.type);
         const ScratchArray positions(host, keys.size, PAR_U64);
-        const Criterion criterion{Criterion::Kind::kUpToRank, keys, sample_threshold(host, request, k)};
         const size_t count =
-            compact(host, request, {criterion, keys, candidates.array(), positions.data<uint64_t>()});
+            pick_candidates(host, request, k, candidates.array(), positions.data<uint64_t>());
         if (count >= k)
             return write_first(host, request, k, candidates.first(count), positions.data<uint64_t>());
     }

@@ -107,11 +107,13 @@ public:
             flags[j - 1] = rank_of(in[j - 1], flip) != rank_of(in[j], flip) ? 1 : 0;
     }
 
-    static void flag_up_to(Keys keys, uint64_t highest, int32_t* __restrict flags) {
+    static void flag_within(Keys keys, RankRange range, int32_t* __restrict flags) {
         const Bits* in = bits_of(keys);
         const Bits flip = flip_for(keys.order);
+        const auto low = static_cast<Bits>(range.low);
+        const auto width = static_cast<Bits>(range.high - range.low);
         for (size_t j = 0; j < keys.count; ++j)
-            flags[j] = rank_of(in[j], flip) <= static_cast<Bits>(highest) ? 1 : 0;
+            flags[j] = static_cast<Bits>(rank_of(in[j], flip) - low) <= width ? 1 : 0;
     }
 
 private:
@@ -126,7 +128,7 @@ struct Row {
     static constexpr KeyKernels entry() {
         using R = Ranking<T>;
         return {&R::rank,   &R::range, &R::count_descents, &R::bins,         &R::encode,
-                &R::decode, &R::tag,   &R::ranks,          &R::flag_changes, &R::flag_up_to};
+                &R::decode, &R::tag,   &R::ranks,          &R::flag_changes, &R::flag_within};
     }
 };
 

@@ -45,8 +45,8 @@ struct KeyKernels {
     void (*ranks)(Keys keys, uint64_t* ranks);
     // flags[j] = whether key j + 1 differs from key j.
     void (*flag_changes)(Keys keys, int32_t* flags);
-    // flags[j] = whether key j's rank is at most `highest`.
-    void (*flag_up_to)(Keys keys, uint64_t highest, int32_t* flags);
+    // flags[j] = whether key j's rank is in the range.
+    void (*flag_within)(Keys keys, RankRange range, int32_t* flags);
 };
 
 const KeyKernels& key_kernels(InstructionSet instruction_set, par_type type);

@@ -215,7 +215,7 @@ template <Op kOp, class T>
 void reduce_tree(const std::byte* in_bytes, size_t count, std::byte* total) {
     constexpr size_t kNode = kReduceNode<T>;
     const auto* in = reinterpret_cast<const T*>(in_bytes);
-    HWY_ALIGN_MAX std::array<T, kTreeBlockBytes / sizeof(T) / kNode> totals;
+    HWY_ALIGN_MAX std::array<T, kTreeReduceBlockBytes / sizeof(T) / kNode> totals;
     for (; count > kNode; count = divide_up(count, kNode), in = totals.data()) {
         const size_t nodes = count / kNode;
         total_nodes<kOp, kNode>(in, nodes, totals.data());
