@@ -75,9 +75,8 @@ private:
             const Span segment = batch.segment(index);
             std::byte* total = results_ + index * size_;
             if (segment.count == 0) {
-                std::memcpy(
-                    total, empty,
-                    size_);  // NOLINT(clang-analyzer-core.NonNullParamChecker): the offsets were checked
+                // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): without one, none is empty
+                std::memcpy(total, empty, size_);
                 continue;
             }
             combiner_.reduce_block(in + segment.first * size_, segment.count, total);
