@@ -2,6 +2,7 @@
 
 #include "api/checks.h"
 #include "operators/builtins.h"
+#include "operators/formula_cache.h"
 
 using namespace libpar;
 
@@ -34,8 +35,7 @@ const par_op* par_op_builtin(int32_t which) { return builtin_op(which); }
 par_status par_op_parse(const char* text, par_op** op) {
     return create_op(__func__, "op", op, [&] {
         require_pointer("text", text);
-        return ExpressionOp{
-            std::make_shared<Formula>(std::string_view(text, strnlen(text, expr::kLongestText + 1))), {}};
+        return ExpressionOp{formula_for(std::string_view(text, strnlen(text, expr::kLongestText + 1))), {}};
     });
 }
 

@@ -30,7 +30,8 @@ PAR_API const par_op* par_op_builtin(int32_t which);
 #define PAR_BIT_OR par_op_builtin(PAR_OP_BIT_OR)
 #define PAR_BIT_XOR par_op_builtin(PAR_OP_BIT_XOR)
 
-/* An expression such as "(x, y, a) => a * x + y". It gets its types from each call that uses it. */
+/* An expression such as "(x, y, a) => a * x + y". It gets its types from each call that uses it.
+ * Recent texts are remembered, so parsing one again is only a look-up. */
 PAR_API par_status par_op_parse(const char* text, par_op** op);
 
 /* A new operator whose last free arguments are fixed to copies of these one-element host arrays.
