@@ -74,12 +74,12 @@ std::vector<Destination> choose_host_chain(const Settings& settings, std::vector
     if (wildcard == named.end()) {
         if (host.chain.empty() && !host.reasons.empty())
             complaints.push_back(no_usable_backend(settings.host_backend, host.reasons));
-        for (const Choice& choice : settings.backend.choices) {
+        for (const Choice& choice : settings.host_hint.choices) {
             Backend* backend = host.is_complete() ? nullptr : registry.find(choice.name);
             if (backend == nullptr || !backend->is_for_host() || backend->problem() != nullptr ||
                 !backend->runs_host_algorithms())
                 continue;
-            host.add(*backend, choice.device, concat("named by ", settings.backend.source));
+            host.add(*backend, choice.device, concat("named by ", settings.host_hint.source));
         }
     }
     if (host.is_complete()) return host.chain;

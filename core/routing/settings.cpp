@@ -105,9 +105,14 @@ Settings read_settings(const par_options& options) {
                            concat("a number from 1 to ", kMostThreads, ", or 0 or auto for the default"))
             .value_or(0);
     };
-    return {.backend = reader.read_preferences("PAR_BACKEND", "options.backend", options.backend),
+    const Preferences backend = reader.read_preferences("PAR_BACKEND", "options.backend", options.backend);
+    // Code that asks for "host" does not say which, so PAR_BACKEND still does.
+    const bool leaves_host_open =
+        backend.is_from_code && backend.choices.size() == 1 && backend.choices[0].name == "host";
+    return {.backend = backend,
             .host_backend =
                 reader.read_preferences("PAR_HOST_BACKEND", "options.host_backend", options.host_backend),
+            .host_hint = leaves_host_open ? reader.read_preferences("PAR_BACKEND", "", nullptr) : backend,
             .threads = options.threads != 0 ? options.threads : read_threads(),
             .instruction_set = std::min(best, cap.value_or(best)),
             .strict = strict,

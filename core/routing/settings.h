@@ -30,7 +30,8 @@ struct Preferences {
 struct Settings {
     Preferences backend;
     Preferences host_backend;
-    uint32_t threads = 0;  // 0 leaves it to the backend
+    Preferences host_hint;  // its first usable host backend serves if `host_backend` names none
+    uint32_t threads = 0;   // 0 leaves it to the backend
     host::InstructionSet instruction_set = host::InstructionSet::kBaseline;
     bool strict = false;
     bool deterministic = false;
