@@ -5,7 +5,7 @@ par_configure_target(par_contest)
 target_include_directories(par_contest PUBLIC .)
 target_link_libraries(par_contest PUBLIC par::par PRIVATE CLI11::CLI11)
 
-par_add_program(par-bench main.cpp passes.cpp sorts.cpp catalogue/loops.cpp)
+par_add_program(par-bench main.cpp lambdas.cpp passes.cpp sorts.cpp catalogue/loops.cpp)
 target_link_libraries(par-bench PRIVATE par_contest TBB::tbb hwy::hwy hwy::hwy_contrib)
 
 # The peers are compiled here, and get every advantage: this machine's instructions, and the

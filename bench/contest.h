@@ -55,6 +55,7 @@ Operator parse(const char* text);
 
 std::vector<Entry> sort_contests();
 std::vector<Entry> pass_contests();
+std::vector<Entry> lambda_contests();
 std::vector<Entry> thrust_element_contests();
 std::vector<Entry> thrust_run_contests();
 std::vector<Entry> loop_contests();

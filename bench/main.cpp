@@ -14,6 +14,7 @@ namespace {
 std::vector<bench::Entry> all_contests() {
     std::vector<bench::Entry> entries = bench::sort_contests();
     std::ranges::copy(bench::pass_contests(), std::back_inserter(entries));
+    std::ranges::copy(bench::lambda_contests(), std::back_inserter(entries));
 #ifdef PAR_HAS_THRUST
     std::ranges::copy(bench::thrust_element_contests(), std::back_inserter(entries));
     std::ranges::copy(bench::thrust_run_contests(), std::back_inserter(entries));

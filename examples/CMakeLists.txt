@@ -9,6 +9,11 @@ foreach(name cell_list query sparse_matrix stencil)
     set_target_properties(par_example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
 
+foreach(name cell_list query)
+    par_add_program(par_example_${name}_cpp ${name}.cpp)
+    set_target_properties(par_example_${name}_cpp PROPERTIES OUTPUT_NAME ${name}_cpp CXX_STANDARD 17)
+endforeach()
+
 # Each is a project of its own, built against an installed libpar. These targets only hold them to the
 # project's warnings and linter.
 foreach(name pool radix32)

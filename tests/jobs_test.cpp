@@ -22,6 +22,8 @@ const std::vector<Example> kExamples = {
     {"sparse_matrix", "30000",
      "5 entries in 4 rows: rows [0, 2, 2, 3, 4], columns [0, 2, 1, 0], values [2, 4, 4, 5]\n", "cDDDDcDDDD"},
     {"query", "30000", "", "cDD"},
+    {"cell_list_cpp", "30000", "", "cDDDD"},
+    {"query_cpp", "30000", "", "cDD"},
     {"stencil", "20", "", "cDcD"}};
 
 // Returns the debug log. With no size, the example takes its own.

@@ -61,10 +61,6 @@ inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
 // From this many elements for each possible key, counting the keys beats moving them.
 inline constexpr size_t kCountingSortElementsPerKey = 1;
 
-// A comparison sort starts from runs of this length, made by insertion.
-inline constexpr size_t kInsertionRun = 8;
-inline constexpr size_t kComparisonElementsPerThread = 2048;
-
 // The catalogue takes indices, flags and ranks through buffers of this many, which stay in L1.
 inline constexpr size_t kBatchElements = 1024;
 // What a thread takes at a time, where the work is not a plain pass over bytes.

@@ -4,6 +4,7 @@
 #include "conformance/patterns.h"
 #include "conformance/reference.h"
 #include "conformance/sizes.h"
+#include "par/cpp/detail/merge_sort.hpp"
 
 namespace conformance {
 namespace {
@@ -164,11 +165,12 @@ std::vector<Check> argsort_checks() {
 std::vector<Check> comparison_sort_checks() {
     std::vector<Check> checks;
     Random random(1);
-    constexpr size_t kThread = tuning::kComparisonElementsPerThread;
+    constexpr size_t kThread = par::detail::Tiling::kElementsPerThread;
     for (const par_type type : std::to_array<par_type>(
              {PAR_U8, PAR_I16, PAR_U32, PAR_RECORD(8), PAR_RECORD(16), PAR_RECORD(3), PAR_RECORD(100)})) {
-        for (const size_t size : sizes_around({tuning::kInsertionRun, 2 * tuning::kInsertionRun, 100,
-                                               2 * kThread, 3 * kThread, 16 * kThread})) {
+        for (const size_t size :
+             sizes_around({par::detail::Tiling::kInsertionRun, 2 * par::detail::Tiling::kInsertionRun, 100,
+                           2 * kThread, 3 * kThread, 16 * kThread})) {
             const Pattern pattern = random.pick(std::array{Pattern::kRandomBits, Pattern::kFewDistinct,
                                                            Pattern::kAllEqual, Pattern::kDescending});
             const Layout layout = random.pick(kLayouts);

@@ -1,0 +1,64 @@
+// Which backends there are, which one ran, and the log.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "par/backends.h"
+#include "par/cpp/error.hpp"
+#include "par/log.h"
+
+namespace par {
+namespace detail {
+
+inline std::vector<std::string> listed_by(const char* (*entry)(size_t)) {
+    std::vector<std::string> entries;
+    while (const char* next = entry(entries.size())) entries.emplace_back(next);
+    return entries;
+}
+
+}  // namespace detail
+
+inline std::string version() { return par_version(); }
+
+// The backend that ran this thread's last algorithm.
+inline std::string last_backend() { return par_last_backend(); }
+
+inline std::vector<std::string> backend_names() { return detail::listed_by(par_backend_name); }
+
+inline std::vector<std::string> plugin_folders() { return detail::listed_by(par_plugin_folder); }
+
+inline par_backend_info describe_backend(const std::string& name) {
+    par_backend_info info = {};
+    info.struct_size = sizeof info;
+    detail::check(par_backend_describe(name.c_str(), &info));
+    return info;
+}
+
+inline void set_log_level(par_log_level level) { detail::check(par_set_log_level(level)); }
+
+// While it lives, the process's log goes to `write`, and afterwards to stderr.
+// `write` must not call libpar. If it throws, the line is dropped.
+class log_sink {
+public:
+    explicit log_sink(std::function<void(par_log_level, std::string_view)> write) : write_(std::move(write)) {
+        par_set_log_sink(pass_on, this);
+    }
+    log_sink(const log_sink&) = delete;
+    log_sink& operator=(const log_sink&) = delete;
+    ~log_sink() { par_set_log_sink(nullptr, nullptr); }
+
+private:
+    static void pass_on(void* self, par_log_level level, const char* line) noexcept {
+        try {
+            static_cast<log_sink*>(self)->write_(level, line);
+        } catch (...) {
+        }
+    }
+
+    std::function<void(par_log_level, std::string_view)> write_;
+};
+
+}  // namespace par

@@ -1,0 +1,53 @@
+// Work on each run of equal neighbouring keys, which are numbers. par/by_key.h has the rules.
+#pragma once
+
+#include "par/by_key.h"
+#include "par/cpp/detail/fold.hpp"
+
+namespace par {
+
+// Returns the number of runs. `keys_out` may be par::discard.
+template <class Keys, class Values, class KeysOut, class Out, class Op = std::plus<>>
+size_t reduce_by_key(const policy& where, const Keys& keys, const Values& values, KeysOut&& keys_out,
+                     Out&& out, Op op = {}) {
+    detail::Call call("par::reduce_by_key", where);
+    const detail::Fold<detail::ValueOf<Out>, Op> fold(call, op, detail::NoInit());
+    detail::require_writable<Out>();
+    size_t runs = 0;
+    call.finish(par_reduce_by_key(call.context, detail::numbers(keys), detail::folded_input<Out>(values),
+                                  detail::output_like<Keys>(keys_out), detail::array_of(out), fold.op(),
+                                  &runs));
+    return runs;
+}
+PAR_DETAIL_OPTIONAL_POLICY(reduce_by_key)
+
+// Returns the number of runs. `keys_out` may be par::discard.
+template <class Keys, class KeysOut, class Lengths>
+size_t run_length_encode(const policy& where, const Keys& keys, KeysOut&& keys_out, Lengths&& lengths) {
+    size_t runs = 0;
+    detail::check(par_run_length_encode(where.native(), detail::numbers(keys),
+                                        detail::output_like<Keys>(keys_out),
+                                        detail::positions_output(lengths), &runs));
+    return runs;
+}
+PAR_DETAIL_OPTIONAL_POLICY(run_length_encode)
+
+template <class Keys, class Values, class Out, class Op = std::plus<>, class Init = detail::NoInit>
+void inclusive_scan_by_key(const policy& where, const Keys& keys, const Values& values, Out&& out, Op op = {},
+                           const Init& init = {}) {
+    detail::Call call("par::inclusive_scan_by_key", where);
+    detail::fold_into(call, out, op, init, par_inclusive_scan_by_key, detail::numbers(keys),
+                      detail::folded_input<Out>(values));
+}
+PAR_DETAIL_OPTIONAL_POLICY(inclusive_scan_by_key)
+
+template <class Keys, class Values, class Out, class Init = detail::NoInit, class Op = std::plus<>>
+void exclusive_scan_by_key(const policy& where, const Keys& keys, const Values& values, Out&& out,
+                           const Init& init = {}, Op op = {}) {
+    detail::Call call("par::exclusive_scan_by_key", where);
+    detail::fold_into(call, out, op, detail::init_or_zero<Out>(init), par_exclusive_scan_by_key,
+                      detail::numbers(keys), detail::folded_input<Out>(values));
+}
+PAR_DETAIL_OPTIONAL_POLICY(exclusive_scan_by_key)
+
+}  // namespace par

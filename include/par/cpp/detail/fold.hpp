@@ -1,0 +1,139 @@
+// Turns the operator and first value of a scan or reduce into the C API's.
+#pragma once
+
+#include "par/cpp/detail/map.hpp"
+
+namespace par::detail {
+
+struct NoInit {};
+
+// Whether an argument that may be either is the operator, not the first value.
+template <class Argument, class Value>
+inline constexpr bool kIsOperator =
+    !std::is_same_v<Argument, NoInit> && !std::is_constructible_v<Argument, const Value&> &&
+    !std::is_constructible_v<Value, const Argument&>;
+
+template <class Total, class Init>
+std::optional<Total> first_value(const Init& init) {
+    constexpr bool kConverts = std::is_constructible_v<Total, const Init&>;
+    static_assert(kConverts || std::is_same_v<Init, NoInit>,
+                  "libpar: the initial value cannot be converted to the output's type");
+    if constexpr (kConverts && !std::is_same_v<Init, NoInit>) {
+        return static_cast<Total>(init);
+    } else {
+        return std::nullopt;
+    }
+}
+
+// Whether libpar can itself convert a Value to the accumulator's type.
+template <class Value, class Total>
+inline constexpr bool kAccumulates =
+    std::is_same_v<Value, Total> || (kIsNumber<Value> && kIsNumber<Total> && !std::is_same_v<Total, bool>);
+
+template <class Total, class Op>
+constexpr bool combines() {
+    constexpr bool kCombines = std::is_invocable_r_v<Total, Op&, Total, const Total&>;
+    static_assert(kCombines, "libpar: the operator must take two values of the result's type, and give one");
+    return kCombines;
+}
+
+template <class Total, class Op>
+Total combine(Op& op, Total&& left, const Total& right) {
+    if constexpr (combines<Total, Op>()) {
+        return static_cast<Total>(std::invoke(op, std::forward<Total>(left), right));
+    } else {
+        std::terminate();
+    }
+}
+
+// `Total` is plain. It refers to the call and the operator.
+template <class Total, class Op>
+class Fold {
+public:
+    template <class Init>
+    Fold(Call& call, Op& op, const Init& init) : call_(call), function_(op), init_(first_value<Total>(init)) {
+        static_assert(kIsPlain<Total>, "libpar: this call's results must be trivially copyable");
+        constexpr int32_t kBuiltin = builtin_for<Op, Total>();
+        if constexpr (kBuiltin != 0) {
+            owned_.reset(par_op_builtin(kBuiltin));
+        } else if constexpr (std::is_same_v<Op, expression>) {
+            static_assert(kIsNumber<Total>, "libpar: an expression works only on numbers");
+        } else if constexpr (is_traced<Total, Op, view<const Total>, view<const Total>>()) {
+            Trace trace;
+            const std::tuple operands{traced<Total>(trace.add_array()), traced<Total>(trace.add_array())};
+            owned_ = finish_trace<Total>(trace, op, operands);
+        } else {
+            owned_ = make_operator(par_op_combine_callback, combine_block, static_cast<void*>(this),
+                                   type_of<Total>());
+        }
+    }
+    Fold(const Fold&) = delete;
+    Fold& operator=(const Fold&) = delete;
+
+    const par_op* op() const {
+        if constexpr (std::is_same_v<Op, expression>) {
+            return function_.native();
+        } else {
+            return owned_.get();
+        }
+    }
+
+    const void* init() const { return init_ ? std::addressof(*init_) : nullptr; }
+
+private:
+    static void replace(void* place, const Total& value) { ::new (place) Total(value); }
+
+    template <bool kIsScan>
+    static void combine_run(Local<Op> op, void* total, const Total* in, Total* out, size_t count) {
+        Total running = *static_cast<const Total*>(total);
+        for (size_t j = 0; j < count; ++j) {
+            replace(std::addressof(running), detail::combine<Total, Op>(op, std::move(running), in[j]));
+            if constexpr (kIsScan) replace(out + j, running);
+        }
+        replace(total, running);
+    }
+
+    static int32_t combine_block(void* user, void* total, const void* in, void* out, size_t count) {
+        const Fold& self = *static_cast<const Fold*>(user);
+        return self.call_.guard([&] {
+            const auto run = out != nullptr ? combine_run<true> : combine_run<false>;
+            run(self.function_, total, static_cast<const Total*>(in), static_cast<Total*>(out), count);
+        });
+    }
+
+    Call& call_;
+    Op& function_;
+    std::optional<Total> init_;
+    Operator owned_;
+};
+
+// The input of a fold into `Out`.
+template <class Out, class In>
+par_array folded_input(In& in) {
+    static_assert(
+        !kIsRange<In> || !kIsRange<Out> || kAccumulates<ValueOf<In>, ValueOf<Out>>,
+        "libpar: input and output must have one type, or be numbers with an output that is not bool; "
+        "par::transform converts");
+    return array_of(in);
+}
+
+// An exclusive scan with no first value starts from zero.
+template <class Out, class Init>
+decltype(auto) init_or_zero(const Init& init) {
+    if constexpr (std::is_same_v<Init, NoInit>) {
+        return ValueOf<Out>();
+    } else {
+        return (init);
+    }
+}
+
+// Calls one of the C API's scans or reduces, which take an output, an operator and a first value after
+// `before`.
+template <class Out, class Op, class Init, class Native, class... Arrays>
+void fold_into(Call& call, Out& out, Op& op, const Init& init, Native native, const Arrays&... before) {
+    require_writable<Out>();
+    const Fold<ValueOf<Out>, Op> fold(call, op, init);
+    call.finish(native(call.context, before..., array_of(out), fold.op(), fold.init()));
+}
+
+}  // namespace par::detail

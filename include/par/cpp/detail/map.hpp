@@ -1,0 +1,192 @@
+// Turns the function of a transform, a transform_reduce or a selection into an operator and its arrays.
+#pragma once
+
+#include <tuple>
+
+#include "par/cpp/detail/sources.hpp"
+#include "par/cpp/detail/standard_operators.hpp"
+
+namespace par::detail {
+
+template <size_t kInputs>
+struct Map {
+    Arrays<kInputs> arrays;
+    Operator owned;
+    const par_op* op = nullptr;
+
+    void hold(Operator made) {
+        owned = std::move(made);
+        op = owned.get();
+    }
+};
+
+// Asking whether a generic lambda takes some arguments compiles its body for them, so the order matters.
+template <class Out, class F, class... Inputs>
+constexpr bool is_traced() {
+    if constexpr (kIsNumber<Out> && (Kind<Inputs>::kIsTraceable && ...)) {
+        return std::is_invocable_v<Traceable<F>&, const typename Kind<Inputs>::Traced&...>;
+    } else {
+        return false;
+    }
+}
+
+template <class Result, class F, class... Arguments>
+Operator finish_trace(Trace& trace, F& function, const std::tuple<Arguments...>& arguments) {
+    auto&& generic = detail::traceable(function);
+    constexpr bool kGivesNumber = kIsOperand<Bare<decltype(std::apply(generic, arguments))>>;
+    static_assert(kGivesNumber, "libpar: a traced lambda must return one number");
+    if constexpr (kGivesNumber) {
+        return trace.finish(detail::part_of(detail::convert<Result>(std::apply(generic, arguments))));
+    } else {
+        return nullptr;
+    }
+}
+
+template <class Out, class F, class... Arguments>
+constexpr bool gives() {
+    constexpr bool kIsCallable = std::is_invocable_v<F&, Arguments...>;
+    static_assert(kIsCallable, "libpar: the function cannot be called with one element of each input");
+    if constexpr (kIsCallable) {
+        constexpr bool kConverts = std::is_constructible_v<Out, std::invoke_result_t<F&, Arguments...>>;
+        static_assert(kConverts, "libpar: the function's result cannot be converted to the output's type");
+        return kConverts;
+    } else {
+        return false;
+    }
+}
+
+// A copy of a small function lets the compiler keep its captures in registers.
+template <class F>
+using Local = std::conditional_t<std::is_trivially_copy_constructible_v<F> && sizeof(F) <= 128, F, F&>;
+
+// A function on the host, and the sources of its arguments.
+template <class Out, bool kHasBlocks, class F, class... Inputs>
+class ConcreteMap : public Map<sizeof...(Inputs)> {
+public:
+    ConcreteMap(Call& call, const Domain& domain, F& function, const Inputs&... inputs)
+        : call_(call),
+          function_(function),
+          row_(domain.shape.rank > 1 ? domain.shape.extents[domain.shape.fastest()] : 0),
+          sources_{Kind<Inputs>::template source<kHasBlocks>(call, inputs, domain, this->arrays)...} {
+        if constexpr (kHasBlocks) {
+            std::array<par_type, sizeof...(Inputs)> types = {};
+            for (size_t k = 0; k < this->arrays.count; ++k) types[k] = this->arrays.list[k].type;
+            this->hold(make_operator(par_op_map_callback, map_block, static_cast<void*>(this), types.data(),
+                                     this->arrays.count, type_of<Out>()));
+        }
+    }
+    ConcreteMap(const ConcreteMap&) = delete;
+    ConcreteMap& operator=(const ConcreteMap&) = delete;
+
+    // Only without blocks.
+    Out at(size_t position) const {
+        const Run run = {nullptr, 0, position};
+        return std::apply([&](const auto&... source) { return element(function_, 0, source.read(run)...); },
+                          sources_);
+    }
+
+private:
+    template <class... Readers>
+    static Out element(F& function, [[maybe_unused]] size_t index, const Readers&... readers) {
+        if constexpr (gives<Out, F, typename Kind<Inputs>::Concrete...>()) {
+            return static_cast<Out>(std::invoke(function, readers[index]...));
+        } else {
+            std::terminate();
+        }
+    }
+
+    template <class... Readers>
+    static void map_run(Local<F> function, Out* out, size_t count, Readers... readers) {
+        for (size_t j = 0; j < count; ++j) {
+            Out value = element(function, j, readers...);  // out[j] may be one of its arguments
+            ::new (static_cast<void*>(out + j)) Out(std::move(value));
+        }
+    }
+
+    static int32_t map_block(void* user, const void* const* in, void* out, size_t first, size_t count) {
+        const ConcreteMap& self = *static_cast<const ConcreteMap*>(user);
+        return self.call_.guard([&] {
+            for (Run run = {in, 0, first}; run.offset < count;) {
+                size_t length = count - run.offset;
+                if (self.row_ != 0) length = par::min(length, self.row_ - run.position % self.row_);
+                const auto map = [&](const auto&... source) {
+                    map_run(self.function_, static_cast<Out*>(out) + run.offset, length, source.read(run)...);
+                };
+                std::apply(map, self.sources_);
+                run = {in, run.offset + length, run.position + length};
+            }
+        });
+    }
+
+    template <class Input>
+    using Source = decltype(Kind<Input>::template source<kHasBlocks>(
+        std::declval<Call&>(), std::declval<const Input&>(), Domain(),
+        std::declval<Arrays<sizeof...(Inputs)>&>()));
+
+    Call& call_;
+    F& function_;
+    size_t row_;  // the length of a grid's rows, or 0
+    std::tuple<Source<Inputs>...> sources_;
+};
+
+template <class Out, class F, class... Inputs>
+constexpr int32_t builtin_map() {
+    const bool takes_two_outs = sizeof...(Inputs) == 2 && (std::is_same_v<Inputs, view<const Out>> && ...);
+    return takes_two_outs ? builtin_for<F, Out>() : 0;
+}
+
+// `Out` is plain. The result refers to `call` and `function`.
+template <class Out, class F, class... Inputs>
+auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... inputs) {
+    constexpr int32_t kBuiltin = builtin_map<Out, F, Inputs...>();
+    constexpr bool kIsText = std::is_same_v<F, expression>;
+    if constexpr (kBuiltin != 0 || kIsText || is_traced<Out, F, Inputs...>()) {
+        Map<sizeof...(Inputs)> map;
+        (Kind<Inputs>::pass(call, inputs, domain, map.arrays), ...);
+        if constexpr (kBuiltin != 0) {
+            map.op = par_op_builtin(kBuiltin);
+        } else if constexpr (kIsText) {
+            map.op = function.native();
+        } else {
+            Trace trace;
+            // Braces, since the arguments must be made in order.
+            const std::tuple<typename Kind<Inputs>::Traced...> arguments{
+                Kind<Inputs>::trace(trace, inputs)...};
+            map.hold(finish_trace<Out>(trace, function, arguments));
+        }
+        return map;
+    } else {
+        return ConcreteMap<Out, true, F, Inputs...>(call, domain, function, inputs...);
+    }
+}
+
+// For calls whose inputs come before their last few arguments: work(last..., inputs...).
+template <class Work, class Tuple, size_t... kInputs, size_t... kLast>
+auto rotate_by_index(const Work& work, const Tuple& arguments, std::index_sequence<kInputs...> /*inputs*/,
+                     std::index_sequence<kLast...> /*last*/) {
+    return work(std::get<sizeof...(kInputs) + kLast>(arguments)...,
+                detail::as_input(std::get<kInputs>(arguments))...);
+}
+
+template <size_t kLastCount, class Work, class... Arguments>
+auto with_last_first(const Work& work, Arguments&... arguments) {
+    constexpr bool kHasEnough = sizeof...(Arguments) >= kLastCount;
+    static_assert(kHasEnough, "libpar: this call has too few arguments; docs/cpp.md lists them");
+    if constexpr (kHasEnough) {
+        return detail::rotate_by_index(work, std::tie(arguments...),
+                                       std::make_index_sequence<sizeof...(Arguments) - kLastCount>(),
+                                       std::make_index_sequence<kLastCount>());
+    }
+}
+
+// A function that the call may change: the caller's own if it can be, and else a copy.
+template <class F>
+decltype(auto) callable(F& function) {
+    if constexpr (std::is_const_v<F> || std::is_function_v<F>) {
+        return std::decay_t<F>(function);
+    } else {
+        return (function);
+    }
+}
+
+}  // namespace par::detail

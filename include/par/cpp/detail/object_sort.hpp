@@ -1,0 +1,153 @@
+// Sorts of any type by any comparison, on the host. All memory is taken before the first element moves.
+#pragma once
+
+#include <functional>
+
+#include "par/cpp/detail/merge_sort.hpp"
+#include "par/cpp/detail/on_host.hpp"
+
+namespace par::detail {
+
+// Whether an element can be moved to raw memory, and its old place left raw, with no risk of an exception.
+template <class T>
+inline constexpr bool kRelocates =
+    kIsPlain<T> || (std::is_nothrow_move_constructible_v<T> && std::is_nothrow_destructible_v<T>);
+
+template <class T>
+void relocate(T* to, T* from) noexcept {
+    if constexpr (kIsPlain<T>) {
+        std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), sizeof(T));
+    } else {
+        ::new (static_cast<void*>(to)) T(std::move(*from));
+        from->~T();  // NOLINT(clang-analyzer-cplusplus.Move)
+    }
+}
+
+// Work on tiles that must not stop half way, since elements are out of their places.
+class TileTeam {
+public:
+    TileTeam(Call& call, size_t size) : tiling(size, threads_of(call)), call_(call), done_(tiling.count) {}
+
+    template <class Task>
+    void for_each_tile(const Task& task) {
+        call_.complete(tiling.count, done_.data(), task);
+    }
+
+    template <class Task>
+    void for_each_index(const Task& task) {
+        for_each_tile([&](size_t tile) {
+            const size_t end = tile + 1 == tiling.count ? tiling.size : (tile + 1) * tiling.length;
+            for (size_t index = tile * tiling.length; index < end; ++index) task(index);
+        });
+    }
+
+    const Tiling tiling;
+
+protected:
+    Call& call() const { return call_; }
+
+private:
+    // A context can have threads for host work though the backend that it names is missing.
+    static size_t threads_of(const Call& call) {
+        constexpr size_t kThreadsIfUnknown = 16;
+        par_context_info info = {};
+        info.struct_size = sizeof info;
+        return par_context_describe(call.context, &info) == PAR_OK ? info.threads : kThreadsIfUnknown;
+    }
+
+    Call& call_;
+    Storage<bool> done_;
+};
+
+template <class T, class Less>
+class ComparedElements : public TileTeam {
+public:
+    ComparedElements(Call& its_call, size_t size, Less& comparison)
+        : TileTeam(its_call, size), less_(comparison) {}
+
+    static constexpr size_t width() { return sizeof(T); }
+
+    // Once anything has failed, this says "no" without asking.
+    bool less(const std::byte* a, const std::byte* b) const noexcept {
+        bool is_less = false;
+        if (!call().has_thrown()) {
+            call().guard([&] {
+                is_less = static_cast<bool>(
+                    std::invoke(less_, *reinterpret_cast<const T*>(a), *reinterpret_cast<const T*>(b)));
+            });
+        }
+        return is_less;
+    }
+
+    static void relocate(std::byte* to, std::byte* from, size_t count) noexcept {
+        for (size_t j = 0; j < count; ++j)
+            detail::relocate(reinterpret_cast<T*>(to) + j, reinterpret_cast<T*>(from) + j);
+    }
+
+private:
+    Less& less_;
+};
+
+template <class T, class Less>
+void merge_sort(Call& call, T* data, size_t size, Less& less) {
+    ComparedElements<T, Less> elements(call, size, less);
+    const Storage<T> spare(size);
+    const Storage<size_t> splits(elements.tiling.count);
+    MergeSort(elements, elements.tiling, reinterpret_cast<std::byte*>(data),
+              reinterpret_cast<std::byte*>(spare.data()), splits.data())
+        .run();
+    call.finish(PAR_OK);
+}
+
+// The positions of the keys, in their sorted order.
+template <class T, class Less>
+Storage<size_t> sorted_order(Call& call, Strided<T> keys, size_t size, Less& less) {
+    Storage<size_t> order(size);
+    call.for_ranges(size, Tiling::kElementsPerThread * 16, [&](size_t first, size_t count) {
+        for (size_t j = first; j < first + count; ++j) order.data()[j] = j;
+    });
+    auto by_key = [&](size_t a, size_t b) {
+        return std::invoke(less, std::as_const(keys[a]), std::as_const(keys[b]));
+    };
+    merge_sort(call, order.data(), size, by_key);
+    return order;
+}
+
+// Puts elements in an order: the one at order[j] goes to j.
+template <class T>
+class Permuter {
+public:
+    Permuter(Call& call, const OnHost<T>& range)
+        : elements_(range.elements()), team_(call, range.size()), spare_(range.size()) {}
+
+    void apply(const size_t* order) {
+        if constexpr (kRelocates<T>) {
+            team_.for_each_index(
+                [&](size_t j) { relocate(spare_.data() + j, std::addressof(elements_[order[j]])); });
+            team_.for_each_index(
+                [&](size_t j) { relocate(std::addressof(elements_[j]), spare_.data() + j); });
+        } else {
+            swap_along_cycles(order);
+        }
+    }
+
+private:
+    // If a swap throws, every place still holds an object.
+    void swap_along_cycles(const size_t* order) {
+        bool* const is_placed = spare_.data();
+        std::memset(is_placed, 0, team_.tiling.size);
+        for (size_t start = 0; start < team_.tiling.size; ++start) {
+            for (size_t j = start; !is_placed[j]; j = order[j]) {
+                using std::swap;
+                is_placed[j] = true;
+                if (order[j] != start) swap(elements_[j], elements_[order[j]]);
+            }
+        }
+    }
+
+    Strided<T> elements_;
+    TileTeam team_;
+    Storage<std::conditional_t<kRelocates<T>, T, bool>> spare_;
+};
+
+}  // namespace par::detail

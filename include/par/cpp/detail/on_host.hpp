@@ -1,0 +1,113 @@
+// Elements that the caller's code reaches directly, not through a callback's blocks.
+#pragma once
+
+#include <cstring>
+
+#include "par/cpp/detail/call.hpp"
+#include "par/cpp/detail/operator.hpp"
+#include "par/cpp/view.hpp"
+
+namespace par::detail {
+
+// Room for elements, with none constructed.
+template <class T>
+class Storage {
+public:
+    Storage() = default;
+    explicit Storage(size_t size) : slots_(allocate(size)) {}
+
+    T* data() const noexcept { return reinterpret_cast<T*>(slots_.get()); }
+
+private:
+    struct alignas(T) Slot {
+        std::byte bytes[sizeof(T)];
+    };
+
+    static Slot* allocate(size_t size) {
+        Slot* slots = size <= PTRDIFF_MAX / sizeof(T) ? new (std::nothrow) Slot[size] : nullptr;
+        if (slots == nullptr)
+            throw error(PAR_ERROR_MEMORY, "cannot allocate " + std::to_string(size) + " elements of scratch");
+        return slots;
+    }
+
+    std::unique_ptr<Slot[]> slots_;
+};
+
+template <class T>
+struct Strided {
+    T& operator[](size_t index) const {
+        return *reinterpret_cast<T*>(first + static_cast<ptrdiff_t>(index) * stride);
+    }
+
+    Strided from(size_t index) const { return {first + static_cast<ptrdiff_t>(index) * stride, stride}; }
+
+    bool is_packed() const { return stride == static_cast<ptrdiff_t>(sizeof(T)); }
+
+    std::byte* first;
+    ptrdiff_t stride;
+};
+
+// A view's elements, or a copy of them if they are on a device.
+template <class T>
+class OnHost {
+public:
+    OnHost(Call& call, view<T> range) : original_(range.native()), array_(original_), context_(call.context) {
+        if (array_.size != 0 && array_.data == nullptr)
+            call.reject("a range has elements, but a null pointer");
+        if (range.is_on_device()) download();
+    }
+
+    size_t size() const { return array_.size; }
+    Strided<T> elements() const { return {static_cast<std::byte*>(array_.data), stride_of(array_)}; }
+
+    void write_back() const {
+        if (!std::is_const_v<T> && original_.space != 0) check(par_copy(context_, array_, original_));
+    }
+
+private:
+    // Through a callback, so that libpar sees a fallback: it warns once, and refuses in strict mode.
+    void download() {
+        copy_ = Storage<std::remove_cv_t<T>>(array_.size);
+        array_ = host_array(copy_.data(), array_.size, array_.type);
+        const par_map_fn pass_on = [](void* /*user*/, const void* const* in, void* out, size_t /*first*/,
+                                      size_t count) {
+            std::memmove(out, in[0], count * sizeof(T));
+            return int32_t{0};
+        };
+        const Operator op =
+            make_operator(par_op_map_callback, pass_on, nullptr, &array_.type, size_t{1}, array_.type);
+        check(par_transform(context_, &original_, 1, array_, op.get()));
+    }
+
+    par_array original_;
+    par_array array_;
+    par_context* context_;
+    Storage<std::remove_cv_t<T>> copy_;
+};
+
+inline bool are_same_elements(const par_array& a, const par_array& b) {
+    return a.data == b.data && stride_of(a) == stride_of(b) && par_type_size(a.type) == par_type_size(b.type);
+}
+
+// Different fields of the same structs do not overlap. Arrays with different strides may, if they interleave.
+inline bool may_overlap(const par_array& a, const par_array& b) {
+    struct Footprint {
+        explicit Footprint(const par_array& array)
+            : width(par_type_size(array.type)),
+              step(static_cast<uintptr_t>(stride_of(array) < 0 ? -stride_of(array) : stride_of(array))),
+              low(reinterpret_cast<uintptr_t>(array.data) -
+                  (stride_of(array) < 0 ? (array.size - 1) * step : 0)),
+              high(low + (array.size - 1) * step + width) {}
+
+        uintptr_t width, step, low, high;
+    };
+    if (a.size == 0 || b.size == 0 || a.space != b.space) return false;
+    Footprint lower(a);
+    Footprint upper(b);
+    if (upper.low < lower.low) std::swap(lower, upper);
+    if (lower.high <= upper.low) return false;
+    const uintptr_t offset = (upper.low - lower.low) % lower.step;
+    return lower.step != upper.step || offset < lower.width || offset + upper.width > lower.step;
+}
+
+}  // namespace par::detail

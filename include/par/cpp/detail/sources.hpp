@@ -1,0 +1,227 @@
+// Each kind of input, as a traced lambda's argument and as a source for a concrete one.
+#pragma once
+
+#include "par/cpp/detail/arrays.hpp"
+#include "par/cpp/inputs.hpp"
+
+namespace par::detail {
+
+// One dimension of a grid, as an input.
+struct Coordinate {
+    uint32_t dimension;
+};
+
+// An argument of a call, as one of the four kinds of input.
+template <class Range>
+view<const ValueOf<const Range>> as_input(const Range& range) {
+    return view<const ValueOf<const Range>>(array_of(range));
+}
+inline indices as_input(const indices& input) { return input; }
+inline Coordinate as_input(const Coordinate& input) { return input; }
+template <class T>
+indexed<T> as_input(const indexed<T>& input) {
+    return input;
+}
+
+// The inputs that the C API is given.
+template <size_t kMost>
+struct Arrays {
+    size_t add(const par_array& array) {
+        list[count] = array;
+        return count++;
+    }
+
+    std::array<par_array, kMost> list = {};
+    size_t count = 0;
+};
+
+// What a call's inputs must fit.
+struct Domain {
+    size_t size;
+    par_array out = {};  // zeroed if no output has an element for each index
+    Shape shape = {};
+};
+
+// Where a run of elements starts, in a callback's blocks and in the whole call. It is within one row of a
+// grid.
+struct Run {
+    const void* const* blocks;
+    size_t offset;
+    size_t position;
+};
+
+inline void require_size(Call& call, size_t size, const Domain& domain) {
+    if (size != domain.size) {
+        call.reject("an input has " + std::to_string(size) + " elements, but the call has " +
+                    std::to_string(domain.size));
+    }
+}
+
+// Elements that libpar checks, packs and hands to the callback.
+template <class T>
+struct BlockSource {
+    const T* read(const Run& run) const { return static_cast<const T*>(run.blocks[slot]) + run.offset; }
+
+    size_t slot;
+};
+
+// Elements that are read where they lie.
+template <class T>
+struct DirectSource {
+    DirectSource(Call& call, const view<const T>& input, const Domain& domain) : on_host(call, input) {
+        require_size(call, input.size(), domain);
+        if (may_overlap(input.native(), domain.out) && !are_same_elements(input.native(), domain.out))
+            call.reject("the output overlaps an input, and is not exactly that input");
+    }
+
+    Strided<const T> read(const Run& run) const { return on_host.elements().from(run.position); }
+
+    OnHost<const T> on_host;
+};
+
+template <class T>
+struct TableSource {
+    struct Reader {
+        const table<T>& operator[](size_t /*index*/) const { return whole; }
+
+        table<T> whole;
+    };
+
+    TableSource(Call& call, const indexed<T>& input, const Domain& domain)
+        : on_host(call, input.elements), reader{{on_host.elements(), on_host.size(), domain.shape}} {
+        if (may_overlap(input.elements.native(), domain.out))
+            call.reject("the output overlaps an indexed input");
+    }
+
+    Reader read(const Run& /*run*/) const { return reader; }
+
+    OnHost<const T> on_host;
+    Reader reader;
+};
+
+struct Counter {
+    int64_t operator[](size_t index) const { return static_cast<int64_t>(first + (index & mask)); }
+
+    size_t first;
+    size_t mask;  // 0 holds it still
+};
+
+struct IndexSource {
+    static Counter read(const Run& run) { return {run.position, SIZE_MAX}; }
+};
+
+struct CoordinateSource {
+    Counter read(const Run& run) const { return {run.position / stride % extent, is_fastest ? SIZE_MAX : 0}; }
+
+    size_t stride;
+    size_t extent;
+    bool is_fastest;
+};
+
+// For each kind: what a concrete and a traced lambda get, and how. A source may use the C API's blocks if
+// `kHasBlocks`.
+template <class Input>
+struct Kind;
+
+template <class T>
+struct Kind<view<const T>> {
+    static constexpr bool kIsTraceable = kIsNumber<T>;
+    using Concrete = const T&;
+    using Traced = traced<T>;
+
+    static std::optional<size_t> size(const view<const T>& input) { return input.size(); }
+
+    template <class List>
+    static void pass(Call& /*call*/, const view<const T>& input, const Domain& /*domain*/, List& arrays) {
+        arrays.add(input.native());
+    }
+
+    static Traced trace(Trace& into, const view<const T>& /*input*/) { return Traced(into.add_array()); }
+
+    template <bool kHasBlocks, class List>
+    static auto source(Call& call, const view<const T>& input, const Domain& domain, List& arrays) {
+        if constexpr (kHasBlocks && kIsPlain<T>) {
+            return BlockSource<T>{arrays.add(input.native())};
+        } else {
+            return DirectSource<T>(call, input, domain);
+        }
+    }
+};
+
+template <class T>
+struct Kind<indexed<T>> {
+    static constexpr bool kIsTraceable = kIsNumber<T>;
+    using Concrete = const table<T>&;
+    using Traced = table<traced<T>>;
+
+    static std::optional<size_t> size(const indexed<T>& /*input*/) { return std::nullopt; }
+
+    template <class List>
+    static void pass(Call& /*call*/, const indexed<T>& input, const Domain& /*domain*/, List& arrays) {
+        arrays.add(input.elements.native());
+    }
+
+    // The unused read makes it an indexed input even if the lambda has none of its own.
+    static Traced trace(Trace& into, const indexed<T>& input) {
+        const Symbol array = into.add_array();
+        into.add_step(array, "[0]");
+        return {array, input.elements.size()};
+    }
+
+    template <bool kHasBlocks, class List>
+    static auto source(Call& call, const indexed<T>& input, const Domain& domain, List& /*arrays*/) {
+        return TableSource<T>(call, input, domain);
+    }
+};
+
+template <>
+struct Kind<indices> {
+    static constexpr bool kIsTraceable = true;
+    using Concrete = int64_t;
+    using Traced = traced<int64_t>;
+
+    static std::optional<size_t> size(const indices& input) { return input.size; }
+
+    template <class List>
+    static void pass(Call& call, const indices& input, const Domain& domain, List& /*arrays*/) {
+        if (input.size) require_size(call, *input.size, domain);
+    }
+
+    static Traced trace(Trace& into, const indices& /*input*/) { return Traced(into.add_step("i")); }
+
+    template <bool kHasBlocks, class List>
+    static IndexSource source(Call& call, const indices& input, const Domain& domain, List& arrays) {
+        pass(call, input, domain, arrays);
+        return {};
+    }
+};
+
+template <>
+struct Kind<Coordinate> {
+    static constexpr bool kIsTraceable = true;
+    using Concrete = int64_t;
+    using Traced = traced<int64_t>;
+
+    template <class List>
+    static void pass(Call& /*call*/, Coordinate /*input*/, const Domain& /*domain*/, List& /*arrays*/) {}
+
+    static Traced trace(Trace& into, Coordinate input) { return Traced(into.name('i', input.dimension)); }
+
+    template <bool kHasBlocks, class List>
+    static CoordinateSource source(Call& /*call*/, Coordinate input, const Domain& domain, List& /*arrays*/) {
+        const Shape& shape = domain.shape;
+        return {shape.stride(input.dimension), shape.extents[input.dimension],
+                input.dimension == shape.fastest()};
+    }
+};
+
+// For a call with no output that says its size.
+template <class... Inputs>
+size_t size_of_first(Call& call, const Inputs&... inputs) {
+    for (const std::optional<size_t> size : {Kind<Inputs>::size(inputs)...}) {
+        if (size) return *size;
+    }
+    call.reject("no input says how many elements there are; give par::indices a size");
+}
+
+}  // namespace par::detail

@@ -1,0 +1,81 @@
+// What the standard library's function objects are to libpar.
+#pragma once
+
+#include <functional>
+
+#include "par/cpp/operators.hpp"
+#include "par/sort.h"
+
+namespace par::detail {
+
+// Whether `Op` is Standard<> or Standard<T>.
+template <class Op, template <class> class Standard, class T>
+inline constexpr bool kIs = kIsOneOf<Op, Standard<void>, Standard<T>>;
+
+// The PAR_OP_* that does to two Ts what `Op` does, or 0.
+template <class Op, class T>
+constexpr int32_t builtin_for() {
+    if (!kIsNumber<T>) return 0;
+    // These two keep a bool's u8 at 0 or 1, and so do their identities.
+    if (std::is_same_v<T, bool>) {
+        if (kIs<Op, std::plus, T> || kIs<Op, std::logical_or, T>) return PAR_OP_BIT_OR;
+        if (kIs<Op, std::bit_and, T> || kIs<Op, std::logical_and, T> || std::is_same_v<Op, minimum>)
+            return PAR_OP_PRODUCT;
+    }
+    if (std::is_same_v<Op, minimum>) return PAR_OP_MIN;
+    if (std::is_same_v<Op, maximum>) return PAR_OP_MAX;
+    if (kIs<Op, std::plus, T>) return PAR_OP_SUM;
+    if (kIs<Op, std::multiplies, T>) return PAR_OP_PRODUCT;
+    if (!kIsInteger<T>) return 0;
+    if (kIs<Op, std::bit_and, T>) return PAR_OP_BIT_AND;
+    if (kIs<Op, std::bit_or, T>) return PAR_OP_BIT_OR;
+    return kIs<Op, std::bit_xor, T> ? PAR_OP_BIT_XOR : 0;
+}
+
+inline constexpr par_order kNoOrder = -1;
+
+template <class Less, class Key>
+constexpr par_order order_for() {
+    if (!kIsNumber<Key>) return kNoOrder;
+#ifdef __cpp_lib_ranges
+    if (std::is_same_v<Less, std::ranges::less>) return PAR_ASCENDING;
+    if (std::is_same_v<Less, std::ranges::greater>) return PAR_DESCENDING;
+#endif
+    if (kIs<Less, std::less, Key>) return PAR_ASCENDING;
+    return kIs<Less, std::greater, Key> ? par_order{PAR_DESCENDING} : kNoOrder;
+}
+
+// For the calls that take no other comparison.
+template <class Less, class Key>
+par_order required_order() {
+    static_assert(!kIsNumber<Key> || order_for<Less, Key>() != kNoOrder,
+                  "libpar: this call orders by std::less<>() or std::greater<>(), and by nothing else");
+    return order_for<Less, Key>();
+}
+
+template <class Op, class T>
+inline constexpr bool kIsStandardFor =
+    kIsOneOf<Op, std::plus<T>, std::minus<T>, std::multiplies<T>, std::divides<T>, std::modulus<T>,
+             std::negate<T>, std::equal_to<T>, std::not_equal_to<T>, std::less<T>, std::less_equal<T>,
+             std::greater<T>, std::greater_equal<T>, std::logical_and<T>, std::logical_or<T>,
+             std::logical_not<T>, std::bit_and<T>, std::bit_or<T>, std::bit_xor<T>, std::bit_not<T>>;
+
+// `op` itself, unless it is one like std::minus<float>, whose concrete parameters would keep it on the host.
+template <class Op>
+Op& traceable(Op& op) {
+    return op;
+}
+
+template <template <class> class Standard, class T, If<kIsNumber<T> && kIsStandardFor<Standard<T>, T>> = 0>
+auto traceable(Standard<T>& /*op*/) {
+    return [](const auto&... operands) {
+        const auto result = Standard<void>()(par::cast<T>(operands)...);
+        using Result = std::conditional_t<std::is_same_v<number_t<decltype(result)>, bool>, bool, T>;
+        return par::cast<Result>(result);
+    };
+}
+
+template <class Op>
+using Traceable = decltype(detail::traceable(std::declval<Op&>()));
+
+}  // namespace par::detail

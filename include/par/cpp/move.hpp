@@ -1,0 +1,51 @@
+// Moving and making elements. par/move.h and par/memory.h have the rules.
+#pragma once
+
+#include "par/cpp/detail/arrays.hpp"
+#include "par/move.h"
+
+namespace par {
+
+// Between any two memories.
+template <class In, class Out>
+void copy(const policy& where, const In& in, Out&& out) {
+    detail::check(par_copy(where.native(), detail::input(in), detail::output_like<In>(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(copy)
+
+// out[j] = in[indices[j]]
+template <class In, class Indices, class Out>
+void gather(const policy& where, const In& in, const Indices& indices, Out&& out) {
+    detail::check(par_gather(where.native(), detail::input(in), detail::positions(indices),
+                             detail::output_like<In>(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(gather)
+
+// out[indices[j]] = in[j]
+template <class In, class Indices, class Out>
+void scatter(const policy& where, const In& in, const Indices& indices, Out&& out) {
+    detail::check(par_scatter(where.native(), detail::input(in), detail::positions(indices),
+                              detail::output_like<In>(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(scatter)
+
+template <class Out>
+void fill(const policy& where, Out&& out, const detail::ValueOf<Out>& value) {
+    const detail::ValueOf<Out> own = value;  // it may be one of the elements
+    detail::check(par_fill(where.native(), detail::output(out), std::addressof(own)));
+}
+
+template <class Out>
+void fill(Out&& out, const detail::ValueOf<Out>& value) {
+    par::fill(device, out, value);
+}
+
+// out[i] = start + i * step
+template <class Out>
+void sequence(const policy& where, Out&& out, detail::ValueOf<Out> start = 0, detail::ValueOf<Out> step = 1) {
+    static_assert(!std::is_same_v<detail::ValueOf<Out>, bool>, "libpar: a sequence cannot be of bools");
+    detail::check(par_sequence(where.native(), detail::numbers_output(out), &start, &step));
+}
+PAR_DETAIL_OPTIONAL_POLICY(sequence)
+
+}  // namespace par

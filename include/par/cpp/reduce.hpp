@@ -1,0 +1,124 @@
+// Reduces. The result, and every partial result, has the type of `init`, or else the elements'. The operator
+// need only be associative.
+#pragma once
+
+#include "par/cpp/detail/object_fold.hpp"
+#include "par/reduce.h"
+
+namespace par {
+namespace detail {
+
+// Calls one of the C API's reduces.
+template <class Total, class Op, class Init, class Native>
+Total reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
+    const Fold<Total, Op> fold(call, op, init);
+    alignas(Total) std::byte result[sizeof(Total)];
+    call.finish(native(host_array(result, 1, type_of<Total>()), fold.op(), fold.init()));
+    return *std::launder(reinterpret_cast<Total*>(result));
+}
+
+template <class Total, class Init, class Op, class F, class... Inputs>
+Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inputs&... inputs) {
+    const Domain domain = {size_of_first(call, inputs...)};
+    if constexpr (kIsPlain<Total>) {
+        const auto map = make_map<Total>(call, domain, function, inputs...);
+        return reduce_with<Total>(
+            call, op, init, [&](par_array out, const par_op* combine, const void* first) {
+                return par_transform_reduce(call.context, domain.size, map.arrays.list.data(),
+                                            map.arrays.count, out, map.op, combine, first);
+            });
+    } else {
+        const ConcreteMap<Total, false, F, Inputs...> map(call, domain, function, inputs...);
+        const auto element = [&](size_t position) { return map.at(position); };
+        return ObjectFold<Total, Op, decltype(element)>(call, domain.size, op, element)
+            .reduce(first_value<Total>(init));
+    }
+}
+
+template <class Total, class Range, class Init, class Op>
+Total reduce_range(const policy& where, const Range& range, const Init& init, Op& op) {
+    Call call("par::reduce", where);
+    using Value = ValueOf<const Range>;
+    if constexpr (kIsPlain<Total> && kAccumulates<Value, Total>) {
+        return reduce_with<Total>(call, op, init,
+                                  [&](par_array out, const par_op* combine, const void* first) {
+                                      return par_reduce(call.context, array_of(range), out, combine, first);
+                                  });
+    } else {
+        constexpr bool kConverts = std::is_constructible_v<Total, const Value&>;
+        static_assert(
+            kConverts,
+            "libpar: the elements cannot be converted to the initial value's type; use par::field or "
+            "par::transform_reduce");
+        if constexpr (kConverts) {
+            auto identity = [](const auto& element) -> const auto& { return element; };
+            return reduce_mapped<Total>(call, init, op, identity, as_input(range));
+        } else {
+            std::terminate();
+        }
+    }
+}
+
+}  // namespace detail
+
+// init OP range[0] OP range[1] ...
+template <class Range, class Init, class Op>
+Init reduce(const policy& where, const Range& range, Init init, Op op) {
+    static_assert(!std::is_integral_v<Init> || std::is_same_v<Init, bool> ||
+                      !std::is_floating_point_v<detail::ValueOf<const Range>>,
+                  "libpar: an integer initial value would truncate each element; write 0.0 or 0.0F");
+    return detail::reduce_range<Init>(where, range, init, op);
+}
+
+// The last argument is the initial value of a sum, or an operator. With no elements and no initial value, a
+// built-in gives its identity, and any other operator is an error.
+template <class Range, class Last>
+auto reduce(const policy& where, const Range& range, Last init_or_op) {
+    using Value = detail::ValueOf<const Range>;
+    if constexpr (detail::kIsOperator<Last, Value>) {
+        return detail::reduce_range<Value>(where, range, detail::NoInit(), init_or_op);
+    } else {
+        return par::reduce(where, range, std::move(init_or_op), std::plus<>());
+    }
+}
+
+template <class Range>
+auto reduce(const policy& where, const Range& range) {
+    return par::reduce(where, range, detail::ValueOf<const Range>(), std::plus<>());
+}
+PAR_DETAIL_OPTIONAL_POLICY(reduce)
+
+// transform_reduce(inputs..., init, op, function): reduces function(inputs[i]...), without storing it.
+template <class First, class... Rest>
+auto transform_reduce(const policy& where, First&& first, Rest&&... rest) {
+    detail::Call call("par::transform_reduce", where);
+    const auto work = [&](const auto& init, auto& op, auto& function, const auto&... inputs) {
+        auto&& own_op = detail::callable(op);
+        auto&& own_function = detail::callable(function);
+        return detail::reduce_mapped<detail::Bare<decltype(init)>>(call, init, own_op, own_function,
+                                                                   inputs...);
+    };
+    return detail::with_last_first<3>(work, first, rest...);
+}
+PAR_DETAIL_OPTIONAL_POLICY(transform_reduce)
+
+// count_if(inputs..., test): for how many i test(inputs[i]...) is true.
+template <class First, class... Rest>
+size_t count_if(const policy& where, First&& first, Rest&&... rest) {
+    detail::Call call("par::count_if", where);
+    const auto work = [&](auto& test, const auto&... inputs) {
+        static_assert(!std::is_same_v<detail::Bare<decltype(test)>, expression>,
+                      "libpar: count_if takes a lambda; sum an expression with par::transform_reduce");
+        auto&& own = detail::callable(test);
+        const detail::Domain domain = {detail::size_of_first(call, inputs...)};
+        const auto map = detail::make_map<bool>(call, domain, own, inputs...);
+        size_t count = 0;
+        call.finish(par_transform_reduce(call.context, domain.size, map.arrays.list.data(), map.arrays.count,
+                                         detail::array_of_one(count), map.op, PAR_SUM, nullptr));
+        return count;
+    };
+    return detail::with_last_first<1>(work, first, rest...);
+}
+PAR_DETAIL_OPTIONAL_POLICY(count_if)
+
+}  // namespace par

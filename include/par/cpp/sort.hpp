@@ -1,0 +1,146 @@
+// Stable sorts. Numbers in the order of std::less or std::greater are sorted by any backend, as par/sort.h
+// says. Anything else is sorted on the host by its comparison, which is never traced. If that throws, or is
+// no strict weak order, the range still holds all its elements.
+#pragma once
+
+#include "par/cpp/detail/arrays.hpp"
+#include "par/cpp/detail/object_sort.hpp"
+#include "par/cpp/detail/standard_operators.hpp"
+
+namespace par {
+namespace detail {
+
+// It is cheaper to sort the positions of larger elements, and then to move each once.
+inline constexpr size_t kLargestMergedElement = 128;
+
+template <class Key, class Less>
+constexpr bool compares() {
+    constexpr bool kCompares = std::is_invocable_v<Less&, const Key&, const Key&>;
+    static_assert(kCompares,
+                  "libpar: the keys need a < operator, or a comparison that takes two of them as const");
+    return kCompares;
+}
+
+template <class Range>
+constexpr bool is_movable() {
+    using T = ValueOf<Range>;
+    constexpr bool kMoves = kRelocates<T> || std::is_swappable_v<T>;
+    static_assert(kMoves, "libpar: a sort's elements must be movable");
+    return kMoves;
+}
+
+template <class Range>
+view<ValueOf<Range>> writable_view(Range& range) {
+    require_writable<Range>();
+    return view<ValueOf<Range>>(array_of(range));
+}
+
+template <class Key, class Less>
+void sort_by_comparison(Call& call, view<Key> range, Less& less) {
+    const OnHost<Key> keys(call, range);
+    if constexpr (kRelocates<Key> && sizeof(Key) <= kLargestMergedElement) {
+        if (keys.elements().is_packed()) {
+            merge_sort(call, reinterpret_cast<Key*>(keys.elements().first), keys.size(), less);
+            return keys.write_back();
+        }
+    }
+    const Storage<size_t> order = sorted_order(call, keys.elements(), keys.size(), less);
+    Permuter<Key>(call, keys).apply(order.data());
+    call.finish(PAR_OK);
+    keys.write_back();
+}
+
+template <class Key, class Value, class Less>
+void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range, Less& less) {
+    const size_t size = key_range.size();
+    if (value_range.size() != size) {
+        call.reject("there are " + std::to_string(size) + " keys, but " + std::to_string(value_range.size()) +
+                    " values");
+    }
+    if (may_overlap(key_range.native(), value_range.native())) call.reject("the values overlap the keys");
+    const OnHost<Key> keys(call, key_range);
+    const OnHost<Value> values(call, value_range);
+    Storage<size_t> order;
+    if constexpr (order_for<Less, Key>() != kNoOrder) {
+        order = Storage<size_t>(size);
+        check(par_argsort(call.context, key_range.native(), view(order.data(), size).native(),
+                          order_for<Less, Key>()));
+    } else {
+        order = sorted_order(call, keys.elements(), size, less);
+    }
+    Permuter<Key> key_permuter(call, keys);
+    Permuter<Value> value_permuter(call, values);
+    key_permuter.apply(order.data());
+    value_permuter.apply(order.data());
+    keys.write_back();
+    values.write_back();
+    call.finish(PAR_OK);
+}
+
+template <class Key, class Position, class Less>
+void argsort_on_host(Call& call, view<const Key> key_range, view<Position> positions, Less& less) {
+    const size_t size = key_range.size();
+    if (positions.size() != size) {
+        call.reject("there are " + std::to_string(size) + " keys, but " + std::to_string(positions.size()) +
+                    " indices");
+    }
+    if (size != 0 && size - 1 > static_cast<size_t>(std::numeric_limits<Position>::max()))
+        call.reject("the indices' type cannot hold " + std::to_string(size - 1));
+    if (may_overlap(key_range.native(), positions.native())) call.reject("the indices overlap the keys");
+    const OnHost<const Key> keys(call, key_range);
+    const OnHost<Position> out(call, positions);
+    const Storage<size_t> order = sorted_order(call, keys.elements(), size, less);
+    TileTeam(call, size).for_each_index([&](size_t j) {
+        out.elements()[j] = static_cast<Position>(order.data()[j]);
+    });
+    call.finish(PAR_OK);
+    out.write_back();
+}
+
+}  // namespace detail
+
+template <class Keys, class Less = std::less<>>
+void sort(const policy& where, Keys&& keys, [[maybe_unused]] Less less = {}) {
+    using Key = detail::ValueOf<Keys>;
+    constexpr par_order kOrder = detail::order_for<Less, Key>();
+    if constexpr (kOrder != detail::kNoOrder) {
+        detail::check(par_sort(where.native(), detail::output(keys), kOrder));
+    } else if constexpr (detail::compares<Key, Less>() && detail::is_movable<Keys>()) {
+        detail::Call call("par::sort", where);
+        detail::sort_by_comparison(call, detail::writable_view(keys), less);
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(sort)
+
+// Moves each value with its key.
+template <class Keys, class Values, class Less = std::less<>>
+void sort_by_key(const policy& where, Keys&& keys, Values&& values, [[maybe_unused]] Less less = {}) {
+    using Key = detail::ValueOf<Keys>;
+    constexpr par_order kOrder = detail::order_for<Less, Key>();
+    if constexpr (kOrder != detail::kNoOrder && detail::kIsPlain<detail::ValueOf<Values>>) {
+        detail::check(par_sort_by_key(where.native(), detail::output(keys), detail::output(values), kOrder));
+    } else if constexpr (detail::compares<Key, Less>() && detail::is_movable<Keys>() &&
+                         detail::is_movable<Values>()) {
+        detail::Call call("par::sort_by_key", where);
+        detail::sort_pairs_on_host(call, detail::writable_view(keys), detail::writable_view(values), less);
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(sort_by_key)
+
+// Leaves the keys as they are: keys[order[0]], keys[order[1]], ... is their sorted order.
+template <class Keys, class Order, class Less = std::less<>>
+void argsort(const policy& where, const Keys& keys, Order&& order, [[maybe_unused]] Less less = {}) {
+    using Key = detail::ValueOf<const Keys>;
+    constexpr par_order kOrder = detail::order_for<Less, Key>();
+    const par_array positions = detail::positions_output(order);
+    if constexpr (kOrder != detail::kNoOrder) {
+        detail::check(par_argsort(where.native(), detail::input(keys), positions, kOrder));
+    } else if constexpr (detail::compares<Key, Less>() && detail::kIsInteger<detail::ValueOf<Order>>) {
+        detail::Call call("par::argsort", where);
+        detail::argsort_on_host(call, view<const Key>(detail::array_of(keys)),
+                                view<detail::ValueOf<Order>>(positions), less);
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(argsort)
+
+}  // namespace par

@@ -1,0 +1,231 @@
+// What a generic lambda's arguments are while it is traced. The expression language has C's conversions, so
+// each operator here is written down as it is.
+#pragma once
+
+#include <limits>
+#include <utility>
+
+#include "par/cpp/detail/trace.hpp"
+
+namespace par {
+
+template <class T>
+class traced;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool kIsTraced = false;
+template <class T>
+inline constexpr bool kIsTraced<traced<T>> = true;
+
+template <class T>
+inline constexpr bool kIsUnscopedEnum = std::conjunction_v<std::is_enum<T>, std::is_convertible<T, int>>;
+
+template <class T>
+inline constexpr bool kIsOperand = kIsTraced<T> || std::is_arithmetic_v<T> || kIsUnscopedEnum<T>;
+
+template <class... Operands>
+using IfTraced = If<(kIsTraced<Operands> || ...) && (kIsOperand<Operands> && ...)>;
+
+template <class T, class = void>
+struct NumberOf {
+    using Type = T;
+};
+template <class T>
+struct NumberOf<traced<T>> {
+    using Type = T;
+};
+template <class T>
+struct NumberOf<T, std::enable_if_t<kIsUnscopedEnum<T>>> {
+    using Type = decltype(+T());
+};
+
+}  // namespace detail
+
+// The number type that a traced value stands for; a plain number's own. As in par::number_t<decltype(x)>.
+template <class T>
+using number_t = typename detail::NumberOf<detail::Bare<T>>::Type;
+
+namespace detail {
+
+struct TracedAccess {
+    template <class T>
+    static Symbol symbol_of(const traced<T>& value) {
+        return value.symbol_;
+    }
+};
+
+inline const char* part_of(const char* text) { return text; }
+inline Symbol part_of(Symbol symbol) { return symbol; }
+
+template <class T, If<kIsOperand<T>> = 0>
+Symbol part_of(const T& operand) {
+    if constexpr (kIsTraced<T>) {
+        return TracedAccess::symbol_of(operand);
+    } else {
+        static_assert(kIsNumber<number_t<T>>, "libpar: a traced lambda cannot use long double or __int128");
+        return Trace::current().add_value(static_cast<number_t<T>>(operand));
+    }
+}
+
+template <class Result, class... Parts>
+traced<Result> record(const Parts&... parts) {
+    return traced<Result>(Trace::current().add_step(detail::part_of(parts)...));
+}
+
+inline constexpr const char* kCasts[] = {"i8(",  "u8(",  "i16(", "u16(", "i32(",
+                                         "u32(", "i64(", "u64(", "f32(", "f64("};
+template <class To>
+inline constexpr const char* kCastTo = kCasts[type_of<To>() - PAR_I8];
+
+template <class To, class From>
+traced<To> convert(const From& value) {
+    static_assert(kIsNumber<To>, "libpar: a traced value can only become an integer, float, double or bool");
+    if constexpr (std::is_same_v<To, number_t<From>> || !kIsNumber<To>) {
+        return traced<To>(detail::part_of(value));
+    } else if constexpr (std::is_same_v<To, bool>) {
+        return record<bool>(value, "!=0");
+    } else {
+        return record<To>(kCastTo<To>, value, ")");
+    }
+}
+
+// Only then may a conversion be implicit: `flag ? x : 0.5` must not make an integer of the 0.5.
+template <class To, class From, class = void>
+inline constexpr bool kWidensTo = false;
+template <class To, class From>
+inline constexpr bool kWidensTo<To, From, std::enable_if_t<kIsOperand<From>>> =
+    std::is_same_v<std::common_type_t<To, number_t<From>>, To>;
+
+// The types of the operators' results.
+template <class A>
+using Promoted = decltype(+number_t<A>());
+
+template <class A, class B>
+using Arithmetic = std::common_type_t<Promoted<A>, Promoted<B>>;
+
+template <class A, class B>
+using Shifted = Promoted<A>;
+
+template <class A, class B>
+using Logical = bool;
+
+template <class... Operands>
+void any_numbers() {}
+
+template <class... Operands>
+void only_integers() {
+    static_assert((std::is_integral_v<number_t<Operands>> && ...),
+                  "libpar: %, ~, &, |, ^ and the shifts need integers");
+}
+
+}  // namespace detail
+
+template <class T>
+class traced {
+public:
+    traced() : traced(T()) {}
+    explicit traced(detail::Symbol symbol) noexcept : symbol_(symbol) {}
+
+    template <class From, detail::If<detail::kWidensTo<T, From>> = 0>
+    traced(const From& value) : traced(detail::convert<T>(value)) {}
+
+    template <class From, detail::If<detail::kIsOperand<From> && !detail::kWidensTo<T, From>> = 0>
+    explicit traced(const From& value) : traced(detail::convert<T>(value)) {}
+
+    template <class From, detail::If<detail::kIsOperand<From>> = 0>
+    traced& operator=(const From& value) {
+        symbol_ = detail::convert<T>(value).symbol_;
+        return *this;
+    }
+
+    traced& operator++() { return *this = *this + 1; }
+    traced& operator--() { return *this = *this - 1; }
+    traced operator++(int) { return std::exchange(*this, *this + 1); }
+    traced operator--(int) { return std::exchange(*this, *this - 1); }
+
+    explicit operator bool() const {
+        static_assert(detail::kNever<T>,
+                      "libpar: if, ?: and loops cannot test a traced value. Use par::where, par::min or "
+                      "par::max, or give the lambda's parameters concrete types to run it on the host");
+        return false;
+    }
+
+    template <class To, detail::If<std::is_arithmetic_v<To> && !std::is_same_v<To, bool>> = 0>
+    explicit operator To() const {
+        static_assert(detail::kNever<To>, "libpar: convert a traced value with par::cast<T>(x)");
+        return {};
+    }
+
+private:
+    friend struct detail::TracedAccess;
+
+    detail::Symbol symbol_;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define PAR_DETAIL_BINARY(op, Result, takes)                    \
+    template <class A, class B, detail::IfTraced<A, B> = 0>     \
+    auto operator op(const A& a, const B& b) {                  \
+        detail::takes<A, B>();                                  \
+        return detail::record<detail::Result<A, B>>(a, #op, b); \
+    }
+
+#define PAR_DETAIL_ASSIGNING(op, Result, takes)                     \
+    PAR_DETAIL_BINARY(op, Result, takes)                            \
+    template <class A, class B, detail::IfTraced<traced<A>, B> = 0> \
+    traced<A>& operator op##=(traced<A>& a, const B& b) {           \
+        return a = a op b;                                          \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+PAR_DETAIL_ASSIGNING(+, Arithmetic, any_numbers)
+PAR_DETAIL_ASSIGNING(-, Arithmetic, any_numbers)
+PAR_DETAIL_ASSIGNING(*, Arithmetic, any_numbers)
+PAR_DETAIL_ASSIGNING(/, Arithmetic, any_numbers)
+PAR_DETAIL_ASSIGNING(%, Arithmetic, only_integers)
+PAR_DETAIL_ASSIGNING(&, Arithmetic, only_integers)
+PAR_DETAIL_ASSIGNING(|, Arithmetic, only_integers)
+PAR_DETAIL_ASSIGNING(^, Arithmetic, only_integers)
+PAR_DETAIL_ASSIGNING(<<, Shifted, only_integers)
+PAR_DETAIL_ASSIGNING(>>, Shifted, only_integers)
+PAR_DETAIL_BINARY(<, Logical, any_numbers)
+PAR_DETAIL_BINARY(<=, Logical, any_numbers)
+PAR_DETAIL_BINARY(>, Logical, any_numbers)
+PAR_DETAIL_BINARY(>=, Logical, any_numbers)
+PAR_DETAIL_BINARY(==, Logical, any_numbers)
+PAR_DETAIL_BINARY(!=, Logical, any_numbers)
+// Both sides are computed, which is safe: no expression can trap.
+PAR_DETAIL_BINARY(&&, Logical, any_numbers)
+PAR_DETAIL_BINARY(||, Logical, any_numbers)
+
+#undef PAR_DETAIL_ASSIGNING
+#undef PAR_DETAIL_BINARY
+
+template <class T>
+auto operator+(const traced<T>& a) {
+    return detail::record<detail::Promoted<T>>("+", a);
+}
+
+template <class T>
+auto operator-(const traced<T>& a) {
+    return detail::record<detail::Promoted<T>>("-", a);
+}
+
+template <class T>
+auto operator~(const traced<T>& a) {
+    detail::only_integers<T>();
+    return detail::record<detail::Promoted<T>>("~", a);
+}
+
+template <class T>
+traced<bool> operator!(const traced<T>& a) {
+    return detail::record<bool>("!", a);
+}
+
+}  // namespace par
+
+// Without this, std::numeric_limits<decltype(x)>::max() would quietly be 0.
+template <class T>
+struct std::numeric_limits<par::traced<T>> : std::numeric_limits<T> {};

@@ -1,0 +1,117 @@
+// Work on each element.
+#pragma once
+
+#include "par/cpp/detail/map.hpp"
+
+namespace par {
+namespace detail {
+
+template <class Out, class F, class... Inputs>
+void transform_over(Call& call, const Shape& shape, Out& out, F& function, const Inputs&... inputs) {
+    using Value = ValueOf<Out>;
+    require_writable<Out>();
+    const par_array array = array_of(out);
+    const Domain domain = {array.size, array, shape};
+    if constexpr (kIsPlain<Value>) {
+        const auto map = make_map<Value>(call, domain, function, inputs...);
+        const par_array* in = map.arrays.list.data();
+        call.finish(shape.rank == 0 ? par_transform(call.context, in, map.arrays.count, array, map.op)
+                                    : par_transform_shaped(call.context, shape.extents.data(), shape.rank,
+                                                           static_cast<par_layout>(shape.order), in,
+                                                           map.arrays.count, array, map.op));
+    } else {
+        const ConcreteMap<Value, false, F, Inputs...> map(call, domain, function, inputs...);
+        const Strided<Value> elements = OnHost<Value>(call, view<Value>(array)).elements();
+        call.for_ranges(array.size, 0, [&](size_t first, size_t count) {
+            for (size_t j = first; j < first + count; ++j) elements[j] = map.at(j);
+        });
+    }
+}
+
+template <size_t kRank>
+Shape shape_of(Call& call, const grid<kRank>& space, size_t size) {
+    Shape shape = {{}, kRank, space.order};
+    size_t cells = 1;
+    bool overflows = false;
+    for (size_t dimension = 0; dimension < kRank; ++dimension) {
+        shape.extents[dimension] = space.extents[dimension];
+        overflows = __builtin_mul_overflow(cells, space.extents[dimension], &cells) || overflows;
+    }
+    if (cells != size || (overflows && size != 0))
+        call.reject("the output has " + std::to_string(size) + " elements, which is not the grid's number");
+    return shape;
+}
+
+template <class... Arguments, size_t kRank, size_t... kDimensions>
+void transform_grid(Call& call, const grid<kRank>& space, std::index_sequence<kDimensions...> /*dimensions*/,
+                    Arguments&... arguments) {
+    const auto work = [&](auto& out, auto& function, const auto&... inputs) {
+        auto&& own = detail::callable(function);
+        detail::transform_over(call, detail::shape_of(call, space, detail::array_of(out).size), out, own,
+                               Coordinate{kDimensions}..., inputs...);
+    };
+    with_last_first<2>(work, arguments...);
+}
+
+template <class T>
+inline constexpr bool kIsGrid = false;
+template <size_t kRank>
+inline constexpr bool kIsGrid<grid<kRank>> = true;
+
+template <class T, class F>
+void for_each_element(Call& call, view<T> range, F& function) {
+    const OnHost<T> on_host(call, range);
+    const auto visit = [&function](const auto& elements, size_t count) {
+        Local<F> local = function;
+        for (size_t j = 0; j < count; ++j) std::invoke(local, elements[j]);
+    };
+    call.for_ranges(range.size(), 0, [&](size_t first, size_t count) {
+        const Strided<T> elements = on_host.elements().from(first);
+        // A plain pointer lets the compiler vectorise.
+        elements.is_packed() ? visit(std::addressof(elements[0]), count) : visit(elements, count);
+    });
+    on_host.write_back();
+}
+
+}  // namespace detail
+
+// transform(inputs..., out, function): out[i] = function(inputs[i]...), converted to the output's type.
+// An input is a range, par::indices or par::indexed; the first may be a par::grid. `out` may be exactly one
+// of the ranges.
+template <class First, class... Rest>
+void transform(const policy& where, First&& first, Rest&&... rest) {
+    detail::Call call("par::transform", where);
+    if constexpr (detail::kIsGrid<detail::Bare<First>>) {
+        constexpr size_t kRank = std::tuple_size_v<decltype(first.extents)>;
+        detail::transform_grid(call, first, std::make_index_sequence<kRank>(), rest...);
+    } else {
+        const auto work = [&](auto& out, auto& function, const auto&... inputs) {
+            auto&& own = detail::callable(function);
+            detail::transform_over(call, {}, out, own, inputs...);
+        };
+        detail::with_last_first<2>(work, first, rest...);
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(transform)
+
+// Calls function(element), in any order, for each element of a range or of par::indices(size). It is called
+// for its effects, so it is never traced, and runs on the host.
+template <class Range, class F>
+void for_each(const policy& where, Range&& range, F function) {
+    detail::Call call("par::for_each", where);
+    constexpr bool kIsIndices = std::is_same_v<detail::Bare<Range>, indices>;
+    constexpr bool kIsCallable =
+        std::is_invocable_v<F&, std::conditional_t<kIsIndices, int64_t, detail::ElementOf<Range>&>>;
+    static_assert(kIsCallable, "libpar: the function cannot be called with an element of the range");
+    if constexpr (kIsCallable && kIsIndices) {
+        call.for_ranges(detail::size_of_first(call, range), 0, [&](size_t first, size_t count) {
+            detail::Local<F> local = function;
+            for (size_t j = first; j < first + count; ++j) std::invoke(local, static_cast<int64_t>(j));
+        });
+    } else if constexpr (kIsCallable) {
+        detail::for_each_element(call, view<detail::ElementOf<Range>>(detail::array_of(range)), function);
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(for_each)
+
+}  // namespace par

@@ -1,0 +1,169 @@
+// Ranges. A call takes anything that std::data and std::size work on, a par::vector, or a par::view.
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "par/cpp/context.hpp"
+#include "par/memory.h"
+
+namespace par {
+
+template <class T>
+class view;
+template <class T>
+class vector;
+
+namespace detail {
+
+// `Range` has no reference. What is no range gets an element type too, so that it causes only one error.
+template <class Range, class = void>
+struct RangeTraits {
+    static constexpr bool kIsRange = false;
+    using Element = int;
+};
+
+template <class Range>
+struct RangeTraits<Range, std::enable_if_t<std::is_pointer_v<decltype(std::data(std::declval<Range&>()))>,
+                                           decltype(void(std::size(std::declval<Range&>())))>> {
+    static constexpr bool kIsRange = true;
+    using Element = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+};
+
+template <class T>
+struct RangeTraits<view<T>> {
+    static constexpr bool kIsRange = true;
+    using Element = T;
+};
+
+template <class T>
+struct RangeTraits<const view<T>> : RangeTraits<view<T>> {};
+
+template <class Range>
+inline constexpr bool kIsRange = RangeTraits<std::remove_reference_t<Range>>::kIsRange;
+
+// const if the range cannot be written.
+template <class Range>
+using ElementOf = typename RangeTraits<std::remove_reference_t<Range>>::Element;
+
+template <class Range>
+using ValueOf = std::remove_cv_t<ElementOf<Range>>;
+
+template <class Range>
+inline constexpr bool kHasNativeArray = false;
+template <class T>
+inline constexpr bool kHasNativeArray<view<T>> = true;
+template <class T>
+inline constexpr bool kHasNativeArray<vector<T>> = true;
+
+template <class Range>
+par_array array_of(Range& range) {
+    static_assert(kIsRange<Range>,
+                  "libpar: expected a contiguous range, such as a vector, array, span or par::view");
+    if constexpr (kHasNativeArray<Bare<Range>>) {
+        return range.native();
+    } else if constexpr (kIsRange<Range>) {
+        return detail::host_array(std::data(range), static_cast<size_t>(std::size(range)),
+                                  type_of<ValueOf<Range>>());
+    } else {
+        return {};
+    }
+}
+
+inline ptrdiff_t stride_of(const par_array& array) {
+    return array.stride != 0 ? array.stride : static_cast<ptrdiff_t>(par_type_size(array.type));
+}
+
+}  // namespace detail
+
+// A par_array with its element's type: evenly spaced elements, on the host or a device. It owns nothing.
+template <class T>
+class view {
+public:
+    using value_type = std::remove_cv_t<T>;
+
+    view() noexcept : view(nullptr, 0) {}
+    view(T* first, size_t size) noexcept : array_(detail::host_array(first, size, kType)) {}
+
+    template <class Last, detail::If<std::is_same_v<Last, T>> = 0>
+    view(T* first, Last* last) noexcept : view(first, static_cast<size_t>(last - first)) {}
+
+    template <class Range, detail::If<detail::kIsRange<Range> && !std::is_same_v<detail::Bare<Range>, view> &&
+                                      detail::kIsOneOf<detail::ElementOf<Range>, T, value_type>> = 0>
+    view(Range&& range)
+        : array_(detail::array_of(range)) {}  // NOLINT(bugprone-forwarding-reference-overload)
+
+    explicit view(const par_array& array) : array_(array) {
+        if (array.type != kType) detail::reject("par::view: the array's type is not the view's");
+    }
+
+    size_t size() const noexcept { return array_.size; }
+    bool empty() const noexcept { return array_.size == 0; }
+    bool is_on_device() const noexcept { return array_.space != 0; }
+    const par_array& native() const noexcept { return array_; }
+
+private:
+    static constexpr par_type kType = detail::type_of<value_type>();
+
+    par_array array_;
+};
+
+template <class Range, detail::If<detail::kIsRange<Range>> = 0>
+view(Range&&) -> view<detail::ElementOf<Range>>;
+
+// `size` elements from `first` on.
+template <class Range>
+view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
+    const par_array whole = detail::array_of(range);
+    if (first > whole.size || size > whole.size - first) {
+        detail::reject("par::slice: " + std::to_string(size) + " elements from " + std::to_string(first) +
+                       " on do not fit in " + std::to_string(whole.size));
+    }
+    return view<detail::ElementOf<Range>>(par_slice(whole, first, size));
+}
+
+// The same elements, from the last to the first.
+template <class Range>
+view<detail::ElementOf<Range>> reversed(Range&& range) {
+    par_array array = detail::array_of(range);
+    if (array.size > 1) {
+        array.data = par_slice(array, array.size - 1, 1).data;
+        array.stride = -detail::stride_of(array);
+    }
+    return view<detail::ElementOf<Range>>(array);
+}
+
+// One member of each struct, where it lies: par::field(particles, &Particle::x).
+template <class Range, class Member, class Struct>
+auto field(Range&& structs, Member Struct::*member) {
+    using Value = detail::ValueOf<Range>;
+    using Field = std::conditional_t<std::is_const_v<detail::ElementOf<Range>>, const Member, Member>;
+    constexpr bool kIsMember = std::is_base_of_v<Struct, Value> || std::is_same_v<Struct, Value>;
+    static_assert(kIsMember && !std::is_function_v<Member>,
+                  "libpar: par::field needs a data member of the range's elements");
+    // There may be no struct here to take it from. In Linux's C++ ABI, the pointer is the offset.
+    ptrdiff_t offset = 0;
+    if constexpr (kIsMember) {
+        Member Value::*const own = member;
+        std::memcpy(&offset, &own, sizeof offset);
+    }
+    if (member == nullptr) detail::reject("par::field: the member pointer is null");
+    return view<Field>(par_field(detail::array_of(structs), static_cast<size_t>(offset),
+                                 detail::type_of<std::remove_cv_t<Member>>()));
+}
+
+// Device or managed memory that the caller got from the runtime of the context's device.
+template <class T>
+view<T> device_view(const policy& where, T* first, size_t size) {
+    par_array array = {};
+    detail::check(
+        par_device_array(where.native(), first, size, detail::type_of<std::remove_cv_t<T>>(), &array));
+    return view<T>(array);
+}
+PAR_DETAIL_OPTIONAL_POLICY(device_view)
+
+// In place of an output that is not wanted, where a call allows that.
+struct discard_t {};
+inline constexpr discard_t discard{};  // NOLINT(readability-identifier-naming)
+
+}  // namespace par

@@ -1,0 +1,10 @@
+par_build_test(ranges catalogue_test.cpp concrete_test.cpp sort_test.cpp traced_test.cpp)
+set_target_properties(ranges_test PROPERTIES OUTPUT_NAME cpp_test)
+par_register_test(cpp ranges_test ${plugin_folder})
+
+# These run the compilers as a user would.
+find_program(PAR_GXX g++ DOC "For the tests of par.hpp")
+find_program(PAR_CLANGXX NAMES clang++ DOC "For the tests of par.hpp")
+par_add_test(compilers)
+target_compile_definitions(compilers_test PRIVATE
+    PAR_GXX="$<$<BOOL:${PAR_GXX}>:${PAR_GXX}>" PAR_CLANGXX="$<$<BOOL:${PAR_CLANGXX}>:${PAR_CLANGXX}>")

@@ -1,0 +1,178 @@
+// par.hpp under g++ and clang++ as C++17: programs, the docs' snippets, and what mistakes look like.
+#include <sstream>
+
+#include "support/catch.h"
+#include "support/contexts.h"
+#include "support/process.h"
+
+using namespace tests;
+
+namespace {
+
+std::vector<std::string> compilers() {
+    std::vector<std::string> found;
+    for (const std::string compiler : {PAR_GXX, PAR_CLANGXX}) {
+        if (!compiler.empty()) found.push_back(compiler);
+    }
+    if (found.size() < 2) WARN("SKIPPED: one of g++ and clang++ is missing");
+    return found;
+}
+
+Finished compile(const std::string& compiler, const std::string& source,
+                 const std::vector<std::string>& flags) {
+    std::vector<std::string> command = {compiler, "-std=c++17", "-I" PAR_SOURCE "/include", source};
+    command.insert(command.end(), flags.begin(), flags.end());
+    return run(command, {"LC_ALL=C"});
+}
+
+std::string build(const std::string& compiler, const std::string& source, const TemporaryFolder& folder,
+                  std::vector<std::string> flags) {
+    const std::string program = folder.path() / "program";
+    flags.insert(flags.begin(), {"-Wall", "-Wextra", "-Wpedantic", "-Werror", "-ffp-contract=off", "-o",
+                                 program, PAR_LIBRARY, "-Wl,-rpath," PAR_BUILD "/lib"});
+    // A library that was built with sanitizers needs them in the program, and only its own compiler has
+    // those.
+    if (std::string(PAR_C_FLAGS).find("-fsanitize") != std::string::npos)
+        flags.emplace_back("-fsanitize=address");
+    const Finished built = compile(compiler, source, flags);
+    CAPTURE(compiler, built.err);
+    REQUIRE(built.status == 0);
+    return program;
+}
+
+// The program's lines, each of which must end in the backend's name, without that.
+std::string results_on(const std::string& program, const std::string& backend) {
+    const Finished finished = run(
+        {program}, {"PAR_BACKEND=" + backend, "PAR_STRICT=1", "PAR_CACHE_DIR=" PAR_BUILD "/kernel-cache"});
+    CAPTURE(backend, finished.out, finished.err);
+    REQUIRE(finished.status == 0);
+    CHECK(
+        finished.out.ends_with("par::host is " + (backend == "opencl" ? PAR_BEST_BACKEND : backend) + "\n"));
+    std::string results;
+    std::istringstream lines(finished.out);
+    for (std::string line; std::getline(lines, line) && !line.starts_with("par::host");) {
+        CHECK_CONTAINS(line, ": right ");
+        CHECK(line.ends_with(" on " + backend));
+        results += line.substr(0, line.rfind(" on ")) + "\n";
+    }
+    CHECK(count_lines(results) == 7);
+    return results;
+}
+
+// A page's C++ blocks, and the last cells of its rows that are calls, each in a scope of its own.
+std::string snippets_of(const std::string& page) {
+    std::string code;
+    bool in_block = false;
+    std::istringstream lines(read_file(PAR_SOURCE "/" + page));
+    for (std::string line; std::getline(lines, line);) {
+        if (line == "```cpp" || (in_block && line == "```")) {
+            in_block = !in_block;
+            code += in_block ? "{\n" : "}\n";
+        } else if (in_block && !line.starts_with("#include")) {
+            code += line + "\n";
+        } else if (page.ends_with("porting.md") && line.ends_with(")` |")) {
+            const size_t start = line.rfind("| `") + 3;
+            code += "{ Ported p; p.run([&](auto& x, auto& y, auto& out, auto& keys, auto& at) { " +
+                    line.substr(start, line.size() - 3 - start) + "; }); }\n";
+        }
+    }
+    return code;
+}
+
+constexpr const char* kSnippetPrelude = R"(
+#include <cassert>
+#include <cstdio>
+#include <par/par.hpp>
+struct Ported {
+    std::vector<float> x = {1, 2, 3}, y = {4, 5, 6}, out = {0, 0, 0};
+    std::vector<int> keys = {0, 1, 1}, at = {2, 0, 1};
+    template <class Row> void run(Row row) { row(x, y, out, keys, at); }
+};
+const auto f = [](auto a) { return a + 1; };
+const auto f2 = [](auto a, auto b) { return a * b; };
+const auto test = [](auto a) { return a > 1; };
+)";
+
+struct Mistake {
+    const char* code;
+    const char* message;
+};
+
+const std::vector<Mistake> kMistakes = {
+    {"par::transform(v, v, [](auto x) { if (x > 0) return x; return -x; })", "Use par::where"},
+    {"par::transform(v, v, [](auto x) { return x > 0 ? x : -x; })", "Use par::where"},
+    {"par::transform(v, v, [](auto x) { return static_cast<int>(x); })", "par::cast<T>(x)"},
+    {"par::transform(v, v, [](auto x) { return x % 2; })", "need integers"},
+    {"par::transform(v, v, [](auto) {})", "must return one number"},
+    {"par::transform(v, v, v, [](float x) { return x; })", "cannot be called with one element of each input"},
+    {"par::transform(v, strings, [](float x) { return &x; })", "cannot be converted to the output's type"},
+    {"std::list<int> list; par::sort(list)", "expected a contiguous range"},
+    {"par::sort(std::as_const(v))", "a range that is const"},
+    {"struct S {} s[2]; par::sort(s)", "need a < operator"},
+    {"par::reduce(v, 0)", "would truncate"},
+    {"par::reduce(v, 0.0, [](double a) { return a; })", "the operator must take two values"},
+    {"par::gather(v, v, v)", "32- or 64-bit integers"},
+    {"int ints[2]; par::copy(v, ints)", "the same element type"},
+    {"par::argmin(strings)", "a range of integers, floats or doubles"},
+    {"par::copy(strings, strings)", "trivially copyable"},
+    {"par::merge(v, v, v, std::plus<>())", "std::less<>() or std::greater<>()"}};
+
+}  // namespace
+
+TEST_CASE("one program gives the same results from each compiler on each backend") {
+    std::vector<std::string> backends = built_backends();
+#ifdef PAR_HAS_POCL
+    backends.emplace_back("opencl");
+#else
+    WARN("SKIPPED: opencl needs opencl.so and PoCL (pocl-opencl-icd)");
+#endif
+    std::string first;
+    for (const std::string& compiler : compilers()) {
+        const TemporaryFolder folder;
+        const std::string program = build(compiler, PAR_SOURCE "/tests/cpp/lambdas_program.cpp", folder,
+                                          {"-O2", "-Wshadow", "-Wconversion", "-Wold-style-cast"});
+        for (const std::string& backend : backends) {
+            const std::string results = results_on(program, backend);
+            if (first.empty()) first = results;
+            CHECK(results == first);
+        }
+    }
+}
+
+TEST_CASE("the docs' C++ compiles and runs") {
+    std::string main;
+    for (const std::string page : {"README.md", "docs/cpp.md", "docs/porting.md"}) {
+        const std::string snippets = snippets_of(page);
+        CHECK_CONTAINS(snippets, "par::");
+        main += snippets;
+    }
+    for (const std::string& compiler : compilers()) {
+        const TemporaryFolder folder;
+        const std::string source =
+            folder.write("docs.cpp", kSnippetPrelude + ("int main() {\n" + main + "}\n"));
+        const Finished finished = run({build(compiler, source, folder, {"-Wno-unused-parameter"})});
+        CAPTURE(compiler, finished.err);
+        CHECK(finished.status == 0);
+    }
+}
+
+TEST_CASE("a mistake gives one error, in plain words") {
+    for (const std::string& compiler : compilers()) {
+        const TemporaryFolder folder;
+        const std::string header = folder.write("all.hpp", "#include <list>\n#include <par/par.hpp>\n");
+        const bool is_clang = compiler == PAR_CLANGXX;
+        REQUIRE(compile(compiler, header, {"-o", header + (is_clang ? ".pch" : ".gch")}).status == 0);
+        for (const Mistake& mistake : kMistakes) {
+            const std::string source = folder.write(
+                "mistake.cpp",
+                std::string("void f(std::vector<float>& v, std::vector<std::string>& strings) {\n") +
+                    mistake.code + ";\n}\n");
+            const std::string errors = compile(compiler, source, {"-fsyntax-only", "-include", header}).err;
+            CAPTURE(compiler, mistake.code, errors);
+            const size_t first = errors.find(" error: ");
+            REQUIRE(first != std::string::npos);
+            CHECK_CONTAINS(errors.substr(first, errors.find('\n', first) - first), mistake.message);
+            CHECK(errors.find(" error: ", first + 1) == std::string::npos);
+        }
+    }
+}
