@@ -6,9 +6,10 @@
 namespace libpar::host {
 namespace {
 
-bool should_stream(const Request& request) {
+bool should_stream(const Request& request, uint32_t threads) {
     const par_array& out = request.outputs[0];
     if (!is_packed(out) || out.size * size_of(out.type) < kStreamingBytes) return false;
+    if (threads < kFewestThreadsForSlowStreams && has_slow_streams()) return false;
     // In place, reading has already brought the output into the cache.
     return std::ranges::find(request.inputs, out.data, &par_array::data) == request.inputs.end();
 }
@@ -16,10 +17,10 @@ bool should_stream(const Request& request) {
 }  // namespace
 
 ChunkWriter::ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead,
-                         InstructionSet instruction_set)
+                         const Host& host)
     : out_(request.outputs[0]),
-      instruction_set_(instruction_set),
-      streams_(should_stream(request)),
+      instruction_set_(host.instruction_set),
+      streams_(should_stream(request, host.threads)),
       buffered_(streams_ || !is_packed(out_) || lookahead == Lookahead::kOneElement) {
     if (buffered_) buffer_ = arena.take((std::min(chunk, out_.size) + 1) * size_of(out_.type));
 }

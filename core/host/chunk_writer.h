@@ -14,8 +14,7 @@ public:
         kOneElement,  // the producer writes one element past those that it commits
     };
 
-    ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead,
-                InstructionSet instruction_set);
+    ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead, const Host& host);
 
     bool streams() const { return streams_; }
 

@@ -17,6 +17,9 @@ constexpr std::string_view name_of(InstructionSet set) {
 
 InstructionSet best_instruction_set();
 
+// Whether one core writes past the cache more slowly than through it, as those of Skylake's Xeons do.
+bool has_slow_streams();
+
 // Something that was compiled once for each instruction set. It is null where the baseline covers the set.
 template <class Pointer>
 struct PerInstructionSet {

@@ -17,8 +17,7 @@ public:
           source_(arena, request, host.instruction_set),
           combiner_(arena, host, request),
           writer_(arena, request, tiling_.chunk,
-                  exclusive_ ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone,
-                  host.instruction_set),
+                  exclusive_ ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone, host),
           input_(arena.take(
               Source::is_direct(request) ? 0 : std::min(tiling_.chunk, request.size) * tiling_.element_size)),
           init_(init),

@@ -18,7 +18,7 @@ size_t streamed_piece(const Request& request) {
 struct Worker {
     Worker(Arena& arena, const Host& host, const Request& request, size_t chunk)
         : source(arena, request, host.instruction_set),
-          writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host.instruction_set),
+          writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host),
           size(request.size),
           chunk_length(chunk),
           element_size(size_of(request.outputs[0].type)),

@@ -72,6 +72,9 @@ TEST_CASE("a bool stays 0 or 1") {
     CHECK(bytes() == Ints{1, 1, 1});
     par::segmented_reduce(flags, Ints{0, 0, 2, 3}, out, par::minimum());
     CHECK(bytes() == Ints{1, 1, 0});
+    // A lambda converts to a bool, but is no initial value.
+    par::segmented_reduce(flags, Ints{0, 1, 2, 3}, out, [](bool a, bool b) { return a && b; });
+    CHECK(bytes() == Ints{1, 1, 0});
     CHECK(par::minmax(par::slice(flags, 0, 0)) == std::pair(true, false));
     CHECK(par::copy_if(flags, flags, flags, out, std::logical_and<>()) == 2);
     CHECK(par::count_if(flags, flags, std::plus<>()) == 2);

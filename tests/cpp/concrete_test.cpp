@@ -93,6 +93,7 @@ TEST_CASE("types that own memory are transformed, reduced and scanned") {
 
     const std::string whole = std::accumulate(in.begin(), in.end(), std::string());
     CHECK(par::reduce(context, in) == whole);
+    CHECK(par::reduce(context, in, [](auto& a, auto& b) { return a + b; }) == whole);
     CHECK(par::reduce(context, in, std::string(">")) == ">" + whole);
     CHECK(par::reduce(context, in, par::maximum()) == "9");
     CHECK_CONTAINS(failure_of([] { par::reduce(Strings(), par::maximum()); }), "needs an initial value");

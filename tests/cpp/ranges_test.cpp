@@ -21,6 +21,13 @@ struct Particle : Tagged {
     int cell;
 };
 
+// A call on Particles must not find this.
+[[maybe_unused]] void input(std::vector<Particle>& /*particles*/) {}
+
+static_assert(!std::is_constructible_v<par::view<Tagged>, Particle*, size_t>);
+static_assert(std::is_constructible_v<par::view<const int>, int*, int*>);
+static_assert(!std::is_convertible_v<Ints, par::vector<float>>);
+
 }  // namespace
 
 TEST_CASE("any contiguous range is taken") {
@@ -51,6 +58,10 @@ TEST_CASE("slices, fields and reversals are views of the same elements") {
                    [](auto x) { return par::floor(x); });
     CHECK((particles[0].cell == 2 && particles[1].cell == 0 && particles[2].cell == 1));
     CHECK(par::reduce(par::field(std::as_const(particles), &Particle::weight)) == 7);
+
+    std::vector<Particle> copies(2);
+    par::fill(copies, particles[1]);
+    CHECK(copies[1].tag == 'b');
 
     Ints cells(2);
     par::copy(par::slice(par::reversed(par::field(particles, &Particle::cell)), 0, 2), cells);
@@ -109,6 +120,11 @@ TEST_CASE("a call with a device array runs on the device under any policy") {
     par::sort(par::seq, numbers);
     CHECK(par::last_backend() == "testdev");
     CHECK(par::reduce(context, par::device_view(context, numbers.data() + 1, 1)) == 2);
+    struct Column : par::vector<int> {
+        using vector::vector;
+    };
+    CHECK(par::reduce(par::seq, Column(context, 4, 1)) == 4);
+    CHECK(par::last_backend() == "testdev");
     CHECK(par::describe_device(context).space == numbers.native().space);
     CHECK_CONTAINS(failure_of([&] { par::device_view(par::seq, numbers.data(), 1); }),
                    "PAR_ERROR_UNAVAILABLE");

@@ -32,7 +32,7 @@ inline std::string failure_of(const std::function<void()>& call) {
     try {
         call();
     } catch (const par::error& error) {
-        return std::string(par_status_name(error.status())) + ": " + error.what();
+        return std::string(error.status_name()) + ": " + error.what();
     }
     return "no failure";
 }

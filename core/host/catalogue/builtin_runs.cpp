@@ -123,8 +123,7 @@ public:
             const bool is_exclusive = job.values.algorithm == Algorithm::kExclusiveScan;
             writer_.emplace(
                 arena, job.values, kItemElements,
-                is_exclusive ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone,
-                job.host.instruction_set);
+                is_exclusive ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone, job.host);
         }
     }
 

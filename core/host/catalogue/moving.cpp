@@ -61,7 +61,7 @@ size_t chunk_length(const Request& request) {
 struct Gatherer {
     Gatherer(Arena& arena, const Host& host, const Request& its_request, std::atomic<bool>* bad)
         : request(its_request),
-          writer(arena, request, chunk_length(request), ChunkWriter::Lookahead::kNone, host.instruction_set),
+          writer(arena, request, chunk_length(request), ChunkWriter::Lookahead::kNone, host),
           met_bad_index(*bad) {}
 
     void run(WorkQueue& queue) {

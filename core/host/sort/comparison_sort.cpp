@@ -55,6 +55,7 @@ public:
 
     void run() { par::detail::MergeSort(*this, tiling_, data_, spare_, splits_).run(); }
 
+    static void prefetch(const std::byte* /*element*/) {}
     size_t width() const { return size_; }
     bool less(const std::byte* a, const std::byte* b) const { return comparison_(a, b); }
     void relocate(std::byte* to, const std::byte* from, size_t count) const {

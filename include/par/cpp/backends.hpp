@@ -1,9 +1,8 @@
 // Which backends there are, which one ran, and the log.
 #pragma once
 
-#include <functional>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "par/backends.h"
@@ -13,8 +12,9 @@
 namespace par {
 namespace detail {
 
-inline std::vector<std::string> listed_by(const char* (*entry)(size_t)) {
-    std::vector<std::string> entries;
+template <class List>
+List listed_by(const char* (*entry)(size_t)) {
+    List entries;
     while (const char* next = entry(entries.size())) entries.emplace_back(next);
     return entries;
 }
@@ -26,9 +26,15 @@ inline std::string version() { return par_version(); }
 // The backend that ran this thread's last algorithm.
 inline std::string last_backend() { return par_last_backend(); }
 
-inline std::vector<std::string> backend_names() { return detail::listed_by(par_backend_name); }
+template <class List = std::vector<std::string>>
+List backend_names() {
+    return detail::listed_by<List>(par_backend_name);
+}
 
-inline std::vector<std::string> plugin_folders() { return detail::listed_by(par_plugin_folder); }
+template <class List = std::vector<std::string>>
+List plugin_folders() {
+    return detail::listed_by<List>(par_plugin_folder);
+}
 
 inline par_backend_info describe_backend(const std::string& name) {
     par_backend_info info = {};
@@ -39,13 +45,12 @@ inline par_backend_info describe_backend(const std::string& name) {
 
 inline void set_log_level(par_log_level level) { detail::check(par_set_log_level(level)); }
 
-// While it lives, the process's log goes to `write`, and afterwards to stderr.
+// While it lives, the process's log goes to write(level, line), and afterwards to stderr.
 // `write` must not call libpar. If it throws, the line is dropped.
+template <class Write>
 class log_sink {
 public:
-    explicit log_sink(std::function<void(par_log_level, std::string_view)> write) : write_(std::move(write)) {
-        par_set_log_sink(pass_on, this);
-    }
+    explicit log_sink(Write write) : write_(std::move(write)) { par_set_log_sink(pass_on, this); }
     log_sink(const log_sink&) = delete;
     log_sink& operator=(const log_sink&) = delete;
     ~log_sink() { par_set_log_sink(nullptr, nullptr); }
@@ -58,7 +63,7 @@ private:
         }
     }
 
-    std::function<void(par_log_level, std::string_view)> write_;
+    Write write_;
 };
 
 }  // namespace par

@@ -15,8 +15,8 @@ size_t reduce_by_key(const policy& where, const Keys& keys, const Values& values
     detail::require_writable<Out>();
     size_t runs = 0;
     call.finish(par_reduce_by_key(call.context, detail::numbers(keys), detail::folded_input<Out>(values),
-                                  detail::output_like<Keys>(keys_out), detail::array_of(out), fold.op(),
-                                  &runs));
+                                  detail::optional_output_like<Keys>(keys_out), detail::array_of(out),
+                                  fold.op(), &runs));
     return runs;
 }
 PAR_DETAIL_OPTIONAL_POLICY(reduce_by_key)
@@ -26,7 +26,7 @@ template <class Keys, class KeysOut, class Lengths>
 size_t run_length_encode(const policy& where, const Keys& keys, KeysOut&& keys_out, Lengths&& lengths) {
     size_t runs = 0;
     detail::check(par_run_length_encode(where.native(), detail::numbers(keys),
-                                        detail::output_like<Keys>(keys_out),
+                                        detail::optional_output_like<Keys>(keys_out),
                                         detail::positions_output(lengths), &runs));
     return runs;
 }

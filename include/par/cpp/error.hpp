@@ -1,9 +1,13 @@
 #pragma once
 
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 
 #include "par/status.h"
+
+// For code that is in no loop over elements. Inlining it would double the time that a call takes to compile.
+#define PAR_DETAIL_OUT_OF_LINE [[gnu::noinline, gnu::cold]]
 
 namespace par {
 
@@ -14,6 +18,7 @@ public:
     error(par_status status, const std::string& message) : std::runtime_error(message), status_(status) {}
 
     par_status status() const noexcept { return status_; }
+    const char* status_name() const noexcept { return par_status_name(status_); }
 
 private:
     par_status status_;
@@ -21,11 +26,41 @@ private:
 
 namespace detail {
 
-inline void check(par_status status) {
-    if (status != PAR_OK) throw error(status, par_last_error());
+PAR_DETAIL_OUT_OF_LINE inline void append_number(std::string& text, size_t number) {
+    if (number >= 10) append_number(text, number / 10);
+    text.push_back(static_cast<char>('0' + number % 10));
 }
 
-[[noreturn]] inline void reject(const std::string& message) { throw error(PAR_ERROR_ARGUMENT, message); }
+// Of a message.
+struct Part {
+    Part(const char* its_text) : text(its_text) {}
+    Part(size_t its_number) : number(its_number) {}
+
+    const char* text = nullptr;
+    size_t number = 0;
+};
+
+[[noreturn]] PAR_DETAIL_OUT_OF_LINE inline void fail_with(par_status status,
+                                                          std::initializer_list<Part> parts) {
+    std::string message;
+    for (const Part& part : parts)
+        part.text != nullptr ? void(message.append(part.text)) : append_number(message, part.number);
+    throw error(status, message);
+}
+
+template <class... Parts>
+[[noreturn]] void fail(par_status status, Parts... parts) {
+    fail_with(status, {Part(parts)...});
+}
+
+template <class... Parts>
+[[noreturn]] void reject(Parts... parts) {
+    fail(PAR_ERROR_ARGUMENT, parts...);
+}
+
+inline void check(par_status status) {
+    if (status != PAR_OK) fail(status, par_last_error());
+}
 
 }  // namespace detail
 }  // namespace par

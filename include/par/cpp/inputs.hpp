@@ -16,8 +16,8 @@ struct indices {
     std::optional<size_t> size;
 };
 
-// An input that the lambda gets whole, to read as x[i + 1] or, in a grid, as u(i, j - 1). It may have any
-// size.
+// An input that the lambda gets whole. It may have any size if it is read as x[i + 1], and has the grid's if
+// it is read as u(i, j - 1). Like a view, it owns nothing.
 template <class T>
 struct indexed {
     template <class Range, detail::If<detail::kIsRange<const Range>> = 0>
@@ -40,6 +40,8 @@ struct Shape {
     static constexpr size_t kMostDimensions = 3;
 
     size_t fastest() const { return order == layout::left ? 0 : rank - 1; }
+
+    size_t cells() const { return extents[0] * (rank > 1 ? extents[1] : 1) * (rank > 2 ? extents[2] : 1); }
 
     // In elements.
     size_t stride(size_t dimension) const {
@@ -93,7 +95,8 @@ public:
         : elements_(elements),
           size_(size),
           shape_(shape),
-          strides_{shape.stride(0), shape.stride(1), shape.stride(2)} {}
+          strides_{shape.stride(0), shape.stride(1), shape.stride(2)},
+          has_grid_size_(size == shape.cells()) {}
 
     size_t size() const noexcept { return size_; }
 
@@ -107,10 +110,11 @@ public:
     T operator()(Indices... place) const {
         detail::require_indices<Indices...>();
         if (sizeof...(Indices) == 1) return (*this)[(static_cast<size_t>(place) + ...)];
-        if (sizeof...(Indices) != shape_.rank) {
-            throw error(PAR_ERROR_EXPRESSION,
-                        "a read needs a par::grid, and one index for each of its dimensions");
-        }
+        if (sizeof...(Indices) != shape_.rank)
+            detail::fail(PAR_ERROR_EXPRESSION,
+                         "a read needs a par::grid, and one index for each of its dimensions");
+        if (!has_grid_size_)
+            detail::reject("an input that is read by several indices must have the grid's size");
         size_t position = 0;
         size_t dimension = 0;
         for (const size_t index : {static_cast<size_t>(place)...}) {
@@ -125,6 +129,7 @@ private:
     size_t size_;
     detail::Shape shape_;
     std::array<size_t, detail::Shape::kMostDimensions> strides_;
+    bool has_grid_size_;
 };
 
 // What a generic lambda gets for one.

@@ -106,6 +106,11 @@ PAR_DETAIL_UNARY(tan, "tan(", Floating)
 PAR_DETAIL_UNARY(tanh, "tanh(", Floating)
 #undef PAR_DETAIL_UNARY
 
+template <class T, detail::If<std::is_unsigned_v<T>> = 0>
+auto abs(T x) {
+    return +x;
+}
+
 using std::atan2;
 using std::fma;
 using std::isnan;

@@ -51,9 +51,9 @@ PAR_DETAIL_OPTIONAL_POLICY(merge_by_key)
 template <class Keys, class KeysOut, class Indices, class Less = std::greater<>>
 void top_k(const policy& where, const Keys& keys, KeysOut&& keys_out, Indices&& positions,
            Less /*order*/ = {}) {
-    detail::check(par_top_k(where.native(), detail::numbers(keys), detail::output_like<Keys>(keys_out),
-                            detail::positions_output(positions),
-                            detail::required_order<Less, detail::ValueOf<Keys>>()));
+    detail::check(par_top_k(
+        where.native(), detail::numbers(keys), detail::optional_output_like<Keys>(keys_out),
+        detail::optional_positions_output(positions), detail::required_order<Less, detail::ValueOf<Keys>>()));
 }
 PAR_DETAIL_OPTIONAL_POLICY(top_k)
 

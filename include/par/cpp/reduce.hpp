@@ -8,6 +8,12 @@
 namespace par {
 namespace detail {
 
+template <class Total, bool kGetsFloats>
+void require_no_truncation() {
+    static_assert(!kGetsFloats || !std::is_integral_v<Total> || std::is_same_v<Total, bool>,
+                  "libpar: an integer initial value would truncate each element; write 0.0 or 0.0F");
+}
+
 // Calls one of the C API's reduces.
 template <class Total, class Op, class Init, class Native>
 Total reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
@@ -19,7 +25,9 @@ Total reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
 
 template <class Total, class Init, class Op, class F, class... Inputs>
 Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inputs&... inputs) {
-    const Domain domain = {size_of_first(call, inputs...)};
+    require_result<Total, F>();
+    require_no_truncation<Total, gives_float<Total, F, Inputs...>()>();
+    const Domain domain = {detail::size_of_first(call, inputs...)};
     if constexpr (kIsPlain<Total>) {
         const auto map = make_map<Total>(call, domain, function, inputs...);
         return reduce_with<Total>(
@@ -39,20 +47,23 @@ template <class Total, class Range, class Init, class Op>
 Total reduce_range(const policy& where, const Range& range, const Init& init, Op& op) {
     Call call("par::reduce", where);
     using Value = ValueOf<const Range>;
-    if constexpr (kIsPlain<Total> && kAccumulates<Value, Total>) {
-        return reduce_with<Total>(call, op, init,
-                                  [&](par_array out, const par_op* combine, const void* first) {
-                                      return par_reduce(call.context, array_of(range), out, combine, first);
-                                  });
+    if constexpr (!kIsRange<const Range>) {
+        detail::array_of(range);  // says what is wrong
+        std::terminate();
+    } else if constexpr (kIsPlain<Total> && kAccumulates<Value, Total>) {
+        return reduce_with<Total>(
+            call, op, init, [&](par_array out, const par_op* combine, const void* first) {
+                return par_reduce(call.context, detail::array_of(range), out, combine, first);
+            });
     } else {
-        constexpr bool kConverts = std::is_constructible_v<Total, const Value&>;
+        constexpr bool kConverts = std::is_convertible_v<const Value&, Total>;
         static_assert(
             kConverts,
             "libpar: the elements cannot be converted to the initial value's type; use par::field or "
             "par::transform_reduce");
         if constexpr (kConverts) {
             auto identity = [](const auto& element) -> const auto& { return element; };
-            return reduce_mapped<Total>(call, init, op, identity, as_input(range));
+            return reduce_mapped<Total>(call, init, op, identity, detail::as_input(range));
         } else {
             std::terminate();
         }
@@ -64,9 +75,7 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
 // init OP range[0] OP range[1] ...
 template <class Range, class Init, class Op>
 Init reduce(const policy& where, const Range& range, Init init, Op op) {
-    static_assert(!std::is_integral_v<Init> || std::is_same_v<Init, bool> ||
-                      !std::is_floating_point_v<detail::ValueOf<const Range>>,
-                  "libpar: an integer initial value would truncate each element; write 0.0 or 0.0F");
+    detail::require_no_truncation<Init, std::is_floating_point_v<detail::ValueOf<const Range>>>();
     return detail::reduce_range<Init>(where, range, init, op);
 }
 
@@ -75,7 +84,7 @@ Init reduce(const policy& where, const Range& range, Init init, Op op) {
 template <class Range, class Last>
 auto reduce(const policy& where, const Range& range, Last init_or_op) {
     using Value = detail::ValueOf<const Range>;
-    if constexpr (detail::kIsOperator<Last, Value>) {
+    if constexpr (detail::is_operator<Last, Value>()) {
         return detail::reduce_range<Value>(where, range, detail::NoInit(), init_or_op);
     } else {
         return par::reduce(where, range, std::move(init_or_op), std::plus<>());
@@ -98,7 +107,9 @@ auto transform_reduce(const policy& where, First&& first, Rest&&... rest) {
         return detail::reduce_mapped<detail::Bare<decltype(init)>>(call, init, own_op, own_function,
                                                                    inputs...);
     };
-    return detail::with_last_first<3>(work, first, rest...);
+    static_assert(sizeof...(Rest) >= 3,
+                  "libpar: transform_reduce takes inputs, an initial value, an operator and a function");
+    if constexpr (sizeof...(Rest) >= 3) return detail::with_last_first<3>(work, first, rest...);
 }
 PAR_DETAIL_OPTIONAL_POLICY(transform_reduce)
 

@@ -13,10 +13,11 @@ void scan(Call& call, const In& in, Out& out, Op& op, const Init& init) {
     using Total = ValueOf<Out>;
     const par_array in_array = folded_input<Out>(in);
     if constexpr (kIsPlain<Total>) {
-        fold_into(call, out, op, init, kIsExclusive ? par_exclusive_scan : par_inclusive_scan, in_array);
+        detail::fold_into(call, out, op, init, kIsExclusive ? par_exclusive_scan : par_inclusive_scan,
+                          in_array);
     } else {
         require_writable<Out>();
-        const view<Total> results(array_of(out));
+        const view<Total> results(detail::array_of(out));
         const DirectSource<Total> source(call, view<const Total>(in_array),
                                          {results.size(), results.native()});
         const auto element = [&](size_t position) -> Total { return source.on_host.elements()[position]; };

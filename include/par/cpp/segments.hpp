@@ -18,7 +18,7 @@ void segmented_reduce(const policy& where, const In& in, const Offsets& offsets,
 template <class In, class Offsets, class Out, class Last = detail::NoInit>
 void segmented_reduce(const policy& where, const In& in, const Offsets& offsets, Out&& out,
                       Last init_or_op = {}) {
-    if constexpr (detail::kIsOperator<Last, detail::ValueOf<Out>>) {
+    if constexpr (detail::is_operator<Last, detail::ValueOf<Out>>()) {
         par::segmented_reduce(where, in, offsets, out, detail::NoInit(), std::move(init_or_op));
     } else {
         par::segmented_reduce(where, in, offsets, out, detail::init_or_zero<Out>(init_or_op), std::plus<>());

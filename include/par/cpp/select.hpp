@@ -9,7 +9,7 @@ namespace detail {
 
 template <class In, class... Rest>
 size_t select(Call& call, decltype(par_copy_if)* native, const In& in, Rest&... rest) {
-    const par_array elements = input(in);
+    const par_array elements = detail::input(in);
     const auto keep = [&](auto& out, auto& test, const auto&... tested) {
         auto&& own = detail::callable(test);
         const par_array kept = detail::output_like<In>(out);
@@ -20,9 +20,9 @@ size_t select(Call& call, decltype(par_copy_if)* native, const In& in, Rest&... 
         return count;
     };
     if constexpr (sizeof...(Rest) == 2) {
-        return with_last_first<2>(keep, in, rest...);
+        return detail::with_last_first<2>(keep, in, rest...);
     } else {
-        return with_last_first<2>(keep, rest...);
+        return detail::with_last_first<2>(keep, rest...);
     }
 }
 

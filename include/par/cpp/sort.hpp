@@ -32,7 +32,7 @@ constexpr bool is_movable() {
 template <class Range>
 view<ValueOf<Range>> writable_view(Range& range) {
     require_writable<Range>();
-    return view<ValueOf<Range>>(array_of(range));
+    return view<ValueOf<Range>>(detail::array_of(range));
 }
 
 template <class Key, class Less>
@@ -40,11 +40,11 @@ void sort_by_comparison(Call& call, view<Key> range, Less& less) {
     const OnHost<Key> keys(call, range);
     if constexpr (kRelocates<Key> && sizeof(Key) <= kLargestMergedElement) {
         if (keys.elements().is_packed()) {
-            merge_sort(call, reinterpret_cast<Key*>(keys.elements().first), keys.size(), less);
+            detail::merge_sort(call, reinterpret_cast<Key*>(keys.elements().first), keys.size(), less);
             return keys.write_back();
         }
     }
-    const Storage<size_t> order = sorted_order(call, keys.elements(), keys.size(), less);
+    const Storage<size_t> order = detail::sorted_order(call, keys.elements(), keys.size(), less);
     Permuter<Key>(call, keys).apply(order.data());
     call.finish(PAR_OK);
     keys.write_back();
@@ -54,8 +54,7 @@ template <class Key, class Value, class Less>
 void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range, Less& less) {
     const size_t size = key_range.size();
     if (value_range.size() != size) {
-        call.reject("there are " + std::to_string(size) + " keys, but " + std::to_string(value_range.size()) +
-                    " values");
+        call.reject("there are ", size, " keys, but ", value_range.size(), " values");
     }
     if (may_overlap(key_range.native(), value_range.native())) call.reject("the values overlap the keys");
     const OnHost<Key> keys(call, key_range);
@@ -66,7 +65,7 @@ void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range
         check(par_argsort(call.context, key_range.native(), view(order.data(), size).native(),
                           order_for<Less, Key>()));
     } else {
-        order = sorted_order(call, keys.elements(), size, less);
+        order = detail::sorted_order(call, keys.elements(), size, less);
     }
     Permuter<Key> key_permuter(call, keys);
     Permuter<Value> value_permuter(call, values);
@@ -81,15 +80,14 @@ template <class Key, class Position, class Less>
 void argsort_on_host(Call& call, view<const Key> key_range, view<Position> positions, Less& less) {
     const size_t size = key_range.size();
     if (positions.size() != size) {
-        call.reject("there are " + std::to_string(size) + " keys, but " + std::to_string(positions.size()) +
-                    " indices");
+        call.reject("there are ", size, " keys, but ", positions.size(), " indices");
     }
     if (size != 0 && size - 1 > static_cast<size_t>(std::numeric_limits<Position>::max()))
-        call.reject("the indices' type cannot hold " + std::to_string(size - 1));
+        call.reject("the indices' type cannot hold ", size - 1);
     if (may_overlap(key_range.native(), positions.native())) call.reject("the indices overlap the keys");
     const OnHost<const Key> keys(call, key_range);
     const OnHost<Position> out(call, positions);
-    const Storage<size_t> order = sorted_order(call, keys.elements(), size, less);
+    const Storage<size_t> order = detail::sorted_order(call, keys.elements(), size, less);
     TileTeam(call, size).for_each_index([&](size_t j) {
         out.elements()[j] = static_cast<Position>(order.data()[j]);
     });
@@ -103,7 +101,7 @@ template <class Keys, class Less = std::less<>>
 void sort(const policy& where, Keys&& keys, [[maybe_unused]] Less less = {}) {
     using Key = detail::ValueOf<Keys>;
     constexpr par_order kOrder = detail::order_for<Less, Key>();
-    if constexpr (kOrder != detail::kNoOrder) {
+    if constexpr (kOrder != detail::kNoOrder || !detail::kIsRange<Keys>) {
         detail::check(par_sort(where.native(), detail::output(keys), kOrder));
     } else if constexpr (detail::compares<Key, Less>() && detail::is_movable<Keys>()) {
         detail::Call call("par::sort", where);

@@ -114,6 +114,14 @@ using Logical = bool;
 template <class... Operands>
 void any_numbers() {}
 
+// Both sides of && and || are computed, so `p == nullptr || x < *p` would read through a null pointer.
+template <class Left, class Right>
+void traced_first() {
+    static_assert(
+        kIsTraced<Left>,
+        "libpar: && and || cannot skip a traced operand; test a plain value with if, or put it second");
+}
+
 template <class... Operands>
 void only_integers() {
     static_assert((std::is_integral_v<number_t<Operands>> && ...),
@@ -144,6 +152,11 @@ public:
     traced& operator--() { return *this = *this - 1; }
     traced operator++(int) { return std::exchange(*this, *this + 1); }
     traced operator--(int) { return std::exchange(*this, *this - 1); }
+
+    void* operator&() const {
+        static_assert(detail::kNever<T>, "libpar: a traced value has no address, and no bytes to copy");
+        return nullptr;
+    }
 
     explicit operator bool() const {
         static_assert(detail::kNever<T>,
@@ -196,9 +209,8 @@ PAR_DETAIL_BINARY(>, Logical, any_numbers)
 PAR_DETAIL_BINARY(>=, Logical, any_numbers)
 PAR_DETAIL_BINARY(==, Logical, any_numbers)
 PAR_DETAIL_BINARY(!=, Logical, any_numbers)
-// Both sides are computed, which is safe: no expression can trap.
-PAR_DETAIL_BINARY(&&, Logical, any_numbers)
-PAR_DETAIL_BINARY(||, Logical, any_numbers)
+PAR_DETAIL_BINARY(&&, Logical, traced_first)
+PAR_DETAIL_BINARY(||, Logical, traced_first)
 
 #undef PAR_DETAIL_ASSIGNING
 #undef PAR_DETAIL_BINARY

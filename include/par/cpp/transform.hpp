@@ -9,8 +9,9 @@ namespace detail {
 template <class Out, class F, class... Inputs>
 void transform_over(Call& call, const Shape& shape, Out& out, F& function, const Inputs&... inputs) {
     using Value = ValueOf<Out>;
+    require_result<Value, F>();
     require_writable<Out>();
-    const par_array array = array_of(out);
+    const par_array array = detail::array_of(out);
     const Domain domain = {array.size, array, shape};
     if constexpr (kIsPlain<Value>) {
         const auto map = make_map<Value>(call, domain, function, inputs...);
@@ -38,7 +39,7 @@ Shape shape_of(Call& call, const grid<kRank>& space, size_t size) {
         overflows = __builtin_mul_overflow(cells, space.extents[dimension], &cells) || overflows;
     }
     if (cells != size || (overflows && size != 0))
-        call.reject("the output has " + std::to_string(size) + " elements, which is not the grid's number");
+        call.reject("the output has ", size, " elements, which is not the grid's number");
     return shape;
 }
 
@@ -50,7 +51,7 @@ void transform_grid(Call& call, const grid<kRank>& space, std::index_sequence<kD
         detail::transform_over(call, detail::shape_of(call, space, detail::array_of(out).size), out, own,
                                Coordinate{kDimensions}..., inputs...);
     };
-    with_last_first<2>(work, arguments...);
+    detail::with_last_first<2>(work, arguments...);
 }
 
 template <class T>

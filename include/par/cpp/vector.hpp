@@ -51,7 +51,8 @@ class vector {
                   "libpar: a par::vector's elements must be trivially copyable, and not const");
 
     template <class Range>
-    using IfOtherRange = detail::If<detail::kIsRange<const Range> && !std::is_same_v<Range, vector>>;
+    using IfOtherRange = detail::If<detail::kIsRange<const Range> && !std::is_base_of_v<vector, Range> &&
+                                    detail::kIsSameElement<detail::ValueOf<const Range>, T>>;
 
 public:
     using value_type = T;
@@ -76,7 +77,8 @@ public:
     vector(const Range& range) : vector(device, range) {}
     vector(std::initializer_list<T> values) : vector(device, values) {}
 
-    // A copy is in the same context. Assigning a copy or a range keeps the vector's own.
+    // A copy is in the same context. Assigning a copy or a range keeps the vector's own, but takes new
+    // memory.
     vector(const vector& other) : memory_(other.memory_.context()) { assign(other); }
     vector(vector&& other) noexcept { swap(other); }
     vector& operator=(const vector& other) {

@@ -11,8 +11,6 @@ namespace par {
 
 template <class T>
 class view;
-template <class T>
-class vector;
 
 namespace detail {
 
@@ -49,17 +47,18 @@ using ElementOf = typename RangeTraits<std::remove_reference_t<Range>>::Element;
 template <class Range>
 using ValueOf = std::remove_cv_t<ElementOf<Range>>;
 
-template <class Range>
+// A class that is derived from a par::vector has one too, and its data() may not be on the host.
+template <class Range, class = void>
 inline constexpr bool kHasNativeArray = false;
-template <class T>
-inline constexpr bool kHasNativeArray<view<T>> = true;
-template <class T>
-inline constexpr bool kHasNativeArray<vector<T>> = true;
+template <class Range>
+inline constexpr bool kHasNativeArray<Range, std::void_t<decltype(std::declval<Range&>().native())>> =
+    std::is_same_v<Bare<decltype(std::declval<Range&>().native())>, par_array>;
 
 template <class Range>
 par_array array_of(Range& range) {
     static_assert(kIsRange<Range>,
-                  "libpar: expected a contiguous range, such as a vector, array, span or par::view");
+                  "libpar: expected a contiguous range, such as a vector, array, span or par::view; "
+                  "iterators are not taken");
     if constexpr (kHasNativeArray<Bare<Range>>) {
         return range.native();
     } else if constexpr (kIsRange<Range>) {
@@ -85,7 +84,11 @@ public:
     view() noexcept : view(nullptr, 0) {}
     view(T* first, size_t size) noexcept : array_(detail::host_array(first, size, kType)) {}
 
-    template <class Last, detail::If<std::is_same_v<Last, T>> = 0>
+    // Derived objects are further apart than their bases.
+    template <class Derived, class End, detail::If<!detail::kIsOneOf<Derived, T, value_type>> = 0>
+    view(Derived* first, End end) = delete;
+
+    template <class Last, detail::If<detail::kIsOneOf<Last, T, value_type>> = 0>
     view(T* first, Last* last) noexcept : view(first, static_cast<size_t>(last - first)) {}
 
     template <class Range, detail::If<detail::kIsRange<Range> && !std::is_same_v<detail::Bare<Range>, view> &&
@@ -116,8 +119,7 @@ template <class Range>
 view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
     const par_array whole = detail::array_of(range);
     if (first > whole.size || size > whole.size - first) {
-        detail::reject("par::slice: " + std::to_string(size) + " elements from " + std::to_string(first) +
-                       " on do not fit in " + std::to_string(whole.size));
+        detail::reject("par::slice: ", size, " elements from ", first, " on do not fit in ", whole.size);
     }
     return view<detail::ElementOf<Range>>(par_slice(whole, first, size));
 }

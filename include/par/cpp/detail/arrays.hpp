@@ -14,13 +14,13 @@ template <class Range>
 par_array input(Range& range) {
     static_assert(kIsPlain<ValueOf<Range>>,
                   "libpar: this call moves elements as bytes, so they must be trivially copyable");
-    return array_of(range);
+    return detail::array_of(range);
 }
 
 template <class Range>
 par_array output(Range& range) {
     require_writable<Range>();
-    return input(range);
+    return detail::input(range);
 }
 
 template <class Range>
@@ -28,30 +28,26 @@ par_array numbers(Range& range) {
     static_assert(kIsNumber<ValueOf<Range>>,
                   "libpar: this call needs a range of integers, floats or doubles; par::field picks one from "
                   "structs");
-    return array_of(range);
+    return detail::array_of(range);
 }
 
 template <class Range>
 par_array numbers_output(Range& range) {
     require_writable<Range>();
-    return numbers(range);
+    return detail::numbers(range);
 }
 
 template <class Range>
 par_array positions(Range& range) {
     static_assert(kIsInteger<ValueOf<Range>> && sizeof(ValueOf<Range>) >= 4,
                   "libpar: indices, offsets and counts must be 32- or 64-bit integers");
-    return array_of(range);
+    return detail::array_of(range);
 }
 
 template <class Range>
 par_array positions_output(Range& range) {
-    if constexpr (std::is_same_v<Bare<Range>, discard_t>) {
-        return {};
-    } else {
-        require_writable<Range>();
-        return positions(range);
-    }
+    require_writable<Range>();
+    return detail::positions(range);
 }
 
 // long and long long are one type here.
@@ -65,16 +61,31 @@ template <class Other, class Range>
 par_array input_like(Range& range) {
     static_assert(!kIsRange<Other> || !kIsRange<Range> || kIsSameElement<ValueOf<Other>, ValueOf<Range>>,
                   "libpar: these ranges must have the same element type; par::transform converts");
-    return array_of(range);
+    return detail::array_of(range);
 }
 
 template <class Other, class Range>
 par_array output_like(Range& range) {
+    require_writable<Range>();
+    return detail::input_like<Other>(range);
+}
+
+// For the outputs that may be par::discard.
+template <class Other, class Range>
+par_array optional_output_like(Range& range) {
     if constexpr (std::is_same_v<Bare<Range>, discard_t>) {
         return {};
     } else {
-        require_writable<Range>();
-        return input_like<Other>(range);
+        return detail::output_like<Other>(range);
+    }
+}
+
+template <class Range>
+par_array optional_positions_output(Range& range) {
+    if constexpr (std::is_same_v<Bare<Range>, discard_t>) {
+        return {};
+    } else {
+        return detail::positions_output(range);
     }
 }
 

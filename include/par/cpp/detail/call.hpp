@@ -32,7 +32,10 @@ public:
         check(status);
     }
 
-    [[noreturn]] void reject(const std::string& why) const { detail::reject(name + (": " + why)); }
+    template <class... Parts>
+    [[noreturn]] void reject(Parts... why) const {
+        detail::reject(name, ": ", why...);
+    }
 
     // Calls body(first, count) on the host backend's threads, as par_parallel_for does.
     template <class Body>

@@ -9,9 +9,14 @@ struct NoInit {};
 
 // Whether an argument that may be either is the operator, not the first value.
 template <class Argument, class Value>
-inline constexpr bool kIsOperator =
-    !std::is_same_v<Argument, NoInit> && !std::is_constructible_v<Argument, const Value&> &&
-    !std::is_constructible_v<Value, const Argument&>;
+constexpr bool is_operator() {
+    if constexpr (std::is_same_v<Argument, expression> ||
+                  is_traced<Value, Argument, view<const Value>, view<const Value>>()) {
+        return true;
+    } else {
+        return std::is_invocable_v<Argument&, Value&, const Value&>;
+    }
+}
 
 template <class Total, class Init>
 std::optional<Total> first_value(const Init& init) {
@@ -30,18 +35,16 @@ template <class Value, class Total>
 inline constexpr bool kAccumulates =
     std::is_same_v<Value, Total> || (kIsNumber<Value> && kIsNumber<Total> && !std::is_same_v<Total, bool>);
 
+// The left operand is moved if the operator allows, so that a string may grow in place.
 template <class Total, class Op>
-constexpr bool combines() {
-    constexpr bool kCombines = std::is_invocable_r_v<Total, Op&, Total, const Total&>;
-    static_assert(kCombines, "libpar: the operator must take two values of the result's type, and give one");
-    return kCombines;
-}
-
-template <class Total, class Op>
-Total combine(Op& op, Total&& left, const Total& right) {
-    if constexpr (combines<Total, Op>()) {
-        return static_cast<Total>(std::invoke(op, std::forward<Total>(left), right));
+Total combine(Op& op, Total& left, const Total& right) {
+    if constexpr (std::is_invocable_r_v<Total, Op&, Total, const Total&>) {
+        return static_cast<Total>(std::invoke(op, std::move(left), right));
+    } else if constexpr (std::is_invocable_r_v<Total, Op&, Total&, const Total&>) {
+        return static_cast<Total>(std::invoke(op, left, right));
     } else {
+        static_assert(kNever<Op>,
+                      "libpar: the operator must take two values of the result's type, and give one");
         std::terminate();
     }
 }
@@ -57,7 +60,7 @@ public:
         if constexpr (kBuiltin != 0) {
             owned_.reset(par_op_builtin(kBuiltin));
         } else if constexpr (std::is_same_v<Op, expression>) {
-            static_assert(kIsNumber<Total>, "libpar: an expression works only on numbers");
+            require_result<Total, Op>();
         } else if constexpr (is_traced<Total, Op, view<const Total>, view<const Total>>()) {
             Trace trace;
             const std::tuple operands{traced<Total>(trace.add_array()), traced<Total>(trace.add_array())};
@@ -87,7 +90,7 @@ private:
     static void combine_run(Local<Op> op, void* total, const Total* in, Total* out, size_t count) {
         Total running = *static_cast<const Total*>(total);
         for (size_t j = 0; j < count; ++j) {
-            replace(std::addressof(running), detail::combine<Total, Op>(op, std::move(running), in[j]));
+            replace(std::addressof(running), detail::combine<Total, Op>(op, running, in[j]));
             if constexpr (kIsScan) replace(out + j, running);
         }
         replace(total, running);
@@ -114,7 +117,7 @@ par_array folded_input(In& in) {
         !kIsRange<In> || !kIsRange<Out> || kAccumulates<ValueOf<In>, ValueOf<Out>>,
         "libpar: input and output must have one type, or be numbers with an output that is not bool; "
         "par::transform converts");
-    return array_of(in);
+    return detail::array_of(in);
 }
 
 // An exclusive scan with no first value starts from zero.
@@ -133,7 +136,7 @@ template <class Out, class Op, class Init, class Native, class... Arrays>
 void fold_into(Call& call, Out& out, Op& op, const Init& init, Native native, const Arrays&... before) {
     require_writable<Out>();
     const Fold<ValueOf<Out>, Op> fold(call, op, init);
-    call.finish(native(call.context, before..., array_of(out), fold.op(), fold.init()));
+    call.finish(native(call.context, before..., detail::array_of(out), fold.op(), fold.init()));
 }
 
 }  // namespace par::detail

@@ -30,6 +30,30 @@ constexpr bool is_traced() {
     }
 }
 
+template <class Result, class F>
+void require_result() {
+    static_assert(!std::is_same_v<F, expression> || (kIsNumber<Result> && !std::is_same_v<Result, bool>),
+                  "libpar: a par::expression's result must be a number, and not a bool");
+}
+
+template <class F, class... Arguments>
+constexpr bool gives_float_for() {
+    if constexpr (std::is_invocable_v<F&, Arguments...>) {
+        return std::is_floating_point_v<number_t<std::invoke_result_t<F&, Arguments...>>>;
+    } else {
+        return false;
+    }
+}
+
+template <class Out, class F, class... Inputs>
+constexpr bool gives_float() {
+    if constexpr (is_traced<Out, F, Inputs...>()) {
+        return gives_float_for<Traceable<F>, const typename Kind<Inputs>::Traced&...>();
+    } else {
+        return gives_float_for<F, typename Kind<Inputs>::Concrete...>();
+    }
+}
+
 template <class Result, class F, class... Arguments>
 Operator finish_trace(Trace& trace, F& function, const std::tuple<Arguments...>& arguments) {
     auto&& generic = detail::traceable(function);

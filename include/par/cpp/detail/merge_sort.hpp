@@ -31,6 +31,7 @@ struct Tiling {
 //     less(a, b)
 //     relocate(to, from, count)  leaves no element at `from`
 //     for_each_tile(task)        calls task(index) for each tile
+//     prefetch(element)          starts to load what else a comparison of it will read
 template <class Elements>
 class MergeSort {
 public:
@@ -105,9 +106,16 @@ private:
             elements_.relocate(to, takes_right ? b : a, 1);
             b += width * size_t{takes_right};
             a += width * size_t{!takes_right};
+            prefetch_ahead(takes_right ? b : a, takes_right ? b_end : a_end);
         }
         elements_.relocate(to, a, static_cast<size_t>(a_end - a) / width);
         elements_.relocate(to + (a_end - a), b, static_cast<size_t>(b_end - b) / width);
+    }
+
+    void prefetch_ahead(const std::byte* next, const std::byte* end) const {
+        constexpr size_t kElementsAhead = 8;
+        const size_t ahead = kElementsAhead * elements_.width();
+        if (static_cast<size_t>(end - next) > ahead) elements_.prefetch(next + ahead);
     }
 
     // How many of the merge's first `count` elements come from the left run.

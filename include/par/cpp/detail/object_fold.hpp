@@ -53,7 +53,7 @@ private:
 
     void add(std::optional<Total>& total, Total&& next) const {
         if (total) {
-            *total = detail::combine<Total, Op>(op_, std::move(*total), next);
+            *total = detail::combine<Total, Op>(op_, *total, next);
         } else {
             total.emplace(std::move(next));
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "par/cpp/detail/merge_sort.hpp"
 #include "par/cpp/detail/on_host.hpp"
@@ -67,6 +68,11 @@ public:
 
     static constexpr size_t width() { return sizeof(T); }
 
+    static void prefetch([[maybe_unused]] const std::byte* element) noexcept {
+        if constexpr (kIsOneOf<T, std::string, std::string_view>)
+            __builtin_prefetch(reinterpret_cast<const T*>(element)->data());
+    }
+
     // Once anything has failed, this says "no" without asking.
     bool less(const std::byte* a, const std::byte* b) const noexcept {
         bool is_less = false;
@@ -109,7 +115,7 @@ Storage<size_t> sorted_order(Call& call, Strided<T> keys, size_t size, Less& les
     auto by_key = [&](size_t a, size_t b) {
         return std::invoke(less, std::as_const(keys[a]), std::as_const(keys[b]));
     };
-    merge_sort(call, order.data(), size, by_key);
+    detail::merge_sort(call, order.data(), size, by_key);
     return order;
 }
 
@@ -123,9 +129,9 @@ public:
     void apply(const size_t* order) {
         if constexpr (kRelocates<T>) {
             team_.for_each_index(
-                [&](size_t j) { relocate(spare_.data() + j, std::addressof(elements_[order[j]])); });
+                [&](size_t j) { detail::relocate(spare_.data() + j, std::addressof(elements_[order[j]])); });
             team_.for_each_index(
-                [&](size_t j) { relocate(std::addressof(elements_[j]), spare_.data() + j); });
+                [&](size_t j) { detail::relocate(std::addressof(elements_[j]), spare_.data() + j); });
         } else {
             swap_along_cycles(order);
         }

@@ -5,33 +5,10 @@
 
 #include "par/cpp/detail/call.hpp"
 #include "par/cpp/detail/operator.hpp"
+#include "par/cpp/detail/storage.hpp"
 #include "par/cpp/view.hpp"
 
 namespace par::detail {
-
-// Room for elements, with none constructed.
-template <class T>
-class Storage {
-public:
-    Storage() = default;
-    explicit Storage(size_t size) : slots_(allocate(size)) {}
-
-    T* data() const noexcept { return reinterpret_cast<T*>(slots_.get()); }
-
-private:
-    struct alignas(T) Slot {
-        std::byte bytes[sizeof(T)];
-    };
-
-    static Slot* allocate(size_t size) {
-        Slot* slots = size <= PTRDIFF_MAX / sizeof(T) ? new (std::nothrow) Slot[size] : nullptr;
-        if (slots == nullptr)
-            throw error(PAR_ERROR_MEMORY, "cannot allocate " + std::to_string(size) + " elements of scratch");
-        return slots;
-    }
-
-    std::unique_ptr<Slot[]> slots_;
-};
 
 template <class T>
 struct Strided {

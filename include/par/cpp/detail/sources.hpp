@@ -14,7 +14,7 @@ struct Coordinate {
 // An argument of a call, as one of the four kinds of input.
 template <class Range>
 view<const ValueOf<const Range>> as_input(const Range& range) {
-    return view<const ValueOf<const Range>>(array_of(range));
+    return view<const ValueOf<const Range>>(detail::array_of(range));
 }
 inline indices as_input(const indices& input) { return input; }
 inline Coordinate as_input(const Coordinate& input) { return input; }
@@ -52,8 +52,7 @@ struct Run {
 
 inline void require_size(Call& call, size_t size, const Domain& domain) {
     if (size != domain.size) {
-        call.reject("an input has " + std::to_string(size) + " elements, but the call has " +
-                    std::to_string(domain.size));
+        call.reject("an input has ", size, " elements, but the call has ", domain.size);
     }
 }
 

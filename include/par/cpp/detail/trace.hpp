@@ -3,9 +3,9 @@
 
 #include <cstring>
 #include <string>
-#include <vector>
 
 #include "par/cpp/detail/operator.hpp"
+#include "par/cpp/detail/storage.hpp"
 
 namespace par::detail {
 
@@ -21,13 +21,13 @@ struct Symbol {
 // what it has parsed and compiled, does not depend on any.
 class Trace {
 public:
-    Trace() : outer_(innermost()), id_(++last_id()) {
-        body_.reserve(kUsualText);
+    PAR_DETAIL_OUT_OF_LINE Trace() : outer_(innermost()), id_(++last_id()) {
+        text_.reserve(kUsualText);
         innermost() = this;
     }
     Trace(const Trace&) = delete;
     Trace& operator=(const Trace&) = delete;
-    ~Trace() { innermost() = outer_; }
+    PAR_DETAIL_OUT_OF_LINE ~Trace() { innermost() = outer_; }
 
     static Trace& current() {
         if (innermost() == nullptr) reject_stray_value();
@@ -40,9 +40,7 @@ public:
 
     template <class T>
     Symbol add_value(T value) {
-        Value& added = values_.emplace_back(Value{0, type_of<T>()});
-        std::memcpy(&added.bits, &value, sizeof value);
-        return name('c', static_cast<uint32_t>(values_.size() - 1));
+        return add_bits(&value, sizeof value, type_of<T>());
     }
 
     // The parts are symbols, and the text between them.
@@ -56,21 +54,24 @@ public:
         return local;
     }
 
-    Operator finish(Symbol result) {
+    PAR_DETAIL_OUT_OF_LINE Operator finish(Symbol result) {
         write(result);
-        std::string text = "(";
-        for (uint32_t k = 0; k < array_count_ + values_.size(); ++k) {
-            if (k != 0) text += ',';
-            append(text, k < array_count_ ? name('x', k) : name('c', k - array_count_));
+        const size_t body_size = text_.size();
+        for (uint32_t k = 0; k < array_count_ + value_count_; ++k) {
+            write(k == 0 ? "(" : ",");
+            write(k < array_count_ ? name('x', k) : name('c', k - array_count_));
         }
-        text.append(")=>").append(body_);
-        Operator parsed = make_operator(par_op_parse, text.c_str());
-        if (values_.empty()) return parsed;
+        write(text_.size() == body_size ? "()=>" : ")=>");
+        text_.append(text_, 0, body_size);
+        Operator parsed = make_operator(par_op_parse, text_.c_str() + body_size);
+        if (value_count_ == 0) return parsed;
 
-        std::vector<par_array> arrays;
-        arrays.reserve(values_.size());
-        for (const Value& value : values_) arrays.push_back(host_array(&value.bits, 1, value.type));
-        return make_operator(par_op_bind, parsed.get(), arrays.data(), arrays.size());
+        const Storage<Value> values(value_count_);
+        const Storage<par_array> arrays(value_count_);
+        std::memcpy(values.data(), values_.data(), values_.size());
+        for (uint32_t k = 0; k < value_count_; ++k)
+            arrays.data()[k] = host_array(&values.data()[k].bits, 1, values.data()[k].type);
+        return make_operator(par_op_bind, parsed.get(), arrays.data(), size_t{value_count_});
     }
 
 private:
@@ -91,26 +92,31 @@ private:
         return id;
     }
 
-    [[noreturn]] static void reject_stray_value() {
-        throw error(PAR_ERROR_EXPRESSION, "a traced value was used outside the lambda that it belongs to");
+    [[noreturn]] PAR_DETAIL_OUT_OF_LINE static void reject_stray_value() {
+        fail(PAR_ERROR_EXPRESSION, "a traced value was used outside the lambda that it belongs to");
     }
 
-    static void append(std::string& text, Symbol symbol) {
-        text += symbol.letter;
-        text += std::to_string(symbol.number);
+    PAR_DETAIL_OUT_OF_LINE Symbol add_bits(const void* bits, size_t bytes, par_type type) {
+        Value value = {0, type};
+        std::memcpy(&value.bits, bits, bytes);
+        values_.append(reinterpret_cast<const char*>(&value), sizeof value);
+        return name('c', value_count_++);
     }
 
-    void write(const char* text) { body_ += text; }
-    void write(Symbol symbol) {
+    PAR_DETAIL_OUT_OF_LINE void write(const char* text) { text_.append(text); }
+
+    PAR_DETAIL_OUT_OF_LINE void write(Symbol symbol) {
         if (symbol.trace != id_) reject_stray_value();
-        append(body_, symbol);
+        text_.push_back(symbol.letter);
+        append_number(text_, symbol.number);
     }
 
     Trace* outer_;
     uint64_t id_;
-    std::string body_;
-    std::vector<Value> values_;
+    std::string text_;
+    std::string values_;  // the bytes of each Value: a string is much quicker to compile than a vector
     uint32_t array_count_ = 0;
+    uint32_t value_count_ = 0;
     uint32_t local_count_ = 0;
 };
 
