@@ -2,6 +2,11 @@ par_build_test(ranges catalogue_test.cpp concrete_test.cpp sort_test.cpp traced_
 set_target_properties(ranges_test PROPERTIES OUTPUT_NAME cpp_test)
 par_register_test(cpp ranges_test ${plugin_folder})
 
+# compilers_test builds this itself. Here it is held to the project's linter.
+add_library(par_test_lambdas OBJECT EXCLUDE_FROM_ALL lambdas_program.cpp)
+par_configure_target(par_test_lambdas)
+target_link_libraries(par_test_lambdas PRIVATE par::par)
+
 # These run the compilers as a user would.
 find_program(PAR_GXX g++ DOC "For the tests of par.hpp")
 find_program(PAR_CLANGXX NAMES clang++ DOC "For the tests of par.hpp")

@@ -64,7 +64,7 @@ void for_each_element(Call& call, view<T> range, F& function) {
     const OnHost<T> on_host(call, range);
     const auto visit = [&function](const auto& elements, size_t count) {
         Local<F> local = function;
-        for (size_t j = 0; j < count; ++j) std::invoke(local, elements[j]);
+        for (size_t j = 0; j < count; ++j) detail::invoke(local, elements[j]);
     };
     call.for_ranges(range.size(), 0, [&](size_t first, size_t count) {
         const Strided<T> elements = on_host.elements().from(first);
@@ -107,7 +107,7 @@ void for_each(const policy& where, Range&& range, F function) {
     if constexpr (kIsCallable && kIsIndices) {
         call.for_ranges(detail::size_of_first(call, range), 0, [&](size_t first, size_t count) {
             detail::Local<F> local = function;
-            for (size_t j = first; j < first + count; ++j) std::invoke(local, static_cast<int64_t>(j));
+            for (size_t j = first; j < first + count; ++j) detail::invoke(local, static_cast<int64_t>(j));
         });
     } else if constexpr (kIsCallable) {
         detail::for_each_element(call, view<detail::ElementOf<Range>>(detail::array_of(range)), function);

@@ -39,9 +39,9 @@ inline constexpr bool kAccumulates =
 template <class Total, class Op>
 Total combine(Op& op, Total& left, const Total& right) {
     if constexpr (std::is_invocable_r_v<Total, Op&, Total, const Total&>) {
-        return static_cast<Total>(std::invoke(op, std::move(left), right));
+        return static_cast<Total>(detail::invoke(op, std::move(left), right));
     } else if constexpr (std::is_invocable_r_v<Total, Op&, Total&, const Total&>) {
-        return static_cast<Total>(std::invoke(op, left, right));
+        return static_cast<Total>(detail::invoke(op, left, right));
     } else {
         static_assert(kNever<Op>,
                       "libpar: the operator must take two values of the result's type, and give one");

@@ -113,7 +113,7 @@ private:
     template <class... Readers>
     static Out element(F& function, [[maybe_unused]] size_t index, const Readers&... readers) {
         if constexpr (gives<Out, F, typename Kind<Inputs>::Concrete...>()) {
-            return static_cast<Out>(std::invoke(function, readers[index]...));
+            return static_cast<Out>(detail::invoke(function, readers[index]...));
         } else {
             std::terminate();
         }

@@ -1,9 +1,9 @@
 // Sorts of any type by any comparison, on the host. All memory is taken before the first element moves.
 #pragma once
 
-#include <functional>
 #include <string_view>
 
+#include "par/cpp/detail/functional.hpp"
 #include "par/cpp/detail/merge_sort.hpp"
 #include "par/cpp/detail/on_host.hpp"
 
@@ -79,7 +79,7 @@ public:
         if (!call().has_thrown()) {
             call().guard([&] {
                 is_less = static_cast<bool>(
-                    std::invoke(less_, *reinterpret_cast<const T*>(a), *reinterpret_cast<const T*>(b)));
+                    detail::invoke(less_, *reinterpret_cast<const T*>(a), *reinterpret_cast<const T*>(b)));
             });
         }
         return is_less;
@@ -113,7 +113,7 @@ Storage<size_t> sorted_order(Call& call, Strided<T> keys, size_t size, Less& les
         for (size_t j = first; j < first + count; ++j) order.data()[j] = j;
     });
     auto by_key = [&](size_t a, size_t b) {
-        return std::invoke(less, std::as_const(keys[a]), std::as_const(keys[b]));
+        return detail::invoke(less, std::as_const(keys[a]), std::as_const(keys[b]));
     };
     detail::merge_sort(call, order.data(), size, by_key);
     return order;

@@ -1,8 +1,7 @@
 // What the standard library's function objects are to libpar.
 #pragma once
 
-#include <functional>
-
+#include "par/cpp/detail/functional.hpp"
 #include "par/cpp/operators.hpp"
 #include "par/sort.h"
 
