@@ -38,7 +38,7 @@ std::optional<Problem> vet_file(const std::string& path) {
     const bool has_header = read_header(file, 0, elf);
     if (std::memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
         return Problem{concat(path, " is not a shared library"), std::string(kReplaceIt)};
-    const Problem cut_short{concat(path, " is cut short"), std::string(kReplaceIt)};
+    Problem cut_short{concat(path, " is cut short"), std::string(kReplaceIt)};
     if (!has_header) return cut_short;
     if (elf.e_phentsize != sizeof(ElfW(Phdr)))
         return std::nullopt;  // for another machine, as dlopen will say

@@ -68,7 +68,7 @@ std::optional<Error> Offer::run() const {
         staging.fetch_results();
         can_repeat = false;
         staging.commit();
-        if (only_queued) context_.note_queued(*queue_);
+        if (queue_ && only_queued) context_.note_queued(*queue_);
         return std::nullopt;
     } catch (const Error& error) {
         // Bad data would be as bad on any backend.

@@ -39,8 +39,10 @@ bool may_write(size_t bytes) {
 
 // Empty unless it is a regular file of a size that an entry can have. Opening a pipe must not block.
 std::string contents_of(const fs::path& path, uintmax_t most_bytes) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(
-        fdopen(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "r"), fclose);
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) return {};
+    const std::unique_ptr<FILE, int (*)(FILE*)> file(fdopen(descriptor, "r"), fclose);
+    if (!file) close(descriptor);
     struct stat status {};
     if (!file || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode) ||
         static_cast<uintmax_t>(status.st_size) > most_bytes)

@@ -65,7 +65,8 @@ TEST_CASE("transforms take structs, pairs, functions and function objects") {
     const par::context context = threaded_context();
     const Ints in = random_ints(kLarge, 1000);
     std::vector<std::pair<int, double>> pairs(kLarge);
-    par::transform(context, in, par::indices(), pairs, [](int x, size_t i) { return std::pair(x, 0.5 * i); });
+    par::transform(context, in, par::indices(), pairs,
+                   [](int x, size_t i) { return std::pair(x, 0.5 * static_cast<double>(i)); });
     // In place, with a result that is built from its own argument.
     par::transform(context, pairs, pairs,
                    [](const auto& p) { return std::pair<int, double>(p.second, p.first); });

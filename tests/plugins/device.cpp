@@ -46,11 +46,13 @@ std::mutex lock;
 std::map<std::byte*, Allocation> allocations;
 std::array<DeviceState, 2> devices;
 
-void require(bool promise, const char* what) {
-    if (promise) return;
-    std::fprintf(stderr, "test device: the core promised that %s\n", what);
+[[noreturn]] void report_broken(const char* promise) {
+    std::fprintf(stderr, "test device: the core promised that %s\n", promise);
     std::abort();
 }
+
+// A macro, so that a static analyzer sees where the program ends.
+#define REQUIRE(promise, what) ((promise) ? void() : report_broken(what))
 
 std::pair<std::byte* const, Allocation>* find(const void* address, size_t bytes) {
     const auto after = allocations.upper_bound(static_cast<std::byte*>(const_cast<void*>(address)));
@@ -63,14 +65,14 @@ std::pair<std::byte* const, Allocation>* find(const void* address, size_t bytes)
 
 std::byte* reveal(const par_queue* queue, const void* address, size_t bytes) {
     auto* entry = find(address, bytes);
-    require(entry != nullptr && entry->second.device == queue->device,
+    REQUIRE(entry != nullptr && entry->second.device == queue->device,
             "addresses are in live memory of the queue's device");
     return entry->second.contents.data() + (static_cast<const std::byte*>(address) - entry->first);
 }
 
 par_array reveal(const par_queue* queue, par_array array) {
     const size_t size = core->type_size(array.type);
-    require(array.stride != 0 && (!kBare || array.stride == static_cast<ptrdiff_t>(size)),
+    REQUIRE(array.stride != 0 && (!kBare || array.stride == static_cast<ptrdiff_t>(size)),
             "arrays are packed for a plugin that takes no strides");
     if (array.size == 0) return array;
     reveal(queue, static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(array.size - 1) * array.stride,
@@ -103,7 +105,7 @@ par_status step(const par_queue* queue, Step kind, const Work& work) {
 
 par_status allocate(const par_queue* queue, par_purpose /*purpose*/, size_t bytes, void** data) {
     return step(queue, Step::kImmediate, [&]() -> par_status {
-        require(bytes != 0, "no size is 0");
+        REQUIRE(bytes != 0, "no size is 0");
         if (control.is_full) return core->fail(PAR_ERROR_MEMORY, "the device is full");
         *data = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         allocations.emplace(static_cast<std::byte*>(*data),
@@ -117,7 +119,7 @@ par_status release(const par_queue* queue, par_purpose /*purpose*/, void* data) 
     const par_status status = step(queue, Step::kImmediate, [] { return PAR_OK; });
     const std::lock_guard guard(lock);
     const auto entry = allocations.extract(static_cast<std::byte*>(data));
-    require(entry && entry.mapped().device == queue->device, "what is released was allocated");
+    REQUIRE(entry && entry.mapped().device == queue->device, "what is released was allocated");
     munmap(data, entry.mapped().contents.size());
     --control.live_allocations;
     return status;
@@ -135,7 +137,7 @@ bool is_stuck(const par_queue* queue) { return devices.at(queue->device).queued_
 
 par_status copy(const par_queue* queue, par_direction direction, void* to, const void* from, size_t bytes) {
     return step(queue, direction == PAR_TO_HOST ? Step::kImmediate : Step::kQueued, [&]() -> par_status {
-        require(bytes != 0, "no size is 0");
+        REQUIRE(bytes != 0, "no size is 0");
         ++control.copies;
         if (is_stuck(queue))
             return direction == PAR_TO_HOST ? core->fail(PAR_ERROR_DEVICE, "its queue has failed") : PAR_OK;
@@ -190,7 +192,7 @@ par_status estimate(const par_request* request, double* seconds) {
 par_status launch(const par_request* request) {
     if (control.declines) return core->fail(PAR_ERROR_UNSUPPORTED, "it was told to");
     return step(request->queue, Step::kQueued, [&]() -> par_status {
-        require(request->size != 0, "no request is empty");
+        REQUIRE(request->size != 0, "no request is empty");
         ++control.launches;
         std::vector<par_array> arrays(request->inputs, request->inputs + request->input_count);
         arrays.insert(arrays.end(), request->outputs, request->outputs + request->output_count);

@@ -73,6 +73,7 @@ static void list_backends(void) {
 static void show_process(void) {
     int threads = 0;
     DIR* tasks = opendir("/proc/self/task");
+    if (tasks == NULL) abort();
     for (const struct dirent* task = readdir(tasks); task != NULL; task = readdir(tasks))
         threads += task->d_name[0] != '.';
     closedir(tasks);

@@ -39,7 +39,7 @@ void GuardedArray::upload(par_context* context) {
         par_free(context, *array);
         delete array;
     };
-    on_device_.reset(new par_array{}, free_array);
+    on_device_ = std::shared_ptr<par_array>(new par_array{}, free_array);
     require_ok(par_alloc(context, bytes_.size(), PAR_U8, on_device_.get()));
     require_ok(par_copy(context, par_host_array(bytes_.data(), bytes_.size(), PAR_U8), *on_device_));
     // A download that does nothing must not leave the data that was uploaded.

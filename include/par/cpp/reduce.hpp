@@ -74,7 +74,7 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
 
 // init OP range[0] OP range[1] ...
 template <class Range, class Init, class Op>
-Init reduce(const policy& where, const Range& range, Init init, Op op) {
+Init reduce(const policy& where, const Range& range, const Init& init, Op op) {
     detail::require_no_truncation<Init, std::is_floating_point_v<detail::ValueOf<const Range>>>();
     return detail::reduce_range<Init>(where, range, init, op);
 }
@@ -82,12 +82,13 @@ Init reduce(const policy& where, const Range& range, Init init, Op op) {
 // The last argument is the initial value of a sum, or an operator. With no elements and no initial value, a
 // built-in gives its identity, and any other operator is an error.
 template <class Range, class Last>
-auto reduce(const policy& where, const Range& range, Last init_or_op) {
+auto reduce(const policy& where, const Range& range,
+            Last init_or_op) {  // NOLINT(performance-unnecessary-value-param)
     using Value = detail::ValueOf<const Range>;
     if constexpr (detail::is_operator<Last, Value>()) {
         return detail::reduce_range<Value>(where, range, detail::NoInit(), init_or_op);
     } else {
-        return par::reduce(where, range, std::move(init_or_op), std::plus<>());
+        return par::reduce(where, range, init_or_op, std::plus<>());
     }
 }
 

@@ -26,7 +26,7 @@ Error recode_as(NativeStream stream, const par_array& from, const par_array& to,
 }
 
 template <class Bits>
-constexpr Bits kLargestNan = static_cast<Bits>(~Bits{0}) >> 1;
+constexpr Bits kLargestNan = static_cast<Bits>(-1) >> 1;
 
 template <class Bits>
 __device__ bool is_nan(Bits bits) {

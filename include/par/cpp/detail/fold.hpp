@@ -54,7 +54,7 @@ template <class Total, class Op>
 class Fold {
 public:
     template <class Init>
-    Fold(Call& call, Op& op, const Init& init) : call_(call), function_(op), init_(first_value<Total>(init)) {
+    Fold(Call& call, Op& op, const Init& init) : init_(first_value<Total>(init)), call_(call), function_(op) {
         static_assert(kIsPlain<Total>, "libpar: this call's results must be trivially copyable");
         constexpr int32_t kBuiltin = builtin_for<Op, Total>();
         if constexpr (kBuiltin != 0) {
@@ -104,9 +104,9 @@ private:
         });
     }
 
+    std::optional<Total> init_;
     Call& call_;
     Op& function_;
-    std::optional<Total> init_;
     Operator owned_;
 };
 

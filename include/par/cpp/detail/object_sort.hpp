@@ -19,8 +19,8 @@ void relocate(T* to, T* from) noexcept {
     if constexpr (kIsPlain<T>) {
         std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), sizeof(T));
     } else {
-        ::new (static_cast<void*>(to)) T(std::move(*from));
-        from->~T();  // NOLINT(clang-analyzer-cplusplus.Move)
+        ::new (static_cast<void*>(to)) T(std::move(*from));  // NOLINT(clang-analyzer-cplusplus.PlacementNew)
+        from->~T();                                          // NOLINT(clang-analyzer-cplusplus.Move)
     }
 }
 
