@@ -111,6 +111,7 @@ TEST_CASE("eight threads can call on one context at once") {
         };
         for (int round = 0; round < 5; ++round) {
             std::vector<std::thread> threads;
+            threads.reserve(right.size());
             for (size_t index = 0; index < right.size(); ++index) threads.emplace_back(work, index);
             for (std::thread& thread : threads) thread.join();
             CHECK(std::ranges::count(right, true) == 8);

@@ -11,6 +11,12 @@ using tests::RandomExpression;
 
 namespace {
 
+std::string tested_device() {
+    const char* name = std::getenv("PAR_TEST_DEVICE");
+    if (name == nullptr) throw std::runtime_error("PAR_TEST_DEVICE must name a backend");
+    return name;
+}
+
 // A program takes a second to compile, so each holds several expressions.
 constexpr size_t kPrograms = 40;
 constexpr size_t kAlternatives = 10;
@@ -33,12 +39,11 @@ void compare_with_host(const RandomExpression& e, const Match& match, Random& ra
     const Column expected(e.out_type, kElements);
     REQUIRE_OK(call(Subject({"cpp"}).get(), {view(in[0]), view(in[1]), view(expected)}));
 
-    const Verdict verdict =
-        judge({{{"a", Layout::kPacked, in[0]},
-                {"b", Layout::kBackwards, in[1]},
-                output("out", Layout::kPacked, expected, match)},
-               call},
-              Subject({.backend = std::getenv("PAR_TEST_DEVICE"), .placement = Placement::kDevice}));
+    const Verdict verdict = judge({{{"a", Layout::kPacked, in[0]},
+                                    {"b", Layout::kBackwards, in[1]},
+                                    output("out", Layout::kPacked, expected, match)},
+                                   call},
+                                  Subject({.backend = tested_device(), .placement = Placement::kDevice}));
     CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]), type_name(e.out_type),
             verdict.why);
     CHECK(verdict.kind == Verdict::Kind::kPassed);
