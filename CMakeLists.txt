@@ -35,7 +35,8 @@ if(PAR_BUILD_EXAMPLES)
 endif()
 
 par_option(BUILD_BENCH "the benchmark" DEFAULT ${extras}
-    PACKAGES "TBB 2021" CLI11 NEEDS "oneTBB and CLI11 (libtbb-dev, libcli11-dev)")
+    PACKAGES "TBB 2021" "OpenMP COMPONENTS CXX" CLI11 nlohmann_json
+    NEEDS "oneTBB, OpenMP, CLI11 and nlohmann/json (libtbb-dev, libcli11-dev, nlohmann-json3-dev)")
 if(PAR_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

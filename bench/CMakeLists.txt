@@ -1,28 +1,40 @@
 find_package(hwy REQUIRED)
 
-add_library(par_contest STATIC contest.cpp)
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
+add_library(par_contest STATIC ${harness})
 par_configure_target(par_contest)
-target_include_directories(par_contest PUBLIC .)
-target_link_libraries(par_contest PUBLIC par::par PRIVATE CLI11::CLI11)
+target_include_directories(par_contest PUBLIC harness)
+target_link_libraries(par_contest PUBLIC par::par PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# None of it is timed, and this compiles much sooner.
+target_compile_options(par_contest PRIVATE -O1)
 
-par_add_program(par-bench main.cpp lambdas.cpp passes.cpp sorts.cpp catalogue/loops.cpp)
-target_link_libraries(par-bench PRIVATE par_contest TBB::tbb hwy::hwy hwy::hwy_contrib)
+file(GLOB passes CONFIGURE_DEPENDS contests/passes/*.cpp)
+par_add_program(par-bench main.cpp targets.cpp ${passes} contests/sorts/sorts.cpp contests/sorts/std_sorts.cpp
+    contests/lambdas.cpp contests/catalogue/loops.cpp)
+target_include_directories(par-bench PRIVATE contests)
+target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)
 
-# The peers are compiled here, and get every advantage: this machine's instructions, and the
-# vector loops that par_unseq asks for.
-target_compile_options(par-bench PRIVATE -O3 -march=native -fopenmp-simd -ffp-contract=fast)
+# The peers are compiled here, and get every advantage: this machine's instructions, and fused multiply-adds.
+target_compile_options(par-bench PRIVATE -O3 -march=native -ffp-contract=fast)
 
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-    target_link_libraries(par-bench PRIVATE OpenMP::OpenMP_CXX)
+find_path(PAR_IPS4O_INCLUDE_DIR ips4o.hpp DOC "The folder that holds ips4o.hpp, for the benchmark; OFF to do without")
+if(PAR_IPS4O_INCLUDE_DIR)
+    target_sources(par-bench PRIVATE contests/sorts/ips4o_sorts.cpp)
+    target_include_directories(par-bench SYSTEM PRIVATE "${PAR_IPS4O_INCLUDE_DIR}")
+    target_compile_definitions(par-bench PRIVATE PAR_HAS_IPS4O)
+    target_link_libraries(par-bench PRIVATE atomic)
+    par_add_to_summary("" "  with IPS4o as a peer" "yes: ${PAR_IPS4O_INCLUDE_DIR}")
+else()
+    par_add_to_summary("" "  with IPS4o as a peer" "no: needs libips4o-dev")
 endif()
 
 # Thrust's host backends are only headers. The CUDA toolkit's are usually newer than the system's.
 find_package(CUDAToolkit QUIET)
 find_path(PAR_THRUST_INCLUDE_DIR thrust/system/tbb/execution_policy.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl
     DOC "The folder that holds thrust/, for the benchmark; OFF to do without")
-if(PAR_THRUST_INCLUDE_DIR AND OpenMP_CXX_FOUND)
-    target_sources(par-bench PRIVATE catalogue/thrust_elements.cpp catalogue/thrust_runs.cpp)
+if(PAR_THRUST_INCLUDE_DIR)
+    target_sources(par-bench PRIVATE contests/sorts/thrust_sorts.cpp
+        contests/catalogue/thrust_elements.cpp contests/catalogue/thrust_runs.cpp)
     target_include_directories(par-bench SYSTEM PRIVATE "${PAR_THRUST_INCLUDE_DIR}")
     target_compile_definitions(par-bench PRIVATE PAR_HAS_THRUST THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
     # compile_time/measure compiles these itself. Here they are held to the project's warnings and linter.
@@ -33,7 +45,7 @@ if(PAR_THRUST_INCLUDE_DIR AND OpenMP_CXX_FOUND)
     target_link_libraries(par_compile_time PRIVATE par::par TBB::tbb)
     par_add_to_summary("" "  with Thrust as a peer" "yes: ${PAR_THRUST_INCLUDE_DIR}")
 else()
-    par_add_to_summary("" "  with Thrust as a peer" "no: needs OpenMP, and the CUDA toolkit or libthrust-dev")
+    par_add_to_summary("" "  with Thrust as a peer" "no: needs the CUDA toolkit or libthrust-dev")
 endif()
 
 foreach(vendor hip cuda)

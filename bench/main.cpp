@@ -1,42 +1,59 @@
-#include <oneapi/tbb/global_control.h>
-#ifdef _OPENMP
 #include <omp.h>
-#endif
+#include <oneapi/tbb/global_control.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <optional>
 
-#include "contest.h"
+#include "command.h"
+#include "contests.h"
+#include "targets.h"
 
+namespace bench {
 namespace {
 
-std::vector<bench::Entry> all_contests() {
-    std::vector<bench::Entry> entries = bench::sort_contests();
-    std::ranges::copy(bench::pass_contests(), std::back_inserter(entries));
-    std::ranges::copy(bench::lambda_contests(), std::back_inserter(entries));
+std::vector<Entry> all_contests() {
+    std::vector<Entry> entries;
+    const auto add = [&](const std::vector<Entry>& more) {
+        std::ranges::copy(more, std::back_inserter(entries));
+    };
+    for (const auto family :
+         {sort_contests, scan_contests, reduce_contests, transform_contests, lambda_contests})
+        add(family());
 #ifdef PAR_HAS_THRUST
-    std::ranges::copy(bench::thrust_element_contests(), std::back_inserter(entries));
-    std::ranges::copy(bench::thrust_run_contests(), std::back_inserter(entries));
+    add(thrust_element_contests());
+    add(thrust_run_contests());
 #else
-    std::puts(
-        "The contests with Thrust are not built: they need OpenMP, and CUDA's Thrust or libthrust-dev.");
+    std::fputs("Thrust is not among the peers: it needs the CUDA toolkit or libthrust-dev.\n", stderr);
 #endif
-    std::ranges::copy(bench::loop_contests(), std::back_inserter(entries));
+#ifndef PAR_HAS_IPS4O
+    std::fputs("IPS4o is not among the peers: it needs libips4o-dev.\n", stderr);
+#endif
+    add(loop_contests());
     return entries;
 }
 
 }  // namespace
+}  // namespace bench
 
 int main(int argc, char** argv) {
     std::optional<tbb::global_control> peer_threads;
-    return bench::run_benchmark(
-        argc, argv, "Compares libpar with the standard library's parallel algorithms, vqsort and Thrust.",
-        {.size = 1e7, .backends = {"tbb", "omp", "cpp"}}, [&](const bench::Options& options) {
-            peer_threads.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
-#ifdef _OPENMP
-            omp_set_num_threads(static_cast<int>(options.threads));
-#endif
-            return all_contests();
-        });
+    const auto prepare = [&](const bench::Options& options) {
+        peer_threads.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
+        omp_set_num_threads(static_cast<int>(options.threads));
+        return bench::all_contests();
+    };
+    return bench::run_benchmark(argc, argv,
+                                {.purpose = "Compares libpar on the host with every peer that is installed.",
+                                 .defaults = {.sizes = {1e7}, .backends = {"tbb", "omp", "cpp"}},
+                                 .prepare = prepare,
+                                 .table = bench::host_targets(),
+                                 .headlines = {{"sort u32", 1e7},
+                                               {"sort u64", 1e7},
+                                               {"sort f64", 1e7},
+                                               {"pairs u32", 1e7},
+                                               {"argsort u64", 1e7},
+                                               {"scan f32", 1e8},
+                                               {"sum f32", 1e8},
+                                               {"a*x+y f32", 1e8}}});
 }

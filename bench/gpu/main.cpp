@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <numeric>
 
-#include "contest.h"
+#include "command.h"
 #include "inputs.h"
 #include "peers.h"
 
@@ -95,7 +95,7 @@ Contest sort(size_t size) {
     Contest contest;
     contest.make_input = [=](uint64_t seed) {
         std::vector<Key> host(size);
-        fill(host, Pattern::kUniform, seed);
+        fill_uniformly(host, seed);
         copy(view(host), input);
         const par_options on_host{.struct_size = sizeof on_host, .backend = "host"};
         par_context* context = nullptr;
@@ -178,7 +178,7 @@ Contest axpy(size_t size) {
 }
 
 std::vector<Entry> prepare(const Options& options) {
-    if (options.size > INT_MAX || options.backends.size() != 1)
+    if (std::ranges::max(options.sizes) > INT_MAX || options.backends.size() != 1)
         throw std::runtime_error("it takes one backend, and a size below 2^31");
     const par_options settings{
         .struct_size = sizeof settings, .backend = options.backends[0].c_str(), .strict = PAR_OFF};
@@ -207,6 +207,8 @@ std::vector<Entry> prepare(const Options& options) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-    return bench::run_benchmark(argc, argv, "Compares libpar on a GPU with the vendor's own library.",
-                                {.size = 1e8, .rounds = 5, .backends = {gpu::vendor::kName}}, bench::prepare);
+    return bench::run_benchmark(argc, argv,
+                                {"Compares libpar on a GPU with the vendor's own library.",
+                                 {.sizes = {1e8}, .rounds = 5, .backends = {gpu::vendor::kName}},
+                                 bench::prepare});
 }

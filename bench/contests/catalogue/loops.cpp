@@ -1,5 +1,6 @@
 // The catalogue's algorithms that Thrust lacks, against the loops that one would write instead.
 #include <array>
+#include <cmath>
 
 #include "columns.h"
 
@@ -14,7 +15,7 @@ template <class Key, class MakeInput, class Serial>
 Contest contest_with(const char* peer, const std::shared_ptr<Job<Key>>& d, const MakeInput& make_input,
                      const Serial& serial) {
     Contest contest = contest_on(d, make_input, serial);
-    contest.peers = {{peer, [=] { serial(d->out); }}};
+    contest.peers = {{peer, [=] { serial(d->out); }, Role::kSerialPeer}};
     return contest;
 }
 
@@ -76,7 +77,7 @@ Contest segmented_sort(size_t size, size_t segments) {
     contest.libpar = [d](par_context* context) {
         return par_segmented_sort(context, view(d->out.keys), view(d->in.values), PAR_ASCENDING);
     };
-    contest.peers = {{"std::sort of each", [=] { sort_each(d->out.keys); }}};
+    contest.peers = {{"std::sort of each", [=] { sort_each(d->out.keys); }, Role::kSerialPeer}};
     return contest;
 }
 
@@ -130,7 +131,6 @@ Contest histogram_edges(size_t size) {
     return contest;
 }
 
-#ifdef _OPENMP
 using Extents = std::array<size_t, 3>;
 
 // Rows outside the grid are read from `zeros`, so that the inner loop has no branch and is vectorised.
@@ -177,7 +177,6 @@ Contest stencil(size_t size) {
     };
     return contest;
 }
-#endif
 
 }  // namespace
 
@@ -194,9 +193,7 @@ std::vector<Entry> loop_contests() {
     entries.push_back({"catalogue top_k f32, k = 100", top_k});
     entries.push_back({"catalogue histogram_even f32, 256 bins", histogram_even});
     entries.push_back({"catalogue histogram_edges f32, 256 bins", histogram_edges});
-#ifdef _OPENMP
     entries.push_back({"catalogue stencil f32, 7 points", stencil});
-#endif
     return entries;
 }
 

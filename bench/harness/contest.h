@@ -5,16 +5,24 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "par/par.h"
 
 namespace bench {
 
+enum class Role : uint8_t {
+    kParallelPeer,
+    kSerialPeer,
+    kBandwidth,  // moves the same bytes without doing the work
+    kLibpar,
+};
+
 struct Contender {
     std::string name;
     std::function<void()> run;
+    Role role = Role::kParallelPeer;
+    std::function<bool()> is_right{};  // if its result is not the contest's
 };
 
 // One piece of work, and everyone who does it. Only `run` is timed.
@@ -33,31 +41,16 @@ struct Entry {
     double target = 0;  // the least ratio to the best peer, if there is one
 };
 
-struct Options {
-    double size;
-    uint32_t threads = std::thread::hardware_concurrency();
-    size_t rounds = 7;
-    std::vector<std::string> backends;
-    std::string only;
-    bool deterministic = false;
-};
-
-// The whole of a benchmark's main. `options` are its defaults, and `prepare` gets the chosen ones.
-int run_benchmark(int argc, char** argv, const char* purpose, Options options,
-                  const std::function<std::vector<Entry>(const Options&)>& prepare);
-
 inline void require_ok(par_status status) {
     if (status != PAR_OK) throw std::runtime_error(par_last_error());
 }
 
 using Operator = std::shared_ptr<par_op>;
-Operator parse(const char* text);
 
-std::vector<Entry> sort_contests();
-std::vector<Entry> pass_contests();
-std::vector<Entry> lambda_contests();
-std::vector<Entry> thrust_element_contests();
-std::vector<Entry> thrust_run_contests();
-std::vector<Entry> loop_contests();
+inline Operator parse(const char* text) {
+    par_op* op = nullptr;
+    require_ok(par_op_parse(text, &op));
+    return {op, par_op_destroy};
+}
 
 }  // namespace bench

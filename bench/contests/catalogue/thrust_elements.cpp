@@ -34,7 +34,7 @@ Contest gather(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_gather(context, view(d->in.keys), view(d->in.values), view(d->out.keys));
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* indices = d->in.values.data();
         thrust::gather(policy, indices, indices + size, d->in.keys.data(), d->out.keys.data());
     });
@@ -51,7 +51,7 @@ Contest scatter(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_scatter(context, view(d->in.keys), view(d->in.values), view(d->out.keys));
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* in = d->in.keys.data();
         thrust::scatter(policy, in, in + size, d->in.values.data(), d->out.keys.data());
     });
@@ -66,7 +66,7 @@ Contest fill_with_value(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_fill(context, view(d->out.keys), d->in.keys.data());
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t value = d->in.keys[0];
         thrust::fill(policy, d->out.keys.data(), d->out.keys.data() + size, value);
     });
@@ -81,7 +81,7 @@ Contest sequence(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_sequence(context, view(d->out.keys), d->in.keys.data(), nullptr);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         thrust::sequence(policy, d->out.keys.data(), d->out.keys.data() + size, d->in.keys[0]);
     });
     return contest;
@@ -100,7 +100,7 @@ Contest copy_if(size_t size) {
         const par_array in = view(d->in.keys);
         return par_copy_if(context, in, &in, 1, view(d->out.keys), keep.get(), &d->out.count);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* in = d->in.keys.data();
         int32_t* out = d->out.keys.data();
         d->out.count = thrust::copy_if(policy, in, in + size, out, kIsNegative) - out;
@@ -122,7 +122,7 @@ Contest partition(size_t size) {
         return par_partition(context, in, &in, 1, view(d->out.keys), keep.get(), &d->out.count);
     };
     // Thrust writes two arrays, so it is told for free where the second starts.
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* in = d->in.keys.data();
         int32_t* out = d->out.keys.data();
         const auto ends =
@@ -168,7 +168,7 @@ Contest search(size_t size) {
         return (bound == Bound::kLower ? par_lower_bound : par_upper_bound)(
             context, view(d->in.keys), view(d->second_in.keys), view(d->out.values), PAR_ASCENDING);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* sorted = d->in.keys.data();
         const int32_t* needles = d->second_in.keys.data();
         if constexpr (bound == Bound::kLower) {
@@ -211,7 +211,7 @@ Contest merge(size_t size) {
         return par_merge(context, view(d->in.keys), view(d->second_in.keys), view(d->out.keys),
                          PAR_ASCENDING);
     };
-    contest.peers = thrust_peers([d](auto policy) {
+    add_thrust_peers(contest, [d](auto policy) {
         const std::vector<int32_t>& a = d->in.keys;
         const std::vector<int32_t>& b = d->second_in.keys;
         thrust::merge(policy, a.data(), a.data() + a.size(), b.data(), b.data() + b.size(),
@@ -228,7 +228,7 @@ Contest merge_by_key(size_t size) {
                                 view(d->second_in.values), view(d->out.keys), view(d->out.values),
                                 PAR_ASCENDING);
     };
-    contest.peers = thrust_peers([d](auto policy) {
+    add_thrust_peers(contest, [d](auto policy) {
         const Ints& a = d->in;
         const Ints& b = d->second_in;
         thrust::merge_by_key(policy, a.keys.data(), a.keys.data() + a.keys.size(), b.keys.data(),
@@ -254,7 +254,7 @@ Contest position_of(size_t size) {
         return (extreme == Extreme::kLeast ? par_argmin : par_argmax)(context, view(d->in.keys),
                                                                       view(d->out.values));
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const T* in = d->in.keys.data();
         if constexpr (extreme == Extreme::kLeast) {
             d->out.values[0] = static_cast<int32_t>(thrust::min_element(policy, in, in + size) - in);
@@ -276,7 +276,7 @@ Contest minmax(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_minmax(context, view(d->in.keys), view(d->out.keys));
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const T* in = d->in.keys.data();
         const auto found = thrust::minmax_element(policy, in, in + size);
         d->out.keys = {*found.first, *found.second};

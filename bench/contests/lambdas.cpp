@@ -1,14 +1,13 @@
 // The C++ layer's lambdas and comparisons.
 #include <execution>
 
-#include "contest.h"
+#include "contests.h"
 #include "inputs.h"
 #include "par/par.hpp"
 
 namespace bench {
 namespace {
 
-#ifdef _OPENMP
 struct Body {
     float x, y, z, mass;
 };
@@ -71,7 +70,6 @@ Contest concrete_structs(size_t size) {
         return (dx * dx + dy * dy + dz * dz) * p.mass * q.mass;
     });
 }
-#endif
 
 // Strings are much slower to make and to sort than numbers.
 constexpr size_t kElementsPerString = 10;
@@ -115,15 +113,12 @@ Contest sort_strings(size_t size) {
 }  // namespace
 
 std::vector<Entry> lambda_contests() {
-    return {
-#ifdef _OPENMP
-        {"C++ concrete a*x+y", concrete_axpy, 0.9},
-        {"C++ concrete structs", concrete_structs, 0.9},
-        {"C++ traced a*x+y", traced_axpy},
-#endif
-        {"C++ sort short strings (size/10)", sort_strings<0, 4, 15>, 1},
-        {"C++ sort long strings (size/10)", sort_strings<0, 16, 60>, 1},
-        {"C++ sort prefixed strings (size/10)", sort_strings<30, 4, 30>, 1}};
+    return {{"C++ concrete a*x+y", concrete_axpy, 0.9},
+            {"C++ concrete structs", concrete_structs, 0.9},
+            {"C++ traced a*x+y", traced_axpy},
+            {"C++ sort short strings (size/10)", sort_strings<0, 4, 15>, 1},
+            {"C++ sort long strings (size/10)", sort_strings<0, 16, 60>, 1},
+            {"C++ sort prefixed strings (size/10)", sort_strings<30, 4, 30>, 1}};
 }
 
 }  // namespace bench

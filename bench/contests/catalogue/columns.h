@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "contest.h"
+#include "contests.h"
 #include "inputs.h"
 
 namespace bench {
@@ -57,7 +57,7 @@ Contest contest_on(const std::shared_ptr<Job<Key>>& job, const MakeInput& make_i
 template <class T>
 std::vector<T> uniform_numbers(size_t size, Random& random) {
     std::vector<T> numbers(size);
-    fill(numbers, Pattern::kUniform, random());
+    fill_uniformly(numbers, random());
     return numbers;
 }
 

@@ -38,12 +38,15 @@ private:
     std::list<Block> blocks_;
 };
 
+inline constexpr const char* kThrustOnTbb = "Thrust, TBB";
+inline constexpr const char* kThrustOnOpenMp = "Thrust, OpenMP";
+
 // call(policy) on both of Thrust's parallel host backends.
 template <class Call>
-std::vector<Contender> thrust_peers(const Call& call) {
+void add_thrust_peers(Contest& contest, const Call& call) {
     const auto scratch = std::make_shared<ThrustScratch>();
-    return {{"Thrust, TBB", [=] { call(thrust::tbb::par(*scratch)); }},
-            {"Thrust, OpenMP", [=] { call(thrust::omp::par(*scratch)); }}};
+    contest.peers.push_back({kThrustOnTbb, [=] { call(thrust::tbb::par(*scratch)); }});
+    contest.peers.push_back({kThrustOnOpenMp, [=] { call(thrust::omp::par(*scratch)); }});
 }
 
 }  // namespace bench

@@ -41,7 +41,7 @@ Contest unique(size_t size, size_t mean_length) {
     contest.libpar = [d](par_context* context) {
         return par_unique(context, view(d->in.keys), view(d->out.keys), &d->out.count);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* keys = d->in.keys.data();
         int32_t* out = d->out.keys.data();
         d->out.count = thrust::unique_copy(policy, keys, keys + size, out) - out;
@@ -70,7 +70,7 @@ Contest reduce_by_key(size_t size, size_t mean_length) {
         return par_reduce_by_key(context, view(d->in.keys), view(d->in.values), view(d->out.keys),
                                  view(d->out.values), PAR_SUM, &d->out.count);
     };
-    contest.peers = thrust_peers([d](auto policy) { reduce_with_thrust(policy, *d, d->in.values.data()); });
+    add_thrust_peers(contest, [d](auto policy) { reduce_with_thrust(policy, *d, d->in.values.data()); });
     return contest;
 }
 
@@ -85,8 +85,8 @@ Contest run_length_encode(size_t size, size_t mean_length) {
         return par_run_length_encode(context, view(d->in.keys), view(d->out.keys), view(d->out.values),
                                      &d->out.count);
     };
-    contest.peers =
-        thrust_peers([d](auto policy) { reduce_with_thrust(policy, *d, thrust::make_constant_iterator(1)); });
+    add_thrust_peers(contest,
+                     [d](auto policy) { reduce_with_thrust(policy, *d, thrust::make_constant_iterator(1)); });
     return contest;
 }
 
@@ -98,7 +98,7 @@ Contest inclusive_scan_by_key(size_t size, size_t mean_length) {
         return par_inclusive_scan_by_key(context, view(d->in.keys), view(d->in.values), view(d->out.values),
                                          PAR_SUM, nullptr);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* keys = d->in.keys.data();
         thrust::inclusive_scan_by_key(policy, keys, keys + size, d->in.values.data(), d->out.values.data());
     });
@@ -114,7 +114,7 @@ Contest exclusive_scan_by_key(size_t size, size_t mean_length) {
         return par_exclusive_scan_by_key(context, view(d->in.keys), view(d->in.values), view(d->out.values),
                                          PAR_SUM, nullptr);
     };
-    contest.peers = thrust_peers([=](auto policy) {
+    add_thrust_peers(contest, [=](auto policy) {
         const int32_t* keys = d->in.keys.data();
         thrust::exclusive_scan_by_key(policy, keys, keys + size, d->in.values.data(), d->out.values.data());
     });

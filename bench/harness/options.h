@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace bench {
+
+struct Options {
+    std::vector<double> sizes;
+    uint32_t threads = std::thread::hardware_concurrency();
+    size_t rounds = 7;
+    std::vector<std::string> backends;
+    std::vector<std::string> only;
+    std::string peers;  // part of the names of those to run
+    bool deterministic = false;
+    bool is_first_call = false;
+    bool keeps_slow_peers = false;
+};
+
+}  // namespace bench

@@ -1,0 +1,45 @@
+#include "targets.h"
+
+namespace bench {
+
+std::vector<Row> host_targets() {
+    using Works = std::vector<std::string>;
+    const std::vector<double> every_size{1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
+    const Works key_sorts{"sort u32", "sort f32", "sort f64", "sort u64"};
+    const Works stable_sorts{"pairs u32", "pairs u64", "argsort u32", "argsort u64"};
+    const Works patterns{"sort u32, sorted",       "sort u64, reversed",    "sort u32, nearly sorted",
+                         "sort u32, 16 distinct",  "sort f64, 16 distinct", "sort u32, 0 and 1",
+                         "sort u32, narrow range", "sort u32, Zipf",        "sort u64, shared high bits",
+                         "sort u32, outliers",     "sort f32, normal",      "sort f64, normal",
+                         "sort f32, 1% NaN"};
+    const Works scans{"scan i32", "scan f32", "scan i64"};
+    const Works short_expressions{"x+y f32", "a*x+y f32", "a*b+c*d f32", "bit field u32", "dot product f32"};
+    const Works long_expressions{"Morton code u32", "polynomial f32"};
+    const Works families{"sort u32", "sort u64", "scan i32", "sum f32", "a*x+y f32"};
+    return {
+        {"sort u32 and f32, 1e7 and 1e8", {"sort u32", "sort f32"}, {1e7, 1e8}, 1.5},
+        {"sort f64, 1e7 and 1e8", {"sort f64"}, {1e7, 1e8}, 2},
+        {"sort u64, 1e7 and 1e8", {"sort u64"}, {1e7, 1e8}, 2.5},
+        {"stable sort by key and argsort, 1e7", stable_sorts, {1e7}, 4},
+        {"sort of uniform keys, 1e2 to 1e8", key_sorts, every_size, 0.8},
+        {"stable sort by key and argsort, 1e2 to 1e6", stable_sorts, {1e2, 1e3, 1e4, 1e5, 1e6}, 0.8},
+        {"sort of other patterns, 1e2 to 1e8", patterns, every_size, 0.8},
+        {"a process's first sort, 1e7", {"sort u32", "sort u64"}, {1e7}, 0.9, Against::kBestPeersFirstCall},
+        {"scan, 1e8", scans, {1e8}, 1.5},
+        {"scan, 1e8, against a copy", scans, {1e8}, 0.85, Against::kBandwidth},
+        {"sum and min, 1e5 to 1e8", {"sum i32", "sum f32", "min i32", "min f32"}, {1e5, 1e6, 1e7, 1e8}, 0.9},
+        {"up to three operations, and dot product, 1e8", short_expressions, {1e8}, 0.9},
+        {"up to three operations, and dot product, 1e5", short_expressions, {1e5}, 0.75},
+        {"30 operations, 1e8", long_expressions, {1e8}, 0.5},
+        {"30 operations, 1e5", long_expressions, {1e5}, 0.3},
+        {"sum and scan, 1e3, against parallel std",
+         {"sum f32", "scan i32"},
+         {1e3},
+         10,
+         Against::kParallelStd},
+        {"cpp, 1e7, against one-thread peers", families, {1e7}, 0.9, Against::kBestSerialPeer},
+        {"eight threads to a core, 1e7, against one", families, {1e7}, 0.7, Against::kOwnThreads},
+    };
+}
+
+}  // namespace bench
