@@ -24,6 +24,17 @@ target_link_libraries(par PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Nothing reads errno or traps on floats, and allowing for either stops loops from being vectorised.
 target_compile_options(par PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math -fopenmp-simd)
 
+# Skylake's cores decode a loop slowly if one of its jumps touches a 32-byte boundary.
+include(CheckCXXCompilerFlag)
+foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)
+    string(MAKE_C_IDENTIFIER "PAR_HAS${flag}" has_flag)
+    check_cxx_compiler_flag(${flag} ${has_flag})
+    if(${has_flag})
+        target_compile_options(par PRIVATE ${flag})
+        break()
+    endif()
+endforeach()
+
 # Only the headers of Highway, spdlog and fmt are used, so libpar.so loads without their libraries.
 target_include_directories(par SYSTEM PRIVATE
     $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>

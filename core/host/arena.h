@@ -44,10 +44,10 @@ size_t measure(const Arguments&... arguments) {
 
 // Builds Job(arena, arguments...) in scratch of the size that it takes, and runs it.
 template <class Job, class... Arguments>
-void run_in_scratch(ScratchPool& pool, const Arguments&... arguments) {
+auto run_in_scratch(ScratchPool& pool, const Arguments&... arguments) {
     Scratch scratch(pool, measure<Job>(arguments...));
     Arena arena(scratch.data());
-    Job(arena, arguments...).run();
+    return Job(arena, arguments...).run();
 }
 
 // The same number of bytes for each worker, which that worker is the first to touch.

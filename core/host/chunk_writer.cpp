@@ -9,7 +9,7 @@ namespace {
 bool should_stream(const Request& request, uint32_t threads) {
     const par_array& out = request.outputs[0];
     if (!is_packed(out) || out.size * size_of(out.type) < kStreamingBytes) return false;
-    if (threads < kFewestThreadsForSlowStreams && has_slow_streams()) return false;
+    if (!streaming_pays(threads)) return false;
     // In place, reading has already brought the output into the cache.
     return std::ranges::find(request.inputs, out.data, &par_array::data) == request.inputs.end();
 }

@@ -34,6 +34,8 @@ inline constexpr unsigned kFewestThreadsForSlowStreams = 8;
 inline constexpr size_t kStreamedPieceBytes = 1024;
 inline constexpr size_t kPrefetchedPieces = 4;
 inline constexpr size_t kMostStepsInShortPieces = 16;
+// A pass asks for its input this far ahead, which covers memory's latency.
+inline constexpr size_t kPrefetchedBytes = 2048;
 // A wait for a running thread is over within this many pauses; after them, the thread is not running.
 inline constexpr size_t kSpinsBeforeYield = 256;
 
@@ -48,21 +50,30 @@ inline constexpr size_t kCallbackElementsPerThread = 4096;
 // Enough ranges to even out a parallel-for whose indices differ in cost.
 inline constexpr size_t kRangesPerThread = 16;
 
-// Below these sizes, clearing and summing a radix sort's counters costs more than vqsort.
-inline constexpr size_t kFewestRadixWords32 = 2048;
-inline constexpr size_t kFewestRadixWords64 = 512;
+// Fewer words are sorted sooner by vqsort's networks than by bins.
+inline constexpr size_t kFewestBinnedWords32 = 512;
+inline constexpr size_t kFewestBinnedWords64 = 160;
 // A larger sort is first partitioned into buckets of about kBucketElements, which fit in L2.
 inline constexpr size_t kLargestUnpartitionedSort = size_t{32} << 10;
-inline constexpr size_t kBucketElements = size_t{8} << 10;
+inline constexpr size_t kBucketElements = size_t{12} << 10;
 // More buckets would push their write buffers out of L2.
 inline constexpr size_t kMostBuckets = 2048;
 // A larger bucket is partitioned again. It bounds each thread's workspace to 2 MiB of words.
 inline constexpr size_t kLargestLeaf = size_t{128} << 10;
+// The next bucket is fetched while one is sorted, if L2 has room for both.
+inline constexpr size_t kLargestPrefetchedLeaves = size_t{128} << 10;
 // Larger data is scattered through write buffers and past the cache.
 inline constexpr size_t kBufferedScatterBytes = size_t{4} << 20;
+// Where streaming is slow, buffers pay only beyond this many buckets, of keys and values together.
+inline constexpr size_t kMostUnbufferedBuckets = 1024;
 inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
 // From this many elements for each possible key, counting the keys beats moving them.
 inline constexpr size_t kCountingSortElementsPerKey = 1;
+
+// Keys without values are counted by comparison if there are this many of them, and at most so many different
+// ones.
+inline constexpr size_t kFewestCensusKeys = 1024;
+inline constexpr size_t kMostCensusValues = 32;
 
 // The catalogue takes indices, flags and ranks through buffers of this many, which stay in L1.
 inline constexpr size_t kBatchElements = 1024;

@@ -34,7 +34,7 @@ public:
             if (size == in.size) trial.arguments.back().after = answer;
             return trial;
         };
-        for (const size_t size : {in.size, size_t{301}, 2 * tuning::kFewestRadixWords32 + 1,
+        for (const size_t size : {in.size, size_t{301}, 2 * tuning::kFewestBinnedWords32 + 1,
                                   2 * tuning::kLargestUnpartitionedSort + 1, size_t{1} << 20}) {
             checks.push_back({description + " of " + format_column(in) + ", repeated", size, make});
         }

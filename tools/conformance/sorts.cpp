@@ -43,7 +43,7 @@ std::vector<SortCase> sort_cases(size_t value_size) {
         }
         const size_t countable =
             par_type_size(type) <= 2 ? tuning::kCountingSortElementsPerKey << (8 * par_type_size(type)) : 0;
-        for (const size_t size : sizes_around({17, tuning::kFewestRadixWords64, tuning::kFewestRadixWords32,
+        for (const size_t size : sizes_around({17, tuning::kFewestBinnedWords64, tuning::kFewestBinnedWords32,
                                                tuning::kLargestUnpartitionedSort,
                                                2 * tuning::kSortElementsPerThread, countable})) {
             add(type, size, Pattern::kRandomBits);

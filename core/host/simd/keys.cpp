@@ -52,6 +52,20 @@ public:
         return descents;
     }
 
+    static size_t count_copies(Keys keys, const std::byte* key) {
+        const Bits* in = bits_of(keys);
+        const auto wanted = load<Bits>(key);
+        Word copies = 0;
+#pragma GCC unroll 4
+        for (size_t j = 0; j < keys.count; ++j) copies += in[j] == wanted ? 1 : 0;
+        return copies;
+    }
+
+    static void fill(std::byte* keys, size_t count, const std::byte* key) {
+        const auto bits = load<Bits>(key);
+        for (size_t j = 0; j < count; ++j) reinterpret_cast<Bits*>(keys)[j] = bits;
+    }
+
     static void bins(Keys keys, Binning binning, uint32_t* __restrict out) {
         const Bits* in = bits_of(keys);
         const Bits flip = flip_for(keys.order);
@@ -127,8 +141,9 @@ struct Row {
     template <class T>
     static constexpr KeyKernels entry() {
         using R = Ranking<T>;
-        return {&R::rank,   &R::range, &R::count_descents, &R::bins,         &R::encode,
-                &R::decode, &R::tag,   &R::ranks,          &R::flag_changes, &R::flag_within};
+        return {&R::rank, &R::range, &R::count_descents, &R::count_copies,
+                &R::fill, &R::bins,  &R::encode,         &R::decode,
+                &R::tag,  &R::ranks, &R::flag_changes,   &R::flag_within};
     }
 };
 

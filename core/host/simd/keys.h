@@ -35,6 +35,9 @@ struct KeyKernels {
     RankRange (*range)(Keys keys);
     // How many keys rank above the next one. There are fewer than 2^32 keys.
     size_t (*count_descents)(Keys keys);
+    // How many keys have the bits of `key`, with the same limit.
+    size_t (*count_copies)(Keys keys, const std::byte* key);
+    void (*fill)(std::byte* keys, size_t count, const std::byte* key);
     void (*bins)(Keys keys, Binning binning, uint32_t* bins);
     // words[j] = rank - low. True if `decode` would not give each key's bits back: for a -0 or a NaN.
     bool (*encode)(Keys keys, uint64_t low, void* words);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/prefetcher.h"
 #include "host/simd/dispatch.h"
 #include "host/simd/streaming.h"
 #include "support/arrays.h"
@@ -12,38 +13,46 @@
 
 #include "host/simd/streaming-inl.h"
 
-// A bucket's buffer mirrors the aligned kWriteBufferBytes of output that its next address lies in.
+// A bucket's buffer mirrors the aligned kWriteBufferBytes of output that start at its next address.
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 namespace {
 
-// Writes what the bucket's buffer holds of the output before `end`. The bytes before the thread's
-// first place in the bucket are someone else's.
-HWY_NOINLINE void flush_partly(const ScatterTarget& target, size_t bucket, std::byte* end) {
+// Writes the first `filled` bytes of the bucket's buffer. Those before the thread's first place in the bucket
+// are someone else's.
+HWY_NOINLINE void flush_partly(const ScatterTarget& target, size_t bucket, size_t filled) {
     const std::byte* start = target.out + target.starts[bucket] * target.element_size;
-    const size_t filled = (reinterpret_cast<uintptr_t>(end) - 1) % kWriteBufferBytes + 1;
+    std::byte* end = target.next[bucket] + filled;
     const size_t own = std::min<size_t>(filled, end - start);
     std::memcpy(end - own, target.buffers + bucket * kWriteBufferBytes + filled - own, own);
+}
+
+HWY_INLINE void flush(const ScatterTarget& target, size_t bucket) {
+    std::byte* const to = target.next[bucket];
+    if (HWY_LIKELY(to >= target.out + target.starts[bucket] * target.element_size)) {
+        stream_lines(to, target.buffers + bucket * kWriteBufferBytes, kWriteBufferBytes);
+    } else {
+        flush_partly(target, bucket, kWriteBufferBytes);
+    }
+    target.next[bucket] = to + kWriteBufferBytes;
+    target.cursors[bucket] -= kWriteBufferBytes;
 }
 
 template <size_t kSize>
 void scatter_through_buffers(const ScatterTarget& target, const std::byte* in, const uint32_t* buckets,
                              size_t count) {
-    std::byte** const next = target.next;
+    uint32_t* const cursors = target.cursors;
     std::byte* const buffers = target.buffers;
+#pragma GCC unroll 8
     for (size_t j = 0; j < count; ++j) {
         const size_t bucket = buckets[j];
-        std::byte* const buffer = buffers + bucket * kWriteBufferBytes;
-        std::byte* const place = next[bucket];
-        std::memcpy(buffer + reinterpret_cast<uintptr_t>(place) % kWriteBufferBytes, in + j * kSize, kSize);
-        std::byte* const end = place + kSize;
-        next[bucket] = end;
-        if (HWY_LIKELY(reinterpret_cast<uintptr_t>(end) % kWriteBufferBytes != 0)) continue;
-        if (static_cast<size_t>(end - target.out) >= target.starts[bucket] * kSize + kWriteBufferBytes) {
-            stream_lines(end - kWriteBufferBytes, buffer, kWriteBufferBytes);
-        } else {
-            flush_partly(target, bucket, end);
-        }
+        const uint32_t cursor = cursors[bucket];
+        std::memcpy(buffers + cursor, in + j * kSize, kSize);
+        cursors[bucket] = cursor + kSize;
+        if (HWY_LIKELY((cursor + kSize) % kWriteBufferBytes != 0)) continue;
+        flush(target, bucket);
+        // As much is read as written.
+        prefetch_to_l2(in + j * kSize + kPrefetchedBytes, kWriteBufferBytes);
     }
 }
 
@@ -68,6 +77,10 @@ namespace libpar::host {
 void begin_scatter(const ScatterTarget& target) {
     for (size_t bucket = 0; bucket < target.bucket_count; ++bucket) {
         target.next[bucket] = target.out + target.starts[bucket] * target.element_size;
+        if (target.buffers == nullptr) continue;
+        const size_t filled = reinterpret_cast<uintptr_t>(target.next[bucket]) % kWriteBufferBytes;
+        target.next[bucket] -= filled;
+        target.cursors[bucket] = static_cast<uint32_t>(bucket * kWriteBufferBytes + filled);
     }
 }
 
@@ -76,21 +89,21 @@ void scatter(InstructionSet instruction_set, const ScatterTarget& target, const 
     static constexpr auto kBuffered = LIBPAR_PER_INSTRUCTION_SET(scatter_buffered);
     if (target.buffers != nullptr) return kBuffered[instruction_set](target, in, buckets, count);
     with_element_size(target.element_size, [=, next = target.next](auto size) {
-        for (size_t j = 0; j < count; ++j) {
+        for_each_prefetching(in, size, count, [=](size_t j) {
             const uint32_t bucket = buckets[j];
             std::byte* place = next[bucket];
             next[bucket] = place + size;
             std::memcpy(place, in + j * size, size);
-        }
+            // Stores that miss the cache wait for each other, and prefetches do not.
+            prefetch_to_l2(place + kCacheLineBytes, 1);
+        });
     });
 }
 
 void finish_scatter(const ScatterTarget& target) {
     if (target.buffers == nullptr) return;
     for (size_t bucket = 0; bucket < target.bucket_count; ++bucket) {
-        std::byte* end = target.next[bucket];
-        if (reinterpret_cast<uintptr_t>(end) % kWriteBufferBytes != 0)
-            HWY_STATIC_DISPATCH(flush_partly)(target, bucket, end);
+        HWY_STATIC_DISPATCH(flush_partly)(target, bucket, target.cursors[bucket] % kWriteBufferBytes);
     }
     finish_streaming();
 }

@@ -17,6 +17,7 @@ struct ScatterTarget {
     size_t bucket_count;
     const size_t* starts;  // this thread's first place in each bucket
     std::byte** next;      // room for one address per bucket
+    uint32_t* cursors;     // and for its place among the buffers
     // Null, or kWriteBufferBytes per bucket, which collect whole lines to stream. Only where
     // can_buffer allows.
     std::byte* buffers;

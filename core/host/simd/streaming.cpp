@@ -35,6 +35,10 @@ void stream_bytes(InstructionSet instruction_set, std::byte* to, const std::byte
     kStream[instruction_set](to, from, bytes);
 }
 
+bool streaming_pays(uint32_t threads) {
+    return threads >= kFewestThreadsForSlowStreams || !has_slow_streams();
+}
+
 void finish_streaming() { hwy::FlushStream(); }
 
 }  // namespace libpar::host

@@ -70,13 +70,18 @@ public:
         team_.share(buckets.count, [&](WorkQueue& queue, uint32_t member) {
             const Worker own = worker(member);
             const Recursion alone(job_, team_.limited_to(1), own.ledger, memory_, first_worker_ + member);
-            while (const auto index = queue.take()) {
+            for (auto index = queue.take(); index;) {
                 const Span part = bucket(*index);
-                if (part.count <= kLargestLeaf) {
-                    own.leaves.sort(now, part);
+                const bool is_leaf = part.count <= kLargestLeaf;
+                // Taking the next one early, to fetch it, costs little balance among many small buckets.
+                const bool looks_ahead = is_leaf && job_.outgrows_cache();
+                if (looks_ahead) index = queue.take();
+                if (is_leaf) {
+                    own.leaves.sort(now, part, looks_ahead && index ? bucket(*index) : Span{});
                 } else if (part.count <= largest_for_one) {
                     alone.sort_by_exact_range(now, part, level + 1);
                 }
+                if (!looks_ahead) index = queue.take();
             }
         });
     }
@@ -155,7 +160,7 @@ struct SmallSort {
         take_side(arena, job, job.values, Side::kSpare);
     }
 
-    void run() const { leaves.sort(Side::kInput, {0, job.size}); }
+    void run() const { leaves.sort(Side::kInput, {0, job.size}, {}); }
 
     SortJob job;
     LeafSorter leaves;

@@ -34,7 +34,9 @@ struct SortJob {
 
     bool has_values() const { return values.element_size != 0; }
     bool makes_values(Side side) const { return is_argsort && side == Side::kInput; }
-    bool streams() const { return size * (keys.element_size + values.element_size) >= kBufferedScatterBytes; }
+    bool outgrows_cache() const {
+        return size * (keys.element_size + values.element_size) >= kBufferedScatterBytes;
+    }
     Keys keys_in(Side side, Span range) const { return {keys.at(side, range.first), range.count, order}; }
 
     // Writes an argsort's values position(0), position(1), ...

@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "host/simd/quicksort.h"
 #include "host/simd/streaming.h"
 
 namespace libpar::host {
@@ -45,24 +46,39 @@ private:
 
 LeafSorter::LeafSorter(Arena& arena, const SortJob& job)
     : job_(job),
+      streams_(job.outgrows_cache() && streaming_pays(job.host.threads)),
       sorter_(arena, std::min(job.size, kLargestLeaf),
               has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set) {}
 
-void LeafSorter::sort(Side side, Span range) const {
+void LeafSorter::sort(Side side, Span range, Span next) const {
     if (range.count == 0) return;
     const RankRange ranks = job_.kernels.range(job_.keys_in(side, range));
     if (ranks.low == ranks.high) return job_.move_home(side, range);
-    if (job_.has_values()) return sort_pairs(side, range, ranks);
-    if (has_wide_words(job_)) return sort_keys<uint64_t>(side, range, ranks);
-    sort_keys<uint32_t>(side, range, ranks);
+    const Upcoming memory = upcoming(side, range, next);
+    if (job_.has_values()) return sort_pairs(side, range, ranks, memory);
+    if (has_wide_words(job_)) return sort_keys<uint64_t>(side, range, ranks, memory);
+    sort_keys<uint32_t>(side, range, ranks, memory);
+}
+
+Upcoming LeafSorter::upcoming(Side side, Span range, Span next) const {
+    if (!job_.outgrows_cache() || next.count + range.count > kLargestPrefetchedLeaves) return {};
+    const auto bytes = [](const Column& column, Side of, Span part) {
+        return std::span<const std::byte>(column.at(of, part.first), part.count * column.element_size);
+    };
+    Upcoming memory{bytes(job_.keys, side, next)};
+    if (job_.has_values()) memory[1] = bytes(job_.values, side, range);
+    if (streams_ || side != Side::kSpare) return memory;
+    if (!job_.is_argsort) memory[2] = bytes(job_.keys, Side::kHome, range);
+    if (job_.has_values()) memory[3] = bytes(job_.values, Side::kHome, range);
+    return memory;
 }
 
 template <class Word>
-void LeafSorter::sort_keys(Side side, Span range, RankRange ranks) const {
+void LeafSorter::sort_keys(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const {
     const Keys keys = job_.keys_in(side, range);
     auto* words = sorter_.words<Word>();
     const bool lossy = job_.kernels.encode(keys, ranks.low, words);
-    sorter_.sort(words, range.count, {0, bits_in(ranks.high - ranks.low)});
+    sorter_.sort<Word>(range.count, {ranks.high - ranks.low, 0}, upcoming);
 
     std::byte* home = job_.keys.at(Side::kHome, range.first);
     if (lossy) {
@@ -72,7 +88,7 @@ void LeafSorter::sort_keys(Side side, Span range, RankRange ranks) const {
         job_.kernels.decode(words, range.count, ranks.low, job_.order, home);
         kept.put_back(reinterpret_cast<Word*>(home),
                       std::lower_bound(words, words + range.count, zero - ranks.low) - words);
-    } else if (job_.streams()) {
+    } else if (streams_) {
         job_.kernels.decode(words, range.count, ranks.low, job_.order, sorter_.spare());
         stream_bytes(job_.host.instruction_set, home, sorter_.spare(), range.count * job_.keys.element_size);
         finish_streaming();
@@ -83,7 +99,7 @@ void LeafSorter::sort_keys(Side side, Span range, RankRange ranks) const {
 
 // Sorts words that hold a key's rank above its index, then fetches each column by those indices. So
 // one sort serves every type of value, and it is stable however the words are sorted.
-void LeafSorter::sort_pairs(Side side, Span range, RankRange ranks) const {
+void LeafSorter::sort_pairs(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const {
     const Keys keys = job_.keys_in(side, range);
     const unsigned index_bits = bits_in(range.count - 1);
     const unsigned rank_bits = bits_in(ranks.high - ranks.low);
@@ -91,7 +107,7 @@ void LeafSorter::sort_pairs(Side side, Span range, RankRange ranks) const {
     const Binning binning{ranks, dropped_bits};
     auto* words = sorter_.words<uint64_t>();
     job_.kernels.tag(keys, binning, index_bits, words);
-    sorter_.sort(words, range.count, {index_bits, index_bits + rank_bits - dropped_bits});
+    sorter_.sort<uint64_t>(range.count, {binning.bin_count() - 1, index_bits}, upcoming);
     if (dropped_bits != 0) settle_ties(keys, binning, index_bits);
 
     if (!job_.is_argsort) gather_home(job_.keys, side, range, index_bits);
@@ -113,8 +129,7 @@ void LeafSorter::settle_ties(Keys keys, Binning binning, unsigned index_bits) co
             const uint64_t rank = job_.kernels.rank(keys.data + index * job_.keys.element_size, keys.order);
             *word = ((rank - binning.range.low) & dropped_mask) << index_bits | index;
         }
-        if (!std::is_sorted(run, run_end))
-            sorter_.sort(run, run_end - run, {index_bits, index_bits + binning.shift});
+        if (!std::is_sorted(run, run_end)) quicksort(job_.host.instruction_set, run, run_end - run);
         run = std::adjacent_find(run_end, end, tie);
     }
 }
@@ -131,7 +146,7 @@ void LeafSorter::gather_home(const Column& column, Side side, Span range, unsign
     std::byte* from = column.at(Side::kSpare, range.first);
     if (side != Side::kSpare) std::memcpy(from, home, bytes);
 
-    const bool streams = job_.streams() && side == Side::kSpare && column.element_size <= sizeof(uint64_t);
+    const bool streams = streams_ && side == Side::kSpare && column.element_size <= sizeof(uint64_t);
     std::byte* to = streams ? sorter_.spare() : home;
     with_element_size(column.element_size, [=](auto size) {
 #pragma GCC unroll 4

@@ -10,16 +10,19 @@ class LeafSorter {
 public:
     LeafSorter(Arena& arena, const SortJob& job);
 
-    void sort(Side side, Span range) const;
+    // `next` is the range that follows, or is empty.
+    void sort(Side side, Span range, Span next) const;
 
 private:
+    Upcoming upcoming(Side side, Span range, Span next) const;
     template <class Word>
-    void sort_keys(Side side, Span range, RankRange ranks) const;
-    void sort_pairs(Side side, Span range, RankRange ranks) const;
+    void sort_keys(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const;
+    void sort_pairs(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const;
     void settle_ties(Keys keys, Binning binning, unsigned index_bits) const;
     void gather_home(const Column& column, Side side, Span range, unsigned index_bits) const;
 
     const SortJob& job_;
+    bool streams_;
     WordSorter sorter_;
 };
 

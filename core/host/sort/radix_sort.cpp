@@ -1,5 +1,6 @@
 #include "host/copy.h"
 #include "host/sort/bucket_sort.h"
+#include "host/sort/census.h"
 #include "host/sort/counting_sort.h"
 #include "host/sort/presorted.h"
 
@@ -10,6 +11,7 @@ void sort_packed(const SortJob& job) {
     const Team team(job.host, job.size / kSortElementsPerThread);
     if (finish_if_presorted(job, team)) return;
     if (suits_counting_sort(job)) return counting_sort(job, team);
+    if (finish_by_census(job, team)) return;
     bucket_sort(job, team);
 }
 

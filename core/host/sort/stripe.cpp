@@ -1,5 +1,8 @@
 #include "host/sort/stripe.h"
 
+#include "host/prefetcher.h"
+#include "host/simd/streaming.h"
+
 namespace libpar::host {
 namespace {
 
@@ -13,8 +16,8 @@ StripePartitioner::StripePartitioner(Arena& arena, const SortJob& job, size_t mo
       block_buckets_(arena.take<uint32_t>(kBlock)),
       block_positions_(arena.take(kBlock * sizeof(uint64_t))) {
     const auto column_state = [&] {
-        return ColumnState{arena.take<std::byte*>(most_buckets),
-                           job.streams() ? arena.take(most_buckets * kWriteBufferBytes) : nullptr};
+        return ColumnState{arena.take<std::byte*>(most_buckets), arena.take<uint32_t>(most_buckets),
+                           job.outgrows_cache() ? arena.take(most_buckets * kWriteBufferBytes) : nullptr};
     };
     keys_ = column_state();
     if (job.has_values()) values_ = column_state();
@@ -26,17 +29,21 @@ void StripePartitioner::count(Side side, Span stripe, const Buckets& buckets, si
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
         const size_t length = std::min(kBlock, stripe.end() - first);
         buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
-#pragma GCC unroll 4
-        for (size_t j = 0; j < length; ++j) ++counts[block_buckets[j]];
+        for_each_prefetching(job_.keys.at(side, first), job_.keys.element_size, length,
+                             [=](size_t j) { ++counts[block_buckets[j]]; });
     }
 }
 
 void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const {
+    const size_t open_lines = buckets.count * (job_.has_values() ? 2 : 1);
+    const bool streams = streaming_pays(job_.host.threads) || open_lines > kMostUnbufferedBuckets;
     const auto begin = [&](const Column& column, const ColumnState& state) {
         std::byte* out = column.at(opposite(side), 0);
-        std::byte* buffers =
-            can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out)) ? state.buffers : nullptr;
-        const ScatterTarget target{out, column.element_size, buckets.count, starts, state.next, buffers};
+        std::byte* buffers = streams && can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out))
+                                 ? state.buffers
+                                 : nullptr;
+        const ScatterTarget target{out,        column.element_size, buckets.count, starts,
+                                   state.next, state.cursors,       buffers};
         begin_scatter(target);
         return target;
     };

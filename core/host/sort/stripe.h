@@ -19,6 +19,7 @@ public:
 private:
     struct ColumnState {
         std::byte** next;
+        uint32_t* cursors;
         std::byte* buffers;
     };
 

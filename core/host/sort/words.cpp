@@ -1,126 +1,64 @@
-// Two counting passes sort on the top log2(count) + 7 bits or so, which leaves few ties. An insertion
-// pass settles those, and vqsort takes over wherever the words turn out to be too crowded.
 #include "host/sort/words.h"
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+#include <numeric>
 
 #include "host/simd/quicksort.h"
 
 namespace libpar::host {
 namespace {
 
-// The counters of a wider digit, and the lines that it writes to, would not fit in L1.
-constexpr unsigned kWidestDigit = 11;
-// With this many bits beyond log2(count), about one word in 128 ties with another.
-constexpr unsigned kExtraBits = 7;
-// Beyond this many words that tie with a typical one, or moves for each word, vqsort is faster.
-constexpr double kMostExpectedTies = 1.0;
-constexpr size_t kMostMovesPerWord = 2;
+// With no more keys than this, vqsort needs few passes, and counters would wait for each other.
+constexpr size_t kMostKeysForQuicksort = 4;
 
-struct Digit {
-    unsigned shift;
-    unsigned bits;
-    uint32_t* counters;
-
-    size_t size() const { return size_t{1} << bits; }
-};
-
-// Turns counts into first places. Returns the chance that two of the words share the digit.
-double counts_to_places(const Digit& digit, size_t count) {
-    uint32_t place = 0;
-    uint64_t squares = 0;
-    for (uint32_t* counter = digit.counters; counter != digit.counters + digit.size(); ++counter) {
-        const uint32_t own = std::exchange(*counter, place);
-        place += own;
-        squares += uint64_t{own} * own;
-    }
-    return static_cast<double>(squares - count) / static_cast<double>(count * count);
+// Whether a small sample shows that part of the range has several times its share of the words.
+template <class Word>
+bool looks_crowded(const Word* words, size_t count, Word highest) {
+    constexpr size_t kSamples = 32;
+    constexpr unsigned kCellBits = 5;
+    constexpr uint8_t kTooMany = 9;
+    const auto shift = static_cast<unsigned>(std::bit_width(static_cast<Word>(highest >> kCellBits)));
+    std::array<uint8_t, size_t{1} << kCellBits> cells{};
+    for (size_t j = 0; j < kSamples; ++j) ++cells[words[j * (count / kSamples)] >> shift];
+    return *std::ranges::max_element(cells) >= kTooMany;
 }
 
+// A stable counting sort. `room` has space for the words, and a counter for each key.
 template <class Word>
-void count_digits(const Word* __restrict words, size_t count, const Digit& low, const Digit& high) {
-    uint32_t* __restrict low_counters = low.counters;
-    uint32_t* __restrict high_counters = high.counters;
-    std::fill_n(low_counters, low.size(), 0);
-    std::fill_n(high_counters, high.size(), 0);
-    const unsigned low_shift = low.shift;
-    const unsigned high_shift = high.shift;
-    const size_t mask = low.size() - 1;
-#pragma GCC unroll 4
-    for (size_t j = 0; j < count; ++j) {
-        const Word word = words[j];
-        ++low_counters[(word >> low_shift) & mask];
-        ++high_counters[word >> high_shift];
-    }
-}
-
-template <class Word>
-void move_by_digit(const Word* __restrict from, size_t count, const Digit& digit, Word* __restrict to) {
-    uint32_t* __restrict places = digit.counters;
-    const unsigned shift = digit.shift;
-    const size_t mask = digit.size() - 1;
-#pragma GCC unroll 4
-    for (size_t j = 0; j < count; ++j) {
-        const Word word = from[j];
-        to[places[(word >> shift) & mask]++] = word;
-    }
-}
-
-// False if it gave up, with the words in some order.
-template <class Word>
-bool insert_strays(Word* words, size_t count) {
-    size_t moves = 0;
-    for (size_t j = 1; j < count; ++j) {
-        const Word word = words[j];
-        if (words[j - 1] <= word) [[likely]] {
-            continue;
-        }
-        size_t place = j;
-        for (; place > 0 && words[place - 1] > word; --place) words[place] = words[place - 1];
-        words[place] = word;
-        moves += j - place;
-        if (moves > kMostMovesPerWord * count) return false;
-    }
-    return true;
+void move_by_key(Word* __restrict words, size_t count, WordLayout layout, std::byte* room) {
+    Word* __restrict const copy = std::copy_n(words, count, reinterpret_cast<Word*>(room)) - count;
+    auto* __restrict const places = reinterpret_cast<uint32_t*>(copy + count);
+    std::fill_n(places, layout.highest_key + 1, 0);
+    for (size_t j = 0; j < count; ++j) ++places[copy[j] >> layout.index_bits];
+    std::exclusive_scan(places, places + layout.highest_key + 1, places, uint32_t{0});
+    for (size_t j = 0; j < count; ++j) words[places[copy[j] >> layout.index_bits]++] = copy[j];
 }
 
 }  // namespace
 
 WordSorter::WordSorter(Arena& arena, size_t capacity, size_t word_size, InstructionSet instruction_set)
-    : instruction_set_(instruction_set),
-      words_(arena.take(capacity * word_size)),
-      spare_(arena.take(capacity * word_size)),
-      counters_(arena.take<uint32_t>(capacity < kFewestRadixWords64 ? 0 : size_t{2} << kWidestDigit)) {}
+    : words_(arena.take((capacity + kSlotsPerBin) * word_size)),
+      memory_(arena, capacity, word_size, instruction_set) {}
 
 template <class Word>
-void WordSorter::sort(Word* range, size_t count, BitRange key) const {
-    static_assert(kFewestRadixWords64 <= kFewestRadixWords32);
-    if (count < (sizeof(Word) == 4 ? kFewestRadixWords32 : kFewestRadixWords64))
-        return quicksort(instruction_set_, range, count);
-
-    const unsigned key_bits = key.high - key.low;
-    // A few more bits are cheaper than the insertion pass that they make needless.
-    const unsigned wanted_bits = static_cast<unsigned>(std::bit_width(count)) + kExtraBits;
-    const bool takes_all = key_bits <= std::min(wanted_bits + 2, 2 * kWidestDigit);
-    const unsigned bits = takes_all ? key_bits : std::min(wanted_bits, 2 * kWidestDigit);
-    const Digit low{key.high - bits, bits / 2, counters_};
-    const Digit high{low.shift + low.bits, bits - low.bits, counters_ + (size_t{1} << kWidestDigit)};
-
-    count_digits(range, count, low, high);
-    const double ties =
-        static_cast<double>(count) * counts_to_places(low, count) * counts_to_places(high, count);
-    if (takes_all || ties <= kMostExpectedTies) {
-        auto* spare = reinterpret_cast<Word*>(spare_);
-        move_by_digit(range, count, low, spare);
-        move_by_digit(spare, count, high, range);
-        if (takes_all || insert_strays(range, count)) return;
+void WordSorter::sort(size_t count, WordLayout layout, const Upcoming& upcoming) const {
+    Word* const all = words<Word>();
+    const SlotSorts<Word>& sorts = slot_sorts<Word>(memory_.instruction_set);
+    const auto highest = static_cast<Word>(((layout.highest_key + 1) << layout.index_bits) - 1);
+    if (layout.highest_key < count) {
+        if (layout.index_bits != 0) return move_by_key(all, count, layout, spare());
+        if (layout.highest_key >= kMostKeysForQuicksort)
+            return sorts.by_tally(all, count, highest, reinterpret_cast<uint32_t*>(spare()));
+    } else if (count >= (sizeof(Word) == 4 ? kFewestBinnedWords32 : kFewestBinnedWords64) &&
+               sorts.by_bins != nullptr && !looks_crowded(all, count, highest) &&
+               sorts.by_bins(all, count, highest, memory_, upcoming)) {
+        return;
     }
-    quicksort(instruction_set_, range, count);
+    quicksort(memory_.instruction_set, all, count);
 }
 
-template void WordSorter::sort(uint32_t*, size_t, BitRange) const;
-template void WordSorter::sort(uint64_t*, size_t, BitRange) const;
+template void WordSorter::sort<uint32_t>(size_t, WordLayout, const Upcoming&) const;
+template void WordSorter::sort<uint64_t>(size_t, WordLayout, const Upcoming&) const;
 
 }  // namespace libpar::host

@@ -1,17 +1,16 @@
 #pragma once
 
-#include "host/arena.h"
-#include "host/instruction_set.h"
+#include "host/simd/slot_sort.h"
 
 namespace libpar::host {
 
-// Bits of a word, from `low` up to but not including `high`.
-struct BitRange {
-    unsigned low;
-    unsigned high;
+// Each word is a key of at most `highest_key`, above `index_bits` bits that rise from word to word.
+struct WordLayout {
+    uint64_t highest_key;
+    unsigned index_bits;
 };
 
-// Sorts unsigned words that fit in the cache, on one thread.
+// Sorts unsigned words that fit in the cache, on one thread, in whichever way suits them.
 class WordSorter {
 public:
     WordSorter(Arena& arena, size_t capacity, size_t word_size, InstructionSet instruction_set);
@@ -22,17 +21,15 @@ public:
     }
 
     // As large as words(), and free between sorts.
-    std::byte* spare() const { return spare_; }
+    std::byte* spare() const { return memory_.slots; }
 
-    // `range` is part of words(). Its words are 0 above `key`, and those with equal keys are in order.
+    // Sorts the first `count` of words().
     template <class Word>
-    void sort(Word* range, size_t count, BitRange key) const;
+    void sort(size_t count, WordLayout layout, const Upcoming& upcoming) const;
 
 private:
-    InstructionSet instruction_set_;
     std::byte* words_;
-    std::byte* spare_;
-    uint32_t* counters_;
+    SlotMemory memory_;
 };
 
 }  // namespace libpar::host
