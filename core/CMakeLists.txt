@@ -53,6 +53,9 @@ target_compile_definitions(par PRIVATE
     HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C HWY_IS_DEBUG_BUILD=0)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ would clear each call's structs with `rep stos`, which is slow to start.
+    check_cxx_compiler_flag(-mstringop-strategy=libcall PAR_HAS_STRINGOP_STRATEGY)
+    target_compile_options(par PRIVATE $<$<BOOL:${PAR_HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
     # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
     set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
 endif()

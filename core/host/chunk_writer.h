@@ -17,6 +17,7 @@ public:
     ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead, const Host& host);
 
     bool streams() const { return streams_; }
+    bool is_buffered() const { return buffered_; }
 
     // Where to make the chunk's elements, packed.
     std::byte* begin(Span chunk);

@@ -1,6 +1,7 @@
 #include "host/combiner.h"
 
 #include "host/callbacks.h"
+#include "host/source.h"
 
 namespace libpar::host {
 
@@ -18,8 +19,17 @@ Tiling::Tiling(const Host& host, const Request& request)
     }
 }
 
+const BuiltinKernels* kernels_for_one_block(const Host& host, const Request& request, const Tiling& tiling) {
+    if (request.size > tiling.block || request.combine.builtin == 0 || !Source::is_direct(request) ||
+        uses_tree_kernels(host, request))
+        return nullptr;
+    return &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
+}
+
 Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
     : tiling_(host, request),
+      prefetch_distance_(
+          request.size >= kFewestPrefetchedElements && Source::is_direct(request) ? kPrefetchedBytes : 0),
       block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), request.size) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
       callback_(request.combine.combine_callback) {
@@ -41,9 +51,10 @@ bool Combiner::is_exact(const Request& request) {
     return request.combine.builtin != 0 && is_integer(request.outputs[0].type);
 }
 
-void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total) {
+void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total, size_t prefetch_distance) {
     if (builtin_ != nullptr)
-        return (has_tree_order_ ? builtin_->reduce_tree : builtin_->reduce)(in, count, total);
+        return has_tree_order_ ? builtin_->reduce_tree(in, count, total)
+                               : builtin_->reduce_ahead(in, count, total, prefetch_distance);
     if (expression_) return expression_->reduce(in, count, total);
     fold_by_callback(nullptr, in, nullptr, count);
     std::memcpy(total, running_, tiling_.element_size);
@@ -51,7 +62,7 @@ void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total)
 
 void Combiner::total_block(const std::byte* in, size_t count, size_t position) {
     std::byte* total = block_totals_ + position * tiling_.element_size;
-    if (trees_ == nullptr) return reduce_block(in, count, total);
+    if (trees_ == nullptr) return reduce_block(in, count, total, prefetch_distance_);
     builtin_->build_tree(in, count, tree(position), total);
 }
 

@@ -30,6 +30,10 @@ struct Tiling {
     size_t chunk;
 };
 
+// Null unless one call of a built-in's kernel does a whole scan or reduce. Setting up for more would take a
+// short call longer than its work.
+const BuiltinKernels* kernels_for_one_block(const Host& host, const Request& request, const Tiling& tiling);
+
 // The request's combine operator, of any kind, for one thread. Operands keep their order unless it is
 // a built-in. All elements are packed and have the accumulator's type.
 class Combiner {
@@ -43,7 +47,7 @@ public:
     bool has_tree_order() const { return has_tree_order_; }
 
     // `count` is from 1 to a block. `total` may be the first element of `in`.
-    void reduce_block(const std::byte* in, size_t count, std::byte* total);
+    void reduce_block(const std::byte* in, size_t count, std::byte* total, size_t prefetch_distance = 0);
 
     // Reduces the blocks of a chunk, and then their totals. read(span) gives a block's elements.
     template <class Read>
@@ -62,6 +66,13 @@ public:
     // Not for the tree order.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
 
+    // Whether scan_block can take memory to prefetch, as here.
+    bool prefetches_in_scan() const { return builtin_ != nullptr && !has_tree_order_; }
+    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                    Ahead ahead) const {
+        builtin_->scan_ahead(in, out, count, carry, ahead);
+    }
+
     // The same for the tree order. Of a whole block it also gives the total, since the last result depends
     // on where the block lies in the tree.
     void scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
@@ -78,6 +89,7 @@ private:
     void fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count);
 
     Tiling tiling_;
+    size_t prefetch_distance_;  // in the blocks of a chunk
     std::byte* block_totals_;
     std::byte* pair_;
     // One of these three kinds.

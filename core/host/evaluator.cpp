@@ -81,6 +81,9 @@ void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* st
 
 void Evaluator::evaluate(std::span<const par_array> inputs, Span elements, std::byte* out) {
     const Step& last = program_.block_steps.back();
+    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
+        return input.size >= kFewestPrefetchedElements && is_packed(input);
+    });
     const size_t in_groups = elements.count / kGroupElements * kGroupElements;
     for (size_t done = 0; done < in_groups; done += program_.block) {
         const Span block{elements.first + done, std::min(program_.block, in_groups - done)};
@@ -93,14 +96,25 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements, std::
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
-    for (const Step& step : program_.block_steps) {
+    const std::span<const Step> steps = program_.block_steps;
+    const auto place_of = [&](const Step& step) { return &step == &steps.back() ? out : buffer_of(step); };
+    for (size_t index = 0; index < steps.size(); ++index) {
+        const Step& step = steps[index];
+        const Chain* chain = step.chain ? &program_.chains[*step.chain] : nullptr;
+        if (chain != nullptr && chain->kernel[instruction_set_] != nullptr) {
+            for (const Step& linked : steps.subspan(index, chain->steps))
+                values_[linked.result] = {place_of(linked), kGroupElements * linked.element_size};
+            chain->kernel[instruction_set_](prefetches_ ? chain->links : chain->links_in_cache, values_,
+                                            divide_up(block.count, kGroupElements));
+            index += chain->steps - 1;
+            continue;
+        }
         const Span needed{block.first, step.first_element_only ? 1 : block.count};
-        std::byte* buffer = &step == &program_.block_steps.back() ? out : buffer_of(step);
-        const std::byte* result = buffer;
+        const std::byte* result = place_of(step);
         if (step.kind == Step::Kind::kKernel) {
-            run_kernel(step, needed.count, buffer);
+            run_kernel(step, needed.count, place_of(step));
         } else {
-            result = read(step, inputs, needed, buffer);
+            result = read(step, inputs, needed, place_of(step));
         }
         values_[step.result] = {result, kGroupElements * step.element_size};
     }

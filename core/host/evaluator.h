@@ -27,6 +27,7 @@ private:
     size_t buffer_bytes_;
     std::byte* buffers_;
     Operand* values_;
+    bool prefetches_ = false;
 };
 
 }  // namespace libpar::host

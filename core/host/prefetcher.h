@@ -9,6 +9,10 @@
 
 namespace libpar::host {
 
+[[gnu::always_inline]] inline void prefetch_to_l1(const std::byte* first, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes) __builtin_prefetch(first + offset);
+}
+
 [[gnu::always_inline]] inline void prefetch_to_l2(const std::byte* first, size_t bytes) {
     for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes)
         __builtin_prefetch(first + offset, 0, 2);

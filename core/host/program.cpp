@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <span>
 
+#include "host/chains.h"
 #include "host/tuning.h"
 
 namespace libpar::host {
@@ -16,7 +18,7 @@ using expr::Op;
 // How a value changes from one element to the next.
 enum class Variation : uint8_t { kUniform, kConsecutive, kArbitrary };
 
-std::span<const NodeId> operands_of(const auto& node) { return {node.operands.data(), node.operand_count}; }
+std::span<const NodeId> operands_of(const Node& node) { return {node.operands.data(), node.operand_count}; }
 
 Variation variation_of(const Node& node, const std::vector<Variation>& known, size_t input_count) {
     if (node.op == Op::kIndex) return Variation::kConsecutive;
@@ -76,7 +78,7 @@ void skip_unread_elements(Program& program) {
     for (auto step = program.block_steps.rbegin(); step != program.block_steps.rend(); ++step) {
         step->first_element_only = !read_whole[step->result];
         if (step->first_element_only || step->kind == Step::Kind::kShiftedInput) continue;
-        for (const NodeId operand : operands_of(*step)) read_whole[operand] = true;
+        for (const NodeId operand : step->read_values()) read_whole[operand] = true;
     }
 }
 
@@ -84,7 +86,7 @@ void skip_unread_elements(Program& program) {
 void assign_buffers(Program& program) {
     std::vector<size_t> reads_left(program.value_count());
     for (const Step& step : program.block_steps) {
-        for (const NodeId operand : operands_of(step)) ++reads_left[operand];
+        for (const NodeId operand : step.read_values()) ++reads_left[operand];
     }
     std::vector<std::optional<uint32_t>> buffer_of(program.value_count());
     std::vector<uint32_t> free_buffers;
@@ -95,10 +97,22 @@ void assign_buffers(Program& program) {
         free_buffers.pop_back();
         buffer_of[step.result] = step.buffer;
         program.widest_element = std::max<size_t>(program.widest_element, step.element_size);
-        for (const NodeId operand : operands_of(step)) {
+        for (const NodeId operand : step.read_values()) {
             if (--reads_left[operand] == 0 && buffer_of[operand]) free_buffers.push_back(*buffer_of[operand]);
         }
     }
+}
+
+// For each element, of the buffers that are written in every block. Packed inputs are read in place.
+size_t busy_bytes(const Program& program) {
+    std::vector<size_t> bytes(program.buffer_count);
+    for (const Step& step : program.block_steps) {
+        if (step.first_element_only || step.kind == Step::Kind::kInput ||
+            step.kind == Step::Kind::kShiftedInput)
+            continue;
+        bytes[step.buffer] = std::max<size_t>(bytes[step.buffer], step.element_size);
+    }
+    return std::reduce(bytes.begin(), bytes.end());
 }
 
 }  // namespace
@@ -122,8 +136,9 @@ Program compile(const expr::TypedTree& tree) {
                                        .kernel = conversion_kernel(type, type)});
     }
     skip_unread_elements(program);
+    form_chains(program, tree);
     assign_buffers(program);
-    const size_t fitting = kExpressionCacheBytes / (program.buffer_count * program.widest_element);
+    const size_t fitting = kExpressionCacheBytes / busy_bytes(program);
     program.block = std::clamp(std::bit_floor(fitting), kGroupElements, kLongestExpressionBlock);
     return program;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "expr/tree.h"
-#include "host/simd/elementwise.h"
+#include "host/simd/chain.h"
 
 namespace libpar::host {
 
@@ -28,12 +28,24 @@ struct Step {
     uint32_t buffer = 0;  // where a block step's result is kept, unless it can be read in place
     uint64_t value = 0;
     PerInstructionSet<Kernel> kernel{};
+    std::optional<uint32_t> chain{};  // that starts here
+
+    std::span<const expr::NodeId> read_values() const { return {operands.data(), operand_count}; }
+};
+
+// Does several block steps in one loop. Only the results that are read from memory reach their buffers.
+struct Chain {
+    size_t steps;
+    PerInstructionSet<ChainKernel> kernel;
+    std::vector<Link> links{};
+    std::vector<Link> links_in_cache{};  // the same, without prefetches
 };
 
 // A typed tree as vector loops.
 struct Program {
     std::vector<Step> uniform_steps;  // the same for all elements, so they run once
     std::vector<Step> block_steps;    // the last is a kernel, and gives the result
+    std::vector<Chain> chains;
     size_t buffer_count = 0;
     size_t widest_element = 0;
     size_t block = 0;  // elements, in whole groups

@@ -35,7 +35,8 @@ struct Rank {
     // A float's sign and magnitude become two's complement, and it is then ranked as a signed integer.
     [[gnu::always_inline]] static constexpr Bits rank_of(Bits bits, Bits flip) {
         const Bits as_integer = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
-        return is_nan(bits) ? kAllOnes : as_integer ^ flip;
+        // Without a choice, which would keep g++ from vectorising a search for the least rank.
+        return static_cast<Bits>((as_integer ^ flip) | (0 - static_cast<Bits>(is_nan(bits))));
     }
 };
 

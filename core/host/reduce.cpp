@@ -1,5 +1,6 @@
 // Blocks, then chunks, then the chunks' totals are reduced, so a float sum is a tree.
 #include "host/combiner.h"
+#include "host/regions.h"
 #include "host/source.h"
 
 namespace libpar::host {
@@ -21,14 +22,6 @@ struct Worker {
     std::byte* buffer;
 };
 
-struct Workspace {
-    Workspace(Arena& arena, size_t total_bytes, size_t workers, size_t worker_bytes)
-        : totals(arena.take(total_bytes)), memory(arena, workers, worker_bytes) {}
-
-    std::byte* totals;
-    WorkerMemory memory;
-};
-
 // Leaves the result in the first element.
 void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals, size_t count) {
     for (; count > 1; count = divide_up(count, tiling.block)) {
@@ -40,38 +33,64 @@ void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals
     }
 }
 
+class Reduce {
+public:
+    Reduce(Arena& arena, const Host& host, const Request& request, const Tiling& tiling, const Team& team,
+           size_t worker_bytes)
+        : host_(host),
+          request_(request),
+          tiling_(tiling),
+          chunks_(divide_up(request.size, tiling.chunk)),
+          regions_(arena, team, chunks_),
+          totals_(arena.take(chunks_ * tiling.element_size)),
+          memory_(arena, regions_.workers(), worker_bytes) {}
+
+    void run() const {
+        regions_.share([&](const auto& for_each_chunk, uint32_t index) {
+            Arena own = memory_.of(index);
+            Worker worker(own, host_, request_, tiling_);
+            for_each_chunk([&](size_t chunk) {
+                worker.reduce(piece(request_.size, tiling_.chunk, chunk),
+                              totals_ + chunk * tiling_.element_size);
+            });
+        });
+        if (chunks_ > 1 || request_.init != nullptr) {
+            Arena reused = memory_.of(0);
+            Combiner combiner(reused, host_, request_);
+            reduce_in_place(combiner, tiling_, totals_, chunks_);
+            if (request_.init != nullptr)
+                combiner.combine(static_cast<const std::byte*>(request_.init), totals_, totals_);
+        }
+        std::memcpy(request_.outputs[0].data, totals_, tiling_.element_size);
+    }
+
+private:
+    const Host& host_;
+    const Request& request_;
+    const Tiling& tiling_;
+    size_t chunks_;
+    Regions regions_;
+    std::byte* totals_;
+    WorkerMemory memory_;
+};
+
 }  // namespace
 
 void reduce(const Host& host, const Request& request) {
-    const par_array& out = request.outputs[0];
+    std::byte* const out = element(request.outputs[0], 0);
     const Tiling tiling(host, request);
     if (request.size == 0) {
-        std::memmove(out.data, request.init, tiling.element_size);
-        return;
+        std::memmove(out, request.init, tiling.element_size);
+    } else if (const BuiltinKernels* kernels = kernels_for_one_block(host, request, tiling)) {
+        alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> total{};
+        kernels->reduce(element(request.inputs[0], 0), request.size, total.data());
+        if (request.init != nullptr)
+            kernels->combine(static_cast<const std::byte*>(request.init), total.data(), total.data());
+        std::memcpy(out, total.data(), tiling.element_size);
+    } else {
+        run_in_scratch<Reduce>(host.scratch, host, request, tiling, team_for_pass(host, request, 0),
+                               measure<Worker>(host, request, tiling));
     }
-    const size_t chunks = divide_up(request.size, tiling.chunk);
-    const Team team = team_for_pass(host, request, 0).limited_to(chunks);
-    const size_t total_bytes = chunks * tiling.element_size;
-    const size_t worker_bytes = measure<Worker>(host, request, tiling);
-    Scratch scratch(host.scratch, measure<Workspace>(total_bytes, team.size(), worker_bytes));
-    Arena arena(scratch.data());
-    const Workspace workspace(arena, total_bytes, team.size(), worker_bytes);
-
-    team.share(chunks, [&](WorkQueue& queue, uint32_t index) {
-        Arena own = workspace.memory.of(index);
-        Worker worker(own, host, request, tiling);
-        while (const auto item = queue.take()) {
-            worker.reduce(piece(request.size, tiling.chunk, *item),
-                          workspace.totals + *item * tiling.element_size);
-        }
-    });
-
-    Arena reused = workspace.memory.of(0);
-    Combiner combiner(reused, host, request);
-    reduce_in_place(combiner, tiling, workspace.totals, chunks);
-    if (request.init != nullptr)
-        combiner.combine(static_cast<const std::byte*>(request.init), workspace.totals, workspace.totals);
-    std::memcpy(out.data, workspace.totals, tiling.element_size);
 }
 
 }  // namespace libpar::host

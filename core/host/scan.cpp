@@ -70,7 +70,14 @@ private:
         return true;
     }
 
-    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
+    // It prefetches the elements `next`.
+    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, Span next) {
+        if (next.count == count && combiner_.prefetches_in_scan() && Source::is_direct(request_)) {
+            const std::byte* later_out = writer_.is_buffered() ? out : out + kPrefetchedBytes;
+            return combiner_.scan_block(in, out, count, carry,
+                                        {element(request_.inputs[0], next.first), later_out});
+        }
+        if (next.count != 0) source_.prefetch(next);
         if (!tree_) return combiner_.scan_block(in, out, count, carry);
         combiner_.scan_tree_block(in, out, count, carry, tree_->next_total());
         if (count != tiling_.block) return;
@@ -86,11 +93,11 @@ private:
         if (exclusive_) out = static_cast<std::byte*>(std::memcpy(out, carry, size)) + size;
         for (size_t done = 0; done < chunk.count; done += tiling_.block) {
             const size_t count = std::min(tiling_.block, chunk.count - done);
-            if (done < next_chunk.count)
-                source_.prefetch({next_chunk.first + done, std::min(count, next_chunk.count - done)});
+            const Span next{next_chunk.first + done,
+                            std::min(count, next_chunk.count - std::min(done, next_chunk.count))};
             // No result of an exclusive scan has the last element in it, and a callback might fail on it.
             const size_t used = exclusive_ && chunk.first + done + count == request_.size ? count - 1 : count;
-            if (used != 0) scan_block(in + done * size, out + done * size, used, carry);
+            if (used != 0) scan_block(in + done * size, out + done * size, used, carry, next);
             carry = out + (done + count - 1) * size;
             writer_.commit(done + count);
         }
@@ -147,6 +154,12 @@ private:
 
 void scan(const Host& host, const Request& request) {
     const Tiling tiling(host, request);
+    const par_array& out = request.outputs[0];
+    if (request.algorithm == Algorithm::kInclusiveScan && is_packed(out)) {
+        if (const BuiltinKernels* kernels = kernels_for_one_block(host, request, tiling))
+            return kernels->scan(element(request.inputs[0], 0), element(out, 0), request.size,
+                                 static_cast<const std::byte*>(request.init));
+    }
     const size_t chunks = divide_up(request.size, tiling.chunk);
     const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);
     run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request, nullptr));

@@ -2,6 +2,7 @@
 
 #include "host/callbacks.h"
 #include "host/copy.h"
+#include "host/prefetcher.h"
 
 namespace libpar::host {
 namespace {
@@ -77,10 +78,7 @@ void Source::prefetch(Span elements) const {
     for (size_t k = 0; k < request_.inputs.size(); ++k) {
         const par_array& input = request_.inputs[k];
         if (!is_packed(input) || request_.map.only_indexes(k)) continue;
-        const std::byte* first = element(input, elements.first);
-        const size_t bytes = elements.count * size_of(input.type);
-        for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes)
-            __builtin_prefetch(first + offset, 0, 2);
+        prefetch_to_l2(element(input, elements.first), elements.count * size_of(input.type));
     }
 }
 

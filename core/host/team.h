@@ -95,7 +95,8 @@ private:
 
 // A team for a pass that is bound by memory.
 inline Team team_for_traffic(const Host& host, size_t elements, size_t bytes_each) {
-    return {host, elements / divide_up(kBytesPerThread, bytes_each)};
+    size_t bytes = 0;
+    return {host, __builtin_mul_overflow(elements, bytes_each, &bytes) ? SIZE_MAX : bytes / kBytesPerThread};
 }
 
 }  // namespace libpar::host

@@ -36,6 +36,8 @@ inline constexpr size_t kPrefetchedPieces = 4;
 inline constexpr size_t kMostStepsInShortPieces = 16;
 // A pass asks for its input this far ahead, which covers memory's latency.
 inline constexpr size_t kPrefetchedBytes = 2048;
+// Fewer are probably in L1. Asking for memory past their end is slow where it has never been touched.
+inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
 // A wait for a running thread is over within this many pauses; after them, the thread is not running.
 inline constexpr size_t kSpinsBeforeYield = 256;
 

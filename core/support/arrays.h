@@ -11,6 +11,8 @@
 namespace libpar {
 
 constexpr size_t divide_up(size_t value, size_t divisor) {
+    // A short call would notice a 64-bit division, which takes some processors 90 cycles.
+    if (!__builtin_constant_p(divisor) && value <= divisor) return value != 0 ? 1 : 0;
     return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
 constexpr size_t round_up(size_t value, size_t multiple) { return divide_up(value, multiple) * multiple; }

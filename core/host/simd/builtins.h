@@ -8,10 +8,26 @@
 
 namespace libpar::host {
 
+// What a scan prefetches as it goes: as many bytes at each address as it reads and writes.
+struct Ahead {
+    const std::byte* in;
+    const std::byte* out;
+};
+
 // As Combiner's functions. The order of operations is the same for every instruction set.
 struct BuiltinKernels {
-    void (*reduce)(const std::byte* in, size_t count, std::byte* total);
-    void (*scan)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+    void reduce(const std::byte* in, size_t count, std::byte* total) const {
+        reduce_ahead(in, count, total, 0);
+    }
+    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) const {
+        scan_ahead(in, out, count, carry, {in, out});
+    }
+
+    // It prefetches the input `ahead` bytes further on, since the processor's own prefetching stops at each
+    // page.
+    void (*reduce_ahead)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
+    void (*scan_ahead)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                       Ahead ahead);
     void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
     // In the tree order. Null where the order does not show in the result.
     void (*reduce_tree)(const std::byte* in, size_t count, std::byte* total);

@@ -5,6 +5,7 @@
 #define LIBPAR_REDUCE_BLOCK_INL_H
 #endif
 
+#include "host/prefetcher.h"
 #include "host/simd/vector_ops-inl.h"
 #include "host/tuning.h"
 
@@ -27,7 +28,7 @@ HWY_INLINE T fold_halves(T* lanes) {
 
 // Lane j is the total of the j-th elements of the rows.
 template <Op kOp, class T>
-HWY_INLINE void reduce_rows(const T* in, size_t rows, ReduceLanes<T>& lanes) {
+HWY_INLINE void reduce_rows(const T* in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
     if constexpr (has_vector_form<kOp, T>()) {
         const hn::ScalableTag<T> d;
@@ -36,6 +37,7 @@ HWY_INLINE void reduce_rows(const T* in, size_t rows, ReduceLanes<T>& lanes) {
                                                      // compiled for the baseline
         for (size_t k = 0; k < kRow / kLanes; ++k) totals[k] = hn::LoadU(d, in + k * kLanes);
         for (size_t row = 1; row < rows; ++row) {
+            prefetch_to_l1(reinterpret_cast<const std::byte*>(in + row * kRow) + ahead, kReduceLaneBytes);
             for (size_t k = 0; k < kRow / kLanes; ++k) {
                 totals[k] = apply_to_vectors<kOp>(totals[k], hn::LoadU(d, in + row * kRow + k * kLanes));
             }
@@ -50,16 +52,50 @@ HWY_INLINE void reduce_rows(const T* in, size_t rows, ReduceLanes<T>& lanes) {
     }
 }
 
+// The processor's own minimum or maximum is exact unless it meets a NaN, which a sum shows, or ends at a
+// zero. It returns 0 in both cases.
 template <Op kOp, class T>
-void reduce_block(const std::byte* in_bytes, size_t count, std::byte* total_bytes) {
+HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
+    constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
+    const hn::ScalableTag<T> d;
+    constexpr size_t kLanes = hn::MaxLanes(d);
+    auto extremes = hn::LoadU(d, in);
+    auto sums = hn::Zero(d);
+    for (size_t row = 0; row < rows; ++row, in += kRow) {
+        prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + ahead, kReduceLaneBytes);
+        auto extreme = hn::LoadU(d, in);
+        auto sum = extreme;
+        for (size_t k = kLanes; k < kRow; k += kLanes) {
+            const auto next = hn::LoadU(d, in + k);
+            extreme = kOp == Op::kMin ? hn::Min(extreme, next) : hn::Max(extreme, next);
+            sum = hn::Add(sum, next);
+        }
+        extremes = kOp == Op::kMin ? hn::Min(extremes, extreme) : hn::Max(extremes, extreme);
+        sums = hn::Add(sums, sum);
+    }
+    if (!hn::AllTrue(d, hn::Eq(sums, sums))) return 0;
+    return hn::GetLane(kOp == Op::kMin ? hn::MinOfLanes(d, extremes) : hn::MaxOfLanes(d, extremes));
+}
+
+template <Op kOp, class T>
+HWY_INLINE T total_of_rows(const T* in, size_t rows, size_t ahead) {
+    if constexpr (has_vector_form<kOp, T>() && std::is_floating_point_v<T> &&
+                  (kOp == Op::kMin || kOp == Op::kMax)) {
+        if (const T extreme = plain_extreme<kOp>(in, rows, ahead); extreme != 0) return extreme;
+    }
+    ReduceLanes<T> lanes;
+    reduce_rows<kOp>(in, rows, ahead, lanes);
+    return fold_halves<kOp, kReduceLaneBytes / sizeof(T)>(lanes.data());
+}
+
+template <Op kOp, class T>
+void reduce_block(const std::byte* in_bytes, size_t count, std::byte* total_bytes, size_t ahead) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     T total = in[0];
     size_t done = 1;
     if (count >= kRow) {
-        ReduceLanes<T> lanes;
-        reduce_rows<kOp>(in, count / kRow, lanes);
-        total = fold_halves<kOp, kRow>(lanes.data());
+        total = total_of_rows<kOp>(in, count / kRow, ahead);
         done = count / kRow * kRow;
     }
     for (; done < count; ++done) total = expr::apply<kOp>(total, in[done]);

@@ -8,6 +8,8 @@
 #define LIBPAR_SCAN_BLOCK_INL_H
 #endif
 
+#include "host/prefetcher.h"
+#include "host/simd/builtins.h"
 #include "host/simd/vector_ops-inl.h"
 #include "host/tuning.h"
 #include "support/arrays.h"
@@ -68,13 +70,20 @@ HWY_INLINE V spread_last(D d, V values) {
 
 // Returns the total of the groups.
 template <Op kOp, class T>
-HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry) {
+HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, Ahead ahead) {
     constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const hn::CappedTag<T, kGroup> d;
     const auto neutrals = hn::Set(d, neutral<kOp, T>());
     const auto carries = hn::Set(d, carry);
     auto running = neutrals;
+#pragma GCC unroll 2
     for (size_t j = 0; j < count; j += kGroup) {
+        // A group is half a line, so the two take turns.
+        if (j / kGroup % 2 == 0) {
+            prefetch_to_l2(ahead.in + j * sizeof(T), 1);
+        } else {
+            prefetch_to_l1(ahead.out + j * sizeof(T), 1);
+        }
         auto prefix = scan_halves<kOp, sizeof(T)>(d, hn::LoadU(d, in + j), neutrals);
         if constexpr (hn::MaxLanes(d) == kGroup) {
             prefix = apply_to_vectors<kOp>(hn::ConcatLowerLower(d, spread_last(d, prefix), neutrals), prefix);
@@ -96,7 +105,8 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry) {
 #endif
 
 template <Op kOp, class T>
-void scan_block(const std::byte* in_bytes, std::byte* out_bytes, size_t count, const std::byte* carry_bytes) {
+void scan_block(const std::byte* in_bytes, std::byte* out_bytes, size_t count, const std::byte* carry_bytes,
+                [[maybe_unused]] Ahead ahead) {
     constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     auto* out = reinterpret_cast<T*>(out_bytes);
@@ -105,7 +115,8 @@ void scan_block(const std::byte* in_bytes, std::byte* out_bytes, size_t count, c
     const size_t in_groups = count / kGroup * kGroup;
     size_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
-    if constexpr (has_vector_form<kOp, T>()) running = scan_groups<kOp>(in, out, done = in_groups, carry);
+    if constexpr (has_vector_form<kOp, T>())
+        running = scan_groups<kOp>(in, out, done = in_groups, carry, ahead);
 #endif
     for (; done < in_groups; done += kGroup) scan_group<kOp>(in + done, out + done, kGroup, carry, running);
     if (done < count) scan_group<kOp>(in + done, out + done, count - done, carry, running);

@@ -1,0 +1,167 @@
+#include "host/simd/chain.h"
+
+#include "host/prefetcher.h"
+#include "host/simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/simd/chain.cpp"
+#include <hwy/foreach_target.h>
+
+#include "host/simd/vector_ops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace libpar::host::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET != HWY_SCALAR
+
+// T is a float or unsigned.
+template <class T, size_t kVectors>
+class Strip {
+    using D = hn::CappedTag<T, kGroupElements>;
+    static constexpr size_t kLanes = hn::MaxLanes(D());
+    enum class Order : uint8_t { kStripFirst, kValueFirst };
+
+public:
+    static constexpr size_t kLength = kVectors * kLanes;
+
+    static HWY_INLINE void run(std::span<const Link> links, const Operand* values, size_t first) {
+        Strip strip;
+        strip.load_uniform(hn::Zero(D()));
+        for (const Link link : links)
+            strip.follow(link.action, reinterpret_cast<const T*>(values[link.value].data), first);
+    }
+
+private:
+    HWY_INLINE void follow(Link::Action action, const T* value, size_t first) {
+        using enum Link::Action;
+        switch (action) {
+            // What is stored is a step's result, which is in a buffer or the output.
+            case kStore: return store(const_cast<T*>(value) + first);
+            case kPrefetch: return prefetch(value + first, 0);
+            case kPrefetchAhead: return prefetch(value + first, kPrefetchedBytes);
+            case kLoad: return load(value + first);
+            case kLoadUniform: return load_uniform(hn::Set(D(), *value));
+            case kAdd: return with_array<Op::kAdd>(value + first);
+            case kAddUniform: return with_uniform<Op::kAdd>(*value);
+            case kSubtract: return with_array<Op::kSubtract>(value + first);
+            case kSubtractUniform: return with_uniform<Op::kSubtract>(*value);
+            case kSubtractFrom: return with_array<Op::kSubtract, Order::kValueFirst>(value + first);
+            case kSubtractFromUniform: return with_uniform<Op::kSubtract, Order::kValueFirst>(*value);
+            case kMultiply: return with_array<Op::kMultiply>(value + first);
+            case kMultiplyUniform: return with_uniform<Op::kMultiply>(*value);
+            case kDivide: return with_array<Op::kDivide>(value + first);
+            case kDivideUniform: return with_uniform<Op::kDivide>(*value);
+            case kDivideInto: return with_array<Op::kDivide, Order::kValueFirst>(value + first);
+            case kDivideIntoUniform: return with_uniform<Op::kDivide, Order::kValueFirst>(*value);
+            case kAnd: return with_array<Op::kBitAnd>(value + first);
+            case kAndUniform: return with_uniform<Op::kBitAnd>(*value);
+            case kOr: return with_array<Op::kBitOr>(value + first);
+            case kOrUniform: return with_uniform<Op::kBitOr>(*value);
+            case kXor: return with_array<Op::kBitXor>(value + first);
+            case kXorUniform: return with_uniform<Op::kBitXor>(*value);
+            case kShiftLeftUniform: return shift<Op::kShiftLeft, D>(*value);
+            case kShiftRightUniform: return shift<Op::kShiftRight, D>(*value);
+            case kShiftRightSignedUniform: return shift<Op::kShiftRight, hn::RebindToSigned<D>>(*value);
+        }
+        __builtin_unreachable();
+    }
+
+    HWY_INLINE void store(T* array) const {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kVectors; ++k) hn::StoreU(vectors_[k], D(), array + k * kLanes);
+    }
+
+    static HWY_INLINE void prefetch(const T* array, size_t ahead) {
+        prefetch_to_l1(reinterpret_cast<const std::byte*>(array) + ahead, kLength * sizeof(T));
+    }
+
+    HWY_INLINE void load(const T* array) {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kVectors; ++k) vectors_[k] = hn::LoadU(D(), array + k * kLanes);
+    }
+
+    HWY_INLINE void load_uniform(hn::Vec<D> value) {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kVectors; ++k) vectors_[k] = value;
+    }
+
+    template <Op kOp, Order kOrder>
+    HWY_INLINE void apply(size_t k, [[maybe_unused]] hn::Vec<D> value) {
+        if constexpr (has_vector_form<kOp, T>()) {
+            vectors_[k] = kOrder == Order::kStripFirst ? apply_to_vectors<kOp>(vectors_[k], value)
+                                                       : apply_to_vectors<kOp>(value, vectors_[k]);
+        }
+    }
+
+    template <Op kOp, Order kOrder = Order::kStripFirst>
+    HWY_INLINE void with_array(const T* array) {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kVectors; ++k) apply<kOp, kOrder>(k, hn::LoadU(D(), array + k * kLanes));
+    }
+
+    template <Op kOp, Order kOrder = Order::kStripFirst>
+    HWY_INLINE void with_uniform(T value) {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kVectors; ++k) apply<kOp, kOrder>(k, hn::Set(D(), value));
+    }
+
+    template <Op kOp, class As>
+    HWY_INLINE void shift([[maybe_unused]] T count) {
+        if constexpr (std::is_integral_v<T>) {
+            const auto bits = static_cast<int>(count % (8 * sizeof(T)));
+#pragma GCC unroll 16
+            for (size_t k = 0; k < kVectors; ++k) {
+                const auto lanes = hn::BitCast(As(), vectors_[k]);
+                vectors_[k] = hn::BitCast(D(), kOp == Op::kShiftLeft ? hn::ShiftLeftSame(lanes, bits)
+                                                                     : hn::ShiftRightSame(lanes, bits));
+            }
+        }
+    }
+
+    hn::Vec<D> vectors_[kVectors];  // NOLINT(modernize-avoid-c-arrays): std::array would be compiled for the
+                                    // baseline
+};
+
+template <class T>
+void run_chain(std::span<const Link> links, const Operand* values, size_t groups) {
+    // Half the registers; and two vectors, which divide a group.
+    using Long = Strip<T, HWY_TARGET <= HWY_AVX3 ? 16 : 8>;
+    using Short = Strip<T, 2>;
+    const size_t count = groups * kGroupElements;
+    size_t first = 0;
+    for (; first + Long::kLength <= count; first += Long::kLength) Long::run(links, values, first);
+    for (; first < count; first += Short::kLength) Short::run(links, values, first);
+}
+
+#endif
+
+struct Row {
+    template <class T>
+    static constexpr ChainKernel entry() {
+#if HWY_TARGET != HWY_SCALAR
+        if constexpr (sizeof(T) >= 4) return &run_chain<KernelType<Op::kAdd, T>>;
+#endif
+        return nullptr;
+    }
+};
+
+constexpr auto kChains = per_type<Row>();
+
+}  // namespace
+}  // namespace libpar::host::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace libpar::host {
+
+PerInstructionSet<ChainKernel> chain_kernel(par_type type) {
+    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kChains);
+    PerInstructionSet<ChainKernel> kernel{};
+    for (size_t set = 0; set < kernel.compiled.size(); ++set)
+        kernel.compiled[set] = (*kTables[static_cast<InstructionSet>(set)])[type];
+    return kernel;
+}
+
+}  // namespace libpar::host
+#endif
