@@ -42,8 +42,12 @@ PackedArray::PackedArray(const Host& host, const par_array& array)
       original_(array),
       packed_(is_packed(array) ? array : packed_array(scratch_.data(), array.size, array.type)) {}
 
-void PackedArray::read_in() const { copy(host_, original_, packed_); }
+void PackedArray::read_in() const {
+    if (packed_.data != original_.data) copy(host_, original_, packed_);
+}
 
-void PackedArray::write_back() const { copy(host_, packed_, original_); }
+void PackedArray::write_back() const {
+    if (packed_.data != original_.data) copy(host_, packed_, original_);
+}
 
 }  // namespace libpar::host

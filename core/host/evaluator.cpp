@@ -82,7 +82,7 @@ void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* st
 void Evaluator::evaluate(std::span<const par_array> inputs, Span elements, std::byte* out) {
     const Step& last = program_.block_steps.back();
     prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
-        return input.size >= kFewestPrefetchedElements && is_packed(input);
+        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
     });
     const size_t in_groups = elements.count / kGroupElements * kGroupElements;
     for (size_t done = 0; done < in_groups; done += program_.block) {

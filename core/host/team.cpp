@@ -1,6 +1,7 @@
 #include "host/team.h"
 
 #include <array>
+#include <bit>
 #include <exception>
 
 #include "support/float_mode.h"
@@ -16,15 +17,29 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         uint32_t workers;
         std::exception_ptr failure{};
         std::atomic<uint32_t> calls = 0;
-        std::array<std::atomic<bool>, kMostThreads> started{};
-    } job{queue, work, call, workers};
+        std::array<std::atomic<uint64_t>, kMostThreads / 64> started{};  // a bit for each worker
+
+        // False if it has started before.
+        bool start(uint32_t worker) {
+            const uint64_t bit = uint64_t{1} << worker % 64;
+            return (started[worker / 64].fetch_or(bit) & bit) == 0;
+        }
+
+        size_t started_count() const {
+            size_t count = 0;
+            for (size_t index = 0; index * 64 < workers; ++index)
+                count += std::popcount(started[index].load());
+            return count;
+        }
+    };
+    // The workers meet on one cache line.
+    alignas(kCacheLineBytes) Job job{queue, work, call, workers};
 
     const par_task_fn task = [](void* data, uint32_t worker) {
         Job& shared = *static_cast<Job*>(data);
         ++shared.calls;
         // Two tasks of one index would share a workspace.
-        if (worker >= shared.workers || shared.started[worker].exchange(true) || shared.queue.drained())
-            return;
+        if (worker >= shared.workers || !shared.start(worker) || shared.queue.drained()) return;
         const StandardFloatMode mode;
         try {
             shared.call(shared.work, shared.queue, worker);
@@ -33,15 +48,13 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         }
     };
     std::optional<Error> failure = call_plugin([&] { return host_->executor->run(workers, task, &job); });
-    const bool ran_each_once =
-        job.calls == workers && std::all_of(job.started.begin(), job.started.begin() + workers,
-                                            [](const auto& flag) { return flag.load(); });
+    const bool ran_each_once = job.calls == workers && job.started_count() == workers;
     if (!failure && !ran_each_once)
         failure = Error(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
     if (failure) {
         host_->executor_failure = std::move(failure);
         // Stopping half way through a sort would lose elements.
-        job.started[0] = false;
+        job.started[0] = 0;
         task(&job, 0);
     }
     if (job.failure) std::rethrow_exception(job.failure);

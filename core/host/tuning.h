@@ -38,13 +38,15 @@ inline constexpr size_t kMostStepsInShortPieces = 16;
 inline constexpr size_t kPrefetchedBytes = 2048;
 // Fewer are probably in L1. Asking for memory past their end is slow where it has never been touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
+// A chain of operations gains only on elements that are beyond L2.
+inline constexpr size_t kFewestPrefetchedChainElements = size_t{256} << 10;
 // A wait for a running thread is over within this many pauses; after them, the thread is not running.
 inline constexpr size_t kSpinsBeforeYield = 256;
 
 // Expression kernels take whole groups, so they have no tail loops.
 inline constexpr size_t kGroupElements = 32;
 // The most elements in an expression's block, and the L1 that its intermediate values may fill.
-inline constexpr size_t kLongestExpressionBlock = 1024;
+inline constexpr size_t kLongestExpressionBlock = 4096;
 inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
 
 // Callbacks cost an unknown amount, so they get a thread for few elements.

@@ -34,7 +34,8 @@ size_t stack_bytes() {
 uint32_t team_size(uint32_t wanted) {
     thread_local uint32_t team = 1;
     if (wanted > team) team += plugins::startable_threads(wanted - team, stack_bytes());
-    team = std::min(team, std::max(wanted, default_threads()));
+    // Asking for the default takes a system call.
+    if (wanted < team) team = std::min(team, std::max(wanted, default_threads()));
     return team;
 }
 

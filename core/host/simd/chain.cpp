@@ -33,36 +33,41 @@ public:
     }
 
 private:
-    HWY_INLINE void follow(Link::Action action, const T* value, size_t first) {
+    HWY_INLINE void follow(Link::Action action, const T* uniform, size_t first) {
+        // As a number, since a uniform value has no such element.
+        auto address = reinterpret_cast<uintptr_t>(uniform) + first * sizeof(T);
+        // Otherwise g++ keeps an offset for each vector, and runs out of registers.
+        asm("" : "+r"(address));
+        const auto* array = reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
         using enum Link::Action;
         switch (action) {
             // What is stored is a step's result, which is in a buffer or the output.
-            case kStore: return store(const_cast<T*>(value) + first);
-            case kPrefetch: return prefetch(value + first, 0);
-            case kPrefetchAhead: return prefetch(value + first, kPrefetchedBytes);
-            case kLoad: return load(value + first);
-            case kLoadUniform: return load_uniform(hn::Set(D(), *value));
-            case kAdd: return with_array<Op::kAdd>(value + first);
-            case kAddUniform: return with_uniform<Op::kAdd>(*value);
-            case kSubtract: return with_array<Op::kSubtract>(value + first);
-            case kSubtractUniform: return with_uniform<Op::kSubtract>(*value);
-            case kSubtractFrom: return with_array<Op::kSubtract, Order::kValueFirst>(value + first);
-            case kSubtractFromUniform: return with_uniform<Op::kSubtract, Order::kValueFirst>(*value);
-            case kMultiply: return with_array<Op::kMultiply>(value + first);
-            case kMultiplyUniform: return with_uniform<Op::kMultiply>(*value);
-            case kDivide: return with_array<Op::kDivide>(value + first);
-            case kDivideUniform: return with_uniform<Op::kDivide>(*value);
-            case kDivideInto: return with_array<Op::kDivide, Order::kValueFirst>(value + first);
-            case kDivideIntoUniform: return with_uniform<Op::kDivide, Order::kValueFirst>(*value);
-            case kAnd: return with_array<Op::kBitAnd>(value + first);
-            case kAndUniform: return with_uniform<Op::kBitAnd>(*value);
-            case kOr: return with_array<Op::kBitOr>(value + first);
-            case kOrUniform: return with_uniform<Op::kBitOr>(*value);
-            case kXor: return with_array<Op::kBitXor>(value + first);
-            case kXorUniform: return with_uniform<Op::kBitXor>(*value);
-            case kShiftLeftUniform: return shift<Op::kShiftLeft, D>(*value);
-            case kShiftRightUniform: return shift<Op::kShiftRight, D>(*value);
-            case kShiftRightSignedUniform: return shift<Op::kShiftRight, hn::RebindToSigned<D>>(*value);
+            case kStore: return store(const_cast<T*>(array));
+            case kPrefetch: return prefetch(array, 0);
+            case kPrefetchAhead: return prefetch(array, kPrefetchedBytes);
+            case kLoad: return load(array);
+            case kLoadUniform: return load_uniform(hn::Set(D(), *uniform));
+            case kAdd: return with_array<Op::kAdd>(array);
+            case kAddUniform: return with_uniform<Op::kAdd>(*uniform);
+            case kSubtract: return with_array<Op::kSubtract>(array);
+            case kSubtractUniform: return with_uniform<Op::kSubtract>(*uniform);
+            case kSubtractFrom: return with_array<Op::kSubtract, Order::kValueFirst>(array);
+            case kSubtractFromUniform: return with_uniform<Op::kSubtract, Order::kValueFirst>(*uniform);
+            case kMultiply: return with_array<Op::kMultiply>(array);
+            case kMultiplyUniform: return with_uniform<Op::kMultiply>(*uniform);
+            case kDivide: return with_array<Op::kDivide>(array);
+            case kDivideUniform: return with_uniform<Op::kDivide>(*uniform);
+            case kDivideInto: return with_array<Op::kDivide, Order::kValueFirst>(array);
+            case kDivideIntoUniform: return with_uniform<Op::kDivide, Order::kValueFirst>(*uniform);
+            case kAnd: return with_array<Op::kBitAnd>(array);
+            case kAndUniform: return with_uniform<Op::kBitAnd>(*uniform);
+            case kOr: return with_array<Op::kBitOr>(array);
+            case kOrUniform: return with_uniform<Op::kBitOr>(*uniform);
+            case kXor: return with_array<Op::kBitXor>(array);
+            case kXorUniform: return with_uniform<Op::kBitXor>(*uniform);
+            case kShiftLeftUniform: return shift<Op::kShiftLeft, D>(*uniform);
+            case kShiftRightUniform: return shift<Op::kShiftRight, D>(*uniform);
+            case kShiftRightSignedUniform: return shift<Op::kShiftRight, hn::RebindToSigned<D>>(*uniform);
         }
         __builtin_unreachable();
     }
@@ -113,8 +118,15 @@ private:
 #pragma GCC unroll 16
             for (size_t k = 0; k < kVectors; ++k) {
                 const auto lanes = hn::BitCast(As(), vectors_[k]);
-                vectors_[k] = hn::BitCast(D(), kOp == Op::kShiftLeft ? hn::ShiftLeftSame(lanes, bits)
-                                                                     : hn::ShiftRightSame(lanes, bits));
+#if HWY_TARGET <= HWY_AVX2
+                // A count in each lane is the faster instruction.
+                const auto counts = hn::Set(As(), bits);
+                const auto shifted = kOp == Op::kShiftLeft ? hn::Shl(lanes, counts) : hn::Shr(lanes, counts);
+#else
+                const auto shifted =
+                    kOp == Op::kShiftLeft ? hn::ShiftLeftSame(lanes, bits) : hn::ShiftRightSame(lanes, bits);
+#endif
+                vectors_[k] = hn::BitCast(D(), shifted);
             }
         }
     }

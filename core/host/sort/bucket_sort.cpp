@@ -196,7 +196,10 @@ struct LargeSort {
 }  // namespace
 
 void bucket_sort(const SortJob& job, const Team& team) {
-    if (job.size <= kLargestUnpartitionedSort) return run_in_scratch<SmallSort>(job.host.scratch, job);
+    // One thread gains from a partition only where the words outgrow L2.
+    const bool is_narrow = !job.has_values() && job.keys.element_size <= sizeof(uint32_t);
+    const size_t largest_whole = team.size() == 1 && is_narrow ? kLargestLeaf : kLargestUnpartitionedSort;
+    if (job.size <= largest_whole) return run_in_scratch<SmallSort>(job.host.scratch, job);
     run_in_scratch<LargeSort>(job.host.scratch, job, team);
 }
 

@@ -7,14 +7,15 @@
 namespace libpar::host {
 namespace {
 
-constexpr size_t kFewestBuckets = 16;
+// With fewer, a bucket of floats would span exponents, and so be unevenly filled.
+constexpr size_t kFewestBuckets = 64;
 constexpr size_t kSamplesPerBucket = 8;
 // Left out at each end of the sample, so that a few outliers do not stretch the range.
 constexpr size_t kIgnoredExtremes = 2;
 // Even buckets will do unless one has this many times its share of the sample.
 constexpr size_t kMostImbalance = 4;
 // Enough to split the fullest exponent of normally distributed f64s.
-constexpr size_t kFineBinsPerBucket = 64;
+constexpr size_t kFineBinsPerBucket = 128;
 constexpr size_t kMostFineBins = size_t{1} << 16;
 
 size_t bin_of(uint64_t rank, const Binning& binning) { return (rank - binning.range.low) >> binning.shift; }

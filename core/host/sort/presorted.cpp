@@ -4,6 +4,8 @@ namespace libpar::host {
 namespace {
 
 constexpr size_t kFirstLook = 16;
+// So few are checked sooner in one go.
+constexpr size_t kLongestSingleLook = 128;
 
 enum class Neighbours : uint8_t { kNeverDescend, kAlwaysDescend };
 
@@ -14,7 +16,8 @@ bool all_neighbours(const SortJob& job, const Team& team, par_order order, Neigh
         return descents == (wanted == Neighbours::kAlwaysDescend ? pairs.count : 0);
     };
     const size_t pairs = job.size - 1;
-    if (!hold({0, std::min(pairs, kFirstLook)})) return false;
+    if (pairs <= kLongestSingleLook) return hold({0, pairs});
+    if (!hold({0, kFirstLook})) return false;
 
     std::atomic<bool> all_hold = true;
     team.share(divide_up(pairs, kSortElementsPerThread), [&](WorkQueue& queue, uint32_t /*worker*/) {
