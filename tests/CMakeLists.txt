@@ -113,7 +113,7 @@ par_add_test(device_faults)
 par_add_test(queued_catalogue)
 
 set(plugin_folder good)
-foreach(name arguments c_oracle callbacks catalogue_arguments conformance context expressions floats huge install loader memory process routing top_k tree_order)
+foreach(name arguments c_oracle callbacks catalogue_arguments chains conformance context expressions floats huge install loader memory process routing sort_paths top_k tree_order)
     par_add_test(${name})
 endforeach()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
@@ -137,6 +137,12 @@ if(PAR_BUILD_EXAMPLES)
     par_add_test(jobs)
     add_dependencies(jobs_test par_example_cell_list par_example_query par_example_sparse_matrix par_example_stencil
         par_example_cell_list_cpp par_example_query_cpp)
+endif()
+
+if(TARGET par-bench AND TARGET par_omp)
+    par_add_test(bench)
+    add_dependencies(bench_test par-bench)
+    target_link_libraries(bench_test PRIVATE nlohmann_json::nlohmann_json)
 endif()
 
 if(PAR_BUILD_PARCTL)

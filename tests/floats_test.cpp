@@ -44,6 +44,54 @@ TEST_CASE("float sums have the same bits on every backend, thread count, instruc
     }
 }
 
+TEST_CASE("a dot product has the bits of the sum of its stored products, in both modes") {
+    const par_type type = GENERATE(as<par_type>{}, PAR_F32, PAR_F64);
+    const size_t size = GENERATE(1, 7, 45, 1031, 20'011, 300'007);
+    const bool is_deterministic = GENERATE(false, true);
+    const Column values = ill_conditioned(type, size + 1);
+    const std::array in{par_host_array(values.at(0), size, type), par_host_array(values.at(1), size, type)};
+    Column products(type, size);
+    const par_array stored = par_host_array(products.at(0), size, type);
+    for (const char* text : {"(x, y) => x * y", "(x, y) => y * y"}) {
+        const Operator product = parse(text);
+        REQUIRE_OK(par_transform(nullptr, in.data(), in.size(), stored, product.get()));
+        for (const tests::TestContext& context : tests::varied_contexts()) {
+            par_context* const in_mode = is_deterministic ? context.deterministic() : context.get();
+            Column fused(type, 1);
+            Column apart(type, 1);
+            REQUIRE_OK(par_transform_reduce(in_mode, size, in.data(), in.size(),
+                                            par_host_array(fused.at(0), 1, type), product.get(), PAR_SUM,
+                                            nullptr));
+            REQUIRE_OK(par_reduce(in_mode, stored, par_host_array(apart.at(0), 1, type), PAR_SUM, nullptr));
+            CAPTURE(type, size, text, is_deterministic, context.description);
+            CHECK((fused.bytes == apart.bytes));
+        }
+    }
+}
+
+TEST_CASE("a float minimum or maximum finds one NaN, or one zero of the other sign, wherever it is") {
+    constexpr size_t kSize = 100;
+    for (const tests::TestContext& context : tests::varied_contexts()) {
+        for (size_t position = 0; position < kSize; ++position) {
+            const auto extreme = [&](const par_op* op, float usual, float odd) {
+                std::vector<float> values(kSize, usual);
+                values[position] = odd;
+                float result = 1;
+                REQUIRE_OK(
+                    par_reduce(context.get(), tests::view(values), tests::view_one(result), op, nullptr));
+                return result;
+            };
+            CAPTURE(position, context.description);
+            CHECK(std::isnan(extreme(PAR_MIN, 2, NAN)));
+            CHECK(std::isnan(extreme(PAR_MAX, 2, NAN)));
+            CHECK(std::signbit(extreme(PAR_MIN, 0.0F, -0.0F)));
+            CHECK(!std::signbit(extreme(PAR_MAX, -0.0F, 0.0F)));
+            CHECK(extreme(PAR_MIN, INFINITY, -INFINITY) == -INFINITY);
+            CHECK(extreme(PAR_MAX, -3, -2) == -2);
+        }
+    }
+}
+
 TEST_CASE("a long f32 scan stays accurate") {
     std::vector<float> values(20'000'000, 0.1F);
     REQUIRE_OK(par_inclusive_scan(nullptr, view(values), view(values), PAR_SUM, nullptr));

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
 #include <fstream>
 
 #include "conformance/patterns.h"
@@ -20,11 +22,22 @@ size_t resident_bytes() {
     return resident * sysconf(_SC_PAGESIZE);
 }
 
+std::atomic<size_t> allocations = 0;
+
 std::vector<uint32_t> random_keys(size_t size) {
     return tests::values_of<uint32_t>(generate(PAR_U32, size, conformance::Pattern::kRandomBits, 1));
 }
 
 }  // namespace
+
+// libpar's allocations come here too.
+void* operator new(size_t bytes) {
+    ++allocations;
+    if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
+    throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
 
 TEST_CASE("par_alloc gives usable host memory, and par_free takes only that") {
     const size_t size = GENERATE(1, 1000, 3'000'000);
@@ -70,6 +83,53 @@ TEST_CASE("scratch is one copy of the data, is reused, and is given back by par_
         REQUIRE_OK(par_trim(context.get()));
         CHECK(scratch() == 0);
         CHECK(resident_bytes() + 30 * kMiB < before);
+    }
+}
+
+TEST_CASE("each family keeps to its scratch, and allocates nothing when it is repeated") {
+    constexpr size_t kSize = 4 * kMiB;
+    constexpr size_t kColumnBytes = kSize * sizeof(uint32_t);
+    // Crowded, so that buckets are partitioned again.
+    const std::vector<uint32_t> input =
+        tests::values_of<uint32_t>(generate(PAR_U32, kSize, conformance::Pattern::kZipf, 1));
+    std::vector<uint32_t> a;
+    const std::vector<uint32_t> b(kSize);
+    const size_t before_parsing = allocations;
+    const conformance::Operator twice = conformance::parse("(x) => x + x");
+    REQUIRE(allocations > before_parsing);
+    const par_array in = view(input);
+
+    struct Family {
+        const char* name;
+        size_t columns;
+        std::function<par_status(par_context*)> call;
+    };
+    const std::vector<Family> families{
+        {"sort", 1, [&](par_context* c) { return par_sort(c, view(a), PAR_ASCENDING); }},
+        {"sort by key", 2,
+         [&](par_context* c) { return par_sort_by_key(c, view(a), view(b), PAR_ASCENDING); }},
+        {"argsort", 2, [&](par_context* c) { return par_argsort(c, in, view(b), PAR_ASCENDING); }},
+        {"scan", 0, [&](par_context* c) { return par_inclusive_scan(c, in, view(b), PAR_SUM, nullptr); }},
+        {"reduce", 0,
+         [&](par_context* c) { return par_reduce(c, in, tests::view_one(b.front()), PAR_SUM, nullptr); }},
+        {"transform", 0, [&](par_context* c) { return par_transform(c, &in, 1, view(b), twice.get()); }}};
+    for (const Family& family : families) {
+        for (const tests::TestContext& context : tests::contexts_with(2)) {
+            CAPTURE(family.name, context.description);
+            a = input;
+            REQUIRE_OK(family.call(context.get()));
+            const size_t held = tests::describe(context.get()).scratch_bytes;
+            // Blocks are rounded up by as much as an eighth.
+            CHECK(held <=
+                  (family.columns == 0 ? kMiB / 4 : (family.columns * kColumnBytes + 7 * kMiB) * 9 / 8));
+            a = input;
+            const size_t before = allocations;
+            const par_status status = family.call(context.get());
+            const size_t made = allocations - before;
+            REQUIRE_OK(status);
+            CHECK(made == 0);
+            CHECK(tests::describe(context.get()).scratch_bytes == held);
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 #include "host/combiner.h"
 
 #include "host/callbacks.h"
-#include "host/source.h"
 
 namespace libpar::host {
 
@@ -17,13 +16,6 @@ Tiling::Tiling(const Host& host, const Request& request)
     } else if (request.size <= chunk) {
         block = kShortTreeScanBlockBytes >> std::countr_zero(element_size);
     }
-}
-
-const BuiltinKernels* kernels_for_one_block(const Host& host, const Request& request, const Tiling& tiling) {
-    if (request.size > tiling.block || request.combine.builtin == 0 || !Source::is_direct(request) ||
-        uses_tree_kernels(host, request))
-        return nullptr;
-    return &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
 }
 
 Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
@@ -52,9 +44,7 @@ bool Combiner::is_exact(const Request& request) {
 }
 
 void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total, size_t prefetch_distance) {
-    if (builtin_ != nullptr)
-        return has_tree_order_ ? builtin_->reduce_tree(in, count, total)
-                               : builtin_->reduce_ahead(in, count, total, prefetch_distance);
+    if (builtin_ != nullptr) return reducers().of_elements(in, count, total, prefetch_distance);
     if (expression_) return expression_->reduce(in, count, total);
     fold_by_callback(nullptr, in, nullptr, count);
     std::memcpy(total, running_, tiling_.element_size);
@@ -63,23 +53,35 @@ void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total,
 void Combiner::total_block(const std::byte* in, size_t count, size_t position) {
     std::byte* total = block_totals_ + position * tiling_.element_size;
     if (trees_ == nullptr) return reduce_block(in, count, total, prefetch_distance_);
-    builtin_->build_tree(in, count, tree(position), total);
+    builtin_->build_tree(in, count, tree(position), total, prefetch_distance_);
 }
 
-void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) {
-    if (builtin_ != nullptr) return builtin_->scan(in, out, count, carry);
+void Combiner::reduce_products(Span chunk, const par_array& x, const par_array& y, std::byte* total) {
+    const size_t ahead = x.size >= kFewestPrefetchedElements ? kPrefetchedBytes : 0;
+    size_t blocks = 0;
+    for (size_t first = chunk.first; first < chunk.end(); first += tiling_.block, ++blocks) {
+        reducers().of_products(element(x, first), element(y, first),
+                               std::min(tiling_.block, chunk.end() - first),
+                               block_totals_ + blocks * tiling_.element_size, ahead);
+    }
+    reduce_block(block_totals_, blocks, total);
+}
+
+void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                          const Ahead* ahead) {
+    if (builtin_ != nullptr) return builtin_->scan_ahead(in, out, count, carry, ahead);
     fold_by_callback(carry, in, out, count);
 }
 
 void Combiner::scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                               std::byte* total) {
+                               std::byte* total, const Ahead* ahead) {
     if (expression_) return expression_->scan(in, out, count, carry, total);
     if (next_tree_ == kept_trees_) {
-        builtin_->build_tree(in, count, tree(0), total);
-        return builtin_->scan_tree(in, out, count, carry, tree(0));
+        builtin_->build_tree(in, count, tree(0), total, prefetch_distance_);
+        return builtin_->scan_tree(in, out, count, carry, tree(0), ahead);
     }
     std::memcpy(total, block_totals_ + next_tree_ * tiling_.element_size, tiling_.element_size);
-    builtin_->scan_tree(in, out, count, carry, tree(next_tree_++));
+    builtin_->scan_tree(in, out, count, carry, tree(next_tree_++), ahead);
 }
 
 void Combiner::combine(const std::byte* left, const std::byte* right, std::byte* result) {

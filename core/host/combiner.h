@@ -5,6 +5,7 @@
 #include "host/host.h"
 #include "host/pairwise_combiner.h"
 #include "host/simd/builtins.h"
+#include "host/source.h"
 
 namespace libpar::host {
 
@@ -30,9 +31,11 @@ struct Tiling {
     size_t chunk;
 };
 
-// Null unless one call of a built-in's kernel does a whole scan or reduce. Setting up for more would take a
-// short call longer than its work.
-const BuiltinKernels* kernels_for_one_block(const Host& host, const Request& request, const Tiling& tiling);
+// Whether one call of a built-in's kernel does a whole scan or reduce. Setting up for more would take a short
+// call longer than its work.
+inline bool is_one_plain_block(const Request& request, const Tiling& tiling) {
+    return request.size <= tiling.block && request.combine.builtin != 0 && Source::is_direct(request);
+}
 
 // The request's combine operator, of any kind, for one thread. Operands keep their order unless it is
 // a built-in. All elements are packed and have the accumulator's type.
@@ -62,27 +65,25 @@ public:
         reduce_block(block_totals_, blocks, total);
     }
 
-    // out[j] = carry OP in[0] OP ... OP in[j]. `carry` may be null, and `out` may be `in`.
-    // Not for the tree order.
-    void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry);
+    // The same, for a float sum of x[j] * y[j].
+    void reduce_products(Span chunk, const par_array& x, const par_array& y, std::byte* total);
 
-    // Whether scan_block can take memory to prefetch, as here.
-    bool prefetches_in_scan() const { return builtin_ != nullptr && !has_tree_order_; }
+    // out[j] = carry OP in[0] OP ... OP in[j]. `carry` may be null, and `out` may be `in`.
+    // Not for the tree order. Only a built-in prefetches.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                    Ahead ahead) const {
-        builtin_->scan_ahead(in, out, count, carry, ahead);
-    }
+                    const Ahead* ahead = nullptr);
 
     // The same for the tree order. Of a whole block it also gives the total, since the last result depends
     // on where the block lies in the tree.
     void scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                         std::byte* total);
+                         std::byte* total, const Ahead* ahead = nullptr);
 
     // `result` may be either operand.
     void combine(const std::byte* left, const std::byte* right, std::byte* result);
 
 private:
     void total_block(const std::byte* in, size_t count, size_t position);
+    const Reducers& reducers() const { return has_tree_order_ ? builtin_->in_tree : builtin_->in_rows; }
     std::byte* tree(size_t position) const { return trees_ + position * tree_bytes_; }
 
     // Folds `in` into running_, which starts from `carry` or else from the first element.

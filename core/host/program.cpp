@@ -115,6 +115,17 @@ size_t busy_bytes(const Program& program) {
     return std::reduce(bytes.begin(), bytes.end());
 }
 
+std::optional<std::array<size_t, 2>> float_factors_of(const expr::TypedTree& tree) {
+    const Node& result = tree.nodes.back();
+    const auto is_input = [&](NodeId id) {
+        return tree.nodes[id].op == Op::kParameter && tree.nodes[id].value < tree.input_count();
+    };
+    if (result.op != Op::kMultiply || !is_float(result.type) ||
+        !std::ranges::all_of(operands_of(result), is_input))
+        return {};
+    return {{tree.nodes[result.operands[0]].value, tree.nodes[result.operands[1]].value}};
+}
+
 }  // namespace
 
 Program compile(const expr::TypedTree& tree) {
@@ -136,6 +147,7 @@ Program compile(const expr::TypedTree& tree) {
                                        .kernel = conversion_kernel(type, type)});
     }
     skip_unread_elements(program);
+    program.float_factors = float_factors_of(tree);
     form_chains(program, tree);
     assign_buffers(program);
     const size_t fitting = kExpressionCacheBytes / busy_bytes(program);

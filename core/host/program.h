@@ -46,6 +46,7 @@ struct Program {
     std::vector<Step> uniform_steps;  // the same for all elements, so they run once
     std::vector<Step> block_steps;    // the last is a kernel, and gives the result
     std::vector<Chain> chains;
+    std::optional<std::array<size_t, 2>> float_factors;  // the inputs' positions, if it is only their product
     size_t buffer_count = 0;
     size_t widest_element = 0;
     size_t block = 0;  // elements, in whole groups

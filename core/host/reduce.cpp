@@ -6,13 +6,26 @@
 namespace libpar::host {
 namespace {
 
+// Both null unless the request is a dot product of packed floats, which needs no buffer for its products.
+std::array<const par_array*, 2> factors_of(const Request& request) {
+    if (request.combine.builtin != PAR_OP_SUM || request.map.code == nullptr || request.map.is_callback())
+        return {};
+    const auto& positions = request.map.code->program.float_factors;
+    if (!positions) return {};
+    const std::array factors{&request.inputs[(*positions)[0]], &request.inputs[(*positions)[1]]};
+    if (!is_packed(*factors[0]) || !is_packed(*factors[1])) return {};
+    return factors;
+}
+
 struct Worker {
     Worker(Arena& arena, const Host& host, const Request& request, const Tiling& tiling)
         : source(arena, request, host.instruction_set),
           combiner(arena, host, request),
-          buffer(arena.take(Source::is_direct(request) ? 0 : tiling.block * tiling.element_size)) {}
+          buffer(arena.take(Source::is_direct(request) ? 0 : tiling.block * tiling.element_size)),
+          factors(factors_of(request)) {}
 
     void reduce(Span chunk, std::byte* total) {
+        if (factors[0] != nullptr) return combiner.reduce_products(chunk, *factors[0], *factors[1], total);
         combiner.reduce_chunk(
             chunk, [&](Span block) { return source.read(block, buffer); }, total);
     }
@@ -20,6 +33,7 @@ struct Worker {
     Source source;
     Combiner combiner;
     std::byte* buffer;
+    std::array<const par_array*, 2> factors;
 };
 
 // Leaves the result in the first element.
@@ -74,19 +88,26 @@ private:
     WorkerMemory memory_;
 };
 
+void reduce_one_block(const Host& host, const Request& request) {
+    const par_array& out = request.outputs[0];
+    const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, request.combine.builtin, out.type);
+    // Not in the output, where the init may be.
+    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> total{};
+    (uses_tree_kernels(host, request) ? kernels.in_tree : kernels.in_rows)
+        .of_elements(element(request.inputs[0], 0), request.size, total.data(), 0);
+    if (request.init != nullptr)
+        kernels.combine(static_cast<const std::byte*>(request.init), total.data(), total.data());
+    std::memcpy(out.data, total.data(), size_of(out.type));
+}
+
 }  // namespace
 
 void reduce(const Host& host, const Request& request) {
-    std::byte* const out = element(request.outputs[0], 0);
     const Tiling tiling(host, request);
     if (request.size == 0) {
-        std::memmove(out, request.init, tiling.element_size);
-    } else if (const BuiltinKernels* kernels = kernels_for_one_block(host, request, tiling)) {
-        alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> total{};
-        kernels->reduce(element(request.inputs[0], 0), request.size, total.data());
-        if (request.init != nullptr)
-            kernels->combine(static_cast<const std::byte*>(request.init), total.data(), total.data());
-        std::memcpy(out, total.data(), tiling.element_size);
+        std::memmove(request.outputs[0].data, request.init, tiling.element_size);
+    } else if (is_one_plain_block(request, tiling)) {
+        reduce_one_block(host, request);
     } else {
         run_in_scratch<Reduce>(host.scratch, host, request, tiling, team_for_pass(host, request, 0),
                                measure<Worker>(host, request, tiling));

@@ -72,14 +72,16 @@ private:
 
     // It prefetches the elements `next`.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, Span next) {
-        if (next.count == count && combiner_.prefetches_in_scan() && Source::is_direct(request_)) {
-            const std::byte* later_out = writer_.is_buffered() ? out : out + kPrefetchedBytes;
-            return combiner_.scan_block(in, out, count, carry,
-                                        {element(request_.inputs[0], next.first), later_out});
+        // A built-in's loop prefetches as it goes, which is best.
+        std::optional<Ahead> ahead;
+        if (next.count == count && request_.combine.builtin != 0 && Source::is_direct(request_)) {
+            ahead = {element(request_.inputs[0], next.first),
+                     writer_.is_buffered() ? out : out + kPrefetchedBytes};
+        } else if (next.count != 0) {
+            source_.prefetch(next);
         }
-        if (next.count != 0) source_.prefetch(next);
-        if (!tree_) return combiner_.scan_block(in, out, count, carry);
-        combiner_.scan_tree_block(in, out, count, carry, tree_->next_total());
+        if (!tree_) return combiner_.scan_block(in, out, count, carry, ahead ? &*ahead : nullptr);
+        combiner_.scan_tree_block(in, out, count, carry, tree_->next_total(), ahead ? &*ahead : nullptr);
         if (count != tiling_.block) return;
         tree_->append(1, combiner_);
         std::memcpy(out + (count - 1) * tiling_.element_size, tree_->prefix(combiner_), tiling_.element_size);
@@ -150,16 +152,28 @@ private:
     WorkerMemory memory_;
 };
 
+// In the tree order the block must not be whole, since a whole one's last result is made apart.
+void scan_one_block(const Host& host, const Request& request) {
+    const BuiltinKernels& kernels =
+        builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
+    const std::byte* in = element(request.inputs[0], 0);
+    std::byte* out = element(request.outputs[0], 0);
+    const auto* init = static_cast<const std::byte*>(request.init);
+    if (!uses_tree_kernels(host, request)) return kernels.scan(in, out, request.size, init);
+    Scratch tree(host.scratch, kernels.tree_bytes(request.size));
+    uint64_t total = 0;
+    kernels.build_tree(in, request.size, tree.data(), reinterpret_cast<std::byte*>(&total), 0);
+    kernels.scan_tree(in, out, request.size, init, tree.data(), nullptr);
+}
+
 }  // namespace
 
 void scan(const Host& host, const Request& request) {
     const Tiling tiling(host, request);
-    const par_array& out = request.outputs[0];
-    if (request.algorithm == Algorithm::kInclusiveScan && is_packed(out)) {
-        if (const BuiltinKernels* kernels = kernels_for_one_block(host, request, tiling))
-            return kernels->scan(element(request.inputs[0], 0), element(out, 0), request.size,
-                                 static_cast<const std::byte*>(request.init));
-    }
+    if (request.algorithm == Algorithm::kInclusiveScan && is_packed(request.outputs[0]) &&
+        is_one_plain_block(request, tiling) &&
+        !(uses_tree_kernels(host, request) && request.size == tiling.block))
+        return scan_one_block(host, request);
     const size_t chunks = divide_up(request.size, tiling.chunk);
     const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);
     run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request, nullptr));

@@ -22,6 +22,35 @@ void combine(const std::byte* left, const std::byte* right, std::byte* result) {
     std::memcpy(result, &value, sizeof value);
 }
 
+enum class Order : uint8_t { kRows, kTree };
+
+template <Op kOp, Order kOrder, class In>
+HWY_INLINE void reduce(In in, size_t count, std::byte* total, size_t ahead) {
+    if constexpr (kOrder == Order::kTree) {
+        store(total, total_in_tree<kOp>(in, count, ahead));
+    } else {
+        store(total, total_in_rows<kOp>(in, count, ahead));
+    }
+}
+
+template <Op kOp, Order kOrder, class T>
+void reduce_elements(const std::byte* in, size_t count, std::byte* total, size_t ahead) {
+    reduce<kOp, kOrder>(reinterpret_cast<const T*>(in), count, total, ahead);
+}
+
+template <Order kOrder, class T>
+void sum_products(const std::byte* x, const std::byte* y, size_t count, std::byte* total, size_t ahead) {
+    reduce<Op::kAdd, kOrder>(Products<T>{reinterpret_cast<const T*>(x), reinterpret_cast<const T*>(y)}, count,
+                             total, ahead);
+}
+
+template <Op kOp, Order kOrder, class T>
+constexpr Reducers reducers() {
+    Reducers all{&reduce_elements<kOp, kOrder, T>};
+    if constexpr (kOp == Op::kAdd && std::is_floating_point_v<T>) all.of_products = &sum_products<kOrder, T>;
+    return all;
+}
+
 template <Op kOp>
 struct Row {
     template <class T>
@@ -30,9 +59,10 @@ struct Row {
             return {};
         } else {
             using Word = KernelType<kOp, T>;
-            BuiltinKernels kernels{&reduce_block<kOp, Word>, &scan_block<kOp, Word>, &combine<kOp, Word>};
+            BuiltinKernels kernels{reducers<kOp, Order::kRows, Word>(), &scan_block<kOp, Word>,
+                                   &combine<kOp, Word>};
             if constexpr (std::is_floating_point_v<T> && (kOp == Op::kAdd || kOp == Op::kMultiply)) {
-                kernels.reduce_tree = &reduce_tree<kOp, T>;
+                kernels.in_tree = reducers<kOp, Order::kTree, T>();
                 kernels.build_tree = &build_tree<kOp, T>;
                 kernels.scan_tree = &scan_tree<kOp, T>;
                 kernels.tree_bytes = &tree_bytes<T>;

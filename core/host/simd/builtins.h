@@ -14,27 +14,33 @@ struct Ahead {
     const std::byte* out;
 };
 
+// A reduce prefetches its input `ahead` bytes further on, since the processor's own prefetching stops at each
+// page.
+struct Reducers {
+    void (*of_elements)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
+    // For float sums only.
+    void (*of_products)(const std::byte* x, const std::byte* y, size_t count, std::byte* total, size_t ahead);
+};
+
 // As Combiner's functions. The order of operations is the same for every instruction set.
 struct BuiltinKernels {
     void reduce(const std::byte* in, size_t count, std::byte* total) const {
-        reduce_ahead(in, count, total, 0);
+        in_rows.of_elements(in, count, total, 0);
     }
     void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) const {
-        scan_ahead(in, out, count, carry, {in, out});
+        scan_ahead(in, out, count, carry, nullptr);
     }
 
-    // It prefetches the input `ahead` bytes further on, since the processor's own prefetching stops at each
-    // page.
-    void (*reduce_ahead)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
+    Reducers in_rows;
     void (*scan_ahead)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                       Ahead ahead);
+                       const Ahead* ahead);
     void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
     // In the tree order. Null where the order does not show in the result.
-    void (*reduce_tree)(const std::byte* in, size_t count, std::byte* total);
+    Reducers in_tree;
     // A scan builds a block's tree of totals in `tree_bytes`, and then uses it up.
-    void (*build_tree)(const std::byte* in, size_t count, std::byte* tree, std::byte* total);
+    void (*build_tree)(const std::byte* in, size_t count, std::byte* tree, std::byte* total, size_t ahead);
     void (*scan_tree)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                      std::byte* tree);
+                      std::byte* tree, const Ahead* ahead);
     size_t (*tree_bytes)(size_t count);
 };
 

@@ -5,8 +5,7 @@
 #define LIBPAR_REDUCE_BLOCK_INL_H
 #endif
 
-#include "host/prefetcher.h"
-#include "host/simd/vector_ops-inl.h"
+#include "host/simd/operands-inl.h"
 #include "host/tuning.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,24 +26,24 @@ HWY_INLINE T fold_halves(T* lanes) {
 }
 
 // Lane j is the total of the j-th elements of the rows.
-template <Op kOp, class T>
-HWY_INLINE void reduce_rows(const T* in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
+template <Op kOp, class In, class T>
+HWY_INLINE void reduce_rows(In in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
     if constexpr (has_vector_form<kOp, T>()) {
         const hn::ScalableTag<T> d;
         constexpr size_t kLanes = hn::MaxLanes(d);
         hn::Vec<decltype(d)> totals[kRow / kLanes];  // NOLINT(modernize-avoid-c-arrays): std::array would be
                                                      // compiled for the baseline
-        for (size_t k = 0; k < kRow / kLanes; ++k) totals[k] = hn::LoadU(d, in + k * kLanes);
+        for (size_t k = 0; k < kRow / kLanes; ++k) totals[k] = load_vector(d, in + k * kLanes);
         for (size_t row = 1; row < rows; ++row) {
-            prefetch_to_l1(reinterpret_cast<const std::byte*>(in + row * kRow) + ahead, kReduceLaneBytes);
+            prefetch_ahead(in + row * kRow, ahead, kReduceLaneBytes);
             for (size_t k = 0; k < kRow / kLanes; ++k) {
-                totals[k] = apply_to_vectors<kOp>(totals[k], hn::LoadU(d, in + row * kRow + k * kLanes));
+                totals[k] = apply_to_vectors<kOp>(totals[k], load_vector(d, in + (row * kRow + k * kLanes)));
             }
         }
         for (size_t k = 0; k < kRow / kLanes; ++k) hn::StoreU(totals[k], d, &lanes[k * kLanes]);
     } else {
-        std::memcpy(lanes.data(), in, sizeof lanes);
+        for (size_t j = 0; j < kRow; ++j) lanes[j] = in[j];
         for (size_t row = 1; row < rows; ++row) {
 #pragma omp simd
             for (size_t j = 0; j < kRow; ++j) lanes[j] = expr::apply<kOp>(lanes[j], in[row * kRow + j]);
@@ -62,7 +61,7 @@ HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
     auto extremes = hn::LoadU(d, in);
     auto sums = hn::Zero(d);
     for (size_t row = 0; row < rows; ++row, in += kRow) {
-        prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + ahead, kReduceLaneBytes);
+        prefetch_ahead(in, ahead, kReduceLaneBytes);
         auto extreme = hn::LoadU(d, in);
         auto sum = extreme;
         for (size_t k = kLanes; k < kRow; k += kLanes) {
@@ -77,8 +76,8 @@ HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
     return hn::GetLane(kOp == Op::kMin ? hn::MinOfLanes(d, extremes) : hn::MaxOfLanes(d, extremes));
 }
 
-template <Op kOp, class T>
-HWY_INLINE T total_of_rows(const T* in, size_t rows, size_t ahead) {
+template <Op kOp, class In, class T = ElementOf<In>>
+HWY_INLINE T total_of_rows(In in, size_t rows, size_t ahead) {
     if constexpr (has_vector_form<kOp, T>() && std::is_floating_point_v<T> &&
                   (kOp == Op::kMin || kOp == Op::kMax)) {
         if (const T extreme = plain_extreme<kOp>(in, rows, ahead); extreme != 0) return extreme;
@@ -88,10 +87,9 @@ HWY_INLINE T total_of_rows(const T* in, size_t rows, size_t ahead) {
     return fold_halves<kOp, kReduceLaneBytes / sizeof(T)>(lanes.data());
 }
 
-template <Op kOp, class T>
-void reduce_block(const std::byte* in_bytes, size_t count, std::byte* total_bytes, size_t ahead) {
+template <Op kOp, class In, class T = ElementOf<In>>
+HWY_INLINE T total_in_rows(In in, size_t count, size_t ahead) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
-    const auto* in = reinterpret_cast<const T*>(in_bytes);
     T total = in[0];
     size_t done = 1;
     if (count >= kRow) {
@@ -99,7 +97,7 @@ void reduce_block(const std::byte* in_bytes, size_t count, std::byte* total_byte
         done = count / kRow * kRow;
     }
     for (; done < count; ++done) total = expr::apply<kOp>(total, in[done]);
-    *reinterpret_cast<T*>(total_bytes) = total;
+    return total;
 }
 
 }  // namespace libpar::host::HWY_NAMESPACE

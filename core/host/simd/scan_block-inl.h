@@ -70,7 +70,10 @@ HWY_INLINE V spread_last(D d, V values) {
 
 // Returns the total of the groups.
 template <Op kOp, class T>
-HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, Ahead ahead) {
+HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead* upcoming) {
+    const Ahead ahead = upcoming != nullptr ? *upcoming
+                                            : Ahead{reinterpret_cast<const std::byte*>(in),
+                                                    reinterpret_cast<const std::byte*>(out)};
     constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const hn::CappedTag<T, kGroup> d;
     const auto neutrals = hn::Set(d, neutral<kOp, T>());
@@ -106,7 +109,7 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, Ahead ahead
 
 template <Op kOp, class T>
 void scan_block(const std::byte* in_bytes, std::byte* out_bytes, size_t count, const std::byte* carry_bytes,
-                [[maybe_unused]] Ahead ahead) {
+                [[maybe_unused]] const Ahead* ahead) {
     constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     auto* out = reinterpret_cast<T*>(out_bytes);

@@ -7,6 +7,9 @@
 #define LIBPAR_TREE_BLOCK_INL_H
 #endif
 
+#include <utility>
+
+#include "host/simd/operands-inl.h"
 #include "host/simd/scan_block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,8 +34,8 @@ template <class T>
 inline constexpr size_t kScanNode = std::min<size_t>(kTreeLanes<T>, 4);
 
 // The total of 1 to kMost elements.
-template <Op kOp, size_t kMost, class T>
-HWY_INLINE T total_of_few(const T* in, size_t count) {
+template <Op kOp, size_t kMost, class In>
+HWY_INLINE ElementOf<In> total_of_few(In in, size_t count) {
     if constexpr (kMost == 1) {
         return in[0];
     } else {
@@ -59,9 +62,9 @@ HWY_INLINE void scan_few(const T* in, T* out, size_t count, T carry) {
 #if HWY_TARGET != HWY_SCALAR
 
 // Left to itself, g++ loads a vector again for each use, and half of those loads straddle cache lines.
-template <class T>
-HWY_INLINE auto load_once(const T* in) {
-    auto vector = hn::LoadU(TreeTag<T>(), in);
+template <class In>
+HWY_INLINE auto load_once(In in) {
+    auto vector = load_vector(TreeTag<ElementOf<In>>(), in);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
     asm("" : "+x"(vector.raw));
 #endif
@@ -81,8 +84,9 @@ HWY_INLINE V alternate_lanes(V a, V b) {
 
 // Each step combines neighbouring parts of two vectors, and leaves the results side by side in one. After
 // the last step, lane k is the total of node k.
-template <Op kOp, size_t kNode, class T, size_t kVectors = std::min(kNode, kTreeLanes<T>)>
-HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(const T* in, size_t first = 0) {
+template <Op kOp, size_t kNode, class In, class T = ElementOf<In>,
+          size_t kVectors = std::min(kNode, kTreeLanes<T>)>
+HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(In in, size_t first = 0) {
     if constexpr (kVectors == 1 && kNode > kTreeLanes<T>) {
         return totals_of_vectors<kOp, kNode / kTreeLanes<T>>(in + first * kNode);
     } else if constexpr (kVectors == 1) {
@@ -90,8 +94,8 @@ HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(const T* in, size_t first = 0) 
     } else {
         const TreeTag<T> d;
         constexpr size_t kPartBytes = kVectors / 2 * sizeof(T);
-        const auto a = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first);
-        const auto b = totals_of_vectors<kOp, kNode, T, kVectors / 2>(in, first + kVectors / 2);
+        const auto a = totals_of_vectors<kOp, kNode, In, T, kVectors / 2>(in, first);
+        const auto b = totals_of_vectors<kOp, kNode, In, T, kVectors / 2>(in, first + kVectors / 2);
         if constexpr (sizeof(T) == 4 && kPartBytes < kHalfGroupBytes) {
             return apply_to_vectors<kOp>(alternate_lanes<0>(a, b), alternate_lanes<1>(a, b));
         } else if constexpr (kPartBytes == 8) {
@@ -175,14 +179,15 @@ HWY_INLINE void scan_step(const T* in, T* out, const T* prefixes) {
 
 #endif
 
-template <Op kOp, size_t kNode, class T>
-HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
+template <Op kOp, size_t kNode, class In, class T>
+HWY_INLINE void total_nodes(In in, size_t nodes, T* totals, [[maybe_unused]] size_t ahead) {
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
     const TreeTag<T> d;
     const size_t in_vectors = nodes / kTreeLanes<T> * kTreeLanes<T>;
 #pragma GCC unroll 4
     for (; node < in_vectors; node += kTreeLanes<T>) {
+        if (ahead != 0) prefetch_ahead(in + node * kNode, ahead, kTreeLanes<T> * kNode * sizeof(T));
         auto vector = totals_of_vectors<kOp, kNode>(in + node * kNode);
         if constexpr (kNode < kTreeLanes<T>) {
             // Each vector held two nodes, so the even ones' totals are in the lower half.
@@ -197,13 +202,20 @@ HWY_INLINE void total_nodes(const T* in, size_t nodes, T* totals) {
 
 // prefixes[k] is of all that comes before node k. A few more may be read.
 template <Op kOp, class T>
-HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes) {
+HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes,
+                           [[maybe_unused]] const Ahead* ahead) {
     constexpr size_t kNode = kScanNode<T>;
     size_t node = 0;
 #if HWY_TARGET != HWY_SCALAR
 #pragma GCC unroll 4
-    for (; node + kStepNodes<T> <= nodes; node += kStepNodes<T>)
+    for (; node + kStepNodes<T> <= nodes; node += kStepNodes<T>) {
+        if (ahead != nullptr) {
+            constexpr size_t kNodeBytes = kNode * sizeof(T);
+            prefetch_to_l2(ahead->in + node * kNodeBytes, kStepNodes<T> * kNodeBytes);
+            prefetch_to_l1(ahead->out + node * kNodeBytes, kStepNodes<T> * kNodeBytes);
+        }
         scan_step<kOp>(in + node * kNode, out + node * kNode, prefixes + node);
+    }
 #endif
     for (; node < nodes; ++node) {
         scan_few<kOp, kNode>(in + node * kNode, out + node * kNode, kNode - 1, prefixes[node]);
@@ -211,17 +223,21 @@ HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes)
     }
 }
 
-template <Op kOp, class T>
-void reduce_tree(const std::byte* in_bytes, size_t count, std::byte* total) {
+template <Op kOp, class In, class T = ElementOf<In>>
+T total_in_tree(In in, size_t count, size_t ahead) {
     constexpr size_t kNode = kReduceNode<T>;
-    const auto* in = reinterpret_cast<const T*>(in_bytes);
+    if (count <= kNode) return total_of_few<kOp, kNode>(in, count);
     HWY_ALIGN_MAX std::array<T, kTreeReduceBlockBytes / sizeof(T) / kNode> totals;
-    for (; count > kNode; count = divide_up(count, kNode), in = totals.data()) {
+    const auto climb = [&](auto level, size_t distance) HWY_ATTR {
         const size_t nodes = count / kNode;
-        total_nodes<kOp, kNode>(in, nodes, totals.data());
-        if (count % kNode != 0) totals[nodes] = total_of_few<kOp, kNode>(in + nodes * kNode, count % kNode);
-    }
-    *reinterpret_cast<T*>(total) = total_of_few<kOp, kNode>(in, count);
+        total_nodes<kOp, kNode>(level, nodes, totals.data(), distance);
+        if (count % kNode != 0)
+            totals[nodes] = total_of_few<kOp, kNode>(level + nodes * kNode, count % kNode);
+        count = divide_up(count, kNode);
+    };
+    const T* const level = totals.data();
+    for (climb(in, ahead); count > kNode;) climb(level, 0);
+    return total_of_few<kOp, kNode>(level, count);
 }
 
 // Vectors gain nothing on so few, where each level would wait for the stores of the one before.
@@ -236,11 +252,11 @@ HWY_INLINE T* level_after(T* level, size_t count) {
 
 // The total is right if `count` is a power of two.
 template <Op kOp, class T>
-void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::byte* total) {
+void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::byte* total, size_t ahead) {
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     for (T* level = level_after(reinterpret_cast<T*>(tree), 0); count > kTopElements;
          level = level_after(level, count)) {
-        total_nodes<kOp, kScanNode<T>>(in, count /= kScanNode<T>, level);
+        total_nodes<kOp, kScanNode<T>>(in, count /= kScanNode<T>, level, std::exchange(ahead, 0));
         in = level;
     }
     *reinterpret_cast<T*>(total) = total_of_few<kOp, kTopElements>(in, count);
@@ -248,7 +264,7 @@ void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::b
 
 // Turns the levels above into prefixes, and then this one.
 template <Op kOp, class T>
-void scan_level(const T* in, T* out, size_t count, T carry, T* above) {
+void scan_level(const T* in, T* out, size_t count, T carry, T* above, const Ahead* ahead) {
     if (count <= kTopElements) {
         const T last = expr::apply<kOp>(carry, total_of_few<kOp, kTopElements>(in, count));
         scan_few<kOp, kTopElements>(in, out, std::min(count, kTopElements - 1), carry);
@@ -259,16 +275,17 @@ void scan_level(const T* in, T* out, size_t count, T carry, T* above) {
     const size_t nodes = count / kNode;
     T* prefixes = above - 1;
     prefixes[0] = carry;
-    scan_level<kOp>(above, above, nodes, carry, level_after(above, nodes));
-    scan_nodes<kOp>(in, out, nodes, prefixes);
+    scan_level<kOp>(above, above, nodes, carry, level_after(above, nodes), nullptr);
+    scan_nodes<kOp>(in, out, nodes, prefixes, ahead);
     scan_few<kOp, kNode>(in + nodes * kNode, out + nodes * kNode, count % kNode, prefixes[nodes]);
 }
 
 template <Op kOp, class T>
-void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* tree) {
+void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* tree,
+               const Ahead* ahead) {
     scan_level<kOp>(reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), count,
                     carry != nullptr ? load<T>(carry) : neutral<kOp, T>(),
-                    level_after(reinterpret_cast<T*>(tree), 0));
+                    level_after(reinterpret_cast<T*>(tree), 0), ahead);
 }
 
 // With the room before each level, and what is read past the last.

@@ -59,7 +59,11 @@ public:
         size_t* bounds = ledger_.bounds + level * (ledger_.row + 1);
         partition(side, range, buckets, bounds);
 
-        const Side now = opposite(side);
+        Side now = opposite(side);
+        if (!job_.holds_keys(now)) {
+            job_.refetch_keys(team_, range);
+            now = Side::kSpare;
+        }
         const auto bucket = [&](size_t index) {
             return Span{bounds[index], bounds[index + 1] - bounds[index]};
         };
@@ -175,8 +179,6 @@ struct LargeSort {
           memory(arena, team.size(), measure<Worker>(job)) {
         take_side(arena, job, job.keys, Side::kSpare);
         take_side(arena, job, job.values, Side::kSpare);
-        // Its pages are touched only where a bucket must be partitioned again.
-        if (job.is_argsort) take_side(arena, job, job.keys, Side::kHome);
     }
 
     void run() const {

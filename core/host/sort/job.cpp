@@ -2,6 +2,23 @@
 
 namespace libpar::host {
 
+void SortJob::refetch_keys(const Team& team, Span range) const {
+    team.for_each_piece(range.count, kSortElementsPerThread, [&](Span part, uint32_t /*worker*/) {
+        const size_t first = range.first + part.first;
+        const std::byte* positions = values.at(Side::kHome, first);
+        std::memcpy(values.at(Side::kSpare, first), positions, part.count * values.element_size);
+        with_element_size(keys.element_size, [&, from = keys.at(Side::kInput, 0),
+                                              to = keys.at(Side::kSpare, first)](auto key_size) {
+            const bool are_narrow = values.element_size == sizeof(uint32_t);
+            for (size_t j = 0; j < part.count; ++j) {
+                const size_t position = are_narrow ? load<uint32_t>(positions + j * sizeof(uint32_t))
+                                                   : load<uint64_t>(positions + j * sizeof(uint64_t));
+                std::memcpy(to + j * key_size, from + position * key_size, key_size);
+            }
+        });
+    });
+}
+
 void SortJob::move_home(Side side, Span range) const {
     if (makes_values(side)) {
         return write_positions(values.at(Side::kHome, range.first), range.count,

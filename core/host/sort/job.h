@@ -34,6 +34,7 @@ struct SortJob {
 
     bool has_values() const { return values.element_size != 0; }
     bool makes_values(Side side) const { return is_argsort && side == Side::kInput; }
+    bool holds_keys(Side side) const { return !is_argsort || side != Side::kHome; }
     bool outgrows_cache() const {
         return size * (keys.element_size + values.element_size) >= kBufferedScatterBytes;
     }
@@ -50,6 +51,9 @@ struct SortJob {
                 store(out + j * sizeof(uint64_t), static_cast<uint64_t>(position(j)));
         }
     }
+
+    // Moves an argsort's positions from home to the spare side, and their keys from the input to beside them.
+    void refetch_keys(const Team& team, Span range) const;
 
     // For a range that is in order already.
     void move_home(Side side, Span range) const;

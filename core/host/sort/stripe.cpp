@@ -48,20 +48,21 @@ void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, 
         return target;
     };
     const InstructionSet instruction_set = job_.host.instruction_set;
-    const ScatterTarget keys = begin(job_.keys, keys_);
+    const std::optional<ScatterTarget> keys =
+        job_.holds_keys(opposite(side)) ? std::optional(begin(job_.keys, keys_)) : std::nullopt;
     const std::optional<ScatterTarget> values =
         job_.has_values() ? std::optional(begin(job_.values, values_)) : std::nullopt;
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
         const size_t length = std::min(kBlock, stripe.end() - first);
         buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
-        host::scatter(instruction_set, keys, job_.keys.at(side, first), block_buckets_, length);
+        if (keys) host::scatter(instruction_set, *keys, job_.keys.at(side, first), block_buckets_, length);
         if (!values) continue;
         if (job_.makes_values(side))
             job_.write_positions(block_positions_, length, [=](size_t j) { return first + j; });
         const std::byte* in = job_.makes_values(side) ? block_positions_ : job_.values.at(side, first);
         host::scatter(instruction_set, *values, in, block_buckets_, length);
     }
-    finish_scatter(keys);
+    if (keys) finish_scatter(*keys);
     if (values) finish_scatter(*values);
 }
 

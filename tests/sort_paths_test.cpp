@@ -1,0 +1,112 @@
+// Keys that make the host's sort start one method and then need another.
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "host/tuning.h"
+#include "support/catch.h"
+#include "support/contexts.h"
+
+using tests::view;
+namespace tuning = libpar::host;
+
+namespace {
+
+// As a sort and as an argsort, in both directions. The keys may have no NaN.
+template <class T>
+void check_sorts(const std::vector<T>& keys) {
+    static const std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    for (const par_order order : {PAR_ASCENDING, PAR_DESCENDING}) {
+        std::vector<uint32_t> positions(keys.size());
+        std::iota(positions.begin(), positions.end(), 0);
+        std::ranges::stable_sort(positions, [&](uint32_t a, uint32_t b) {
+            return order == PAR_ASCENDING ? keys[a] < keys[b] : keys[b] < keys[a];
+        });
+        std::vector<T> expected(keys.size());
+        std::ranges::transform(positions, expected.begin(),
+                               [&](uint32_t position) { return keys[position]; });
+        for (const tests::TestContext& context : contexts) {
+            INFO(context.description << ", order " << order << ", " << keys.size() << " keys");
+            std::vector<T> sorted = keys;
+            REQUIRE_OK(par_sort(context.get(), view(sorted), order));
+            REQUIRE(std::memcmp(sorted.data(), expected.data(), keys.size() * sizeof(T)) == 0);
+            std::vector<uint32_t> indices(keys.size());
+            REQUIRE_OK(par_argsort(context.get(), view(keys), view(indices), order));
+            REQUIRE((indices == positions));
+        }
+    }
+}
+
+template <class T, class Key>
+std::vector<T> keys_of(size_t size, const Key& key) {
+    std::mt19937_64 random(size);
+    std::vector<T> keys(size);
+    for (size_t j = 0; j < size; ++j) keys[j] = static_cast<T>(key(j, random()));
+    return keys;
+}
+
+constexpr uint64_t spread(uint64_t number) { return (number + 1) * 0x9e3779b97f4a7c15; }
+
+constexpr size_t kManyChunks = 150'001;
+
+}  // namespace
+
+TEST_CASE("few different keys are sorted, up to the most that are counted and beyond") {
+    const size_t values = GENERATE(tuning::kMostCensusValues, tuning::kMostCensusValues + 1);
+    for (const size_t size : {tuning::kFewestCensusKeys - 1, tuning::kFewestCensusKeys, kManyChunks}) {
+        const auto key = [&](size_t j, uint64_t bits) { return spread(j < 2 ? 0 : bits % values); };
+        check_sorts(keys_of<int16_t>(size, key));
+        check_sorts(keys_of<int32_t>(size, key));
+        check_sorts(keys_of<uint64_t>(size, key));
+    }
+}
+
+TEST_CASE("few different keys may be joined late by a stranger, or by too many") {
+    const size_t strangers = GENERATE(1, 100);
+    check_sorts(keys_of<int32_t>(
+        kManyChunks, [&](size_t j, uint64_t bits) { return j + strangers < kManyChunks ? bits % 3 : bits; }));
+}
+
+TEST_CASE("each part of the keys may have few values, and all of them too many") {
+    check_sorts(keys_of<uint32_t>(kManyChunks,
+                                  [](size_t j, uint64_t bits) { return spread(j / 16'384 * 4 + bits % 4); }));
+}
+
+TEST_CASE("among few different floats, the two zeros keep their order") {
+    constexpr std::array kValues{0.0, -0.0, 1.5, -2.0, std::numeric_limits<double>::infinity()};
+    const auto key = [&](size_t, uint64_t bits) { return kValues[bits % kValues.size()]; };
+    check_sorts(keys_of<float>(kManyChunks, key));
+    check_sorts(keys_of<double>(2000, key));
+}
+
+TEST_CASE("bins may overflow a little, a lot, or only at the end") {
+    const size_t size = GENERATE(1000, 20'000);
+    const uint64_t one_in = GENERATE(40, 18, 5);
+    const auto clumped = [&](size_t, uint64_t bits) {
+        return bits % one_in == 0 ? spread(bits >> 63) + bits % 7 : bits;
+    };
+    const auto clumped_late = [&](size_t j, uint64_t bits) {
+        return j > size - size / one_in ? ~(bits % 50) : bits;
+    };
+    check_sorts(keys_of<uint32_t>(size, clumped));
+    check_sorts(keys_of<uint64_t>(size, clumped));
+    check_sorts(keys_of<uint32_t>(size, clumped_late));
+    check_sorts(keys_of<uint64_t>(size, clumped_late));
+}
+
+TEST_CASE("a range of about as many values as keys is sorted") {
+    constexpr size_t kSize = 3000;
+    const uint64_t highest = GENERATE(kSize - 2, kSize - 1, kSize, kSize + 1);
+    const auto key = [&](size_t j, uint64_t bits) {
+        return j < 2 ? highest * (1 - j) : bits % (highest + 1);
+    };
+    check_sorts(keys_of<uint16_t>(kSize, key));
+    check_sorts(keys_of<int64_t>(kSize, key));
+}
+
+TEST_CASE("one thread sorts narrow keys whole up to a bucket's limit") {
+    for (const size_t size : {tuning::kLargestLeaf, tuning::kLargestLeaf + 1})
+        check_sorts(keys_of<float>(size, [](size_t, uint64_t bits) { return static_cast<int32_t>(bits); }));
+}
