@@ -97,13 +97,26 @@ TEST_CASE("bins may overflow a little, a lot, or only at the end") {
 }
 
 TEST_CASE("a range of about as many values as keys is sorted") {
-    constexpr size_t kSize = 3000;
+    static constexpr size_t kSize = 3000;
     const uint64_t highest = GENERATE(kSize - 2, kSize - 1, kSize, kSize + 1);
     const auto key = [&](size_t j, uint64_t bits) {
         return j < 2 ? highest * (1 - j) : bits % (highest + 1);
     };
     check_sorts(keys_of<uint16_t>(kSize, key));
     check_sorts(keys_of<int64_t>(kSize, key));
+}
+
+TEST_CASE("floats that are even by value are sorted at any scale, with extremes and zeros among them") {
+    const double scale = GENERATE(1e-30, 1e-12, 1.0, 3e15, 1e30);
+    const double lowest = GENERATE(0.0, -0.3, -1.0);
+    const auto key = [&](size_t j, uint64_t bits) {
+        constexpr double kInfinity = std::numeric_limits<double>::infinity();
+        constexpr std::array kOdd{kInfinity, -kInfinity, 3e38, -3e38, 0.0, -0.0, 1e-42};
+        return j % 5000 == 0 ? kOdd[bits % kOdd.size()]
+                             : (lowest + static_cast<double>(bits >> 11) * 0x1p-53) * scale;
+    };
+    check_sorts(keys_of<float>(40'000, key));
+    check_sorts(keys_of<double>(40'000, key));
 }
 
 TEST_CASE("one thread sorts narrow keys whole up to a bucket's limit") {

@@ -78,7 +78,8 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
         app.add_option("--size", options.sizes, "Elements")->delimiter(',')->check(CLI::Range(1.0, 4e9));
     app.add_option("--threads", options.threads, "Threads, for libpar and its peers")
         ->check(CLI::PositiveNumber);
-    app.add_option("--rounds", options.rounds, "Timed rounds")->check(CLI::PositiveNumber);
+    app.add_option("--rounds", options.rounds, "Timed rounds; at most 3 beyond 1e7 elements")
+        ->check(CLI::PositiveNumber);
     app.add_option("--backends", options.backends, "libpar's backends")->delimiter(',');
     app.add_option("--only", options.only, "Only the work of this name, or else whose name contains it");
     app.add_option("--peers", options.peers, "Only the peers whose name contains this");
@@ -107,10 +108,8 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
             return 0;
         }
         for (const std::string& path : {json_path, chart_path}) write_file(path, "", std::ios::app);
-        std::printf(
-            "%u threads of %s. Million elements a second (median of %zu rounds), and ratio to the best "
-            "peer.\n",
-            options.threads, hardware().c_str(), options.rounds);
+        std::printf("%u threads of %s. Median million elements a second, and ratio to the best peer.\n",
+                    options.threads, hardware().c_str());
         const Outcome outcome =
             runs_table ? run_table(benchmark.table, entries, options) : run_entries(entries, options);
         for (const Verdict& verdict : outcome.verdicts) print(verdict);

@@ -25,6 +25,7 @@ Json json_of(const Result& result) {
     return {{"work", result.work},
             {"size", result.size},
             {"first_call", result.is_first_call},
+            {"rounds", result.rounds},
             {"timings", timings}};
 }
 
@@ -44,8 +45,11 @@ Json json_of(const Verdict& verdict) {
 }  // namespace
 
 std::string as_json(const Outcome& outcome, const Options& options) {
-    Json all{{"hardware", hardware()},   {"compiler", __VERSION__},  {"threads", options.threads},
-             {"rounds", options.rounds}, {"results", Json::array()}, {"targets", Json::array()}};
+    Json all{{"hardware", hardware()},
+             {"compiler", __VERSION__},
+             {"threads", options.threads},
+             {"results", Json::array()},
+             {"targets", Json::array()}};
     for (const Result& result : outcome.results) all["results"].push_back(json_of(result));
     for (const Verdict& verdict : outcome.verdicts) all["targets"].push_back(json_of(verdict));
     return all.dump(1) + '\n';

@@ -13,7 +13,10 @@ namespace {
 constexpr std::chrono::milliseconds kShortestTurn(20);
 // The slowest peers take seconds at this size, and minutes beyond it.
 constexpr size_t kLargestHeat = 10'000'000;
-constexpr double kHopelesslyBehind = 2.5;
+constexpr size_t kMostRoundsBeyondHeat = 3;
+// A peer goes out if it is this many times behind, and its run is too long for a stray delay to be the cause.
+constexpr double kHopelesslyBehind = 2;
+constexpr double kShortestLosingSeconds = 0.05;
 
 // Strict, so that no figure comes from a fallback. The first run makes the context.
 Contender libpar_as(const Setup& setup, const Contest& contest) {
@@ -84,6 +87,7 @@ std::vector<Timing> hold_heat(const Contest& contest, const std::vector<Contende
 void put_out_slow_peers(const Race& race, size_t heat_size, std::vector<Timing>& timings) {
     for (Timing& timing : timings) {
         if (race.options->keeps_slow_peers || !timing.is_peer() || timing.name == race.kept_peer) continue;
+        if (timing.rate > rate_of(heat_size, kShortestLosingSeconds)) continue;
         const auto outruns = [&](const Timing& other) {
             const bool competes = other.role == Role::kSerialPeer || other.role == timing.role;
             return competes && other.rate > kHopelesslyBehind * timing.rate;
@@ -120,8 +124,10 @@ Result hold(const Race& race) {
     }
 
     std::vector<std::vector<double>> seconds(contenders.size());
+    const size_t rounds =
+        heat_size == race.size ? race.options->rounds : std::min(race.options->rounds, kMostRoundsBeyondHeat);
     // Round 0 warms up at the full size, if the heat did not.
-    for (size_t round = heat_size == race.size ? 1 : 0; round <= race.options->rounds; ++round) {
+    for (size_t round = heat_size == race.size ? 1 : 0; round <= rounds; ++round) {
         if (!race.is_first_call) contest.make_input(round);
         for (size_t turn = 0; turn < contenders.size(); ++turn) {
             const size_t index = (turn + round) % contenders.size();
@@ -134,7 +140,7 @@ Result hold(const Race& race) {
     for (size_t index = 0; index < timings.size(); ++index) {
         if (timings[index].heat_size == 0) timings[index].rate = rate_of(race.size, median(seconds[index]));
     }
-    return {race.entry->name, race.size, race.is_first_call, timings};
+    return {race.entry->name, race.size, race.is_first_call, rounds, timings};
 }
 
 double time_first_call(const Race& race, const std::string& contender, uint64_t seed) {

@@ -38,6 +38,7 @@ struct Result {
     std::string work;
     size_t size;
     bool is_first_call;
+    size_t rounds;
     std::vector<Timing> timings;
 
     // Of those that ran every round. Null if there is none.

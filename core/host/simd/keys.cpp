@@ -78,6 +78,18 @@ public:
         }
     }
 
+    static void bins_by_value(Keys keys, ValueBinning binning, uint32_t* __restrict out) {
+        const auto* in = reinterpret_cast<const T*>(keys.data);
+        const auto origin = static_cast<T>(binning.origin);
+        const auto scale = static_cast<T>(binning.scale);
+        const auto last = static_cast<T>(binning.last);
+        for (size_t j = 0; j < keys.count; ++j) {
+            const T place = (in[j] - origin) * scale;
+            const T capped = place < last ? place : last;
+            out[j] = static_cast<int32_t>(capped > 0 ? capped : 0);
+        }
+    }
+
     static bool encode(Keys keys, uint64_t low, void* __restrict words) {
         const Bits* in = bits_of(keys);
         const Bits flip = flip_for(keys.order);
@@ -141,9 +153,11 @@ struct Row {
     template <class T>
     static constexpr KeyKernels entry() {
         using R = Ranking<T>;
-        return {&R::rank, &R::range, &R::count_descents, &R::count_copies,
-                &R::fill, &R::bins,  &R::encode,         &R::decode,
-                &R::tag,  &R::ranks, &R::flag_changes,   &R::flag_within};
+        decltype(KeyKernels::bins_by_value) by_value = nullptr;
+        if constexpr (std::is_floating_point_v<T>) by_value = &R::bins_by_value;
+        return {&R::rank,  &R::range,        &R::count_descents, &R::count_copies, &R::fill,
+                &R::bins,  by_value,         &R::encode,         &R::decode,       &R::tag,
+                &R::ranks, &R::flag_changes, &R::flag_within};
     }
 };
 

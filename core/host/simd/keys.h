@@ -22,6 +22,13 @@ struct Binning {
     size_t bin_count() const { return ((range.high - range.low) >> shift) + 1; }
 };
 
+// Cuts floats into bins by value: (key - origin) * scale, from 0 to `last`, which takes the NaNs too.
+struct ValueBinning {
+    double origin;
+    double scale;  // negative for a descending order
+    uint32_t last;
+};
+
 // Packed keys.
 struct Keys {
     const std::byte* data;
@@ -39,6 +46,8 @@ struct KeyKernels {
     size_t (*count_copies)(Keys keys, const std::byte* key);
     void (*fill)(std::byte* keys, size_t count, const std::byte* key);
     void (*bins)(Keys keys, Binning binning, uint32_t* bins);
+    // Null for integers.
+    void (*bins_by_value)(Keys keys, ValueBinning binning, uint32_t* bins);
     // words[j] = rank - low. True if `decode` would not give each key's bits back: for a -0 or a NaN.
     bool (*encode)(Keys keys, uint64_t low, void* words);
     // `keys` may be `words`, if they have one size.

@@ -1,6 +1,7 @@
 #include "host/sort/buckets.h"
 
 #include <bit>
+#include <cmath>
 
 #include "host/simd/quicksort.h"
 
@@ -20,17 +21,37 @@ constexpr size_t kMostFineBins = size_t{1} << 16;
 
 size_t bin_of(uint64_t rank, const Binning& binning) { return (rank - binning.range.low) >> binning.shift; }
 
-bool is_balanced(std::span<const uint64_t> sample, const Buckets& buckets) {
-    const size_t too_many = kMostImbalance * divide_up(sample.size(), buckets.count);
-    for (size_t j = too_many; j < sample.size(); ++j) {
-        if (bin_of(sample[j - too_many], buckets.binning) == bin_of(sample[j], buckets.binning)) return false;
+// bucket_of(rank) is asked of a few in each run of the sample that would be too long for one bucket.
+template <class BucketOf>
+bool is_balanced(std::span<const uint64_t> sample, size_t buckets, const BucketOf& bucket_of) {
+    const size_t step = divide_up(sample.size(), buckets);
+    const size_t too_many = kMostImbalance * step;
+    for (size_t j = too_many; j < sample.size(); j += step) {
+        if (bucket_of(sample[j - too_many]) == bucket_of(sample[j])) return false;
     }
     return true;
 }
 
+// The float that has a rank.
+class FloatOfRank {
+public:
+    FloatOfRank(const SortJob& job, uint64_t rank) : is_narrow_(job.key_type == PAR_F32) {
+        constexpr uint64_t kNothingAbove = 0;
+        job.kernels.decode(&kNothingAbove, 1, rank, job.order, bytes_.data());
+    }
+
+    const std::byte* data() const { return bytes_.data(); }
+    double value() const { return is_narrow_ ? load<float>(data()) : load<double>(data()); }
+
+private:
+    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> bytes_{};
+    bool is_narrow_;
+};
+
 }  // namespace
 
 void Buckets::classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const {
+    if (by_value) return kernels.bins_by_value(keys, *by_value, out);
     kernels.bins(keys, binning, out);
     const uint16_t* table = bucket_of_bin;
     if (table == nullptr) return;
@@ -68,7 +89,34 @@ std::optional<Buckets> BucketSampler::choose() const {
     if (ranks.low == ranks.high) return std::nullopt;
 
     const Buckets even = even_buckets(ranks, bucket_count_);
-    return even.binning.shift == 0 || is_balanced(sample, even) ? even : merge_fine_bins(sample, ranks);
+    const auto bucket_of = [&](uint64_t rank) { return bin_of(rank, even.binning); };
+    if (even.binning.shift == 0 || is_balanced(sample, even.count, bucket_of)) return even;
+    if (const std::optional<Buckets> by_value = even_by_value(sample)) return by_value;
+    return merge_fine_bins(sample, ranks);
+}
+
+// Floats are often spread evenly by value, and then need no table. The width is a power of two and divides
+// the origin, so only the buckets that touch zero span exponents.
+std::optional<Buckets> BucketSampler::even_by_value(std::span<const uint64_t> sample) const {
+    // Far enough from any float's limits that no step overflows, or is slowed by denormals.
+    constexpr double kWidestRange = 0x1p64;
+    if (job_.kernels.bins_by_value == nullptr) return std::nullopt;
+    const double first = FloatOfRank(job_, sample.front()).value();
+    const double range = FloatOfRank(job_, sample.back()).value() - first;
+    if (!(std::abs(range) < kWidestRange && std::abs(range) > 1 / kWidestRange)) return std::nullopt;
+
+    const double width = std::copysign(
+        std::exp2(std::ceil(std::log2(std::abs(range) / static_cast<double>(bucket_count_)))), range);
+    const double origin = std::floor(first / width) * width;
+    const size_t count = std::min(static_cast<size_t>((first + range - origin) / width) + 1, bucket_count_);
+    const Buckets buckets{.count = count,
+                          .by_value = {{origin, 1 / width, static_cast<uint32_t>(count - 1)}}};
+    const auto bucket_of = [&](uint64_t rank) {
+        uint32_t bucket = 0;
+        buckets.classify(job_.kernels, {FloatOfRank(job_, rank).data(), 1, job_.order}, &bucket);
+        return bucket;
+    };
+    return is_balanced(sample, count, bucket_of) ? std::optional(buckets) : std::nullopt;
 }
 
 std::span<const uint64_t> BucketSampler::sorted_sample() const {

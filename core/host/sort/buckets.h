@@ -9,7 +9,8 @@ namespace libpar::host {
 struct Buckets {
     Binning binning;
     size_t count;
-    const uint16_t* bucket_of_bin;  // null if each bin is a bucket
+    const uint16_t* bucket_of_bin;           // null if each bin is a bucket
+    std::optional<ValueBinning> by_value{};  // instead of those two
 
     void classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const;
 };
@@ -31,6 +32,7 @@ public:
 
 private:
     std::span<const uint64_t> sorted_sample() const;
+    std::optional<Buckets> even_by_value(std::span<const uint64_t> sample) const;
     Buckets merge_fine_bins(std::span<const uint64_t> sample, RankRange ranks) const;
 
     const SortJob& job_;
