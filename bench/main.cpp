@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <optional>
+#include <utility>
 
 #include "command.h"
 #include "contests.h"
@@ -37,23 +38,24 @@ std::vector<Entry> all_contests() {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-    std::optional<tbb::global_control> peer_threads;
-    const auto prepare = [&](const bench::Options& options) {
-        peer_threads.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
-        omp_set_num_threads(static_cast<int>(options.threads));
-        return bench::all_contests();
+    std::optional<tbb::global_control> tbb_limit;
+    const auto limit_threads = [&, current = 0U](uint32_t threads) mutable {
+        if (std::exchange(current, threads) == threads) return;
+        tbb_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+        omp_set_num_threads(static_cast<int>(threads));
     };
-    return bench::run_benchmark(argc, argv,
-                                {.purpose = "Compares libpar on the host with every peer that is installed.",
-                                 .defaults = {.sizes = {1e7}, .backends = {"tbb", "omp", "cpp"}},
-                                 .prepare = prepare,
-                                 .table = bench::host_targets(),
-                                 .headlines = {{"sort u32", 1e7},
-                                               {"sort u64", 1e7},
-                                               {"sort f64", 1e7},
-                                               {"pairs u32", 1e7},
-                                               {"argsort u64", 1e7},
-                                               {"scan f32", 1e8},
-                                               {"sum f32", 1e8},
-                                               {"a*x+y f32", 1e8}}});
+    return bench::run_benchmark(
+        argc, argv,
+        {.purpose = "Compares libpar on the host with every peer that is installed.",
+         .defaults = {.sizes = {1e7}, .backends = {"tbb", "omp", "cpp"}, .limit_threads = limit_threads},
+         .prepare = [](const bench::Options&) { return bench::all_contests(); },
+         .table = bench::host_targets(),
+         .headlines = {{"sort u32", 1e7},
+                       {"sort u64", 1e7},
+                       {"sort f64", 1e7},
+                       {"pairs u32", 1e7},
+                       {"argsort u64", 1e7},
+                       {"scan f32", 1e8},
+                       {"sum f32", 1e8},
+                       {"a*x+y f32", 1e8}}});
 }

@@ -12,10 +12,16 @@ std::vector<Row> host_targets() {
                          "sort u32, narrow range", "sort u32, Zipf",        "sort u64, shared high bits",
                          "sort u32, outliers",     "sort f32, normal",      "sort f64, normal",
                          "sort f32, 1% NaN"};
+    const Works more_patterns{"sort u64, nearly sorted", "sort u64, Zipf",
+                              "sort u64, outliers",      "sort f32, Zipf",
+                              "sort f64, 1% NaN",        "pairs u32, sorted",
+                              "pairs u32, 16 distinct",  "pairs u32, Zipf",
+                              "pairs u64, outliers",     "argsort u32, nearly sorted",
+                              "argsort u32, 0 and 1",    "argsort u64, Zipf"};
     const Works scans{"scan i32", "scan f32", "scan i64"};
     const Works short_expressions{"x+y f32", "a*x+y f32", "a*b+c*d f32", "bit field u32", "dot product f32"};
     const Works long_expressions{"Morton code u32", "polynomial f32"};
-    const Works families{"sort u32", "sort u64", "scan i32", "sum f32", "a*x+y f32"};
+    const Works families{"sort u32", "sort u64", "pairs u32", "scan i32", "sum f32", "a*x+y f32"};
     return {
         {"sort u32 and f32, 1e7 and 1e8", {"sort u32", "sort f32"}, {1e7, 1e8}, 1.5},
         {"sort f64, 1e7 and 1e8", {"sort f64"}, {1e7, 1e8}, 2},
@@ -24,6 +30,8 @@ std::vector<Row> host_targets() {
         {"sort of uniform keys, 1e2 to 1e8", key_sorts, every_size, 0.8},
         {"stable sort by key and argsort, 1e2 to 1e6", stable_sorts, {1e2, 1e3, 1e4, 1e5, 1e6}, 0.8},
         {"sort of other patterns, 1e2 to 1e8", patterns, every_size, 0.8},
+        {"more types and stable sorts with patterns, 1e4 and 1e6", more_patterns, {1e4, 1e6}, 0.8},
+        {"stable sort by key, 1e8", {"pairs u32"}, {1e8}, 0.8},
         {"a process's first sort, 1e7", {"sort u32", "sort u64"}, {1e7}, 0.9, Against::kBestPeersFirstCall},
         {"scan, 1e8", scans, {1e8}, 1.5},
         {"scan, 1e8, against a copy", scans, {1e8}, 0.85, Against::kBandwidth},

@@ -25,6 +25,15 @@ std::vector<Entry> select(const std::vector<Entry>& entries, const std::vector<s
     return selected;
 }
 
+void require_known_works(const std::vector<Row>& table, const std::vector<Entry>& entries) {
+    for (const Row& row : table) {
+        for (const std::string& work : row.works) {
+            if (std::ranges::count(entries, work, &Entry::name) == 0)
+                throw std::runtime_error("the table names an unknown work: " + work);
+        }
+    }
+}
+
 Race race_of(const Entry& entry, double size, const Options& options) {
     Race race{&options, &entry, static_cast<size_t>(size), options.is_first_call};
     for (const std::string& backend : options.backends) {
@@ -101,7 +110,10 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
     if (runs_table && sizes->empty()) options.sizes.clear();
 
     try {
-        const std::vector<Entry> entries = select(benchmark.prepare(options), options.only);
+        options.limit_threads(options.threads);
+        const std::vector<Entry> all = benchmark.prepare(options);
+        require_known_works(benchmark.table, all);
+        const std::vector<Entry> entries = select(all, options.only);
         if (!single_contender.empty()) {
             const Race race = race_of(entries.front(), options.sizes.front(), options);
             std::printf("%.9f\n", time_first_call(race, single_contender, seed));

@@ -23,6 +23,7 @@ struct Contender {
     std::function<void()> run;
     Role role = Role::kParallelPeer;
     std::function<bool()> is_right{};  // if its result is not the contest's
+    uint32_t threads = 0;              // if not the usual number
 };
 
 // One piece of work, and everyone who does it. Only `run` is timed.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -17,6 +18,8 @@ struct Options {
     bool deterministic = false;
     bool is_first_call = false;
     bool keeps_slow_peers = false;
+    // Sets the most threads of the runtimes that libpar shares with its peers.
+    std::function<void(uint32_t)> limit_threads = [](uint32_t) {};
 };
 
 }  // namespace bench

@@ -18,6 +18,13 @@ constexpr size_t kMostRoundsBeyondHeat = 3;
 constexpr double kHopelesslyBehind = 2;
 constexpr double kShortestLosingSeconds = 0.05;
 
+void require_all_threads(const Setup& setup, par_context* context) {
+    par_context_info info{.struct_size = sizeof info};
+    require_ok(par_context_describe(context, &info));
+    if (info.threads != setup.threads)
+        throw std::runtime_error(setup.name() + " got only " + std::to_string(info.threads));
+}
+
 // Strict, so that no figure comes from a fallback. The first run makes the context.
 Contender libpar_as(const Setup& setup, const Contest& contest) {
     const auto run = [&setup, &contest, context = std::shared_ptr<par_context>()]() mutable {
@@ -30,10 +37,11 @@ Contender libpar_as(const Setup& setup, const Contest& contest) {
             par_context* created = nullptr;
             require_ok(par_context_create(&options, &created));
             context.reset(created, par_context_destroy);
+            if (setup.is_oversubscribed) require_all_threads(setup, created);
         }
         require_ok(contest.libpar(context.get()));
     };
-    return {setup.name(), run, Role::kLibpar};
+    return {.name = setup.name(), .run = run, .role = Role::kLibpar, .threads = setup.threads};
 }
 
 std::vector<Contender> contenders_of(const Race& race, const Contest& contest) {
@@ -61,7 +69,8 @@ double time_run(const Contest& contest, const Contender& contender) {
 }
 
 // Short work is repeated, so that one wake-up of the threads does not decide it.
-double time_turn(const Contest& contest, const Contender& contender) {
+double time_turn(const Options& options, const Contest& contest, const Contender& contender) {
+    options.limit_threads(contender.threads != 0 ? contender.threads : options.threads);
     // The runtime of the contender before spins for a while after its work.
     std::this_thread::sleep_for(kShortestTurn);
     std::vector<double> seconds;
@@ -75,12 +84,14 @@ double time_turn(const Contest& contest, const Contender& contender) {
 double rate_of(size_t size, double seconds) { return static_cast<double>(size) / seconds / 1e6; }
 
 // One turn each, which also warms them up.
-std::vector<Timing> hold_heat(const Contest& contest, const std::vector<Contender>& contenders, size_t size) {
+std::vector<Timing> hold_heat(const Options& options, const Contest& contest,
+                              const std::vector<Contender>& contenders, size_t size) {
     contest.make_input(0);
     std::vector<Timing> timings;
     timings.reserve(contenders.size());
     for (const Contender& contender : contenders)
-        timings.push_back({contender.name, contender.role, rate_of(size, time_turn(contest, contender))});
+        timings.push_back(
+            {contender.name, contender.role, rate_of(size, time_turn(options, contest, contender))});
     return timings;
 }
 
@@ -116,8 +127,9 @@ Result hold(const Race& race) {
     const size_t heat_size = std::min(race.size, kLargestHeat);
     Contest contest = race.entry->make(heat_size);
     std::vector<Contender> contenders = contenders_of(race, contest);
-    std::vector<Timing> timings = hold_heat(contest, contenders, heat_size);
-    put_out_slow_peers(race, heat_size, timings);
+    std::vector<Timing> timings = hold_heat(*race.options, contest, contenders, heat_size);
+    // A warm heat says nothing of first calls.
+    if (!race.is_first_call) put_out_slow_peers(race, heat_size, timings);
     if (heat_size != race.size) {
         contest = race.entry->make(race.size);
         contenders = contenders_of(race, contest);
@@ -133,7 +145,7 @@ Result hold(const Race& race) {
             const size_t index = (turn + round) % contenders.size();
             if (timings[index].heat_size != 0) continue;
             const double taken = race.is_first_call ? time_in_new_process(race, contenders[index].name, round)
-                                                    : time_turn(contest, contenders[index]);
+                                                    : time_turn(*race.options, contest, contenders[index]);
             if (round != 0) seconds[index].push_back(taken);
         }
     }

@@ -170,9 +170,9 @@ void scan_one_block(const Host& host, const Request& request) {
 
 void scan(const Host& host, const Request& request) {
     const Tiling tiling(host, request);
+    const bool is_whole_tree = request.size == tiling.block && uses_tree_kernels(host, request);
     if (request.algorithm == Algorithm::kInclusiveScan && is_packed(request.outputs[0]) &&
-        is_one_plain_block(request, tiling) &&
-        !(uses_tree_kernels(host, request) && request.size == tiling.block))
+        is_one_plain_block(request, tiling) && !is_whole_tree)
         return scan_one_block(host, request);
     const size_t chunks = divide_up(request.size, tiling.chunk);
     const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);

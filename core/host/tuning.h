@@ -62,11 +62,11 @@ inline constexpr size_t kLargestUnpartitionedSort = size_t{32} << 10;
 inline constexpr size_t kBucketElements = size_t{12} << 10;
 // More buckets would push their write buffers out of L2.
 inline constexpr size_t kMostBuckets = 2048;
-// A larger bucket is partitioned again. It bounds each thread's workspace to 2 MiB of words.
+// A larger bucket is partitioned again. It bounds each thread's workspace to 3 MiB.
 inline constexpr size_t kLargestLeaf = size_t{128} << 10;
 // The next bucket is fetched while one is sorted, if L2 has room for both.
 inline constexpr size_t kLargestPrefetchedLeaves = size_t{128} << 10;
-// Larger data is scattered through write buffers and past the cache.
+// Larger data outgrows the cache, so a sort prefetches it, and streams it where that pays.
 inline constexpr size_t kBufferedScatterBytes = size_t{4} << 20;
 // Where streaming is slow, buffers pay only beyond this many buckets, of keys and values together.
 inline constexpr size_t kMostUnbufferedBuckets = 1024;

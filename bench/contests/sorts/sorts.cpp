@@ -39,7 +39,7 @@ uint64_t checksum(std::span<const T> keys) {
 template <class T>
 bool is_in_order(const std::vector<T>& keys) {
     size_t faults = 0;
-    for (size_t j = 1; j < keys.size(); ++j) faults += (keys[j - 1] <= keys[j]) | std::isnan(keys[j]) ? 0 : 1;
+    for (size_t j = 1; j < keys.size(); ++j) faults += keys[j - 1] <= keys[j] || std::isnan(keys[j]) ? 0 : 1;
     return faults == 0;
 }
 

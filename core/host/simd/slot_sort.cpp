@@ -8,9 +8,14 @@
 #include "host/simd/dispatch.h"
 #include "host/simd/quicksort.h"
 
-#ifndef LIBPAR_SLOT_SORT_SIZES
-#define LIBPAR_SLOT_SORT_SIZES
-namespace libpar::host {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/simd/slot_sort.cpp"
+#include <hwy/foreach_target.h>
+
+#include "host/simd/network-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace libpar::host::HWY_NAMESPACE {
 namespace {
 
 // Overflow is checked, and memory asked for, once in this many words.
@@ -21,20 +26,6 @@ constexpr size_t bins_for(size_t count) { return (count / (kWordsPerBin * kSlots
 
 // Evenly spread words overflow only towards the end, and few do.
 constexpr size_t most_overflow(size_t dealt) { return dealt / 16; }
-
-}  // namespace
-}  // namespace libpar::host
-#endif
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "host/simd/slot_sort.cpp"
-#include <hwy/foreach_target.h>
-
-#include "host/simd/network-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace libpar::host::HWY_NAMESPACE {
-namespace {
 
 #if HWY_TARGET != HWY_SCALAR
 
@@ -228,6 +219,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace libpar::host {
+
+using HWY_NAMESPACE::bins_for, HWY_NAMESPACE::most_overflow, HWY_NAMESPACE::kWordsPerStep;
 
 SlotMemory::SlotMemory(Arena& arena, size_t capacity, size_t word_size, InstructionSet set)
     : instruction_set(set),

@@ -233,10 +233,11 @@ T total_in_tree(In in, size_t count, size_t ahead) {
         total_nodes<kOp, kNode>(level, nodes, totals.data(), distance);
         if (count % kNode != 0)
             totals[nodes] = total_of_few<kOp, kNode>(level + nodes * kNode, count % kNode);
-        count = divide_up(count, kNode);
+        return divide_up(count, kNode);
     };
     const T* const level = totals.data();
-    for (climb(in, ahead); count > kNode;) climb(level, 0);
+    count = climb(in, ahead);
+    while (count > kNode) count = climb(level, 0);
     return total_of_few<kOp, kNode>(level, count);
 }
 

@@ -103,7 +103,7 @@ std::optional<Buckets> BucketSampler::even_by_value(std::span<const uint64_t> sa
     if (job_.kernels.bins_by_value == nullptr) return std::nullopt;
     const double first = FloatOfRank(job_, sample.front()).value();
     const double range = FloatOfRank(job_, sample.back()).value() - first;
-    if (!(std::abs(range) < kWidestRange && std::abs(range) > 1 / kWidestRange)) return std::nullopt;
+    if (std::abs(range) > kWidestRange || std::abs(range) < 1 / kWidestRange) return std::nullopt;
 
     const double width = std::copysign(
         std::exp2(std::ceil(std::log2(std::abs(range) / static_cast<double>(bucket_count_)))), range);

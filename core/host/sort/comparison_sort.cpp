@@ -10,6 +10,9 @@
 namespace libpar::host {
 namespace {
 
+// Fewer are sorted before another thread has woken.
+constexpr size_t kRecordsPerThread = 2048;
+
 // After the program's comparison has failed, this says "no" without asking it.
 class Comparison {
 public:
@@ -45,8 +48,8 @@ template <class Size>
 class RecordSort {
 public:
     RecordSort(Arena& arena, const Host& host, const par_array& data, Size size, Comparison* comparison)
-        : team_(host, host.threads),
-          tiling_(data.size, host.threads),
+        : team_(host, data.size / kRecordsPerThread),
+          tiling_(data.size, team_.size()),
           size_(size),
           comparison_(*comparison),
           data_(static_cast<std::byte*>(data.data)),
