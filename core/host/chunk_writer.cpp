@@ -6,10 +6,10 @@
 namespace libpar::host {
 namespace {
 
-bool should_stream(const Request& request, uint32_t threads) {
+bool should_stream(const Request& request, const Host& host) {
     const par_array& out = request.outputs[0];
     if (!is_packed(out) || out.size * size_of(out.type) < kStreamingBytes) return false;
-    if (!streaming_pays(threads)) return false;
+    if (!streaming_pays(host)) return false;
     // In place, reading has already brought the output into the cache.
     return std::ranges::find(request.inputs, out.data, &par_array::data) == request.inputs.end();
 }
@@ -20,7 +20,7 @@ ChunkWriter::ChunkWriter(Arena& arena, const Request& request, size_t chunk, Loo
                          const Host& host)
     : out_(request.outputs[0]),
       instruction_set_(host.instruction_set),
-      streams_(should_stream(request, host.threads)),
+      streams_(should_stream(request, host)),
       buffered_(streams_ || !is_packed(out_) || lookahead == Lookahead::kOneElement) {
     if (buffered_) buffer_ = arena.take((std::min(chunk, out_.size) + 1) * size_of(out_.type));
 }

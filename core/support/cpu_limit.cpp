@@ -1,10 +1,11 @@
 #include "support/cpu_limit.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <fstream>
-#include <thread>
 
 #include "support/affinity.h"
 #include "support/text.h"
@@ -99,7 +100,13 @@ uint32_t cpu_quota() {
 
 uint32_t allowed_cpus() {
     const uint32_t allowed = Affinity().cpu_count();
-    return allowed != 0 ? allowed : std::max(std::thread::hardware_concurrency(), 1U);
+    return allowed != 0 ? allowed : online_cpus();
+}
+
+uint32_t online_cpus() {
+    static constinit std::atomic<uint32_t> count = 0;
+    if (count.load() == 0) count.store(static_cast<uint32_t>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L)));
+    return count.load();
 }
 
 }  // namespace libpar

@@ -15,4 +15,7 @@ uint32_t cpu_quota();
 // The CPUs in this thread's affinity mask. At least 1.
 uint32_t allowed_cpus();
 
+// The machine's CPUs: the same on every thread, and for the whole process. It allocates nothing.
+uint32_t online_cpus();
+
 }  // namespace libpar

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "host/simd/dispatch.h"
+#include "support/cpu_limit.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/streaming.cpp"
@@ -35,8 +36,10 @@ void stream_bytes(InstructionSet instruction_set, std::byte* to, const std::byte
     kStream[instruction_set](to, from, bytes);
 }
 
-bool streaming_pays(uint32_t threads) {
-    return threads >= kFewestThreadsForSlowStreams || !has_slow_streams();
+bool streaming_pays(const Host& host) {
+    // Such a CPU runs the baseline only when told to, which lets its tests reach the streaming code.
+    if (!has_slow_streams() || host.instruction_set == InstructionSet::kBaseline) return true;
+    return host.threads >= kFewestCoresForSlowStreams && online_cpus() >= kFewestCoresForSlowStreams;
 }
 
 void finish_streaming() { hwy::FlushStream(); }

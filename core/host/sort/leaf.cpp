@@ -46,7 +46,7 @@ private:
 
 LeafSorter::LeafSorter(Arena& arena, const SortJob& job)
     : job_(job),
-      streams_(job.outgrows_cache() && streaming_pays(job.host.threads)),
+      streams_(job.outgrows_cache() && streaming_pays(job.host)),
       sorter_(arena, std::min(job.size, kLargestLeaf),
               has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set) {}
 

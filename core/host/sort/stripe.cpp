@@ -36,7 +36,7 @@ void StripePartitioner::count(Side side, Span stripe, const Buckets& buckets, si
 
 void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const {
     const size_t open_lines = buckets.count * (job_.has_values() ? 2 : 1);
-    const bool streams = streaming_pays(job_.host.threads) || open_lines > kMostUnbufferedBuckets;
+    const bool streams = streaming_pays(job_.host) || open_lines > kMostUnbufferedBuckets;
     const auto begin = [&](const Column& column, const ColumnState& state) {
         std::byte* out = column.at(opposite(side), 0);
         std::byte* buffers = streams && can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out))
