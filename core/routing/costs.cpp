@@ -5,7 +5,7 @@
 namespace libpar {
 namespace {
 
-// One thread of a Zen 3 core, rounded: docs/performance.md has the figures behind these.
+// One thread of a Zen 3 core, rounded, from par-bench.
 constexpr double kHostBytesPerSecond = 1e10;
 constexpr double kSortSecondsPerElement = 6e-9;
 constexpr double kSortSecondsPerByte = 0.7e-9;
