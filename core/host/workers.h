@@ -44,6 +44,18 @@ private:
     par_array array_;
 };
 
+// For up to `most` elements, of which few are likely to be written. The system refuses more addresses than it
+// has memory, and then a pass of `count` says how many are needed.
+template <class Count>
+ScratchArray sparse_scratch(const Host& host, size_t most, par_type type, const Count& count) {
+    try {
+        return {host, most, type};
+    } catch (const std::exception& failure) {
+        if (!is_out_of_memory(failure)) throw;
+    }
+    return {host, count(), type};
+}
+
 inline par_array subarray(const par_array& array, Span span) {
     return libpar::subarray(array, span.first, span.count);
 }

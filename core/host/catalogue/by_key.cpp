@@ -9,6 +9,12 @@
 namespace libpar::host {
 namespace {
 
+ScratchArray room_for_runs(const Host& host, const Request& request) {
+    return sparse_scratch(host, request.size + 1, PAR_U64, [&] {
+        return compact(host, request, {{Criterion::Kind::kFirstOfRun, request.inputs.back()}}) + 1;
+    });
+}
+
 // Also writes the request's keys_out and count, if it has them.
 par_array find_runs(const Host& host, const Request& request, const ScratchArray& room) {
     const par_array& keys = request.inputs.back();
@@ -24,7 +30,7 @@ par_array find_runs(const Host& host, const Request& request, const ScratchArray
 }  // namespace
 
 void run_length_encode(const Host& host, const Request& request) {
-    const ScratchArray room(host, request.size + 1, PAR_U64);
+    const ScratchArray room = room_for_runs(host, request);
     const size_t runs = find_runs(host, request, room).size - 1;
     team_for_traffic(host, runs, 2 * sizeof(uint64_t))
         .for_each_piece(runs, kItemElements, [&](Span item, uint32_t /*worker*/) {
@@ -40,7 +46,7 @@ void run_length_encode(const Host& host, const Request& request) {
 void fold_by_key(const Host& host, const Request& request) {
     if (request.combine.builtin != 0 && !uses_tree_kernels(host, request))
         return fold_runs_with_builtin(host, request);
-    const ScratchArray room(host, request.size + 1, PAR_U64);
+    const ScratchArray room = room_for_runs(host, request);
     fold_segments(host, request, find_runs(host, request, room));
 }
 

@@ -29,6 +29,7 @@ uint64_t sample_threshold(const Host& host, const Request& request, size_t k) {
 }
 
 // Most keys may equal the threshold, so those are taken only from as long a start of the keys as has enough.
+// Without `candidates` and `positions` it only counts.
 size_t pick_candidates(const Host& host, const Request& request, size_t k, const par_array& candidates,
                        uint64_t* positions) {
     constexpr size_t kGrowth = 8;
@@ -40,7 +41,7 @@ size_t pick_candidates(const Host& host, const Request& request, size_t k, const
                        {{Criterion::Kind::kWithinRanks, keys, ranks},
                         keys,
                         subarray(candidates, first, keys.size - first),
-                        positions + first});
+                        positions != nullptr ? positions + first : nullptr});
     };
     const uint64_t threshold = sample_threshold(host, request, k);
     const size_t better = threshold != 0 ? pick({0, threshold - 1}, keys.size, 0) : 0;
@@ -80,8 +81,9 @@ void top_k(const Host& host, const Request& request) {
     const par_array& keys = request.inputs[0];
     const size_t k = std::max(request.outputs[0].size, request.outputs[1].size);
     if (keys.size >= kTopShare * std::max(k, kTopSamples)) {
-        const ScratchArray candidates(host, keys.size, keys.type);
-        const ScratchArray positions(host, keys.size, PAR_U64);
+        const auto count_candidates = [&] { return pick_candidates(host, request, k, {}, nullptr); };
+        const ScratchArray candidates = sparse_scratch(host, keys.size, keys.type, count_candidates);
+        const ScratchArray positions = sparse_scratch(host, keys.size, PAR_U64, count_candidates);
         const size_t count =
             pick_candidates(host, request, k, candidates.array(), positions.data<uint64_t>());
         if (count >= k)
