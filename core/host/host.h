@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+
 #include "host/instruction_set.h"
 #include "host/scratch.h"
 #include "par/plugin.h"
@@ -16,7 +18,7 @@ struct Host {
     ScratchPool& scratch;
     bool deterministic;
     // Set if the executor did not run its tasks, and the calling thread did their work.
-    mutable std::optional<Error> executor_failure{};
+    mutable std::exception_ptr executor_failure{};
 
     Host on_this_thread() const { return {nullptr, 1, instruction_set, scratch, deterministic}; }
 };

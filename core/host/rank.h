@@ -38,6 +38,12 @@ struct Rank {
         // Without a choice, which would keep g++ from vectorising a search for the least rank.
         return static_cast<Bits>((as_integer ^ flip) | (0 - static_cast<Bits>(is_nan(bits))));
     }
+
+    // Right for every key but a -0 or a NaN.
+    [[gnu::always_inline]] static constexpr Bits bits_of_rank(Bits rank, Bits flip) {
+        const auto as_integer = static_cast<Bits>(rank ^ flip);
+        return kFloat && is_negative(as_integer) ? static_cast<Bits>(kSign - as_integer) : as_integer;
+    }
 };
 
 }  // namespace libpar::host

@@ -47,13 +47,14 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
             if (shared.queue.cancel()) shared.failure = std::current_exception();
         }
     };
-    std::optional<Error> failure = call_plugin([&] { return host_->executor->run(workers, task, &job); });
-    const bool ran_each_once = job.calls == workers && job.started_count() == workers;
-    if (!failure && !ran_each_once)
-        failure = Error(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
-    if (failure) {
-        host_->executor_failure = std::move(failure);
-        // Stopping half way through a sort would lose elements.
+    try {
+        if (const auto failure = call_plugin([&] { return host_->executor->run(workers, task, &job); }))
+            throw Error(*failure);
+        if (job.calls != workers || job.started_count() != workers)
+            fail(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
+    } catch (const std::exception&) {
+        // Stopping half way through a sort would lose elements, even if there is no memory to say why.
+        host_->executor_failure = std::current_exception();
         job.started[0] = 0;
         task(&job, 0);
     }

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "loader/shared_object.h"
 #include "support/cpu_limit.h"
@@ -96,6 +97,9 @@ void Backend::probe_once() {
 }
 
 std::optional<Problem> Backend::probe() {
+    // A plugin is probed once. Only the wording of a failure can throw, and so bring a caller back here.
+    if (std::exchange(probe_has_begun_, true))
+        return Problem{"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
     const std::optional<Error> error = call_plugin([&] {
         const par_status status = plugin_.table.probe != nullptr ? plugin_.table.probe() : PAR_OK;
         if (status == PAR_OK && plugin_.memory) list_devices();

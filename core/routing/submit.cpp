@@ -169,11 +169,18 @@ private:
         host::run(host, request);
         // Afterwards, since a callback may have made calls of its own.
         last_backend_name = destination.backend->name().c_str();
-        if (!host.executor_failure) return;
-        const std::string problem = concat(destination.backend->name(), " did not run its tasks (",
-                                           host.executor_failure->what(), ')');
-        fall_back({destination.backend, destination.device, Error(PAR_ERROR_UNAVAILABLE, problem)},
-                  "the calling thread did");
+        if (host.executor_failure) report_executor(destination, host.executor_failure);
+    }
+
+    void report_executor(const Destination& destination, const std::exception_ptr& failure) const {
+        try {
+            std::rethrow_exception(failure);
+        } catch (const Error& cause) {
+            const Error error(
+                is_out_of_memory(cause) ? PAR_ERROR_MEMORY : PAR_ERROR_UNAVAILABLE,
+                concat(destination.backend->name(), " did not run its tasks (", cause.what(), ')'));
+            fall_back({destination.backend, destination.device, error}, "the calling thread did");
+        }
     }
 
     void copy() {

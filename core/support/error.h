@@ -17,6 +17,12 @@ private:
     par_status status_;
 };
 
+inline bool is_out_of_memory(const std::exception& failure) {
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    return error != nullptr ? error->status() == PAR_ERROR_MEMORY
+                            : dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
+}
+
 // Out of line, so that building the message adds nothing to the caller's code or stack frame.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(par_status status, const Parts&... parts) {

@@ -79,6 +79,16 @@ private:
     uint32_t startable_ = 1;
 };
 
+// oneTBB counts the CPUs on first use. If that runs out of memory, every later use waits for it for ever.
+par_status probe() {
+    try {
+        allowed_threads();
+        return PAR_OK;
+    } catch (const std::bad_alloc&) {
+        return core->fail(PAR_ERROR_MEMORY, "oneTBB ran out of memory as it started, and cannot start again");
+    }
+}
+
 par_status run(uint32_t count, par_task_fn task, void* data) {
     try {
         const Arenas::Lease arena = Arenas::instance().lease(count);
@@ -90,6 +100,8 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
             tbb::parallel_for(0U, count, body, tbb::simple_partitioner(), context);
         });
         return PAR_OK;
+    } catch (const std::bad_alloc&) {
+        return core->fail(PAR_ERROR_MEMORY, "out of memory");
     } catch (const std::exception& exception) {
         return core->fail(PAR_ERROR_UNAVAILABLE, exception.what());
     }
@@ -104,6 +116,7 @@ constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,
                              .priority = 30,
                              .version = LIBPAR_VERSION,
+                             .probe = probe,
                              .executor = &kExecutor};
 
 }  // namespace

@@ -106,10 +106,8 @@ public:
         auto* out = reinterpret_cast<Bits*>(keys);
         const Bits flip = flip_for(order);
 #pragma omp simd
-        for (size_t j = 0; j < count; ++j) {
-            const auto bits = static_cast<Bits>((in[j] + static_cast<Word>(low)) ^ flip);
-            out[j] = kFloat && is_negative(bits) ? static_cast<Bits>(kSign - bits) : bits;
-        }
+        for (size_t j = 0; j < count; ++j)
+            out[j] = Rank<T>::bits_of_rank(static_cast<Bits>(in[j] + static_cast<Word>(low)), flip);
     }
 
     static void tag(Keys keys, Binning binning, unsigned index_bits, uint64_t* __restrict words) {

@@ -2,7 +2,9 @@
 #include "host/sort/bucket_sort.h"
 #include "host/sort/census.h"
 #include "host/sort/counting_sort.h"
+#include "host/sort/in_place.h"
 #include "host/sort/presorted.h"
+#include "support/log.h"
 
 namespace libpar::host {
 namespace {
@@ -15,9 +17,8 @@ void sort_packed(const SortJob& job) {
     bucket_sort(job, team);
 }
 
-}  // namespace
-
-void radix_sort(const Host& host, const Request& request) {
+// It has all its scratch before it moves an element.
+void sort_with_scratch(const Host& host, const Request& request) {
     const bool is_argsort = request.algorithm == Algorithm::kArgsort;
     const bool has_values = is_argsort || request.outputs.size() == 2;
     const par_array& key_array = is_argsort ? request.inputs.front() : request.outputs.front();
@@ -38,6 +39,19 @@ void radix_sort(const Host& host, const Request& request) {
          .values = {size_of(value_array.type), {values.data(), nullptr, values.data()}}});
     if (!is_argsort) keys.write_back();
     values.write_back();
+}
+
+}  // namespace
+
+void radix_sort(const Host& host, const Request& request) {
+    try {
+        sort_with_scratch(host, request);
+    } catch (const std::exception& failure) {
+        const bool has_only_keys = request.algorithm == Algorithm::kSort && request.outputs.size() == 1;
+        if (!has_only_keys || !is_out_of_memory(failure)) throw;
+        log_line(PAR_LOG_INFO, "a sort cannot get its scratch memory, so it works in place on one thread");
+        sort_in_place(host.instruction_set, request.outputs[0], request.order);
+    }
 }
 
 }  // namespace libpar::host
