@@ -1,6 +1,8 @@
 # What all of the project's own targets have in common. Nothing here reaches a user's targets.
 
 par_switch(WARNINGS_AS_ERRORS "Fail on a compiler warning in libpar's own code")
+par_switch(CHECK_ABI "Keep the types of the exported functions, and test them with abidiff")
+par_switch(FUZZ "Link the fuzzers with libFuzzer")
 
 set(PAR_LIBRARY_BUILD_DIR "${PROJECT_BINARY_DIR}/lib")
 set(PAR_PLUGIN_BUILD_DIR "${PAR_LIBRARY_BUILD_DIR}/par")

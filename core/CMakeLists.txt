@@ -20,6 +20,11 @@ set_target_properties(par PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PAR
 target_include_directories(par PRIVATE .)
 target_link_libraries(par PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+if(Par_CHECK_ABI)
+    file(GLOB entry_points api/*.cpp)
+    set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)
+endif()
+
 # Elements are moved as bytes and as whichever type has their size.
 # Nothing reads errno or traps on floats, and allowing for either stops loops from being vectorised.
 target_compile_options(par PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math -fopenmp-simd)

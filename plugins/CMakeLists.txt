@@ -8,6 +8,7 @@ function(par_shipped_plugin name)
 endfunction()
 
 par_shipped_plugin(cpp)
+target_compile_options(par_cpp PRIVATE $<$<BOOL:${Par_CHECK_ABI}>:-g>)
 
 par_option(ENABLE_TBB "tbb.so, the oneTBB backend" PACKAGES "TBB 2021" NEEDS "oneTBB 2021 or later (libtbb-dev)")
 if(PAR_ENABLE_TBB)

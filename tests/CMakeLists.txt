@@ -16,7 +16,8 @@ endif()
 list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
 
 add_library(par_test_support STATIC
-    support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp)
+    support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp
+    support/sampled_checks.cpp)
 par_configure_target(par_test_support)
 target_include_directories(par_test_support PUBLIC .)
 target_link_libraries(par_test_support PUBLIC par_conformance Threads::Threads ${CMAKE_DL_LIBS})
@@ -53,10 +54,19 @@ if(TARGET par_hip)
     endif()
 endif()
 
-par_add_program(par_test_client programs/client.c programs/layout.c)
+par_add_program(par_test_client programs/client.c)
 target_compile_definitions(par_test_client PRIVATE _GNU_SOURCE)
 target_link_options(par_test_client PRIVATE LINKER:--enable-new-dtags)
 add_dependencies(par_test_support par_test_client)
+
+par_add_program(par_test_forker programs/forker.c)
+target_compile_definitions(par_test_forker PRIVATE _GNU_SOURCE)
+target_link_libraries(par_test_forker PRIVATE Threads::Threads)
+
+find_package(hwy REQUIRED)
+find_package(spdlog REQUIRED)
+par_add_program(par_test_neighbour programs/neighbour.cpp)
+target_link_libraries(par_test_neighbour PRIVATE hwy::hwy hwy::hwy_contrib spdlog::spdlog)
 
 # Builds a program that loads libpar by dlopen.
 function(par_add_loader name)
@@ -116,6 +126,10 @@ set(plugin_folder good)
 foreach(name arguments c_oracle callbacks catalogue_arguments chains conformance context expressions floats huge install loader memory process routing sort_paths top_k tree_order)
     par_add_test(${name})
 endforeach()
+add_dependencies(process_test par_test_forker par_test_neighbour)
+add_subdirectory(abi)
+add_subdirectory(fuzz)
+add_subdirectory(safety)
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
 if(TARGET par_omp)
     find_package(OpenMP REQUIRED)

@@ -50,6 +50,31 @@ TEST_CASE("a child forked before any thread keeps its backend") {
     }
 }
 
+TEST_CASE("children forked while other threads make their first calls, and later ones, finish") {
+    for (const std::string& backend : built_backends()) {
+        for (int round = 0; round < 5; ++round) {
+            const Finished finished = run({PAR_BIN "/par_test_forker"},
+                                          {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2", "PAR_LOG=off"});
+            CAPTURE(backend, finished.err);
+            CHECK(finished.status == 0);
+            CHECK(finished.out ==
+                  "20 children and one of a callback were right; the parent ran on " + backend + "\n");
+        }
+    }
+}
+
+TEST_CASE("a program with its own spdlog and Highway calls before main, after it, and as a thread ends") {
+    for (const std::string& backend : built_backends()) {
+        const Finished finished =
+            run({PAR_BIN "/par_test_neighbour"}, {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
+        CHECK(finished.status == 0);
+        CHECK(finished.out == "own log: constructor on " + backend + "\nown log: main on " + backend +
+                                  "\nown log: vqsort is right\nown log: thread's end on " + backend +
+                                  "\nown log: destructor on " + backend + "\n");
+        CHECK(finished.err.empty());
+    }
+}
+
 TEST_CASE("a call from an exit handler works, though the backend's runtime is gone") {
     for (const std::string& backend : built_backends()) {
         const Finished finished = client({"at-exit", "sort"}, {"PAR_BACKEND=" + backend});
@@ -59,16 +84,18 @@ TEST_CASE("a call from an exit handler works, though the backend's runtime is go
     }
 }
 
-TEST_CASE("running out of address space fails a call at worst, and never the process") {
+TEST_CASE("running out of address space fails a call at worst, and keys are still sorted") {
 #if defined(__SANITIZE_ADDRESS__)
     SKIP_TEST("AddressSanitizer needs unlimited address space");
 #endif
     for (const std::string& backend : built_backends()) {
-        const Finished finished = client({"small", "limit-memory", "sort", "callback", "small"},
-                                         {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=4"});
+        const Finished finished = client({"small", "limit-memory", "sort", "pairs", "callback", "small"},
+                                         {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=4", "PAR_LOG=info"});
         CAPTURE(backend, finished.err);
         CHECK(finished.status == 0);
-        CHECK_CONTAINS(finished.out, "sort: PAR_ERROR_MEMORY: par_sort: cannot allocate");
+        CHECK(finished.out.starts_with(sorted_on(backend) + sorted_on(backend) +
+                                       "pairs: PAR_ERROR_MEMORY: par_sort_by_key: cannot allocate"));
+        CHECK_CONTAINS(finished.err, "works in place");
         CHECK(finished.out.ends_with("callback: right on " + backend + "\n" + sorted_on(backend)));
     }
 }

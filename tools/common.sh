@@ -43,5 +43,5 @@ build() {
     if command -v ccache >/dev/null; then launcher=ccache; fi
     export CCACHE_BASEDIR=$PWD # so that checkouts in different folders share the cache
     cmake --preset "$preset" "-DCMAKE_C_COMPILER_LAUNCHER=$launcher" "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
-    cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}"
+    cmake --build --preset "$preset" --parallel "$(nproc)" ${1:+--target "$@"}
 }

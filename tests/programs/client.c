@@ -34,6 +34,16 @@ static void sort_large(void) { sort_keys(LARGE); }
 
 static void sort_small(void) { sort_keys(10); }
 
+static void sort_pairs(void) {
+    static uint32_t values[LARGE];
+    for (uint32_t j = 0; j < LARGE; ++j) keys[j] = values[j] = (uint32_t)((uint64_t)j * 7919 % LARGE);
+    const par_status status = par_sort_by_key(context, par_host_array(keys, LARGE, PAR_U32),
+                                              par_host_array(values, LARGE, PAR_U32), PAR_ASCENDING);
+    int right = 1;
+    for (uint32_t j = 0; j < LARGE; ++j) right &= keys[j] == j && values[j] == j;
+    report("pairs", status, right);
+}
+
 static int32_t do_nothing(void* user, size_t first, size_t count) {
     return user != NULL || first + count > 100;
 }
@@ -117,10 +127,10 @@ int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*take)(void);
-    } steps[] = {{"sort", sort_large},      {"small", sort_small},    {"callback", call_back},
-                 {"describe", describe},    {"options", use_options}, {"list", list_backends},
-                 {"process", show_process}, {"one-cpu", use_one_cpu}, {"limit-memory", limit_memory},
-                 {"fork", fork_child},      {"at-exit", sort_at_exit}};
+    } steps[] = {{"sort", sort_large},      {"small", sort_small},     {"callback", call_back},
+                 {"describe", describe},    {"options", use_options},  {"list", list_backends},
+                 {"process", show_process}, {"one-cpu", use_one_cpu},  {"limit-memory", limit_memory},
+                 {"fork", fork_child},      {"at-exit", sort_at_exit}, {"pairs", sort_pairs}};
     alarm(SECONDS_BEFORE_A_HANG);
     for (int argument = 1; argument < argc; ++argument) {
         size_t step = 0;

@@ -1,0 +1,274 @@
+/* The plugin ABI, in C99. A plugin is NAME.so with one exported function, par_plugin_entry. It includes
+ * only this header and does not link libpar. It is never unloaded. docs/plugins.md is the guide.
+ *
+ * Unless a comment says otherwise:
+ *  - Owner and lifetime. A pointer that a function is given, and all that it leads to, is the caller's,
+ *    and valid until the function returns. A table or string that one side hands to the other is its own,
+ *    never changes, and lasts as long as the process.
+ *  - Threads. Any function may be called from any thread, by several at once.
+ *  - Failure. A function lets no exception out. To fail, it returns what the core's `fail` returns.
+ *  - Versions. A struct that starts with its size grows only at the end. The core reads what a plugin's
+ *    table lacks as zero, and sends it no algorithm, type or flag that is newer than its tables. A plugin
+ *    asks PAR_HAS before it reads a field that an older core may lack. */
+#ifndef PAR_PLUGIN_H
+#define PAR_PLUGIN_H
+
+#include "par/log.h"
+#include "par/op.h"
+#include "par/sort.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Additions show in a table's size, so this changes only if the ABI is replaced. */
+#define PAR_PLUGIN_ABI 1
+
+/* Whether the struct of this type at `pointer` is new enough to have the field. */
+#define PAR_HAS(type, pointer, field) ((pointer)->struct_size > offsetof(type, field))
+
+/* ---- The executor part: it supplies threads, and gets every tuned host algorithm on them. ---- */
+
+typedef void (*par_task_fn)(void* data, uint32_t index);
+
+typedef struct par_executor {
+    size_t struct_size;
+    /* Calls task(data, index) once for each index below `count`, and returns when all have returned.
+     * `count` is the number of threads wanted, but the tasks may run in any order, even one after
+     * another. A task may call `run` again. If it fails, it leaves no task running, and the core does
+     * what is left. */
+    par_status (*run)(uint32_t count, par_task_fn task, void* data);
+    /* How many threads to use when the program does not say. It starts none, and minds the affinity
+     * mask; the core minds the cgroup quota. NULL: one for each CPU in the calling thread's mask. */
+    uint32_t (*default_threads)(void);
+    /* The most threads that it can use, whatever the program asks for. NULL: no limit. */
+    uint32_t (*max_threads)(void);
+} par_executor;
+
+/* ---- The memory part: it supplies devices, and gets device arrays and the staging of host arrays. ---- */
+
+/* Work on one queue happens in order. */
+typedef struct par_queue {
+    size_t struct_size;
+    void* stream;    /* the program's, which outlives its work; NULL for the device's default one */
+    uint32_t device; /* below device_count() */
+    uint32_t flags;  /* none yet */
+} par_queue;
+
+typedef int32_t par_direction;
+enum { PAR_TO_DEVICE = 1, PAR_TO_HOST = 2, PAR_ON_DEVICE = 3 };
+
+typedef int32_t par_purpose;
+enum {
+    PAR_FOR_ARRAY = 1,  /* par_alloc's, which any of the device's queues may use */
+    PAR_FOR_STAGING = 2 /* for one call on this queue, and so worth keeping in a pool */
+};
+
+/* Device addresses are offset, but never read, by the core. No size is 0. Running out of memory is
+ * PAR_ERROR_MEMORY. After any other failure the core calls `wait` twice; if the second fails too, the
+ * device is lost, and gets no call again but `release`. So is one that fails three times over to take a
+ * sort's results. */
+typedef struct par_memory {
+    size_t struct_size;
+    /* Asked once, after `probe`. With 0 the plugin is unusable. */
+    uint32_t (*device_count)(void);
+    /* Aligned to at least 16 bytes, and the core's until `release`. */
+    par_status (*allocate)(const par_queue* queue, par_purpose purpose, size_t bytes, void** data);
+    /* Queued work that uses `data` must still be able to finish. */
+    par_status (*release)(const par_queue* queue, par_purpose purpose, void* data);
+    /* The two do not overlap. It may be only queued, but is done with host memory when it returns. */
+    par_status (*copy)(const par_queue* queue, par_direction direction, void* to, const void* from,
+                       size_t bytes);
+    /* Returns when the queue is empty. It reports a failure of queued work once, even if another function
+     * has failed because of it. NULL: nothing is queued, and no failure is for good. */
+    par_status (*wait)(const par_queue* queue);
+
+    /* The rest may be NULL. */
+
+    /* As `copy`, between arrays on the device, of one size and element size. Neither stride is 0.
+     * Without it, the core moves strided device arrays one element at a time, which is slow. */
+    par_status (*copy_strided)(const par_queue* queue, const par_array* to, const par_array* from);
+    const char* (*device_name)(uint32_t device);
+    /* What the backend's name means without a number. NULL: device 0. */
+    uint32_t (*current_device)(void);
+    /* For par_device_array: the device that can use these bytes, or PAR_ERROR_ARGUMENT if none can.
+     * `*device` starts as the context's. NULL: the program is believed. */
+    par_status (*locate)(const void* data, size_t bytes, uint32_t* device);
+    /* For par_trim: gives pooled memory back. */
+    par_status (*trim)(const par_queue* queue);
+    /* Between the host and the device, for choosing by cost. NULL: 1e10. */
+    double (*bytes_per_second)(uint32_t device);
+} par_memory;
+
+/* ---- The algorithms part: any subset. The rest run elsewhere. ---- */
+
+enum {
+    PAR_OPERATION_BUILTIN = 1,    /* two operands, first converted to the result's type */
+    PAR_OPERATION_CONVERSION = 2, /* one input, converted to the result's type */
+    PAR_OPERATION_EXPRESSION = 3
+};
+
+enum { PAR_READ_BY_VALUE = 1, PAR_READ_BY_INDEX = 2 };
+
+/* What an operation computes with, of the things that some devices lack. */
+enum {
+    PAR_USES_F32 = 1, /* with denormals, infinities and rounding to nearest */
+    PAR_USES_F64 = 2,
+    PAR_USES_F32_DIVISION = 4 /* or square roots, correctly rounded */
+};
+
+/* One number. This struct never grows. */
+typedef struct par_value {
+    uint64_t bits; /* the number is in the first bytes */
+    par_type type;
+} par_value;
+
+/* An operator with the types of one request. Host callbacks never reach a plugin. */
+typedef struct par_operation {
+    size_t struct_size;
+    int32_t kind;    /* PAR_OPERATION_* */
+    int32_t builtin; /* PAR_OP_* for a built-in, else 0 */
+    /* Within a process, operations with one id have the same source, whatever their bound values. */
+    uint64_t id;
+    const uint8_t* input_reads; /* PAR_READ_* flags for each input; a combine has two inputs */
+    size_t input_count;
+    const par_value* values; /* the bound ones */
+    size_t value_count;
+    const void* core_data; /* for the core's services */
+    uint64_t uses;         /* PAR_USES_* */
+} par_operation;
+
+typedef int32_t par_algorithm;
+enum {
+    PAR_ALGORITHM_SORT = 1,           /* outputs: keys, and perhaps values */
+    PAR_ALGORITHM_ARGSORT = 2,        /* inputs: keys. outputs: indices */
+    PAR_ALGORITHM_INCLUSIVE_SCAN = 3, /* combine over map(inputs), into one output */
+    PAR_ALGORITHM_EXCLUSIVE_SCAN = 4, /* the same; init is never NULL */
+    PAR_ALGORITHM_REDUCE = 5,         /* the same, into one element; par_transform_reduce too */
+    PAR_ALGORITHM_TRANSFORM = 6,      /* map(inputs), into one output */
+    /* inputs: elements, and `size` indices. An index that is out of range is no error: it moves nothing. */
+    PAR_ALGORITHM_GATHER = 7,
+    PAR_ALGORITHM_SCATTER = 8
+};
+
+enum {
+    /* Float results must have the same bits as on the host. A plugin that cannot comply declines. */
+    PAR_REQUEST_DETERMINISTIC = 1
+};
+
+/* One call. The core has checked it, so it keeps the rules of the C API. */
+typedef struct par_request {
+    size_t struct_size;
+    par_algorithm algorithm;
+    uint32_t flags; /* PAR_REQUEST_* */
+    size_t size;    /* elements; never 0 */
+    /* All on the queue's device, or on the host if the plugin has no memory part. Their stride is never
+     * 0, and is their element's size unless the plugin says PAR_ALGORITHMS_TAKE_STRIDES. An output may be
+     * exactly an input. Their elements stay valid until queued work is done. */
+    const par_array* inputs;
+    size_t input_count;
+    const par_array* outputs;
+    size_t output_count;
+    const par_operation* map;     /* its result has the output's type. NULL: the one input as it is */
+    const par_operation* combine; /* NULL but in a scan or reduce */
+    const void* init;             /* NULL, or one aligned value of the output's type, on the host */
+    const par_queue* queue;       /* NULL if the plugin has no memory part */
+    par_order order;
+    uint32_t threads; /* how many host threads the program allows */
+} par_request;
+
+/* Does the work, or queues it, having copied what it needs of the request. It declines with
+ * PAR_ERROR_UNSUPPORTED. After that it has changed nothing. After PAR_ERROR_MEMORY the call can be
+ * repeated: its inputs are as they were, and a sort has at most done some stable passes. After any other
+ * failure, a sort still holds each value beside its key, unless the device is lost. */
+typedef par_status (*par_algorithm_fn)(const par_request* request);
+
+enum { PAR_ALGORITHMS_TAKE_STRIDES = 1 };
+
+/* Any function may be NULL. */
+typedef struct par_algorithms {
+    size_t struct_size;
+    uint64_t flags; /* PAR_ALGORITHMS_* */
+    /* Called before anything is copied, so the arrays may be anywhere and have any stride. It declines,
+     * or gives the time that the work takes once its data is in place. Under `auto`, a device gets host
+     * arrays only if that and the transfers beat the host, and so never without an estimate. */
+    par_status (*estimate)(const par_request* request, double* seconds);
+    par_algorithm_fn sort;
+    par_algorithm_fn argsort;
+    par_algorithm_fn inclusive_scan;
+    par_algorithm_fn exclusive_scan;
+    par_algorithm_fn reduce;
+    par_algorithm_fn transform;
+    /* The core makes a device's catalogue out of its algorithms. Without these two, it makes them too, more
+     * slowly. They are asked of a plugin with a memory part only. */
+    par_algorithm_fn gather;
+    par_algorithm_fn scatter;
+} par_algorithms;
+
+/* ---- The core's services. ---- */
+
+/* An operation may be passed to these only while its request is valid. When one fails it has called
+ * `fail` on that thread, so the plugin can return its status. */
+typedef struct par_core {
+    size_t struct_size;
+    uint32_t abi;        /* the core's PAR_PLUGIN_ABI */
+    const char* version; /* as par_version() */
+    void (*log)(par_log_level level, const char* message);
+    /* Records why the function that is running on this thread fails, and returns `status`. */
+    par_status (*fail)(par_status status, const char* message);
+    /* Where to keep compiled kernels (PAR_CACHE_DIR). It may not exist yet; "" if there is no place. */
+    const char* (*cache_folder)(void);
+    /* As par_type_size(). */
+    size_t (*type_size)(par_type type);
+
+    /* The operation as a C function of this name, which docs/plugins.md describes. As snprintf does, it
+     * writes at most `capacity` bytes with the terminator, and sets `*length` to the whole text's. */
+    par_status (*source)(const par_operation* operation, const char* name, char* text, size_t capacity,
+                         size_t* length);
+
+    /* These run an operation on host memory, on the calling thread. `out` is packed, and so is `in`,
+     * which may be `out` in a scan. `count` is not 0, and `init` may be NULL. */
+
+    /* out[j] = map(element first + j). `inputs` are whole arrays, like the request's, and `out` may be
+     * those same elements of one that is not indexed. */
+    par_status (*map_block)(const par_operation* map, const par_array* inputs, size_t first, size_t count,
+                            void* out);
+    /* *out = init OP in[0] OP ... OP in[count - 1] */
+    par_status (*reduce_block)(const par_operation* combine, const void* init, const void* in, size_t count,
+                               void* out);
+    /* out[j] = init OP in[0] OP ... OP in[j] */
+    par_status (*scan_block)(const par_operation* combine, const void* init, const void* in, size_t count,
+                             void* out);
+} par_core;
+
+/* ---- The plugin's table. ---- */
+
+enum {
+    PAR_PLUGIN_FORK_SAFE = 1 /* it has no devices, and works in a forked child whatever the parent did */
+};
+
+typedef struct par_plugin {
+    size_t struct_size;
+    uint32_t abi; /* PAR_PLUGIN_ABI */
+    /* Under `auto` the highest goes first: tbb has 30, omp 20, cpp 10. Negative: used only when named. */
+    int32_t priority;
+    const char* version; /* the plugin's own, or NULL */
+    uint64_t flags;      /* PAR_PLUGIN_* */
+    /* Called once, before any part is used. If it fails, its message is why the plugin is unusable.
+     * May be NULL. */
+    par_status (*probe)(void);
+    /* At least one of these. */
+    const par_executor* executor;
+    const par_memory* memory;
+    const par_algorithms* algorithms;
+} par_plugin;
+
+/* Called once. It should only keep `core` and return its table, or NULL after `fail` if the core is too
+ * old for it. A plugin may be opened just to read its priority, so slow work belongs in `probe`.
+ * Neither may call libpar or fork. */
+PAR_API const par_plugin* par_plugin_entry(const par_core* core);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,94 @@
+// The parser, the type checker, the C printer and the host's evaluator. An input is an expression.
+#include <par/par.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fuzz/fuzzer.h"
+
+namespace {
+
+using fuzz::require;
+
+constexpr std::array<size_t, 3> kExtents{5, 2, 7};
+constexpr size_t kSize = 70;
+constexpr size_t kMostInputs = 4;
+
+size_t printed_kernels = 0;
+
+// The dictionary has names with "zq", which the printer has no word with.
+void check_kernel(void* /*user*/, par_log_level /*level*/, const char* source) {
+    require(std::strstr(source, "printed(") != nullptr, "only kernels are logged");
+    require(std::strstr(source, "zq") == nullptr && std::strpbrk(source, "\"'`$@") == nullptr,
+            "no text of the caller's is in a kernel");
+    ++printed_kernels;
+}
+
+par_context* make_context() {
+    setenv("PAR_PLUGIN_PATH", PAR_PRINTER_FOLDER, 1);
+    par_set_log_level(PAR_LOG_ERROR);
+    par_set_log_sink(check_kernel, nullptr);
+    const par_options options{.struct_size = sizeof options, .backend = "printer,cpp", .strict = PAR_ON};
+    par_context* context = nullptr;
+    require(par_context_create(&options, &context) == PAR_OK, "a context is made");
+    return context;
+}
+
+bool is_accepted(par_status status) {
+    require(status == PAR_OK || status == PAR_ERROR_EXPRESSION || status == PAR_ERROR_ARGUMENT,
+            par_last_error());
+    return status == PAR_OK;
+}
+
+// Of exactly its size, so that a read past it shows.
+struct Column {
+    Column(par_type type, uint64_t seed)
+        : bytes(kSize * par_type_size(type)), array(par_host_array(bytes.data(), kSize, type)) {
+        constexpr std::array<uint8_t, 8> kEdges{0, 0, 0xff, 0xff, 0x80, 0x7f, 1, 0xf0};
+        for (uint8_t& byte : bytes) byte = kEdges[(seed = seed * 6364136223846793005U + 1) >> 61];
+    }
+
+    std::vector<uint8_t> bytes;
+    par_array array;
+};
+
+void call_with_types(const par_op* op, uint64_t seed) {
+    static par_context* const context = make_context();
+    const auto next_type = [&] { return static_cast<par_type>(PAR_I8 + (seed /= 11) % 10); };
+    std::vector<Column> columns;
+    std::vector<par_array> in;
+    columns.reserve(kMostInputs);
+    in.reserve(kMostInputs);
+    for (size_t k = 0; k < kMostInputs; ++k) in.push_back(columns.emplace_back(next_type(), seed).array);
+    const Column out(next_type(), 0);
+
+    for (size_t count = 0; count <= kMostInputs; ++count) {
+        const size_t before = printed_kernels;
+        if (is_accepted(par_transform(context, in.data(), count, out.array, op)))
+            require(printed_kernels == before + 1, "a transform that is accepted was printed");
+        is_accepted(par_transform_shaped(context, kExtents.data(), kExtents.size(),
+                                         static_cast<par_layout>(seed % 2), in.data(), count, out.array, op));
+        size_t kept = 0;
+        is_accepted(
+            par_copy_if(context, Column(out.array.type, 1).array, in.data(), count, out.array, op, &kept));
+    }
+    is_accepted(par_inclusive_scan(context, in[0], out.array, op, nullptr));
+}
+
+}  // namespace
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    const std::string text(reinterpret_cast<const char*>(data), size);
+    par_op* op = nullptr;
+    const par_status status = par_op_parse(text.c_str(), &op);
+    const std::unique_ptr<par_op, decltype(&par_op_destroy)> owner(op, par_op_destroy);
+    require(status == PAR_OK || status == PAR_ERROR_EXPRESSION, par_last_error());
+    require((op != nullptr) == (status == PAR_OK), "an operator comes with success alone");
+    if (op == nullptr) return 0;
+    call_with_types(op, std::hash<std::string>()(text));
+    call_with_types(op, std::hash<std::string>()(text + "again"));
+    return 0;
+}

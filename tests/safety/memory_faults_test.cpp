@@ -1,0 +1,172 @@
+// Each allocation of each family fails in turn: alone, and with all that follow it.
+#include <algorithm>
+
+#include "conformance/guarded_array.h"
+#include "conformance/patterns.h"
+#include "conformance/sorts.h"
+#include "safety/allocations.h"
+#include "support/catch.h"
+#include "support/contexts.h"
+#include "support/sampled_checks.h"
+#include "support/test_device.h"
+
+using namespace conformance;
+using tests::Shortage;
+
+namespace {
+
+// The same for any order of the rows.
+size_t hash_of_rows(const std::vector<Column>& columns) {
+    size_t sum = 0;
+    for (size_t j = 0; j < columns.at(0).size; ++j) {
+        std::string row;
+        for (const Column& column : columns)
+            row.append(reinterpret_cast<const char*>(column.at(j)), column.element_size);
+        sum += std::hash<std::string>()(row);
+    }
+    return sum;
+}
+
+struct Outcome {
+    bool was_short = false;
+    par_status status = PAR_OK;
+    std::string fault;
+};
+
+std::string fault_after_failure(const Trial& trial, bool is_sort, const std::vector<GuardedArray>& arrays) {
+    std::vector<Column> before;
+    std::vector<Column> after;
+    for (size_t k = 0; k < arrays.size(); ++k) {
+        const Argument& argument = trial.arguments[k];
+        if (!argument.after && !arrays[k].is_unchanged()) return argument.name + " was changed";
+        if (!argument.after) continue;
+        before.push_back(argument.before);
+        after.push_back(arrays[k].elements());
+    }
+    return is_sort && hash_of_rows(before) != hash_of_rows(after) ? "the sort lost elements" : "";
+}
+
+// On a new context, which has no scratch yet.
+Outcome attempt(const Trial& trial, bool is_sort, const std::string& backend, Shortage shortage) {
+    const Context context = create_context({.backend = backend.c_str(),
+                                            .threads = 3,
+                                            .strict = backend == "failing_run" ? PAR_OFF : PAR_ON,
+                                            .deterministic = trial.is_deterministic ? PAR_ON : PAR_OFF});
+    describe(context.get());
+    std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
+    std::vector<par_array> views(arrays.size());
+    std::ranges::transform(arrays, views.begin(), &GuardedArray::view);
+
+    Outcome outcome;
+    outcome.was_short =
+        run_short_of_memory(shortage, [&] { outcome.status = trial.call(context.get(), views); });
+    if (outcome.status == PAR_ERROR_MEMORY) {
+        outcome.fault = fault_after_failure(trial, is_sort, arrays);
+    } else if (outcome.status != trial.status) {
+        outcome.fault = std::string(par_status_name(outcome.status)) + ": " + par_last_error();
+    } else {
+        for (const GuardedArray& array : arrays) outcome.fault += array.find_fault().value_or("");
+    }
+    return outcome;
+}
+
+// Returns how many calls were short of memory.
+size_t fail_each_allocation(const Trial& trial, bool is_sort, const std::string& backend) {
+    // What the process keeps for good is made here.
+    REQUIRE(attempt(trial, is_sort, backend, {SIZE_MAX, false}).status == trial.status);
+    size_t short_calls = 0;
+    for (const bool is_final : {false, true}) {
+        for (size_t step = 0;; ++step, ++short_calls) {
+            const tests::LiveMemory before = tests::live_memory();
+            const Outcome outcome = attempt(trial, is_sort, backend, {step, is_final});
+            const tests::LiveMemory leaked = tests::live_memory() - before;
+            CAPTURE(backend, step, is_final, outcome.fault, leaked.blocks, leaked.mapped_bytes);
+            REQUIRE(outcome.fault.empty());
+            REQUIRE(leaked == tests::LiveMemory{});
+            if (!outcome.was_short) break;
+        }
+    }
+    return short_calls;
+}
+
+}  // namespace
+
+TEST_CASE("a call that is short of memory is right or says so, and leaks nothing") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    size_t short_calls = 0;
+    for (const Family& family : kFamilies) {
+        const std::string name = family.name;
+        // Its checks are programs of several calls.
+        if (name == "contracts") continue;
+        std::vector<Check> checks = tests::sampled_checks(family, 12, 1, 20'000);
+        for (Check& check : tests::sampled_checks(family, 4, 20'001, 300'000))
+            checks.push_back(std::move(check));
+        REQUIRE(!checks.empty());
+        for (const Check& check : checks) {
+            CAPTURE(name, check.description, check.size);
+            const Trial trial = check.make(check.size);
+            const bool is_sort =
+                name.starts_with("sort") || check.description.starts_with("par_segmented_sort");
+            for (const std::string& backend : tests::built_backends())
+                short_calls += fail_each_allocation(trial, is_sort, backend);
+        }
+    }
+    CHECK(short_calls > 1000);
+}
+
+TEST_CASE("a sort keeps its elements when its executor fails, and there is no memory to say so") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    const Column keys = generate(PAR_U32, 70'000, Pattern::kRandomBits, 1);
+    const Column values = generate(PAR_U64, keys.size, Pattern::kRandomBits, 2);
+    const Trial trial = sort_by_key_trial(keys, values, PAR_ASCENDING, Layout::kPacked, Layout::kPacked);
+    CHECK(fail_each_allocation(trial, true, "failing_run") > 10);
+}
+
+TEST_CASE("with no memory at all, keys of any type, pattern and stride are sorted in place") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    size_t turn = 0;
+    size_t short_calls = 0;
+    for (const par_type type : kNumberTypes) {
+        for (size_t index = 0; index < kPatternNames.size(); ++index) {
+            const auto pattern = static_cast<Pattern>(index);
+            for (const Layout layout : kLayouts) {
+                ++turn;
+                const Column keys = generate(type, turn % 3 == 0 ? 20'011 : 5000, pattern, turn);
+                const par_order order = turn / 5 % 2 == 0 ? PAR_ASCENDING : PAR_DESCENDING;
+                const Outcome outcome = attempt(sort_trial(keys, order, layout), true, "cpp", {0, true});
+                CAPTURE(type_name(type), name_of(pattern), name_of(layout), keys.size, order, outcome.fault);
+                REQUIRE(outcome.status == PAR_OK);
+                REQUIRE(outcome.fault.empty());
+                short_calls += outcome.was_short ? 1 : 0;
+            }
+        }
+    }
+    // Keys that are in order, or have few values, never ask.
+    CHECK(short_calls > turn / 2);
+}
+
+TEST_CASE("calls that reserve addresses for the worst case count instead, if those are refused") {
+    const Context context = create_context({.backend = "cpp"});
+    std::vector<uint32_t> keys(400'000);
+    keys[300'000] = 5;
+    const auto without_first_scratch = [&](const auto& call) {
+        REQUIRE_OK(call());
+        REQUIRE_OK(par_trim(context.get()));
+        par_status status = PAR_OK;
+        CHECK(tests::run_short_of_memory({0, false}, [&] { status = call(); }));
+        REQUIRE_OK(status);
+    };
+    std::vector<uint32_t> out;
+    size_t runs = 0;
+    without_first_scratch([&] {
+        out.assign(keys.size(), 0);
+        return par_run_length_encode(context.get(), tests::view(keys), {}, tests::view(out), &runs);
+    });
+    out.resize(runs);
+    CHECK(out == std::vector<uint32_t>{300'000, 1, 99'999});
+    without_first_scratch([&] {
+        out.assign(3, 0);
+        return par_top_k(context.get(), tests::view(keys), {}, tests::view(out), PAR_DESCENDING);
+    });
+    CHECK(out == std::vector<uint32_t>{300'000, 0, 1});
+}

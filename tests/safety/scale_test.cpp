@@ -1,0 +1,232 @@
+// Every family past 2^32 elements, on generated input with a known answer.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "conformance/patterns.h"
+#include "support/catch.h"
+#include "support/contexts.h"
+
+using conformance::parse;
+using tests::view;
+using tests::view_one;
+
+namespace {
+
+constexpr size_t kFour = size_t{1} << 32;
+constexpr size_t kSize = kFour + 1000;
+
+// Only the pages that are written take memory.
+template <class T = uint8_t>
+class Huge {
+public:
+    Huge()
+        : data_(static_cast<T*>(mmap(nullptr, kSize * sizeof(T), PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
+        REQUIRE(madvise(data_, kSize * sizeof(T), MADV_NORMAL) == 0);
+        madvise(data_, kSize * sizeof(T), MADV_HUGEPAGE);
+    }
+    Huge(const Huge&) = delete;
+    Huge& operator=(const Huge&) = delete;
+    ~Huge() { munmap(data_, kSize * sizeof(T)); }
+
+    operator par_array() const { return par_host_array(data_, kSize, conformance::type_of<T>()); }
+    T& operator[](size_t index) const { return data_[index]; }
+
+    template <class Value>
+    void set(const Value& value) const {
+        T* data = data_;
+        for (size_t j = 0; j < kSize; ++j) data[j] = static_cast<T>(value(j));
+    }
+
+    template <class Value>
+    size_t mismatches(const Value& value, size_t end = kSize) const {
+        size_t count = 0;
+        for (size_t j = 0; j < end; ++j) count += data_[j] != static_cast<T>(value(j)) ? 1 : 0;
+        return count;
+    }
+
+private:
+    T* data_;
+};
+
+class Scale {
+public:
+    Scale() {
+        const size_t memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+        if (memory < 5 * kFour) FAIL("it needs 20 GiB of memory");
+    }
+
+    const tests::TestContext subject{{.backend = PAR_BEST_BACKEND}};
+    par_context* const context = subject.get();
+    const Huge<> in;
+    const Huge<> out;
+    size_t count = 0;
+};
+
+using Numbers = std::vector<uint64_t>;
+
+// Unlike the index's low byte, it differs between j and j + 2^32.
+constexpr auto kMixed = [](size_t j) { return static_cast<uint8_t>(j + (j >> 32) * 100); };
+// A run of 2^32 + 1 zeros, and then ones.
+constexpr auto kStep = [](size_t j) { return j > kFour ? 1 : 0; };
+constexpr auto kOne = [](size_t /*j*/) { return 1; };
+
+}  // namespace
+
+TEST_CASE_METHOD(Scale, "making, transforming and copying") {
+    REQUIRE_OK(par_transform(context, nullptr, 0, in, parse("() => i + (i >> 32) * 100").get()));
+    CHECK(in.mismatches(kMixed) == 0);
+    REQUIRE_OK(par_copy(context, in, out));
+    CHECK(out.mismatches(kMixed) == 0);
+    const par_array input = in;
+    REQUIRE_OK(par_transform(context, &input, 1, out, parse("(x) => x[i + 1]").get()));
+    CHECK(out.mismatches([](size_t j) { return j + 1 < kSize ? kMixed(j + 1) : 0; }) == 0);
+    const std::array<size_t, 2> extents{kSize / 8, 8};
+    REQUIRE_OK(par_transform_shaped(context, extents.data(), 2, PAR_LAYOUT_RIGHT, nullptr, 0, out,
+                                    parse("() => (i0 >> 29) * 8 + i1").get()));
+    CHECK(out.mismatches([](size_t j) { return (j >> 32) * 8 + j % 8; }) == 0);
+    const uint8_t one = 1;
+    REQUIRE_OK(par_fill(context, out, &one));
+    CHECK(out.mismatches(kOne) == 0);
+    REQUIRE_OK(par_sequence(context, out, &one, nullptr));
+    CHECK(out.mismatches([](size_t j) { return j + 1; }) == 0);
+
+    const par_range_fn undo = [](void* bytes, size_t first, size_t length) {
+        for (size_t j = first; j < first + length; ++j)
+            static_cast<uint8_t*>(bytes)[j] -= static_cast<uint8_t>(j);
+        return 0;
+    };
+    REQUIRE_OK(par_parallel_for(context, kSize, 0, undo, &out[0]));
+    CHECK(out.mismatches(kOne) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "scans, reduces and summaries") {
+    in.set(kOne);
+    in[kFour + 7] = 3;
+    in[kFour + 9] = 0;
+    const auto sum_before = [](size_t j) { return j + (j > kFour + 7 ? 2 : 0) - (j > kFour + 9 ? 1 : 0); };
+    REQUIRE_OK(par_inclusive_scan(context, in, out, PAR_SUM, nullptr));
+    CHECK(out.mismatches([&](size_t j) { return sum_before(j + 1); }) == 0);
+    REQUIRE_OK(par_exclusive_scan(context, in, out, PAR_SUM, nullptr));
+    CHECK(out.mismatches(sum_before) == 0);
+
+    uint64_t result = 0;
+    REQUIRE_OK(par_reduce(context, in, view_one(result), PAR_SUM, nullptr));
+    CHECK(result == kSize + 1);
+    const par_array input = in;
+    REQUIRE_OK(par_transform_reduce(context, kSize, &input, 1, view_one(result),
+                                    parse("(x) => x == 1 ? 0 : i").get(), PAR_SUM, nullptr));
+    CHECK(result == 2 * kFour + 16);
+    REQUIRE_OK(par_argmax(context, in, view_one(result)));
+    CHECK(result == kFour + 7);
+    REQUIRE_OK(par_argmin(context, in, view_one(result)));
+    CHECK(result == kFour + 9);
+    const std::vector<uint8_t> extremes(2, 9);
+    REQUIRE_OK(par_minmax(context, in, view(extremes)));
+    CHECK(extremes == std::vector<uint8_t>{0, 3});
+
+    const Numbers even(4);
+    REQUIRE_OK(par_histogram_even(context, in, 0, 4, view(even)));
+    CHECK(even == Numbers{1, kSize - 2, 0, 1});
+    const Numbers by_edges(2);
+    REQUIRE_OK(par_histogram_edges(context, in, view(std::vector<uint8_t>{0, 2, 3}), view(by_edges)));
+    CHECK(by_edges == Numbers{kSize - 1, 1});
+    const Numbers top(2);
+    REQUIRE_OK(par_top_k(context, in, {}, view(top), PAR_DESCENDING));
+    CHECK(top == Numbers{kFour + 7, 0});
+}
+
+TEST_CASE_METHOD(Scale, "selections, gather and scatter") {
+    in.set(kMixed);
+    const conformance::Operator all_but_first = parse("() => i != 0");
+    REQUIRE_OK(par_copy_if(context, in, nullptr, 0, out, all_but_first.get(), &count));
+    CHECK(count == kSize - 1);
+    CHECK(out.mismatches([](size_t j) { return kMixed(j + 1); }, count) == 0);
+    REQUIRE_OK(par_partition(context, in, nullptr, 0, out, parse("() => i > 1").get(), &count));
+    CHECK(count == kSize - 2);
+    CHECK(out.mismatches([](size_t j) { return kMixed(j + 2 < kSize ? j + 2 : j + 2 - kSize); }) == 0);
+    REQUIRE_OK(par_unique(context, in, out, &count));
+    CHECK(count == kSize);
+    CHECK(out.mismatches(kMixed) == 0);
+
+    const Numbers indices{kFour + 1, 1};
+    const std::vector<uint8_t> picked(2);
+    REQUIRE_OK(par_gather(context, in, view(indices), view(picked)));
+    CHECK(picked == std::vector<uint8_t>{101, 1});
+    REQUIRE_OK(par_scatter(context, view(std::vector<uint8_t>{7, 8}), view(indices), in));
+    CHECK((in[kFour + 1] == 7 && in[1] == 8));
+    CHECK_FAILS(par_gather(context, in, view(Numbers{0, kSize}), view(picked)), PAR_ERROR_INDEX,
+                "4294968296");
+}
+
+TEST_CASE_METHOD(Scale, "work by key and by segment") {
+    in.set(kStep);
+    const Huge<uint64_t> totals;
+    REQUIRE_OK(par_run_length_encode(context, in, {}, totals, &count));
+    CHECK((count == 2 && totals[0] == kFour + 1 && totals[1] == 999));
+    out.set([](size_t /*j*/) { return 2; });
+    REQUIRE_OK(par_reduce_by_key(context, in, out, {}, totals, PAR_SUM, &count));
+    CHECK((count == 2 && totals[0] == 2 * (kFour + 1) && totals[1] == 1998));
+    const Numbers offsets{0, kFour + 1, kSize};
+    const Numbers sums(2);
+    REQUIRE_OK(par_segmented_reduce(context, out, view(offsets), view(sums), PAR_SUM, nullptr));
+    CHECK(sums == Numbers{2 * (kFour + 1), 1998});
+
+    const auto place_in_run = [](size_t j) { return j > kFour ? j - kFour - 1 : j; };
+    out.set(kOne);
+    REQUIRE_OK(par_exclusive_scan_by_key(context, in, out, out, PAR_SUM, nullptr));
+    CHECK(out.mismatches(place_in_run) == 0);
+    out.set(kOne);
+    REQUIRE_OK(par_segmented_inclusive_scan(context, out, view(offsets), out, PAR_SUM, nullptr));
+    CHECK(out.mismatches([&](size_t j) { return place_in_run(j) + 1; }) == 0);
+
+    out.set([](size_t j) { return j > kFour ? j % 2 : j; });
+    REQUIRE_OK(par_segmented_sort(context, out, view(offsets), PAR_DESCENDING));
+    CHECK(out.mismatches(
+              [](size_t j) { return j < kFour ? 255 - (j >> 24) : j > kFour && j <= kFour + 500; }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "searches and merges") {
+    in.set(kStep);
+    const std::vector<uint8_t> needles{0, 1};
+    const Numbers places(2);
+    REQUIRE_OK(par_lower_bound(context, in, view(needles), view(places), PAR_ASCENDING));
+    CHECK(places == Numbers{0, kFour + 1});
+    REQUIRE_OK(par_upper_bound(context, in, view(needles), view(places), PAR_ASCENDING));
+    CHECK(places == Numbers{kFour + 1, kSize});
+    REQUIRE_OK(par_merge(context, par_slice(in, 0, kSize - 3), view(std::vector<uint8_t>{0, 0, 2}), out,
+                         PAR_ASCENDING));
+    CHECK(out.mismatches([](size_t j) { return j + 1 == kSize ? 2 : j > kFour + 2; }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "a stable sort by key, and an argsort's indices") {
+    const Huge<uint32_t> narrow;
+    CHECK_REJECTED(par_argsort(context, in, narrow, PAR_ASCENDING), "cannot hold the index 4294968295");
+    CHECK_REJECTED(par_argmin(context, in, par_slice(narrow, 0, 1)), "cannot hold");
+
+    // The keys 0 to 7 take turns, and each value tells which turn it was.
+    constexpr size_t kTurns = kSize / 8;
+    in.set([](size_t j) { return j % 8; });
+    out.set([](size_t j) { return j / 8 + (j >> 32); });
+    REQUIRE_OK(par_sort_by_key(context, in, out, PAR_ASCENDING));
+    CHECK(in.mismatches([](size_t j) { return j / kTurns; }) == 0);
+    CHECK(out.mismatches([](size_t j) { return j % kTurns + (j % kTurns >> 29); }) == 0);
+}
+
+TEST_CASE("a sort's scratch at 1e8 is at most about ten times that at 1e7, on any pattern") {
+    using namespace conformance;
+    for (size_t index = 0; index < kPatternNames.size(); ++index) {
+        const auto scratch_for = [&](size_t size) {
+            const Subject subject({.backend = PAR_BEST_BACKEND});
+            const Column keys = generate(PAR_U32, size, static_cast<Pattern>(index), 1);
+            REQUIRE_OK(par_sort(subject.get(), par_host_array(keys.at(0), size, PAR_U32), PAR_ASCENDING));
+            const auto* sorted = reinterpret_cast<const uint32_t*>(keys.at(0));
+            CHECK(std::is_sorted(sorted, sorted + size));
+            return describe(subject.get()).scratch_bytes;
+        };
+        CAPTURE(kPatternNames[index]);
+        CHECK(scratch_for(100'000'000) <= 11 * scratch_for(10'000'000));
+    }
+}
