@@ -62,5 +62,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     check_cxx_compiler_flag(-mstringop-strategy=libcall PAR_HAS_STRINGOP_STRATEGY)
     target_compile_options(par PRIVATE $<$<BOOL:${PAR_HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
     # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
-    set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+    # AddressSanitizer would then take the shared tables for locals that have gone out of scope.
+    if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+        set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+    endif()
 endif()

@@ -1,9 +1,8 @@
-#include <pthread.h>
-
 #include <cmath>
 
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/small_stack.h"
 
 using conformance::Column;
 using conformance::own;
@@ -144,22 +143,11 @@ TEST_CASE("the longest and deepest expressions work, on a small stack too, and l
          {std::pair{"(", ")"}, {"1 + 2 * (", ")"}, {"abs(", ")"}, {"~", ""}, {"0 ? 1 : ", ""}}) {
         CHECK_FAILS(try_parse("() => " + repeat(open, 257) + "1" + repeat(close, 257)), PAR_ERROR_EXPRESSION,
                     "nested deeper than 256");
-        std::string deepest = "() => " + repeat(open, 256) + "1" + repeat(close, 256);
-        pthread_attr_t small_stack;
-        pthread_attr_init(&small_stack);
-        pthread_attr_setstacksize(&small_stack, size_t{128} << 10);
-        const auto parse_there = [](void* text) -> void* {
-            par_op* op = nullptr;
-            par_op_parse(static_cast<const char*>(text), &op);
-            return op;
-        };
-        pthread_t thread{};
-        void* op = nullptr;
-        REQUIRE(pthread_create(&thread, &small_stack, parse_there, deepest.data()) == 0);
-        pthread_join(thread, &op);
-        pthread_attr_destroy(&small_stack);
+        const std::string deepest = "() => " + repeat(open, 256) + "1" + repeat(close, 256);
+        par_op* op = nullptr;
+        tests::run_on_small_stack([&] { par_op_parse(deepest.c_str(), &op); });
         CHECK(op != nullptr);
-        par_op_destroy(static_cast<par_op*>(op));
+        par_op_destroy(op);
     }
 }
 

@@ -31,9 +31,12 @@ std::vector<uint32_t> random_keys(size_t size) {
 }  // namespace
 
 // libpar's allocations come here too.
-void* operator new(size_t bytes) {
+void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
     ++allocations;
-    if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
+    return std::malloc(std::max<size_t>(bytes, 1));
+}
+void* operator new(size_t bytes) {
+    if (void* memory = operator new(bytes, std::nothrow)) return memory;
     throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }

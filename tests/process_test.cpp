@@ -2,6 +2,7 @@
 #include "support/catch.h"
 #include "support/client.h"
 #include "support/contexts.h"
+#include "support/sanitizer.h"
 
 using namespace tests;
 
@@ -51,6 +52,7 @@ TEST_CASE("a child forked before any thread keeps its backend") {
 }
 
 TEST_CASE("children forked while other threads make their first calls, and later ones, finish") {
+    if (kHasAddressSanitizer) SKIP_TEST("a child may inherit a held lock of AddressSanitizer's allocator");
     for (const std::string& backend : built_backends()) {
         for (int round = 0; round < 5; ++round) {
             const Finished finished = run({PAR_BIN "/par_test_forker"},
@@ -85,9 +87,7 @@ TEST_CASE("a call from an exit handler works, though the backend's runtime is go
 }
 
 TEST_CASE("running out of address space fails a call at worst, and keys are still sorted") {
-#if defined(__SANITIZE_ADDRESS__)
-    SKIP_TEST("AddressSanitizer needs unlimited address space");
-#endif
+    if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs unlimited address space");
     for (const std::string& backend : built_backends()) {
         const Finished finished = client({"small", "limit-memory", "sort", "pairs", "callback", "small"},
                                          {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=4", "PAR_LOG=info"});

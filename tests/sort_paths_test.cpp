@@ -54,7 +54,7 @@ constexpr size_t kManyChunks = 150'001;
 }  // namespace
 
 TEST_CASE("few different keys are sorted, up to the most that are counted and beyond") {
-    const size_t values = GENERATE(tuning::kMostCensusValues, tuning::kMostCensusValues + 1);
+    const size_t values = tuning::kMostCensusValues + GENERATE(0, 1);
     for (const size_t size : {tuning::kFewestCensusKeys - 1, tuning::kFewestCensusKeys, kManyChunks}) {
         const auto key = [&](size_t j, uint64_t bits) { return spread(j < 2 ? 0 : bits % values); };
         check_sorts(keys_of<int16_t>(size, key));

@@ -57,6 +57,13 @@ void meddle() {
     require_ok(par_free(nullptr, array));
 }
 
+// Threads that scatter to one index leave an unspecified value there.
+bool races_by_contract(const Check& check) {
+    const std::string& description = check.description;
+    return description.starts_with("par_scatter") &&
+           (description.ends_with("(some repeated)") || description.ends_with("(all in three elements)"));
+}
+
 std::string complaint_about(const Check& check, const Trial& trial, const Subject& subject) {
     const Verdict verdict = judge(trial, subject);
     return verdict.kind == Verdict::Kind::kPassed ? "" : check.description + ": " + verdict.why + '\n';
@@ -87,10 +94,12 @@ TEST_CASE("each family is right on the pool's threads, and when threads share it
             std::string all;
             size_t judged = 0;
             for (const Check& check : tests::sampled_checks(family, 8, 30'000, 400'000)) {
+                if (races_by_contract(check)) continue;
                 all += complaint_about(check, check.make(check.size), subject);
                 ++judged;
             }
             for (const Check& check : tests::sampled_checks(family, 8, 1, 10'000)) {
+                if (races_by_contract(check)) continue;
                 const Trial trial = check.make(check.size);
                 all += race([&](size_t /*thread*/) { return complaint_about(check, trial, subject); });
                 ++judged;
