@@ -3,6 +3,13 @@
 #include "host/callbacks.h"
 
 namespace libpar::host {
+namespace {
+
+size_t prefetch_distance_for(size_t elements) {
+    return elements >= kFewestPrefetchedElements && !prefetches_unaided() ? kPrefetchedBytes : 0;
+}
+
+}  // namespace
 
 Tiling::Tiling(const Host& host, const Request& request)
     : element_size(size_of(request.outputs[0].type)),
@@ -20,8 +27,7 @@ Tiling::Tiling(const Host& host, const Request& request)
 
 Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
     : tiling_(host, request),
-      prefetch_distance_(
-          request.size >= kFewestPrefetchedElements && Source::is_direct(request) ? kPrefetchedBytes : 0),
+      prefetch_distance_(Source::is_direct(request) ? prefetch_distance_for(request.size) : 0),
       block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), request.size) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
       callback_(request.combine.combine_callback) {
@@ -57,7 +63,7 @@ void Combiner::total_block(const std::byte* in, size_t count, size_t position) {
 }
 
 void Combiner::reduce_products(Span chunk, const par_array& x, const par_array& y, std::byte* total) {
-    const size_t ahead = x.size >= kFewestPrefetchedElements ? kPrefetchedBytes : 0;
+    const size_t ahead = prefetch_distance_for(x.size);
     size_t blocks = 0;
     for (size_t first = chunk.first; first < chunk.end(); first += tiling_.block, ++blocks) {
         reducers().of_products(element(x, first), element(y, first),

@@ -36,4 +36,13 @@ bool has_slow_streams() {
 #endif
 }
 
+bool prefetches_unaided() {
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 }  // namespace libpar::host

@@ -7,8 +7,8 @@ namespace {
 
 // A long expression is bound by its arithmetic, and would pay for starting each step too often.
 size_t streamed_piece(const Request& request) {
-    const size_t piece =
-        round_up(divide_up(kStreamedPieceBytes, size_of(request.outputs[0].type)), kGroupElements);
+    const size_t bytes = prefetches_unaided() ? kUnaidedStreamedPieceBytes : kStreamedPieceBytes;
+    const size_t piece = round_up(divide_up(bytes, size_of(request.outputs[0].type)), kGroupElements);
     const Specialization* code = request.map.code;
     return code != nullptr && code->program.block_steps.size() > kMostStepsInShortPieces
                ? std::max(piece, code->program.block)
@@ -29,14 +29,15 @@ struct Worker {
           writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host),
           size(request.size),
           element_size(size_of(request.outputs[0].type)),
-          piece_length(writer.streams() ? streamed_piece(request) : chunk) {}
+          piece_length(writer.streams() ? streamed_piece(request) : chunk),
+          prefetches(writer.streams() && !prefetches_unaided()) {}
 
     void transform(Span chunk) {
         std::byte* out = writer.begin(chunk);
         for (size_t done = 0; done < chunk.count; done += piece_length) {
             const size_t count = std::min(piece_length, chunk.count - done);
             const size_t ahead = chunk.first + done + kPrefetchedPieces * piece_length;
-            if (writer.streams() && ahead + count <= size) source.prefetch({ahead, count});
+            if (prefetches && ahead + count <= size) source.prefetch({ahead, count});
             source.write({chunk.first + done, count}, out + done * element_size);
             writer.commit(done + count);
         }
@@ -47,6 +48,7 @@ struct Worker {
     size_t size;
     size_t element_size;
     size_t piece_length;
+    bool prefetches;
 };
 
 class Transform {

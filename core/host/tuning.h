@@ -34,6 +34,8 @@ inline constexpr unsigned kFewestCoresForSlowStreams = 8;
 inline constexpr size_t kStreamedPieceBytes = 1024;
 inline constexpr size_t kPrefetchedPieces = 4;
 inline constexpr size_t kMostStepsInShortPieces = 16;
+// A processor that prefetches unaided loses by both, and takes pieces that just stay in L1.
+inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
 // A pass asks for its input this far ahead, which covers memory's latency.
 inline constexpr size_t kPrefetchedBytes = 2048;
 // Fewer are probably in L1. Asking for memory past their end is slow where it has never been touched.
