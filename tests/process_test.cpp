@@ -66,13 +66,16 @@ TEST_CASE("children forked while other threads make their first calls, and later
 }
 
 TEST_CASE("a program with its own spdlog and Highway calls before main, after it, and as a thread ends") {
+    const auto log_of = [](const std::string& backend) {
+        return "own log: constructor on " + backend + "\nown log: main on " + backend +
+               "\nown log: vqsort is right\nown log: thread's end on " + backend +
+               "\nown log: destructor on " + backend + "\n";
+    };
     for (const std::string& backend : built_backends()) {
         const Finished finished =
             run({PAR_BIN "/par_test_neighbour"}, {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
         CHECK(finished.status == 0);
-        CHECK(finished.out == "own log: constructor on " + backend + "\nown log: main on " + backend +
-                                  "\nown log: vqsort is right\nown log: thread's end on " + backend +
-                                  "\nown log: destructor on " + backend + "\n");
+        CHECK(finished.out == log_of(backend));
         CHECK(finished.err.empty());
     }
 }

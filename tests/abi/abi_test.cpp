@@ -35,8 +35,9 @@ Finished first_client(const std::string& backend) {
 }
 
 Finished compare_abi(const std::string& baseline, const std::string& library) {
+    const std::string insides = PAR_SOURCE "/tests/abi/insides.suppr";
     return run({PAR_ABIDIFF, "--no-added-syms", "--no-architecture", "--fail-no-debug-info", "--suppressions",
-                PAR_SOURCE "/tests/abi/insides.suppr", baseline, library});
+                insides, baseline, library});
 }
 
 }  // namespace
@@ -61,10 +62,11 @@ TEST_CASE("libpar.so.1 exports every declared function") {
 }
 
 TEST_CASE("each C header compiles alone as pedantic C99 and C++17") {
+    const std::string include = "-I" PAR_SOURCE "/include";
     for (const auto& [language, standard] : {std::pair{"c", "-std=c99"}, {"c++", "-std=c++17"}}) {
-        std::vector<std::string> command{
-            PAR_C_COMPILER, standard,        "-pedantic-errors",         "-Wall", "-Wextra",
-            "-Werror",      "-fsyntax-only", "-I" PAR_SOURCE "/include", "-x",    language};
+        std::vector<std::string> command{PAR_C_COMPILER, standard,  "-pedantic-errors", "-Wall",
+                                         "-Wextra",      "-Werror", "-fsyntax-only",    include,
+                                         "-x",           language};
         const TemporaryFolder folder;
         for (const fs::path& header : c_headers())
             command.push_back(
@@ -76,9 +78,11 @@ TEST_CASE("each C header compiles alone as pedantic C99 and C++17") {
 }
 
 TEST_CASE("a client and plugins that were built with the first headers still run") {
+    const auto report_of = [](const std::string& backend) {
+        return "parts=1 devices=0\ntransform on " + backend + "\nsort on " + backend + "\n";
+    };
     for (const std::string& backend : built_backends())
-        CHECK(first_client(backend).out ==
-              "parts=1 devices=0\ntransform on " + backend + "\nsort on " + backend + "\n");
+        CHECK(first_client(backend).out == report_of(backend));
 
     const Finished on_host = first_client("first");
     CHECK(on_host.out == "parts=5 devices=0\ntransform on first\nsort on first\n");
