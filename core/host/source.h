@@ -12,7 +12,7 @@ public:
 
     // Whether the input itself holds them.
     static bool is_direct(const Request& request) {
-        return request.map.is_absent() && is_packed(request.inputs[0]);
+        return request.map.is_absent() && !request.inputs.empty() && is_packed(request.inputs[0]);
     }
 
     // Where they are: in the input, or else in `buffer`.
