@@ -16,6 +16,7 @@ target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX 
 
 # The peers are compiled here, and get every advantage: this machine's instructions, and fused multiply-adds.
 target_compile_options(par-bench PRIVATE -O3 -march=native -ffp-contract=fast)
+target_compile_definitions(par-bench PRIVATE HWY_COMPILE_ONLY_STATIC)
 
 find_path(PAR_IPS4O_INCLUDE_DIR ips4o.hpp DOC "The folder that holds ips4o.hpp, for the benchmark; OFF to do without")
 if(PAR_IPS4O_INCLUDE_DIR)

@@ -153,6 +153,21 @@ if(PAR_BUILD_EXAMPLES)
         par_example_cell_list_cpp par_example_query_cpp)
 endif()
 
+# par_check_newest_march(TARGET SOURCE): -march=native must compile on newer processors than this machine's.
+function(par_check_newest_march target source)
+    add_test(NAME newest_march_${target} COMMAND_EXPAND_LISTS COMMAND "${CMAKE_CXX_COMPILER}"
+        -std=c++20 -march=sapphirerapids -fsyntax-only "${PROJECT_SOURCE_DIR}/${source}"
+        "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
+        "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>")
+endfunction()
+check_cxx_compiler_flag(-march=sapphirerapids PAR_HAS_SAPPHIRE_RAPIDS)
+if(PAR_HAS_SAPPHIRE_RAPIDS)
+    par_check_newest_march(par core/host/simd/chain.cpp)
+    if(TARGET par-bench)
+        par_check_newest_march(par-bench bench/contests/passes/bandwidth.cpp)
+    endif()
+endif()
+
 if(TARGET par-bench AND TARGET par_omp)
     par_add_test(bench)
     add_dependencies(bench_test par-bench)
