@@ -112,6 +112,23 @@ TEST_CASE("libpar can be loaded and unloaded under its threads") {
     }
 }
 
+TEST_CASE("a library's constructor makes the first call, during dlopen") {
+    for (const std::string& backend : built_backends()) {
+        const Finished finished = run({PAR_BIN "/par_test_unload", PAR_CALLS_ON_LOAD},
+                                      {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
+        CHECK(finished.status == 0);
+        CHECK(finished.out.starts_with("constructor on " + backend + "\n"));
+        CHECK(finished.err.empty());
+    }
+}
+
+TEST_CASE("a first call without a free file descriptor works, and says why it has no plugin") {
+    if (kHasAddressSanitizer) SKIP_TEST("UBSan needs a pipe to check an address");
+    const Finished finished = client({"limit-files", "sort"});
+    CHECK(finished.out == sorted_on("builtin"));
+    CHECK_CONTAINS(finished.err, "/par: Too many open files");
+}
+
 #ifdef PAR_LATE_LOADER
 TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away from that runtime") {
     const Finished finished =
@@ -119,6 +136,14 @@ TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away fro
     CHECK(finished.status == 0);
     CHECK(finished.out == "cpp\n");
     CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY}).out == (kBest == "tbb" ? "tbb\n" : "cpp\n"));
+
+    // The runtime is the same under another file name.
+    if (kHasAddressSanitizer) return;
+    const TemporaryFolder folder;
+    const std::string renamed = folder.write("renamed.so", read_file(PAR_OPENMP_RUNTIME));
+    CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY},
+              {"PAR_BACKEND=omp,cpp", "PAR_NUM_THREADS=2", "LD_PRELOAD=" + renamed})
+              .out == "cpp\n");
 }
 
 TEST_CASE("a stack size that OpenMP cannot get does not end the process") {

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <climits>
 #include <filesystem>
 #include <memory>
 
 #include "support/environment.h"
+#include "support/log.h"
 
 namespace libpar {
 namespace {
@@ -31,6 +33,9 @@ std::vector<std::string> plugin_file_names(const std::string& folder) {
     };
     std::vector<std::string> names;
     const std::unique_ptr<DIR, Close> directory(opendir(folder.c_str()));
+    if (const int error = errno; !directory && error != ENOENT && error != ENOTDIR)
+        warn_once(
+            concat("cannot look for plugins in ", folder, ": ", std::generic_category().message(error)));
     while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
         const std::string_view name = entry->d_name;
         if (name.ends_with(kExtension) && !name.starts_with('.')) names.emplace_back(name);

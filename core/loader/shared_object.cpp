@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -11,6 +12,7 @@
 
 #include "support/affinity.h"
 #include "support/float_mode.h"
+#include "support/fork.h"
 #include "support/text.h"
 
 namespace libpar {
@@ -32,7 +34,11 @@ std::optional<Problem> vet_file(const std::string& path) {
     if (error)
         return Problem{concat(path, " is not a regular file: ", error.message()), std::string(kReplaceIt)};
     std::ifstream file(path, std::ios::binary);
-    if (!file) return Problem{concat(path, " cannot be read"), "give this user permission to read it"};
+    if (!file) {
+        error.assign(errno, std::generic_category());
+        return Problem{concat(path, " cannot be read: ", error.message()),
+                       "give this user permission to read it, and the process a free file descriptor"};
+    }
 
     ElfW(Ehdr) elf{};
     const bool has_header = read_header(file, 0, elf);
@@ -52,7 +58,8 @@ std::optional<Problem> vet_file(const std::string& path) {
     return std::nullopt;
 }
 
-std::vector<std::string_view> needed_libraries(const link_map& object) {
+// `tag` is DT_NEEDED or DT_SONAME.
+std::vector<std::string_view> library_names(const link_map& object, ElfW(Sxword) tag) {
     uintptr_t strings = 0;
     for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
@@ -61,11 +68,16 @@ std::vector<std::string_view> needed_libraries(const link_map& object) {
     if (strings < object.l_addr) strings += object.l_addr;
     std::vector<std::string_view> names;
     for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
-        if (entry->d_tag != DT_NEEDED) continue;
+        if (entry->d_tag != tag) continue;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives the address as a number
         names.emplace_back(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
     }
     return names;
+}
+
+bool answers_to(const link_map& object, std::string_view name) {
+    return std::string_view(object.l_name).ends_with(name) ||
+           (object.l_ld != nullptr && library_names(object, DT_SONAME) == std::vector{name});
 }
 
 bool shares_a_runtime(void* handle) {
@@ -76,11 +88,11 @@ bool shares_a_runtime(void* handle) {
         dladdr1(&kReplaceIt, &info, &own, RTLD_DL_LINKMAP) == 0)
         return true;
     const link_map& core = *static_cast<link_map*>(own);
-    const std::vector<std::string_view> standard = needed_libraries(core);
-    for (const std::string_view name : needed_libraries(*plugin)) {
+    const std::vector<std::string_view> standard = library_names(core, DT_NEEDED);
+    for (const std::string_view name : library_names(*plugin, DT_NEEDED)) {
         if (std::ranges::find(standard, name) != standard.end()) continue;
         for (const link_map* earlier = core.l_prev; earlier != nullptr; earlier = earlier->l_prev) {
-            if (std::string_view(earlier->l_name).ends_with(name)) return true;
+            if (answers_to(*earlier, name)) return true;
         }
     }
     return false;
@@ -89,12 +101,17 @@ bool shares_a_runtime(void* handle) {
 }  // namespace
 
 std::variant<SharedObject, Problem> load_shared_object(const std::string& path) {
+    if (forked_while_loading()) {
+        return Problem{"this process was forked while a library was being loaded, so it can load no other",
+                       "make a first call before forking, or call exec"};
+    }
     if (std::optional<Problem> problem = vet_file(path)) return *std::move(problem);
 
     // Loading libgomp under OMP_PROC_BIND pins the thread, and loading -ffast-math code flushes its
     // denormals.
     const KeptAffinity affinity;
     const KeptFloatMode float_mode;
+    const Loading loading;
     void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (handle == nullptr) {
         const char* why = dlerror();

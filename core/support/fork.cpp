@@ -1,6 +1,7 @@
 #include "support/fork.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -20,12 +21,23 @@ constinit uint32_t generation = 0;
 constinit bool had_threads_at_fork = false;
 constinit bool inherited_threads = false;
 constinit bool forked_before_load = false;
+constinit std::atomic<uint32_t> loads_in_progress = 0;
+constinit bool inherited_half_a_load = false;
 
 bool ever_had_threads() {
 #if __has_include(<sys/single_threaded.h>)
     return __libc_single_threaded == 0;
 #else
     return true;
+#endif
+}
+
+// This sees the program's own loads too, but only until their files are mapped.
+bool is_linker_mapping() {
+#if defined(__GLIBC__)
+    return _r_debug.r_state != r_debug::RT_CONSISTENT;
+#else
+    return false;
 #endif
 }
 
@@ -41,6 +53,8 @@ void after_fork() {
 void after_fork_in_child() {
     ++generation;
     inherited_threads = inherited_threads || had_threads_at_fork;
+    inherited_half_a_load =
+        inherited_half_a_load || loads_in_progress != 0 || (had_threads_at_fork && is_linker_mapping());
     after_fork();
 }
 
@@ -72,5 +86,11 @@ uint32_t fork_generation() { return generation; }
 bool forked_from_threads() { return inherited_threads; }
 
 bool loaded_after_fork() { return forked_before_load; }
+
+bool forked_while_loading() { return inherited_half_a_load; }
+
+Loading::Loading() { ++loads_in_progress; }
+
+Loading::~Loading() { --loads_in_progress; }
 
 }  // namespace libpar

@@ -22,6 +22,18 @@ bool forked_from_threads();
 // Whether libpar was loaded into a forked child, and so knows nothing of the parent.
 bool loaded_after_fork();
 
+// Whether a library was half loaded when this process was forked. Loading one here could then crash.
+bool forked_while_loading();
+
+// Lives around a dlopen. That cannot be done under a lock, so a fork may come in the middle of it.
+class Loading {
+public:
+    Loading();
+    Loading(const Loading&) = delete;
+    Loading& operator=(const Loading&) = delete;
+    ~Loading();
+};
+
 // The value in `slot`, made on first use and never destroyed, so that it still serves static
 // destructors. Racing threads may each make one, and all get the same. Unlike a function's static
 // variable, this cannot hang in a child that was forked while another thread was making it.

@@ -109,6 +109,11 @@ static void limit_memory(void) {
     setrlimit(RLIMIT_AS, &limit);
 }
 
+static void limit_files(void) {
+    const struct rlimit limit = {3, 3};
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 /* The child takes the remaining steps. */
 static void fork_child(void) {
     fflush(stdout);
@@ -127,10 +132,11 @@ int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*take)(void);
-    } steps[] = {{"sort", sort_large},      {"small", sort_small},     {"callback", call_back},
-                 {"describe", describe},    {"options", use_options},  {"list", list_backends},
-                 {"process", show_process}, {"one-cpu", use_one_cpu},  {"limit-memory", limit_memory},
-                 {"fork", fork_child},      {"at-exit", sort_at_exit}, {"pairs", sort_pairs}};
+    } steps[] = {{"sort", sort_large},        {"small", sort_small},     {"callback", call_back},
+                 {"describe", describe},      {"options", use_options},  {"list", list_backends},
+                 {"process", show_process},   {"one-cpu", use_one_cpu},  {"limit-memory", limit_memory},
+                 {"fork", fork_child},        {"at-exit", sort_at_exit}, {"pairs", sort_pairs},
+                 {"limit-files", limit_files}};
     alarm(SECONDS_BEFORE_A_HANG);
     for (int argument = 1; argument < argc; ++argument) {
         size_t step = 0;

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIZE = 100000, CALLERS = 3, CHILDREN = 20, SECONDS_BEFORE_A_HANG = 60 };
+enum { SIZE = 100000, CALLERS = 3, CHILDREN = 20, MOMENTS = 100, SECONDS_BEFORE_A_HANG = 60 };
 
 static int stopping = 0;
 
@@ -42,6 +42,30 @@ static int count_right_children(void) {
     return right;
 }
 
+static void* sort_a_pair(void* failed) {
+    uint32_t keys[] = {2, 1};
+    return par_sort(NULL, par_host_array(keys, 2, PAR_U32), PAR_ASCENDING) == PAR_OK && keys[0] == 1 ? NULL
+                                                                                                     : failed;
+}
+
+/* In a process of its own, since only a first call loads a plugin. That takes about a millisecond. */
+static int survives_fork_in_first_call(useconds_t delay) {
+    if (fork() == 0) {
+        pthread_t caller = 0;
+        void* failed = NULL;
+        alarm(SECONDS_BEFORE_A_HANG);
+        if (pthread_create(&caller, NULL, sort_a_pair, &failed) != 0) _exit(2);
+        usleep(delay);
+        if (fork() == 0) {
+            alarm(SECONDS_BEFORE_A_HANG);
+            _exit(sort_a_pair(&failed) != NULL);
+        }
+        pthread_join(caller, &failed);
+        _exit(count_right_children() != 1 || failed != NULL);
+    }
+    return count_right_children();
+}
+
 static int32_t fork_in_last_range(void* user, size_t first, size_t count) {
     if (user == NULL && first + count == 100) start_child();
     return 0;
@@ -51,6 +75,9 @@ int main(void) {
     static uint32_t keys[CALLERS][SIZE];
     pthread_t callers[CALLERS];
     alarm(2 * SECONDS_BEFORE_A_HANG);
+    for (useconds_t moment = 0; moment < MOMENTS; ++moment) {
+        if (!survives_fork_in_first_call(15 * moment)) return 5;
+    }
     for (int k = 0; k < CALLERS; ++k) {
         if (pthread_create(&callers[k], NULL, keep_calling, keys[k]) != 0) return 2;
     }

@@ -1,0 +1,8 @@
+/* A library that calls libpar while the dynamic linker is loading it. */
+#include <stdio.h>
+
+#include "loaded_libpar.h"
+
+__attribute__((constructor)) static void call_on_load(void) {
+    printf("constructor on %s\n", run_a_loop(dlopen(PAR_LIBRARY, RTLD_NOW | RTLD_NOLOAD)));
+}
