@@ -145,8 +145,13 @@ TEST_CASE("the longest and deepest expressions work, on a small stack too, and l
                     "nested deeper than 256");
         const std::string deepest = "() => " + repeat(open, 256) + "1" + repeat(close, 256);
         par_op* op = nullptr;
-        tests::run_on_small_stack([&] { par_op_parse(deepest.c_str(), &op); });
-        CHECK(op != nullptr);
+        int64_t result = 0;
+        tests::run_on_small_stack([&] {
+            if (par_op_parse(deepest.c_str(), &op) == PAR_OK)
+                par_transform(nullptr, nullptr, 0, view_one(result), op);
+        });
+        // 1 + 2 * x, 256 times over, sets every bit.
+        CHECK(result == (open[0] == '1' ? -1 : 1));
         par_op_destroy(op);
     }
 }

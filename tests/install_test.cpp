@@ -27,7 +27,8 @@ TEST_CASE("libpar.so exports only par_*, versioned, and needs only the C and C++
     CHECK(symbols.size() > 30);
     for (const std::string& symbol : symbols) {
         CAPTURE(symbol);
-        CHECK((symbol.starts_with("PAR_1") || (symbol.starts_with("par_") && symbol.ends_with("@@PAR_1"))));
+        CHECK((symbol.starts_with("PAR_") ||
+               (symbol.starts_with("par_") && symbol.find("@@PAR_") != symbol.npos)));
     }
     const std::vector<std::string> needed = lines_with(output_of({"readelf", "-d", PAR_LIBRARY}), "NEEDED");
     CHECK(!needed.empty());

@@ -1,7 +1,7 @@
 #include "host/allocations.h"
 
-#include <cstdlib>
 #include <map>
+#include <new>
 
 #include "host/pages.h"
 #include "host/tuning.h"
@@ -11,6 +11,8 @@
 
 namespace libpar::host {
 namespace {
+
+constexpr std::align_val_t kAlignment{kCacheLineBytes};
 
 using Blocks = std::map<void*, std::span<std::byte>>;
 
@@ -22,13 +24,13 @@ Blocks& live_blocks() {
 
 std::span<std::byte> obtain(size_t bytes) {
     if (bytes >= kHugePageBytes) return map_pages(bytes);
-    void* data = std::aligned_alloc(kCacheLineBytes, round_up(bytes, kCacheLineBytes));
+    void* data = ::operator new(round_up(bytes, kCacheLineBytes), kAlignment, std::nothrow);
     return {static_cast<std::byte*>(data), data != nullptr ? bytes : 0};
 }
 
 void give_back(std::span<std::byte> block) {
     if (block.size() >= kHugePageBytes) return unmap_pages(block);
-    std::free(block.data());
+    ::operator delete(block.data(), kAlignment);
 }
 
 }  // namespace

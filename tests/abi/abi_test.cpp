@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <regex>
 
 #include "support/catch.h"
@@ -10,19 +11,22 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<fs::path> c_headers() {
+constexpr const char* kHeaders = PAR_SOURCE "/include/par";
+constexpr const char* kFunctionPattern = R"(\nPAR_API [^(]*\b(\w+)\()";
+
+std::vector<fs::path> c_headers(const fs::path& folder = kHeaders) {
     std::vector<fs::path> headers;
-    for (const fs::directory_entry& entry : fs::directory_iterator(PAR_SOURCE "/include/par")) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
         if (entry.path().extension() == ".h") headers.push_back(entry.path());
     }
     return headers;
 }
 
 // The first group of each match, in all C headers.
-std::vector<std::string> declared(const std::string& pattern) {
+std::vector<std::string> declared(const std::string& pattern, const fs::path& folder = kHeaders) {
     const std::regex expression(pattern);
     std::vector<std::string> names;
-    for (const fs::path& header : c_headers()) {
+    for (const fs::path& header : c_headers(folder)) {
         const std::string text = read_file(header);
         for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end; ++match)
             names.push_back((*match)[1]);
@@ -51,13 +55,18 @@ TEST_CASE("pins.c has every struct and enumerator") {
     for (const std::string& name : enumerators) CHECK_CONTAINS(pins, "VALUE(" + name + ",");
 }
 
-TEST_CASE("libpar.so.1 exports every declared function") {
+TEST_CASE("libpar.so.1 exports every declared function, and the first release's alone as PAR_1") {
     CHECK_CONTAINS(output_of({"readelf", "-d", PAR_LIBRARY}), "soname: [libpar.so.1]");
     const std::string exported = output_of({"nm", "-D", "--defined-only", PAR_LIBRARY});
-    const std::vector<std::string> functions = declared(R"(\nPAR_API [^(]*\b(\w+)\()");
+    const std::vector<std::string> functions = declared(kFunctionPattern);
+    const std::vector<std::string> first = declared(kFunctionPattern, PAR_SOURCE "/tests/abi/first/par");
     CHECK(functions.size() > 60);
     for (const std::string& name : functions) {
-        if (name != "par_plugin_entry") CHECK_CONTAINS(exported, " " + name + "@@PAR_");
+        if (name == "par_plugin_entry") continue;
+        CAPTURE(name);
+        CHECK_CONTAINS(exported, " " + name + "@@PAR_");
+        const bool is_in_first_node = exported.find(" " + name + "@@PAR_1\n") != std::string::npos;
+        CHECK(is_in_first_node == (std::ranges::find(first, name) != first.end()));
     }
 }
 

@@ -87,6 +87,20 @@ LiveMemory live_memory() { return {blocks, mapped_bytes}; }
 [[gnu::noinline]] void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
     return allocate(bytes, alignof(max_align_t), __builtin_return_address(0));
 }
+[[gnu::noinline]] void* operator new(size_t bytes, std::align_val_t alignment) {
+    return or_throw(allocate(bytes, static_cast<size_t>(alignment), __builtin_return_address(0)));
+}
+[[gnu::noinline]] void* operator new(size_t bytes, std::align_val_t alignment,
+                                     const std::nothrow_t& /*tag*/) noexcept {
+    return allocate(bytes, static_cast<size_t>(alignment), __builtin_return_address(0));
+}
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+    release(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/,
+                                       std::align_val_t /*alignment*/) noexcept {
+    release(memory);
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { release(memory); }
 [[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept { release(memory); }
 
