@@ -59,9 +59,8 @@ void meddle() {
 
 // Threads that scatter to one index leave an unspecified value there.
 bool races_by_contract(const Check& check) {
-    const std::string& description = check.description;
-    return description.starts_with("par_scatter") &&
-           (description.ends_with("(some repeated)") || description.ends_with("(all in three elements)"));
+    const auto says = [&](const char* words) { return check.description.find(words) != std::string::npos; };
+    return says("par_scatter") && (says("(some repeated)") || says("(all in three elements)"));
 }
 
 std::string complaint_about(const Check& check, const Trial& trial, const Subject& subject) {
