@@ -136,9 +136,10 @@ TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away fro
     CHECK(finished.status == 0);
     CHECK(finished.out == "cpp\n");
     CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY}).out == (kBest == "tbb" ? "tbb\n" : "cpp\n"));
+}
 
-    // The runtime is the same under another file name.
-    if (kHasAddressSanitizer) return;
+TEST_CASE("a late child knows its parent's OpenMP runtime under another file name") {
+    if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer's library must be the first that is loaded");
     const TemporaryFolder folder;
     const std::string renamed = folder.write("renamed.so", read_file(PAR_OPENMP_RUNTIME));
     CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY},

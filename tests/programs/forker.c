@@ -42,28 +42,18 @@ static int count_right_children(void) {
     return right;
 }
 
-static void* sort_a_pair(void* failed) {
-    uint32_t keys[] = {2, 1};
-    return par_sort(NULL, par_host_array(keys, 2, PAR_U32), PAR_ASCENDING) == PAR_OK && keys[0] == 1 ? NULL
-                                                                                                     : failed;
-}
-
 /* In a process of its own, since only a first call loads a plugin. That takes about a millisecond. */
 static int survives_fork_in_first_call(useconds_t delay) {
-    if (fork() == 0) {
-        pthread_t caller = 0;
-        void* failed = NULL;
-        alarm(SECONDS_BEFORE_A_HANG);
-        if (pthread_create(&caller, NULL, sort_a_pair, &failed) != 0) _exit(2);
-        usleep(delay);
-        if (fork() == 0) {
-            alarm(SECONDS_BEFORE_A_HANG);
-            _exit(sort_a_pair(&failed) != NULL);
-        }
-        pthread_join(caller, &failed);
-        _exit(count_right_children() != 1 || failed != NULL);
-    }
-    return count_right_children();
+    if (fork() != 0) return count_right_children();
+    static uint32_t keys[SIZE];
+    pthread_t caller = 0;
+    alarm(SECONDS_BEFORE_A_HANG);
+    stopping = 1;
+    if (pthread_create(&caller, NULL, keep_calling, keys) != 0) _exit(2);
+    usleep(delay);
+    start_child();
+    pthread_join(caller, NULL);
+    _exit(count_right_children() != 1);
 }
 
 static int32_t fork_in_last_range(void* user, size_t first, size_t count) {
