@@ -24,6 +24,39 @@ TEST_CASE("threads follow the runtime's setting, within the affinity mask") {
     }
 }
 
+TEST_CASE("threads keep within a cgroup's quota") {
+    if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs the real /proc");
+    const TemporaryFolder mock;
+    // In a mount namespace of its own, the client finds the mock's files in /proc.
+    const auto under_quota = [&](const std::string& backend) {
+        return run(
+            {"unshare", "--map-root-user", "--mount", "sh", "-c",
+             R"(mount --bind "$0" /proc && exec "$1" describe sort)", mock.path() / "proc",
+             PAR_BIN "/par_test_client"},
+            {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=" + backend, "PAR_STRICT=1"});
+    };
+    mock.write("proc/self/cgroup", "");
+    if (under_quota("wide").status != 0) SKIP_TEST("this user cannot make a mount namespace");
+    CHECK_CONTAINS(under_quota("wide").out, "threads=64 ");
+
+    const bool is_v2 = GENERATE(false, true);
+    mock.write("proc/self/cgroup", is_v2 ? "0::/job\n" : "1:cpu:/job\n");
+    mock.write("proc/self/mountinfo", "30 24 0:26 / " + mock.path().string() + " rw - " +
+                                          (is_v2 ? "cgroup2 cgroup2 rw\n" : "cgroup cgroup rw,cpu\n"));
+    const auto set_quota = [&](const std::string& quota) {
+        mock.write(is_v2 ? "job/cpu.max" : "job/cpu.cfs_quota_us", quota + (is_v2 ? " 100000\n" : "\n"));
+        if (!is_v2) mock.write("job/cpu.cfs_period_us", "100000\n");
+    };
+    set_quota("150000");
+    CHECK_CONTAINS(under_quota("wide").out, "threads=2 ");
+    set_quota("100000");
+    for (const std::string& backend : built_backends()) {
+        const std::string printed = under_quota(backend).out;
+        CHECK_CONTAINS(printed, "threads=1 ");
+        CHECK_CONTAINS(printed, sorted_on(backend));
+    }
+}
+
 TEST_CASE("OMP_PROC_BIND does not pin the caller") {
     const std::string before = client({"process"}).out;
     for (const std::string& backend : built_backends()) {
@@ -119,6 +152,31 @@ TEST_CASE("a library's constructor makes the first call, during dlopen") {
         CHECK(finished.status == 0);
         CHECK(finished.out.starts_with("constructor on " + backend + "\n"));
         CHECK(finished.err.empty());
+    }
+}
+
+TEST_CASE("a library's constructor does not wait for a plugin that needs the linker in order to start") {
+    const auto race = [](const std::string& strict) {
+        return run({PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD},
+                   {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=loading", strict});
+    };
+    const Finished lenient = race("PAR_STRICT=0");
+    CHECK(lenient.out == "constructor on builtin\nthread on loading, later on loading\n");
+    CHECK_CONTAINS(lenient.err, "cannot wait for the backend that another thread is starting");
+    CHECK(race("PAR_STRICT=1").out == "constructor on failed\nthread on loading, later on loading\n");
+}
+
+TEST_CASE("a library's constructor may call at any moment of another thread's first call") {
+    for (const std::string& backend : built_backends()) {
+        for (int microseconds = 0; microseconds < 3000; microseconds += 100) {
+            const Finished finished = run({PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD,
+                                           std::to_string(microseconds)},
+                                          {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
+            CAPTURE(microseconds, finished.out, finished.err);
+            const std::string rest = "\nthread on " + backend + ", later on " + backend + "\n";
+            REQUIRE((finished.out == "constructor on " + backend + rest ||
+                     finished.out == "constructor on builtin" + rest));
+        }
     }
 }
 

@@ -6,12 +6,21 @@
 #include <utility>
 
 #include "loader/shared_object.h"
+#include "loader/start_lock.h"
 #include "support/cpu_limit.h"
 #include "support/fork.h"
 #include "support/log.h"
 #include "support/plugin_call.h"
 
 namespace libpar {
+namespace {
+
+// A plugin is entered and probed once. Only the wording of a failure can throw, and so bring a caller back.
+Problem lost_reason() {
+    return {"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
+}
+
+}  // namespace
 
 Backend::Backend() : name_("builtin"), stage_(Stage::kProbed) {
     plugin_.table.version = LIBPAR_VERSION;
@@ -69,10 +78,12 @@ void Backend::open() {
     if (stage_.load(std::memory_order_acquire) != Stage::kFound) return;
     // Outside the lock: a thread that holds the dynamic linker's may be calling libpar from a constructor.
     auto loaded = load_shared_object(path_);
-    const auto lock = hold(Lock::kPlugins);
+    const auto lock = hold_start_lock();
     if (stage_.load() != Stage::kFound) return;
     if (auto* problem = std::get_if<Problem>(&loaded)) {
         plugin_.problem = std::move(*problem);
+    } else if (std::exchange(entry_was_called_, true)) {
+        plugin_.problem = lost_reason();
     } else {
         const SharedObject& object = std::get<SharedObject>(loaded);
         plugin_ = read_plugin(object.entry);
@@ -85,7 +96,7 @@ void Backend::open() {
 
 void Backend::probe_once() {
     if (was_probed()) return;
-    const auto lock = hold(Lock::kPlugins);
+    const auto lock = hold_start_lock();
     if (was_probed()) return;
     probe_problem_ = probe();
     probed_in_generation_ = fork_generation();
@@ -97,9 +108,7 @@ void Backend::probe_once() {
 }
 
 std::optional<Problem> Backend::probe() {
-    // A plugin is probed once. Only the wording of a failure can throw, and so bring a caller back here.
-    if (std::exchange(probe_has_begun_, true))
-        return Problem{"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
+    if (std::exchange(probe_has_begun_, true)) return lost_reason();
     const std::optional<Error> error = call_plugin([&] {
         const par_status status = plugin_.table.probe != nullptr ? plugin_.table.probe() : PAR_OK;
         if (status == PAR_OK && plugin_.memory) list_devices();

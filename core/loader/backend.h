@@ -75,6 +75,7 @@ private:
     // Written under Lock::kPlugins, each before the stage that publishes it.
     Plugin plugin_;
     bool inherits_runtime_ = false;  // from a parent whose fork libpar did not see
+    bool entry_was_called_ = false;
     bool probe_has_begun_ = false;
     std::optional<Problem> probe_problem_;
     uint32_t probed_in_generation_ = 0;

@@ -6,6 +6,7 @@
 #include "devices/staging.h"
 #include "loader/plugin_request.h"
 #include "loader/registry.h"
+#include "loader/start_lock.h"
 #include "routing/costs.h"
 #include "routing/fallback.h"
 #include "routing/offer.h"
@@ -235,10 +236,24 @@ private:
     std::vector<const Backend*> offered_;
 };
 
+void run_without_plugins(par_context& context, const Request& request, const Error& why) {
+    const Settings& settings = context.settings();
+    const Backend& builtin = Registry::instance().builtin();
+    report_fallback(settings, request.call, {&builtin, nullptr, why}, "builtin runs it");
+    host::run({nullptr, 1, settings.instruction_set, context.scratch(), settings.deterministic}, request);
+    last_backend_name = builtin.name().c_str();
+}
+
 }  // namespace
 
 void submit(par_context* context, const Request& request) {
-    Submission(par_context::or_default(context), request).run();
+    par_context& chosen = par_context::or_default(context);
+    try {
+        Submission(chosen, request).run();
+    } catch (const StartIsBlocked& blocked) {
+        if (device_of(request) != nullptr) throw;
+        run_without_plugins(chosen, request, blocked);
+    }
 }
 
 void submit_counting(par_context* context, Request request, size_t* count) {

@@ -81,6 +81,10 @@ bool is_forked_without_exec() {
 
 std::unique_lock<std::mutex> hold(Lock lock) { return std::unique_lock(locks[static_cast<size_t>(lock)]); }
 
+std::unique_lock<std::mutex> try_to_hold(Lock lock) {
+    return {locks[static_cast<size_t>(lock)], std::try_to_lock};
+}
+
 uint32_t fork_generation() { return generation; }
 
 bool forked_from_threads() { return inherited_threads; }

@@ -12,6 +12,7 @@ namespace libpar {
 enum class Lock : uint8_t { kPlugins, kLog, kMemory, kCount };
 
 [[nodiscard]] std::unique_lock<std::mutex> hold(Lock lock);
+[[nodiscard]] std::unique_lock<std::mutex> try_to_hold(Lock lock);
 
 // 0 in the process that loaded libpar, and one more in each child.
 uint32_t fork_generation();

@@ -80,9 +80,12 @@ private:
 };
 
 // oneTBB counts the CPUs on first use. If that runs out of memory, every later use waits for it for ever.
+// Its first arena loads libraries, which is safe only here: the core keeps constructors from waiting for
+// that.
 par_status probe() {
     try {
         allowed_threads();
+        tbb::task_arena(1).initialize();
         return PAR_OK;
     } catch (const std::bad_alloc&) {
         return core->fail(PAR_ERROR_MEMORY, "oneTBB ran out of memory as it started, and cannot start again");

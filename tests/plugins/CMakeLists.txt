@@ -17,6 +17,8 @@ target_link_libraries(par_plain_algorithms PUBLIC par::plugin)
 par_test_plugin(good backwards executor.c)
 par_test_plugin(good failing_run executor.c FAILING_RUN)
 par_test_plugin(preferred eager executor.c PRIORITY=100)
+par_test_plugin(process wide executor.c DEFAULT_THREADS=64)
+par_test_plugin(process loading executor.c PROGRAMS_PROBE)
 par_test_plugin(versions older_tables executor.c "TABLE_SIZE=offsetof(par_plugin,memory)" EXECUTOR_SIZE=16)
 par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=(sizeof(par_plugin)+32)")
 

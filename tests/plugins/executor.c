@@ -36,6 +36,10 @@ static par_status probe(void) {
     return raise(SIGILL);
 #elif defined(HANGING_PROBE)
     return pause();
+#elif defined(PROGRAMS_PROBE)
+    extern void probe_in_program(void);
+    probe_in_program();
+    return PAR_OK;
 #else
     core->log(PAR_LOG_INFO, core->cache_folder());
     return PAR_OK;
@@ -49,6 +53,10 @@ void (*needs_it)(void) = from_the_missing_library;
 
 #ifdef NO_ENTRY_POINT
 #define par_plugin_entry misspelt_entry
+#endif
+
+#ifdef DEFAULT_THREADS
+static uint32_t default_threads(void) { return DEFAULT_THREADS; }
 #endif
 
 /* Only a table that is cut short of it has this. */
@@ -66,6 +74,9 @@ const par_plugin* par_plugin_entry(const par_core* services) {
                 .probe = probe,
                 .executor = &executor},
                {1, 2, 3, 4}};
+#ifdef DEFAULT_THREADS
+    executor.default_threads = default_threads;
+#endif
     if (!PAR_HAS(par_executor, &executor, default_threads)) executor.default_threads = must_not_be_read;
     core = services;
 #ifdef NEEDS_NEWER_CORE
