@@ -1,4 +1,4 @@
-foreach(name properties small_stack)
+foreach(name float_mode properties small_stack)
     par_add_test(${name})
 endforeach()
 

@@ -215,6 +215,53 @@ TEST_CASE_METHOD(Scale, "a stable sort by key, and an argsort's indices") {
     CHECK(out.mismatches([](size_t j) { return j % kTurns + (j % kTurns >> 29); }) == 0);
 }
 
+TEST_CASE_METHOD(Scale, "a sort of wider keys") {
+    // Each value comes 2^16 times, and the thousand after 2^32 are the largest.
+    const Huge<uint16_t> keys;
+    keys.set([](size_t j) { return j < kFour ? j * 40503 : UINT16_MAX; });
+    REQUIRE_OK(par_sort(context, keys, PAR_ASCENDING));
+    CHECK(keys.mismatches([](size_t j) { return j < kFour ? j >> 16 : UINT16_MAX; }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "a segmented sort by key") {
+    constexpr size_t kFirstLength = kFour - 8;
+    in.set([](size_t j) { return j < kFirstLength ? 0 : j % 2; });
+    out.set(kMixed);
+    REQUIRE_OK(
+        par_segmented_sort_by_key(context, in, out, view(Numbers{0, kFirstLength, kSize}), PAR_ASCENDING));
+    constexpr size_t kHalf = (kSize - kFirstLength) / 2;
+    CHECK(in.mismatches([](size_t j) { return j >= kFirstLength + kHalf; }) == 0);
+    CHECK(out.mismatches([](size_t j) {
+        const size_t place = j - kFirstLength;
+        return kMixed(j < kFirstLength ? j : kFirstLength + place % kHalf * 2 + place / kHalf);
+    }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "a merge by key") {
+    const Huge<> values;
+    const Huge<> values_out;
+    for (size_t j = kFour + 1; j < kSize; ++j) in[j] = 1;
+    values.set(kMixed);
+    const std::vector<uint8_t> key{0};
+    const std::vector<uint8_t> value{77};
+    REQUIRE_OK(par_merge_by_key(context, par_slice(in, 0, kSize - 1), par_slice(values, 0, kSize - 1),
+                                view(key), view(value), out, values_out, PAR_ASCENDING));
+    CHECK(out.mismatches([](size_t j) { return j > kFour + 1; }) == 0);
+    CHECK(values_out.mismatches([](size_t j) { return j == kFour + 1 ? 77 : kMixed(j - (j > kFour)); }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "a sort by comparison") {
+    // Nearly in order, or it would take hours.
+    in.set(kStep);
+    in[3] = 2;
+    in[kSize - 1] = 0;
+    const par_less_fn less = [](void* /*user*/, const void* a, const void* b) -> int32_t {
+        return *static_cast<const uint8_t*>(a) < *static_cast<const uint8_t*>(b);
+    };
+    REQUIRE_OK(par_sort_by_comparison(context, in, less, nullptr));
+    CHECK(in.mismatches([](size_t j) { return j + 1 == kSize ? 2 : kStep(j); }) == 0);
+}
+
 TEST_CASE("a sort's scratch at 1e8 is at most about ten times that at 1e7, on any pattern") {
     using namespace conformance;
     for (size_t index = 0; index < kPatternNames.size(); ++index) {

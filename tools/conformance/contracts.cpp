@@ -4,20 +4,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cfenv>
 #include <cmath>
 #include <stdexcept>
 #include <thread>
 
 #include "conformance/checks.h"
+#include "conformance/float_mode.h"
 #include "conformance/folds.h"
 #include "conformance/maps.h"
 #include "conformance/sorts.h"
 #include "conformance/subject.h"
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 namespace conformance {
 namespace {
@@ -68,20 +64,8 @@ Trial same_bits(FoldCall call, par_type type, const std::string& text, size_t si
 Trial denormals_under_another_mode(size_t size) {
     const Column in = Column::of(std::vector<float>(size, 1e-38F));
     const auto call = [op = parse("(x) => x * 0.1f")](par_context* context, const Arrays& a) {
-        std::fenv_t standard{};
-        std::fegetenv(&standard);
-        std::fesetround(FE_TOWARDZERO);
-#if defined(__x86_64__)
-        constexpr unsigned kFlushDenormals = 0x8040;
-        _mm_setcsr(_mm_getcsr() | kFlushDenormals);
-#endif
-        const par_status status = par_transform(context, a.data(), 1, a[1], op.get());
-        bool kept = std::fegetround() == FE_TOWARDZERO;
-#if defined(__x86_64__)
-        kept = kept && (_mm_getcsr() & kFlushDenormals) == kFlushDenormals;
-#endif
-        std::fesetenv(&standard);
-        if (!kept) throw std::runtime_error("the caller's floating-point mode was changed");
+        par_status status = PAR_OK;
+        run_in_another_float_mode([&] { status = par_transform(context, a.data(), 1, a[1], op.get()); });
         return status;
     };
     return {{{"in", Layout::kPacked, in},
