@@ -44,7 +44,7 @@ endif()
 par_option(BUILD_PARCTL "the parctl command" DEFAULT ${extras}
     PACKAGES CLI11 nlohmann_json NEEDS "CLI11 and nlohmann/json (libcli11-dev, nlohmann-json3-dev)")
 par_option(BUILD_TESTS "the tests" DEFAULT ${extras} PACKAGES Catch2 NEEDS "Catch2 2 or 3 (catch2)")
-if(PAR_BUILD_PARCTL OR PAR_BUILD_TESTS)
+if(PAR_BUILD_BENCH OR PAR_BUILD_PARCTL OR PAR_BUILD_TESTS)
     add_subdirectory(tools/conformance)
 endif()
 if(PAR_BUILD_PARCTL)

@@ -18,6 +18,9 @@ target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX 
 target_compile_options(par-bench PRIVATE -O3 -march=native -ffp-contract=fast)
 target_compile_definitions(par-bench PRIVATE HWY_COMPILE_ONLY_STATIC)
 
+par_add_program(par-growth growth.cpp)
+target_link_libraries(par-growth PRIVATE par_conformance)
+
 find_path(PAR_IPS4O_INCLUDE_DIR ips4o.hpp DOC "The folder that holds ips4o.hpp, for the benchmark; OFF to do without")
 if(PAR_IPS4O_INCLUDE_DIR)
     target_sources(par-bench PRIVATE contests/sorts/ips4o_sorts.cpp)
