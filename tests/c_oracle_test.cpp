@@ -64,9 +64,10 @@ TEST_CASE("random expressions agree with the C compiler") {
     const tests::TemporaryFolder folder;
     const std::string library = (folder.path() / "oracle.so").string();
     // Without -fno-builtin the compiler works out library functions of constants itself, to other last bits.
-    const tests::Finished compiler = tests::run(
-        {PAR_C_COMPILER, "-std=gnu11", "-w", "-O0", "-fwrapv", "-ffp-contract=off", "-fno-builtin", "-shared",
-         "-fPIC", folder.write("oracle.c", c_source(expressions)), "-o", library, "-lm"});
+    const tests::Finished compiler =
+        tests::run({PAR_C_COMPILER, "-std=gnu11", "-w", "-Wno-parentheses", "-O0", "-fwrapv",
+                    "-ffp-contract=off", "-fno-builtin", "-shared", "-fPIC",
+                    folder.write("oracle.c", c_source(expressions)), "-o", library, "-lm"});
     INFO(compiler.err.substr(0, 2000));
     REQUIRE(compiler.status == 0);
     void* oracle = dlopen(library.c_str(), RTLD_NOW);
