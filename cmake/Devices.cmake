@@ -31,7 +31,7 @@ endfunction()
 
 # par_add_hip_gate(TARGET FOLDER ROOT SETTINGS) builds a hip.so that looks for GPUs under ROOT.
 function(par_add_hip_gate target folder root settings)
-    par_add_plugin(${target} NAME hip FOLDER "${folder}"
+    par_add_module(${target} NAME hip FOLDER "${folder}"
         SOURCES "${PAR_PLUGINS_SOURCE_DIR}/hip/gate.cpp" "${PAR_PLUGINS_SOURCE_DIR}/hip/topology.cpp")
     target_include_directories(${target} PRIVATE "${PAR_PLUGINS_SOURCE_DIR}")
     target_compile_definitions(${target} PRIVATE

@@ -17,6 +17,8 @@ function(par_configure_target target)
     # The ABI's tables are made to be filled in part. a * b + c is never fused, on any machine.
     target_compile_options(${target} PRIVATE
         -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+    # A project that includes libpar may have no build type, which would mean no optimisation.
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
     target_compile_definitions(${target} PRIVATE LIBPAR_VERSION="${PROJECT_VERSION}")
 endfunction()
 
@@ -25,8 +27,8 @@ function(par_export_only target map)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${map}")
 endfunction()
 
-# par_add_plugin(TARGET NAME <name> FOLDER <folder> SOURCES <files> [EXPORTS <version script>]) builds <folder>/<name>.so.
-function(par_add_plugin target)
+# par_add_module(TARGET NAME <name> FOLDER <folder> SOURCES <files> [EXPORTS <version script>]) builds <folder>/<name>.so.
+function(par_add_module target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;FOLDER;EXPORTS" "SOURCES")
     if(NOT arg_EXPORTS)
         set(arg_EXPORTS "${PROJECT_SOURCE_DIR}/plugins/exports.map")
@@ -37,6 +39,12 @@ function(par_add_plugin target)
     target_link_libraries(${target} PRIVATE par::plugin)
     # The empty generator expression keeps multi-config generators from adding a folder.
     set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${arg_NAME} LIBRARY_OUTPUT_DIRECTORY "${arg_FOLDER}$<0:>")
+endfunction()
+
+# par_ship_plugin(TARGET COMPONENT [SUBFOLDER]) installs it, and lets par_copy_beside know of it.
+function(par_ship_plugin target component)
+    install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par/${ARGN}" COMPONENT ${component})
+    set_property(GLOBAL APPEND PROPERTY PAR_SHIPPED_PLUGINS ${target})
 endfunction()
 
 # par_add_program(TARGET <sources>) builds a program that links libpar.

@@ -1,24 +1,24 @@
-function(par_shipped_plugin name)
-    par_add_plugin(par_${name} NAME ${name} FOLDER "${PAR_PLUGIN_BUILD_DIR}" SOURCES ${name}/${name}.cpp)
+function(par_add_host_plugin name)
+    par_add_module(par_${name} NAME ${name} FOLDER "${PAR_PLUGIN_BUILD_DIR}" SOURCES ${name}/${name}.cpp)
     target_include_directories(par_${name} PRIVATE .)
     target_link_libraries(par_${name} PRIVATE ${ARGN})
     # Building a program that links libpar builds the plugins that it will look for.
     add_dependencies(par par_${name})
-    install(TARGETS par_${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par")
+    par_ship_plugin(par_${name} runtime)
 endfunction()
 
-par_shipped_plugin(cpp)
+par_add_host_plugin(cpp)
 target_compile_options(par_cpp PRIVATE $<$<BOOL:${Par_CHECK_ABI}>:-g>)
 
 par_option(ENABLE_TBB "tbb.so, the oneTBB backend" PACKAGES "TBB 2021" NEEDS "oneTBB 2021 or later (libtbb-dev)")
 if(PAR_ENABLE_TBB)
-    par_shipped_plugin(tbb TBB::tbb Threads::Threads)
+    par_add_host_plugin(tbb TBB::tbb Threads::Threads)
 endif()
 
 par_option(ENABLE_OMP "omp.so, the OpenMP backend"
     PACKAGES "OpenMP COMPONENTS CXX" NEEDS "OpenMP (libomp-dev, for clang)")
 if(PAR_ENABLE_OMP)
-    par_shipped_plugin(omp OpenMP::OpenMP_CXX Threads::Threads)
+    par_add_host_plugin(omp OpenMP::OpenMP_CXX Threads::Threads)
 endif()
 
 # These take minutes to compile, so they are built with "all", but not for each program that links libpar.

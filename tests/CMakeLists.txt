@@ -17,7 +17,7 @@ list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
 
 add_library(par_test_support STATIC
     support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp
-    support/sampled_checks.cpp)
+    support/sampled_checks.cpp support/snippets.cpp)
 par_configure_target(par_test_support)
 target_include_directories(par_test_support PUBLIC .)
 target_link_libraries(par_test_support PUBLIC par_conformance Threads::Threads ${CMAKE_DL_LIBS})
@@ -28,9 +28,11 @@ target_compile_definitions(par_test_support PUBLIC
     PAR_BUILT_BACKENDS="${backends}"
     PAR_C_COMPILER="${CMAKE_C_COMPILER}"
     PAR_C_FLAGS="${CMAKE_C_FLAGS}"
+    PAR_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
     PAR_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
     PAR_CMAKE="${CMAKE_COMMAND}"
     PAR_GENERATOR="${CMAKE_GENERATOR}"
+    PAR_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
     PAR_LIBRARY="$<TARGET_FILE:par>"
     PAR_SOURCE="${PROJECT_SOURCE_DIR}"
     PAR_STANDARD_HEADERS="${standard_headers}"
@@ -131,7 +133,7 @@ par_add_test(device_faults)
 par_add_test(queued_catalogue)
 
 set(plugin_folder good)
-foreach(name arguments c_oracle callbacks catalogue_arguments chains conformance context expressions floats huge install loader memory process routing sort_paths top_k tree_order)
+foreach(name arguments c_oracle callbacks catalogue_arguments chains conformance context expressions floats huge loader memory process routing sort_paths top_k tree_order)
     par_add_test(${name})
 endforeach()
 add_dependencies(process_test par_test_calls_on_load par_test_forker par_test_neighbour)
@@ -139,6 +141,9 @@ target_compile_definitions(process_test PRIVATE PAR_CALLS_ON_LOAD="$<TARGET_FILE
 add_subdirectory(abi)
 add_subdirectory(fuzz)
 add_subdirectory(safety)
+if(PAR_BUILD_EXAMPLES AND PAR_BUILD_PARCTL)
+    add_subdirectory(shipping)
+endif()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
 if(TARGET par_omp)
     find_package(OpenMP REQUIRED)

@@ -31,7 +31,7 @@ target_compile_definitions(par_hip_settings INTERFACE "PAR_HIP_ARCHITECTURES=\"$
     "PAR_HIPRTC_LIBRARIES=\"libhiprtc.so.${major}\",\"libamdhip64.so.${major}\"")
 
 par_add_native_objects(par_hip_host hip par_hip_settings)
-par_add_plugin(par_hip_worker NAME libpar_hip FOLDER "${PAR_PLUGIN_BUILD_DIR}/hip")
+par_add_module(par_hip_worker NAME libpar_hip FOLDER "${PAR_PLUGIN_BUILD_DIR}/hip")
 par_compile_kernels(par_hip_worker hip ${PAR_NATIVE_KERNELS})
 target_link_libraries(par_hip_worker PRIVATE par_hip_host)
 # ROCm is often outside the dynamic linker's path.
@@ -40,5 +40,5 @@ set_target_properties(par_hip_worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 par_add_hip_gate(par_hip "${PAR_PLUGIN_BUILD_DIR}" / par_hip_settings)
 add_dependencies(par_hip par_hip_worker)
 
-install(TARGETS par_hip LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par")
-install(TARGETS par_hip_worker LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par/hip")
+par_ship_plugin(par_hip hip)
+par_ship_plugin(par_hip_worker hip hip)

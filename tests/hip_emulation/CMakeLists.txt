@@ -45,7 +45,7 @@ foreach(wavefront 64 32)
 
     set(target par_emulated${wavefront})
     par_add_hip_gate(${target} "${folder}" "${folder}/machine" par_emulated_settings)
-    par_add_plugin(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_NATIVE_KERNELS})
+    par_add_module(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_NATIVE_KERNELS})
     target_link_libraries(${target}_worker PRIVATE par_emulated_host)
     par_emulate_kernels(${target}_worker ${wavefront} ${PAR_NATIVE_KERNELS})
     add_dependencies(${target} ${target}_worker)

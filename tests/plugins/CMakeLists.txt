@@ -1,6 +1,6 @@
 # par_test_plugin(FOLDER NAME SOURCE [definitions]) builds FOLDER/NAME.so.
 function(par_test_plugin folder name source)
-    par_add_plugin(par_test_${name} NAME ${name} FOLDER "${PAR_TEST_PLUGINS}/${folder}" SOURCES ${source}
+    par_add_module(par_test_${name} NAME ${name} FOLDER "${PAR_TEST_PLUGINS}/${folder}" SOURCES ${source}
         EXPORTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
     target_compile_definitions(par_test_${name} PRIVATE ${ARGN})
     if(source MATCHES "device|faulty")

@@ -5,7 +5,13 @@
 namespace tests {
 
 // Throws, with what it printed, unless the command succeeds.
-std::string output_of(const std::vector<std::string>& command);
+std::string output_of(const std::vector<std::string>& command,
+                      const std::vector<std::string>& environment = {}, const std::string& folder = "/");
+
+bool is_installed(const std::string& program);
+
+// Configures a CMake project with this build's compilers, in its folder "build", which it returns.
+std::string configure(const std::filesystem::path& project, const std::vector<std::string>& options);
 
 // This build, installed in a temporary folder and then moved.
 class Installation {
@@ -13,6 +19,7 @@ public:
     Installation();
 
     std::string prefix() const { return (folder.path() / "moved").string(); }
+    std::string libraries() const { return prefix() + "/" PAR_LIBDIR; }
 
     // Copies a CMake project out of the source tree, builds it against the installed package, and
     // returns its build folder.

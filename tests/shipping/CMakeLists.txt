@@ -1,0 +1,16 @@
+# Programs and roots without the sanitizers' runtimes cannot load an instrumented library.
+if(CMAKE_C_FLAGS MATCHES -fsanitize OR CMAKE_CROSSCOMPILING)
+    par_skip_test(shipping "it needs a plain build for this machine")
+    return()
+endif()
+
+# One program, since each takes seconds to compile and link.
+par_build_test(install embedding_test.cpp languages_test.cpp main_job.cpp packages_test.cpp)
+target_compile_definitions(install_test PRIVATE PAR_CPACK="${CMAKE_CPACK_COMMAND}")
+foreach(part install embedding languages packages)
+    par_register_test(${part} "install_test;[${part}]" good)
+endforeach()
+
+# Each of its two ways compiles the whole library again.
+par_register_test(embedded_builds "install_test;[embedded builds]" good)
+set_tests_properties(embedded_builds PROPERTIES LABELS slow TIMEOUT 3600)
