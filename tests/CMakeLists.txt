@@ -41,6 +41,7 @@ target_compile_definitions(par_test_support PUBLIC
 target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 if(Catch2_VERSION_MAJOR LESS 3)
     target_sources(par_test_support PRIVATE support/catch_main.cpp)
+    set_source_files_properties(support/catch_main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address,undefined)
     target_link_libraries(par_test_support PUBLIC Catch2::Catch2)
 else()
     target_link_libraries(par_test_support PUBLIC Catch2::Catch2WithMain)

@@ -25,6 +25,7 @@ void run_family(const std::vector<Check>& checks) {
 }  // namespace
 
 TEST_CASE("every algorithm agrees with the reference") {
+    keep_freed_memory();
     for (const Family& family : kFamilies) {
         DYNAMIC_SECTION(family.name) { run_family(family.checks()); }
     }

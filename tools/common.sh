@@ -1,4 +1,4 @@
-# What tools/quickstart, tools/test and .ci/run share. Sourcing it moves to the project's root.
+# What the scripts share. Sourcing it moves to the project's root.
 # shellcheck shell=bash
 
 set -euo pipefail
@@ -36,15 +36,11 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# It instruments the SIMD kernels in a third of the time that g++ 12 or clang 14 takes. Its own OpenMP package would
-# replace the machine's, so it borrows the default clang's.
-use_clang_22() {
-    install_packages clang-22 libclang-rt-22-dev llvm-22 clang libomp-dev
-    mkdir -p build/openmp
-    local resources
-    resources=$(clang -print-resource-dir)
-    ln -sf "$resources/include/omp.h" "$resources/../../libomp.so" build/openmp
-    export CC=clang-22 CXX=clang++-22 CPATH=$PWD/build/openmp LIBRARY_PATH=$PWD/build/openmp
+# debian_root FOLDER [mmdebstrap's options] makes a Debian 12 there, with this machine's settings for fetching.
+debian_root() {
+    mkdir -p "$(dirname "$1")"
+    mmdebstrap --quiet "--aptopt=$(apt-config dump Acquire | grep -E '^Acquire::(Check-|https?::)' || echo '#')" \
+        "${@:2}" bookworm "$1"
 }
 
 # build PRESET [TARGET...]

@@ -22,7 +22,7 @@ GuardedArray::GuardedArray(const Argument& argument)
       bytes_(lead_ + argument.before.size * pitch_ + kGuardBytes, kGuard) {
     const Column& column = argument.before;
     if (argument.layout == Layout::kPacked || argument.layout == Layout::kOffset) {
-        std::ranges::copy(column.bytes, &bytes_[lead_]);
+        std::copy_n(column.bytes.data(), column.bytes.size(), &bytes_[lead_]);
         return;
     }
     for (size_t j = 0; j < column.size; ++j)
@@ -43,7 +43,7 @@ void GuardedArray::upload(par_context* context) {
     require_ok(par_alloc(context, bytes_.size(), PAR_U8, on_device_.get()));
     require_ok(par_copy(context, par_host_array(bytes_.data(), bytes_.size(), PAR_U8), *on_device_));
     // A download that does nothing must not leave the data that was uploaded.
-    std::ranges::fill(bytes_, ~kGuard);
+    std::memset(bytes_.data(), std::to_integer<int>(~kGuard), bytes_.size());
 }
 
 void GuardedArray::download(par_context* context) {

@@ -1,5 +1,7 @@
 #include "conformance/runner.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "conformance/guarded_array.h"
@@ -56,6 +58,13 @@ Verdict call_and_compare(const Trial& trial, const Subject& subject) {
 }
 
 }  // namespace
+
+void keep_freed_memory() {
+#if defined(__GLIBC__)
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+#endif
+}
 
 Verdict judge(const Trial& trial, const Subject& subject) {
     if (trial.uses_callback && !subject.has_executor)

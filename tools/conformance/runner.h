@@ -12,6 +12,9 @@ struct Verdict {
     std::string why;
 };
 
+// For a process that runs many checks, which would spend a third of its time on faults in fresh pages.
+void keep_freed_memory();
+
 Verdict judge(const Trial& trial, const Subject& subject);
 
 // For a check that failed: the smallest size found at which it still does, its data there, and what is wrong.

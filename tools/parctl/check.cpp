@@ -13,6 +13,7 @@ using namespace conformance;
 
 // Stops at the first failure: later ones are nearly always the same fault.
 void run_family(const std::string& backend, const Family& family, double max_size, const Send& send) {
+    keep_freed_memory();
     const std::vector<Subject> subjects = subjects_for(backend);
     const std::vector<Check> checks = family.checks();
     send({{"total", checks.size() * subjects.size()}});
