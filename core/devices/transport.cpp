@@ -1,6 +1,7 @@
 #include "devices/transport.h"
 
-#include "host/team.h"
+#include "host/copy.h"
+#include "host/span.h"
 #include "loader/registry.h"
 #include "support/log.h"
 
@@ -60,8 +61,8 @@ void Transport::copy_through(uint32_t space, const par_array& from, const par_ar
     for (size_t index = 0; index * length < from.size; ++index) {
         const host::Span part = host::piece(from.size, length, index);
         const par_array packed = subarray(buffer.array(), 0, part.count);
-        copy(subarray(from, part.first, part.count), packed);
-        copy(packed, subarray(to, part.first, part.count));
+        copy(subarray(from, part), packed);
+        copy(packed, subarray(to, part));
     }
 }
 

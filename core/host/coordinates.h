@@ -1,7 +1,7 @@
 // A grid's indices for a block of positions, with one division for the block.
 #pragma once
 
-#include "host/team.h"
+#include "host/span.h"
 
 namespace libpar::host {
 

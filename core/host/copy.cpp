@@ -27,9 +27,7 @@ void copy(const Host& host, const par_array& in, const par_array& out) {
     const bool streams = is_packed(in) && is_packed(out) && in.size * size >= kStreamingBytes;
     const Team team = team_for_traffic(host, in.size, 2 * size);
     team.for_each_piece(in.size, divide_up(kChunkBytes, size), [&](Span chunk, uint32_t /*worker*/) {
-        if (!streams)
-            return copy_elements(subarray(in, chunk.first, chunk.count),
-                                 subarray(out, chunk.first, chunk.count));
+        if (!streams) return copy_elements(subarray(in, chunk), subarray(out, chunk));
         stream_bytes(host.instruction_set, element(out, chunk.first), element(in, chunk.first),
                      chunk.count * size);
         finish_streaming();

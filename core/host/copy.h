@@ -4,7 +4,9 @@
 
 namespace libpar::host {
 
-// On the calling thread. The arrays have one size and element size, and any strides.
+// The arrays have one size and element size, and any strides.
+void copy(const Host& host, const par_array& in, const par_array& out);
+// The same, on the calling thread.
 void copy_elements(const par_array& in, const par_array& out);
 
 // An array as a packed one: itself if it is packed, or else a copy in scratch.

@@ -1,6 +1,7 @@
 #include "host/host.h"
 
 #include "host/catalogue/catalogue.h"
+#include "host/copy.h"
 #include "support/float_mode.h"
 
 namespace libpar::host {

@@ -33,7 +33,4 @@ void reduce(const Host& host, const Request& request);
 void transform(const Host& host, const Request& request);
 void parallel_for(const Host& host, const Request& request);
 
-// The arrays have one size and element size, and any strides.
-void copy(const Host& host, const par_array& in, const par_array& out);
-
 }  // namespace libpar::host

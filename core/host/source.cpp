@@ -49,8 +49,7 @@ void Source::write(Span elements, std::byte* out) {
     } else if (evaluator_) {
         evaluator_->evaluate(request_.inputs, elements, out);
     } else {
-        copy_elements(subarray(request_.inputs[0], elements.first, elements.count),
-                      packed_array(out, elements.count, type));
+        copy_elements(subarray(request_.inputs[0], elements), packed_array(out, elements.count, type));
     }
 }
 
@@ -60,8 +59,7 @@ void Source::call_map(Span block, std::byte* out) {
         const par_array& input = request_.inputs[k];
         arguments_[k] = is_packed(input) ? element(input, block.first) : packed;
         if (is_packed(input)) continue;
-        copy_elements(subarray(input, block.first, block.count),
-                      packed_array(packed, block.count, input.type));
+        copy_elements(subarray(input, block), packed_array(packed, block.count, input.type));
         packed += packed_bytes(input, block.count);
     }
     const MapCallback& callback = *request_.map.map_callback;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "host/host.h"
+#include "host/span.h"
 #include "support/arrays.h"
 
 namespace libpar::host {
@@ -34,19 +35,6 @@ private:
     size_t count_;
     bool shared_;
 };
-
-// `count` elements from `first` on.
-struct Span {
-    size_t first;
-    size_t count;
-
-    size_t end() const { return first + count; }
-};
-
-// Piece `index`, when `size` elements are cut into pieces of `length`.
-inline Span piece(size_t size, size_t length, size_t index) {
-    return {index * length, std::min(length, size - index * length)};
-}
 
 // The workers of one call. Results never depend on how many there are.
 class Team {

@@ -10,6 +10,7 @@
 #include "host/catalogue/run_loops.h"
 #include "host/chunk_writer.h"
 #include "host/copy.h"
+#include "host/scratch_array.h"
 #include "host/simd/builtins.h"
 
 namespace libpar::host {

@@ -5,6 +5,7 @@
 #include "host/catalogue/compaction.h"
 #include "host/catalogue/segment_folds.h"
 #include "host/combiner.h"
+#include "host/scratch_array.h"
 
 namespace libpar::host {
 namespace {

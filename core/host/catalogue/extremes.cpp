@@ -2,6 +2,7 @@
 
 #include "host/catalogue/batches.h"
 #include "host/catalogue/catalogue.h"
+#include "host/scratch_array.h"
 #include "host/simd/builtins.h"
 #include "operators/builtins.h"
 

@@ -2,6 +2,7 @@
 #include "host/catalogue/batches.h"
 #include "host/catalogue/catalogue.h"
 #include "host/catalogue/search.h"
+#include "host/scratch_array.h"
 #include "host/simd/even_bins.h"
 #include "host/simd/keys.h"
 

@@ -1,6 +1,7 @@
 #include "expr/semantics.h"
 #include "host/catalogue/catalogue.h"
 #include "host/copy.h"
+#include "host/scratch_array.h"
 #include "host/simd/streaming.h"
 #include "host/workers.h"
 

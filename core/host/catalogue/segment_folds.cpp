@@ -5,6 +5,7 @@
 #include "host/catalogue/catalogue.h"
 #include "host/combiner.h"
 #include "host/copy.h"
+#include "host/scratch_array.h"
 #include "host/source.h"
 #include "operators/builtins.h"
 

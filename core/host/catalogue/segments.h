@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/catalogue/batches.h"
+#include "host/scratch_array.h"
 
 namespace libpar::host {
 

@@ -2,6 +2,7 @@
 
 #include "host/catalogue/catalogue.h"
 #include "host/catalogue/compaction.h"
+#include "host/scratch_array.h"
 #include "host/workers.h"
 
 namespace libpar::host {

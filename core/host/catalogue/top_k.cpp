@@ -5,6 +5,7 @@
 #include "host/catalogue/batches.h"
 #include "host/catalogue/catalogue.h"
 #include "host/catalogue/compaction.h"
+#include "host/scratch_array.h"
 
 namespace libpar::host {
 namespace {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+
+#include "support/arrays.h"
+
+namespace libpar::host {
+
+// `count` elements from `first` on.
+struct Span {
+    size_t first;
+    size_t count;
+
+    size_t end() const { return first + count; }
+};
+
+// Piece `index`, when `size` elements are cut into pieces of `length`.
+inline Span piece(size_t size, size_t length, size_t index) {
+    return {index * length, std::min(length, size - index * length)};
+}
+
+inline par_array subarray(const par_array& array, Span span) {
+    return libpar::subarray(array, span.first, span.count);
+}
+using libpar::subarray;
+
+}  // namespace libpar::host
