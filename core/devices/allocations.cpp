@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {

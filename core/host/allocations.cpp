@@ -8,6 +8,7 @@
 #include "support/arrays.h"
 #include "support/error.h"
 #include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar::host {
 namespace {

@@ -1,6 +1,7 @@
 #include "loader/device.h"
 
 #include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar {
 

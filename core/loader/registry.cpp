@@ -4,8 +4,8 @@
 #include <array>
 
 #include "loader/search_path.h"
-#include "support/fork.h"
 #include "support/log.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {

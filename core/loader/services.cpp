@@ -5,8 +5,8 @@
 #include "loader/plugin_request.h"
 #include "support/environment.h"
 #include "support/float_mode.h"
-#include "support/fork.h"
 #include "support/log.h"
+#include "support/once.h"
 #include "support/plugin_call.h"
 
 namespace libpar {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {

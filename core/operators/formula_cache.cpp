@@ -5,6 +5,7 @@
 
 #include "support/fork.h"
 #include "support/log.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "operators/builtins.h"
 #include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/fork.h"
+#include "support/once.h"
 
 using namespace libpar;
 

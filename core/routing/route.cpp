@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/fork.h"
 #include "support/log.h"
+#include "support/once.h"
 
 namespace libpar {
 

@@ -12,6 +12,7 @@
 
 #include "support/environment.h"
 #include "support/fork.h"
+#include "support/once.h"
 
 namespace libpar {
 namespace {
