@@ -1,6 +1,7 @@
 #include "par/by_key.h"
 
 #include "api/checks.h"
+#include "api/folds.h"
 #include "routing/submit.h"
 #include "support/arrays.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 void check_keys(const par_array& keys) {
     check_input("keys", keys);
-    require_keys("keys", keys);
+    require_numbers("keys", keys);
 }
 
 void check_values(const par_array& keys, const par_array& values) {

@@ -2,7 +2,6 @@
 
 #include "api/overlap.h"
 #include "loader/registry.h"
-#include "operators/builtins.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -110,7 +109,7 @@ void check_order(par_order order) {
         reject("order is ", order, ", not PAR_ASCENDING or PAR_DESCENDING");
 }
 
-void require_keys(Name name, const par_array& array) {
+void require_numbers(Name name, const par_array& array) {
     if (!is_number(array.type))
         reject(name, " is ", type_name(array.type),
                ", but numbers are needed; use par_field to pick a member");
@@ -170,22 +169,6 @@ void require_input_sizes(const char* name, std::span<const par_array> inputs, co
     for (size_t k = 0; k < inputs.size(); ++k) {
         if (!map.only_indexes(k)) require_size({name, k}, inputs[k], size_name, size);
     }
-}
-
-const void* init_or_identity(const void* init, const Operation& combine, par_type type,
-                             std::string_view need) {
-    if (init != nullptr) return init;
-    if (combine.builtin == 0)
-        reject("init is NULL, but ", need, " needs one: only a built-in operator has an identity");
-    return builtin_identity(combine.builtin, type);
-}
-
-void fit_scan(Request& request, std::string_view name, const par_op* op, const void* init) {
-    const par_type type = request.outputs[0].type;
-    request.combine = fit_combine(op, "op", type);
-    request.map = fit_conversion(name, request.inputs[0].type, type);
-    const bool needs_init = is_exclusive_scan(request.algorithm) && request.size != 0;
-    request.init = needs_init ? init_or_identity(init, request.combine, type, "an exclusive scan") : init;
 }
 
 }  // namespace libpar

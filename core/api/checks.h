@@ -1,4 +1,5 @@
-// Checks of array arguments. Each throws PAR_ERROR_ARGUMENT with the argument's name.
+// Checks of array arguments. Each throws with the argument's name: PAR_ERROR_ARGUMENT, or PAR_ERROR_DEVICE
+// for a device that this process can no longer use.
 #pragma once
 
 #include <span>
@@ -43,7 +44,7 @@ inline void check_count(size_t* count) {
 bool check_optional_output(Name name, const par_array& array);
 
 void check_order(par_order order);
-void require_keys(Name name, const par_array& array);
+void require_numbers(Name name, const par_array& array);
 void require_type(Name name, const par_array& array, Name other_name, const par_array& other);
 void require_index_type(Name name, const par_array& array);
 // `what` is "index" or "count".
@@ -65,12 +66,5 @@ void require_disjoint_or_same(Name name, const par_array& in, const par_array& o
 // Those that the map does not only index have `size` elements, which is `size_name`'s.
 void require_input_sizes(const char* name, std::span<const par_array> inputs, const Operation& map,
                          Name size_name, size_t size);
-
-// The caller's `init`, or a built-in's identity. `need` says why a value is needed.
-const void* init_or_identity(const void* init, const Operation& combine, par_type type,
-                             std::string_view need);
-
-// Gives any kind of scan its operators and init. `name` is its first input's.
-void fit_scan(Request& request, std::string_view name, const par_op* op, const void* init);
 
 }  // namespace libpar

@@ -70,7 +70,7 @@ par_status par_sequence(par_context* context, par_array out, const void* start, 
     const std::string_view call = __func__;
     return guarded(call, [&] {
         check_output("out", out);
-        require_keys("out", out);
+        require_numbers("out", out);
         const std::array values{value_or(start, out.type, 0),
                                 value_or(step, out.type, per_type<One>()[out.type])};
         submit(context,

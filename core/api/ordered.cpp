@@ -13,7 +13,7 @@ par_status search(std::string_view call, Algorithm algorithm, par_context* conte
         check_input("sorted", sorted);
         check_input("needles", needles);
         check_output("out", out);
-        require_keys("sorted", sorted);
+        require_numbers("sorted", sorted);
         require_type("needles", needles, "sorted", sorted);
         require_size("out", out, "needles", needles.size);
         require_to_hold("out", out, "index", sorted.size);
@@ -57,7 +57,7 @@ par_status par_merge(par_context* context, par_array a, par_array b, par_array o
     const std::string_view call = __func__;
     return guarded(call, [&] {
         check_merged({"a", a}, {"b", b}, {"out", out});
-        require_keys("a", a);
+        require_numbers("a", a);
         check_order(order);
         require_apart({{"a", a}, {"b", b}}, {{"out", out}});
         const std::array inputs{a, b};
@@ -75,7 +75,7 @@ par_status par_merge_by_key(par_context* context, par_array a_keys, par_array a_
     const std::string_view call = __func__;
     return guarded(call, [&] {
         check_merged({"a_keys", a_keys}, {"b_keys", b_keys}, {"keys_out", keys_out});
-        require_keys("a_keys", a_keys);
+        require_numbers("a_keys", a_keys);
         check_input("a_values", a_values);
         check_input("b_values", b_values);
         require_size("a_values", a_values, "a_keys", a_keys.size);
@@ -101,7 +101,7 @@ par_status par_top_k(par_context* context, par_array keys, par_array keys_out, p
     const std::string_view call = __func__;
     return guarded(call, [&] {
         check_input("keys", keys);
-        require_keys("keys", keys);
+        require_numbers("keys", keys);
         const bool wants_keys = check_optional_output("keys_out", keys_out);
         const bool wants_indices = check_optional_output("indices_out", indices_out);
         if (!wants_keys && !wants_indices)

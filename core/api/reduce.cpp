@@ -1,6 +1,7 @@
 #include "par/reduce.h"
 
 #include "api/checks.h"
+#include "api/folds.h"
 #include "routing/submit.h"
 
 using namespace libpar;

@@ -1,6 +1,7 @@
 #include "par/segments.h"
 
 #include "api/checks.h"
+#include "api/folds.h"
 #include "routing/submit.h"
 
 using namespace libpar;
@@ -36,7 +37,7 @@ par_status sort_segments(std::string_view call, par_context* context, std::span<
     return guarded(call, [&] {
         const par_array& keys = columns[0];
         check_output("keys", keys);
-        require_keys("keys", keys);
+        require_numbers("keys", keys);
         check_offsets(offsets);
         check_order(order);
         require_disjoint("offsets", offsets, "keys", keys);

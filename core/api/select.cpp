@@ -58,7 +58,7 @@ par_status par_unique(par_context* context, par_array keys, par_array out, size_
     return guarded(call, [&] {
         check_count(count);
         const par_array room = check_selection("keys", keys, out);
-        require_keys("keys", keys);
+        require_numbers("keys", keys);
         submit_counting(context,
                         {.algorithm = Algorithm::kUnique,
                          .call = call,

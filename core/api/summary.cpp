@@ -12,7 +12,7 @@ namespace {
 
 void check_summary(const par_array& in, const char* name, const par_array& out) {
     check_input("in", in);
-    require_keys("in", in);
+    require_numbers("in", in);
     check_output(name, out);
     require_disjoint("in", in, name, out);
 }
