@@ -129,7 +129,7 @@ void require_index_type(Name name, const par_array& array) {
 
 void require_to_hold(Name name, const par_array& array, std::string_view what, size_t highest) {
     require_index_type(name, array);
-    if (highest > UINT64_MAX >> (64 - 8 * size_of(array.type) + (is_signed(array.type) ? 1 : 0)))
+    if (highest > highest_integer(array.type))
         reject(name, " is ", type_name(array.type), ", which cannot hold the ", what, ' ', highest);
 }
 

@@ -3,7 +3,7 @@
 namespace libpar::composed {
 
 Values with_rank_values(Values first, par_type type, par_order order) {
-    const uint64_t ones = UINT64_MAX >> (64 - 8 * size_of(type));
+    const uint64_t ones = all_ones(type);
     const uint64_t sign = ones ^ (ones >> 1);
     const uint64_t infinity = type == PAR_F32 ? 0x7f800000 : type == PAR_F64 ? 0x7ff0000000000000 : ones;
     const uint64_t flip =

@@ -57,9 +57,7 @@ void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
                "(length >> level & 1) == 0 ? total : (length & ((1ll << level) - 1)) == 0 ? node : both");
     const par_array nodes = lefts(out.size);
     const par_array both = rights(out.size);
-    const void* empty = request_.init != nullptr || request_.combine.builtin == 0
-                            ? request_.init
-                            : builtin_identity(request_.combine.builtin, type_);
+    const void* empty = empty_total(request_.init, request_.combine.builtin, type_);
     const par_array totals = steps_.temporary(out.size, type_);
     fill(steps_, totals, empty);
     for (size_t level = 0; level < levels_.size(); ++level) {

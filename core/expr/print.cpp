@@ -60,7 +60,7 @@ std::string conversion(const std::string& a, par_type from, par_type to) {
     if (!is_float(from) || is_float(to)) return cast(c_type(to), a);
     const size_t value_bits = bits_in(to) - (is_signed(to) ? 1 : 0);
     const double past_highest = std::ldexp(1.0, static_cast<int>(value_bits));
-    const uint64_t highest = UINT64_MAX >> (64 - value_bits);
+    const uint64_t highest = highest_integer(to);
     return concat(a, " != ", a, " ? ", integer_literal(0, to), " : ", a,
                   " >= ", float_literal(past_highest, from), " ? ", integer_literal(highest, to), " : ", a,
                   " <= ", float_literal(is_signed(to) ? -past_highest : 0, from), " ? ",

@@ -19,4 +19,9 @@ const Formula& identity_formula();
 // One value of the number type, which lasts as long as the process.
 const void* builtin_identity(int32_t which, par_type type);
 
+// What a reduce of no elements gives: `init`, or else the built-in's identity. Null with neither.
+inline const void* empty_total(const void* init, int32_t which, par_type type) {
+    return init != nullptr || which == 0 ? init : builtin_identity(which, type);
+}
+
 }  // namespace libpar

@@ -54,6 +54,10 @@ constexpr size_t size_of(par_type type) {
 // As par_type_size.
 constexpr size_t size_or_zero(par_type type) { return is_type(type) ? size_of(type) : 0; }
 
+// Of a number type's width, in the low end.
+constexpr uint64_t all_ones(par_type type) { return UINT64_MAX >> (64 - 8 * size_of(type)); }
+constexpr uint64_t highest_integer(par_type type) { return all_ones(type) >> (is_signed(type) ? 1 : 0); }
+
 inline std::string type_name(par_type type) {
     if (is_number(type)) return std::string(kNumberTypes[type].name);
     return "record(" + std::to_string(size_of(type)) + ")";

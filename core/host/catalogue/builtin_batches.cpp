@@ -54,7 +54,7 @@ template <Op kOp>
 struct Row {
     template <class T>
     static constexpr BuiltinBatches::Loops entry() {
-        if constexpr (std::is_floating_point_v<T> && kOp >= Op::kBitAnd && kOp <= Op::kBitXor) {
+        if constexpr (kIsBitwiseOnFloats<kOp, T>) {
             return {};
         } else {
             return {&reduce_each<kOp, expr::KernelType<kOp, T>>, &scan_each<kOp, expr::KernelType<kOp, T>>};

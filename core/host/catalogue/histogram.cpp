@@ -16,7 +16,7 @@ void load_ranks(const Host& host, const par_array& keys, uint64_t* ranks) {
 }
 
 void check_edges(const Host& host, const Request& request, const par_array& edges) {
-    const uint64_t nan_rank = UINT64_MAX >> (64 - 8 * size_of(edges.type));
+    const uint64_t nan_rank = all_ones(edges.type);
     check_batches(host, request, edges.size - 1, [&](Span batch) {
         IndexBatch ranks;
         load_ranks(host, subarray(edges, batch.first, batch.count + 1), ranks.data());

@@ -66,10 +66,8 @@ public:
 
 private:
     void reduce(const SegmentBatch& batch, const std::byte* in) {
-        const int32_t which = request_.combine.builtin;
-        const auto* empty = init_ != nullptr || which == 0
-                                ? init_
-                                : static_cast<const std::byte*>(builtin_identity(which, out_.type));
+        const auto* empty =
+            static_cast<const std::byte*>(empty_total(init_, request_.combine.builtin, out_.type));
         if (builtin_) return builtin_->reduce(batch, in, init_, empty, results_);
         if (trees_) return trees_->reduce(batch, in, init_, empty, results_);
         for (size_t index = 0; index < batch.count(); ++index) {

@@ -55,7 +55,7 @@ template <Op kOp>
 struct Row {
     template <class T>
     static constexpr BuiltinKernels entry() {
-        if constexpr (std::is_floating_point_v<T> && kOp >= Op::kBitAnd && kOp <= Op::kBitXor) {
+        if constexpr (kIsBitwiseOnFloats<kOp, T>) {
             return {};
         } else {
             using Word = KernelType<kOp, T>;

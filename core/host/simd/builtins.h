@@ -44,6 +44,11 @@ struct BuiltinKernels {
     size_t (*tree_bytes)(size_t count);
 };
 
+// No call has such a built-in, so its entry in a table is empty.
+template <expr::Op kOp, class T>
+inline constexpr bool kIsBitwiseOnFloats =
+    std::is_floating_point_v<T> && kOp >= expr::Op::kBitAnd && kOp <= expr::Op::kBitXor;
+
 // A table of Row<the operation>::entry<T>(), by built-in from PAR_OP_SUM on, and then by type.
 template <template <expr::Op> class Row>
 constexpr auto per_builtin() {

@@ -80,7 +80,7 @@ std::optional<Buckets> BucketSampler::choose() const {
     std::span<const uint64_t> sample = sorted_sample();
     if (is_float(job_.key_type)) {
         // NaNs rank far above all numbers, and can share the last bucket.
-        const uint64_t nan_rank = UINT64_MAX >> (64 - 8 * job_.keys.element_size);
+        const uint64_t nan_rank = all_ones(job_.key_type);
         sample = sample.first(std::ranges::lower_bound(sample, nan_rank) - sample.begin());
     }
     if (sample.size() <= 2 * kIgnoredExtremes) return std::nullopt;
