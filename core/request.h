@@ -28,10 +28,10 @@ enum class Algorithm : uint8_t {
     kReduceByKey,                      // values, keys -> values_out, keys_out
     kRunLengthEncode,                  // keys -> lengths_out, keys_out
     kInclusiveScanByKey,               // values, keys -> out
-    kExclusiveScanByKey,               // the same; init is never null
+    kExclusiveScanByKey,               // the same; init is null only if size is 0
     kSegmentedReduce,                  // in, offsets -> out
     kSegmentedInclusiveScan,           // the same
-    kSegmentedExclusiveScan,           // the same; init is never null
+    kSegmentedExclusiveScan,           // the same; init is null only if size is 0
     kSegmentedSort,                    // offsets -> keys, perhaps values
     kLowerBound,                       // sorted, needles -> out
     kUpperBound,                       // the same

@@ -53,6 +53,7 @@ void Queue::require_alive() const {
 void Queue::report(std::string_view action, const Error& error) const {
     std::string why = error.what();
     if (!is_refusal(error)) {
+        // The first wait may only be reporting queued work that failed. A lost device fails the second too.
         if (!try_to_wait() && !try_to_wait()) {
             device_->lose(why);
             require_alive();

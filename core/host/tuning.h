@@ -76,8 +76,7 @@ inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
 // From this many elements for each possible key, counting the keys beats moving them.
 inline constexpr size_t kCountingSortElementsPerKey = 1;
 
-// Keys without values are counted by comparison if there are this many of them, and at most so many different
-// ones.
+// Keys without values are counted by comparison if they are at least this many, and at most so many differ.
 inline constexpr size_t kFewestCensusKeys = 1024;
 inline constexpr size_t kMostCensusValues = 32;
 

@@ -5,8 +5,9 @@
 
 namespace libpar {
 
-// All of the core's locks, in the order in which they may be nested. They are held across fork, so a
-// child never inherits one that is taken, or the data behind it half changed.
+// The core's locks, in the order in which they may be nested. They are held across fork, so a child never
+// inherits one that is taken, or the data behind it half changed. A device's queues have mutexes of their
+// own, since a child cannot use the device.
 enum class Lock : uint8_t { kPlugins, kLog, kMemory, kCount };
 
 [[nodiscard]] std::unique_lock<std::mutex> hold(Lock lock);

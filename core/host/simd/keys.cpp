@@ -141,8 +141,7 @@ public:
     }
 
 private:
-    using Rank<T>::kFloat, Rank<T>::kSign, Rank<T>::flip_for, Rank<T>::is_negative, Rank<T>::is_nan,
-        Rank<T>::rank_of;
+    using Rank<T>::kFloat, Rank<T>::kSign, Rank<T>::flip_for, Rank<T>::is_nan, Rank<T>::rank_of;
 
     static HWY_INLINE const Bits* bits_of(Keys keys) { return reinterpret_cast<const Bits*>(keys.data); }
 };
