@@ -2,6 +2,7 @@
 // need only be associative.
 #pragma once
 
+#include "par/cpp/detail/arguments.hpp"
 #include "par/cpp/detail/object_fold.hpp"
 #include "par/reduce.h"
 

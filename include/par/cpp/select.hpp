@@ -1,6 +1,7 @@
 // Picking elements, in their order. Each call returns how many it kept. par/select.h has the rules.
 #pragma once
 
+#include "par/cpp/detail/arguments.hpp"
 #include "par/cpp/detail/map.hpp"
 #include "par/select.h"
 

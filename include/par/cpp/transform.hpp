@@ -1,6 +1,7 @@
 // Work on each element.
 #pragma once
 
+#include "par/cpp/detail/arguments.hpp"
 #include "par/cpp/detail/map.hpp"
 
 namespace par {

@@ -184,33 +184,4 @@ auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... in
     }
 }
 
-// For calls whose inputs come before their last few arguments: work(last..., inputs...).
-template <class Work, class Tuple, size_t... kInputs, size_t... kLast>
-auto rotate_by_index(const Work& work, const Tuple& arguments, std::index_sequence<kInputs...> /*inputs*/,
-                     std::index_sequence<kLast...> /*last*/) {
-    return work(std::get<sizeof...(kInputs) + kLast>(arguments)...,
-                detail::as_input(std::get<kInputs>(arguments))...);
-}
-
-template <size_t kLastCount, class Work, class... Arguments>
-auto with_last_first(const Work& work, Arguments&... arguments) {
-    constexpr bool kHasEnough = sizeof...(Arguments) >= kLastCount;
-    static_assert(kHasEnough, "libpar: this call has too few arguments; docs/cpp.md lists them");
-    if constexpr (kHasEnough) {
-        return detail::rotate_by_index(work, std::tie(arguments...),
-                                       std::make_index_sequence<sizeof...(Arguments) - kLastCount>(),
-                                       std::make_index_sequence<kLastCount>());
-    }
-}
-
-// A function that the call may change: the caller's own if it can be, and else a copy.
-template <class F>
-decltype(auto) callable(F& function) {
-    if constexpr (std::is_const_v<F> || std::is_function_v<F>) {
-        return std::decay_t<F>(function);
-    } else {
-        return (function);
-    }
-}
-
 }  // namespace par::detail

@@ -11,18 +11,6 @@ struct Coordinate {
     uint32_t dimension;
 };
 
-// An argument of a call, as one of the four kinds of input.
-template <class Range>
-view<const ValueOf<const Range>> as_input(const Range& range) {
-    return view<const ValueOf<const Range>>(detail::array_of(range));
-}
-inline indices as_input(const indices& input) { return input; }
-inline Coordinate as_input(const Coordinate& input) { return input; }
-template <class T>
-indexed<T> as_input(const indexed<T>& input) {
-    return input;
-}
-
 // The inputs that the C API is given.
 template <size_t kMost>
 struct Arrays {
