@@ -6,6 +6,8 @@
 #include "par/cpp/detail/functional.hpp"
 #include "par/cpp/detail/merge_sort.hpp"
 #include "par/cpp/detail/on_host.hpp"
+#include "par/cpp/detail/overlap.hpp"
+#include "par/cpp/detail/standard_operators.hpp"
 
 namespace par::detail {
 
@@ -155,5 +157,68 @@ private:
     TileTeam team_;
     Storage<std::conditional_t<kRelocates<T>, T, bool>> spare_;
 };
+
+// It is cheaper to sort the positions of larger elements, and then to move each once.
+inline constexpr size_t kLargestMergedElement = 128;
+
+template <class Key, class Less>
+void sort_on_host(Call& call, view<Key> range, Less& less) {
+    const OnHost<Key> keys(call, range);
+    if constexpr (kRelocates<Key> && sizeof(Key) <= kLargestMergedElement) {
+        if (keys.elements().is_packed()) {
+            detail::merge_sort(call, reinterpret_cast<Key*>(keys.elements().first), keys.size(), less);
+            return keys.write_back();
+        }
+    }
+    const Storage<size_t> order = detail::sorted_order(call, keys.elements(), keys.size(), less);
+    Permuter<Key>(call, keys).apply(order.data());
+    call.finish(PAR_OK);
+    keys.write_back();
+}
+
+template <class Key, class Value, class Less>
+void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range, Less& less) {
+    const size_t size = key_range.size();
+    if (value_range.size() != size) {
+        call.reject("there are ", size, " keys, but ", value_range.size(), " values");
+    }
+    if (may_overlap(key_range.native(), value_range.native())) call.reject("the values overlap the keys");
+    const OnHost<Key> keys(call, key_range);
+    const OnHost<Value> values(call, value_range);
+    Storage<size_t> order;
+    if constexpr (order_for<Less, Key>() != kNoOrder) {
+        order = Storage<size_t>(size);
+        check(par_argsort(call.context, key_range.native(), view(order.data(), size).native(),
+                          order_for<Less, Key>()));
+    } else {
+        order = detail::sorted_order(call, keys.elements(), size, less);
+    }
+    Permuter<Key> key_permuter(call, keys);
+    Permuter<Value> value_permuter(call, values);
+    key_permuter.apply(order.data());
+    value_permuter.apply(order.data());
+    keys.write_back();
+    values.write_back();
+    call.finish(PAR_OK);
+}
+
+template <class Key, class Position, class Less>
+void argsort_on_host(Call& call, view<const Key> key_range, view<Position> positions, Less& less) {
+    const size_t size = key_range.size();
+    if (positions.size() != size) {
+        call.reject("there are ", size, " keys, but ", positions.size(), " indices");
+    }
+    if (size != 0 && size - 1 > static_cast<size_t>(std::numeric_limits<Position>::max()))
+        call.reject("the indices' type cannot hold ", size - 1);
+    if (may_overlap(key_range.native(), positions.native())) call.reject("the indices overlap the keys");
+    const OnHost<const Key> keys(call, key_range);
+    const OnHost<Position> out(call, positions);
+    const Storage<size_t> order = detail::sorted_order(call, keys.elements(), size, less);
+    TileTeam(call, size).for_each_index([&](size_t j) {
+        out.elements()[j] = static_cast<Position>(order.data()[j]);
+    });
+    call.finish(PAR_OK);
+    out.write_back();
+}
 
 }  // namespace par::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "par/cpp/detail/arrays.hpp"
+#include "par/cpp/detail/overlap.hpp"
 #include "par/cpp/inputs.hpp"
 
 namespace par::detail {
