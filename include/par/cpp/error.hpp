@@ -31,7 +31,7 @@ PAR_DETAIL_OUT_OF_LINE inline void append_number(std::string& text, size_t numbe
     text.push_back(static_cast<char>('0' + number % 10));
 }
 
-// Of a message.
+// A piece of a message: text, or else a number.
 struct Part {
     Part(const char* its_text) : text(its_text) {}
     Part(size_t its_number) : number(its_number) {}

@@ -80,8 +80,12 @@ constexpr bool gives() {
 }
 
 // A copy of a small function lets the compiler keep its captures in registers.
+inline constexpr size_t kLargestCopiedFunction = 128;
+
 template <class F>
-using Local = std::conditional_t<std::is_trivially_copy_constructible_v<F> && sizeof(F) <= 128, F, F&>;
+using Local =
+    std::conditional_t<std::is_trivially_copy_constructible_v<F> && sizeof(F) <= kLargestCopiedFunction, F,
+                       F&>;
 
 // A function on the host, and the sources of its arguments.
 template <class Out, bool kHasBlocks, class F, class... Inputs>

@@ -13,7 +13,7 @@ namespace par::detail {
 struct Symbol {
     char letter;
     uint32_t number;
-    uint64_t trace;
+    uint64_t trace;  // the id of the Trace that it belongs to
 };
 
 // While one lives, this thread's traced values belong to it. Every step becomes a local, so a value that is
@@ -56,6 +56,7 @@ public:
 
     PAR_DETAIL_OUT_OF_LINE Operator finish(Symbol result) {
         write(result);
+        // The parameters are known only now, so they follow the body, and a copy of the body follows them.
         const size_t body_size = text_.size();
         for (uint32_t k = 0; k < array_count_ + value_count_; ++k) {
             write(k == 0 ? "(" : ",");
