@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gpu/arrays.h"
-#include "gpu/native/transfers.h"
+#include "gpu/native/runtime.h"
 #include "gpu/scratch_pool.h"
 
 namespace gpu::native {

@@ -47,6 +47,14 @@ void check(Error error, const char* call) {
                   std::string(call) + " gave " + name + (meaning == name ? "" : " (" + meaning + ')'));
 }
 
+void queue_copy(Stream stream, void* to, const void* from, size_t bytes) {
+    check(GPU_API(MemcpyAsync)(to, from, bytes, GPU_API(MemcpyDefault), as_native(stream)), "a copy");
+}
+
+void wait_for(Stream stream) {
+    check(GPU_API(StreamSynchronize)(as_native(stream)), "waiting for the stream");
+}
+
 std::unique_ptr<Event> create_event() { return std::make_unique<NativeEvent>(); }
 
 }  // namespace gpu::native

@@ -20,6 +20,9 @@ inline std::vector<void*> pointers_to(std::span<const Argument> arguments) {
     return pointers;
 }
 
+void queue_copy(Stream stream, void* to, const void* from, size_t bytes);
+void wait_for(Stream stream);
+
 // On the current device.
 std::unique_ptr<Event> create_event();
 

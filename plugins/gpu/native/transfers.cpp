@@ -33,14 +33,6 @@ void copy_and_wait(Stream stream, void* to, const void* from, size_t bytes) {
 
 }  // namespace
 
-void queue_copy(Stream stream, void* to, const void* from, size_t bytes) {
-    check(GPU_API(MemcpyAsync)(to, from, bytes, GPU_API(MemcpyDefault), as_native(stream)), "a copy");
-}
-
-void wait_for(Stream stream) {
-    check(GPU_API(StreamSynchronize)(as_native(stream)), "waiting for the stream");
-}
-
 Transfers::Buffer::Buffer() : last_use(create_event()), data(nullptr, free_pinned) {
     void* pinned = nullptr;
     check(vendor::allocate_pinned(&pinned, kBufferBytes), "allocating pinned memory");

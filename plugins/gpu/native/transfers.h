@@ -37,7 +37,4 @@ private:
     std::vector<std::unique_ptr<Lane>> idle_;
 };
 
-void queue_copy(Stream stream, void* to, const void* from, size_t bytes);
-void wait_for(Stream stream);
-
 }  // namespace gpu::native
