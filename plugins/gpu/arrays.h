@@ -12,6 +12,7 @@ inline bool is_float(par_type type) { return type == PAR_F32 || type == PAR_F64;
 inline bool is_signed_integer(par_type type) {
     return type == PAR_I8 || type == PAR_I16 || type == PAR_I32 || type == PAR_I64;
 }
+inline uint64_t top_bit(par_type type) { return uint64_t{1} << (8 * size_of(type) - 1); }
 
 constexpr size_t divide_up(size_t count, size_t each) { return (count + each - 1) / each; }
 

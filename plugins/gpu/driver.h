@@ -44,6 +44,10 @@ public:
     // The definitions that kernels/dialect.md lists.
     virtual std::string dialect() const = 0;
     virtual std::string compile(const std::string& source) const = 0;
+
+protected:
+    // Of a compiler's log, in a failure's message. The first error is the one that matters.
+    static constexpr size_t kLongestQuotedLog = 600;
 };
 
 // A sort in place of packed arrays. The values are of 4 or 8 bytes and aligned, or their type is 0.

@@ -85,12 +85,13 @@ uint32_t locate(const void* data, size_t bytes, uint32_t /*preferred*/) {
                   "it has an OpenCL context of its own, so only memory from par_alloc is");
 }
 
+// Negative: used only when named.
+constexpr int32_t kPriority = -1;
 constexpr Vendor kVendor{"opencl", open_devices, first_usable_device, locate};
 
 }  // namespace
 }  // namespace gpu::opencl
 
-// Negative: used only when named.
 const par_plugin* par_plugin_entry(const par_core* core) {
-    return gpu::plugin_for(gpu::opencl::kVendor, -1, core);
+    return gpu::plugin_for(gpu::opencl::kVendor, gpu::opencl::kPriority, core);
 }

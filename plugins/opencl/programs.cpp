@@ -9,8 +9,6 @@
 namespace gpu::opencl {
 namespace {
 
-constexpr size_t kLongestQuotedLog = 600;
-
 // Queued launches keep what they need of it.
 class LoadedProgram final : public Program {
 public:

@@ -39,7 +39,7 @@ uint64_t infinity_of(par_type type) {
 }
 
 uint64_t flip_for(par_type type, par_order order) {
-    const uint64_t sign = is_signed_integer(type) ? uint64_t{1} << (8 * size_of(type) - 1) : 0;
+    const uint64_t sign = is_signed_integer(type) ? top_bit(type) : 0;
     return order == PAR_DESCENDING ? ~sign : sign;
 }
 

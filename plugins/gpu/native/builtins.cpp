@@ -33,7 +33,7 @@ uint64_t float_neutral(int32_t builtin) {
 uint64_t neutral(int32_t builtin, par_type type) {
     if (type == PAR_F32) return float_neutral<float, uint32_t>(builtin);
     if (type == PAR_F64) return float_neutral<double, uint64_t>(builtin);
-    const uint64_t lowest = is_signed_integer(type) ? uint64_t{1} << (8 * size_of(type) - 1) : 0;
+    const uint64_t lowest = is_signed_integer(type) ? top_bit(type) : 0;
     switch (builtin) {
         case PAR_OP_PRODUCT: return 1;
         case PAR_OP_MIN: return ~lowest;

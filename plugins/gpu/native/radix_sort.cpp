@@ -26,7 +26,7 @@ par_type type_to_sort(par_type key, size_t value_bytes, par_order order) {
 }
 
 uint64_t mask_for(par_type key, par_type sorted_as, par_order order) {
-    const uint64_t sign = uint64_t{1} << (8 * size_of(key) - 1);
+    const uint64_t sign = top_bit(key);
     // A float is negated, which keeps its zeros equal.
     const uint64_t reverses = is_float(key) ? sign : sign | (sign - 1);
     return (is_signed_integer(key) && sorted_as != key ? sign : 0) ^ (order == PAR_DESCENDING ? reverses : 0);

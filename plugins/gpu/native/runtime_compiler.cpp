@@ -9,8 +9,6 @@
 namespace gpu::native {
 namespace {
 
-constexpr size_t kLongestQuotedLog = 600;
-
 std::filesystem::path file_of(void* function) {
     Dl_info info{};
     std::error_code ignored;
