@@ -82,10 +82,7 @@ ExitCode bench(const CommonOptions& common, const BenchOptions& options,
                       << cell.value("backend", "") << ": " << cell.value("error", "") << '\n';
     }
     if (common.json)
-        std::cout << dump(
-                         {{"version", par_version()}, {"results", results}, {"unusable", selection.problems}},
-                         2)
-                  << '\n';
+        print_json({{"version", par_version()}, {"results", results}, {"unusable", selection.problems}});
     return selection.exit_code;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <iomanip>
 #include <iostream>
 
@@ -11,6 +12,8 @@ namespace {
 
 using namespace conformance;
 
+constexpr std::array kCountNames{"passed", "declined", "failed", "not_run"};
+
 // Stops at the first failure: later ones are nearly always the same fault.
 void run_family(const std::string& backend, const Family& family, double max_size, const Send& send) {
     keep_freed_memory();
@@ -21,12 +24,13 @@ void run_family(const std::string& backend, const Family& family, double max_siz
         if (static_cast<double>(check.size) > max_size) continue;
         const Trial trial = check.make(check.size);
         for (const Subject& subject : subjects) {
-            send({{"starting",
-                   subject.description + ": " + check.description + ", size " + std::to_string(check.size)}});
+            const std::string title =
+                subject.description + ": " + check.description + ", size " + std::to_string(check.size);
+            send({{"starting", title}});
             const Verdict verdict = judge(trial, subject);
             if (verdict.kind == Verdict::Kind::kFailed) {
-                send({{"failed", subject.description + ": " + check.description + ", size " +
-                                     std::to_string(check.size) + ": " + verdict.why}});
+                // The second replaces the first, which stands if looking for an explanation ends the child.
+                send({{"failed", title + ": " + verdict.why}});
                 return send(
                     {{"failed", subject.description + ": " + explain_failure(check, verdict, subject)}});
             }
@@ -79,8 +83,7 @@ Json check_family(const std::string& backend, const Family& family, const Common
 
 void print_family(const Json& result) {
     std::cout << "  " << std::left << std::setw(20) << result.value("name", "") << std::right;
-    for (const char* column : {"passed", "declined", "failed", "not_run"})
-        std::cout << std::setw(10) << result.value(column, size_t{0});
+    for (const char* column : kCountNames) std::cout << std::setw(10) << result.value(column, size_t{0});
     std::cout << '\n';
     for (const Json& reason : result["declined_because"])
         std::cout << "      declined: " << reason.get<std::string>() << '\n';
@@ -101,7 +104,7 @@ Json check_backend(const std::string& backend, bool has_algorithms, const Common
         if (!common.json) print_family(families.back());
     }
     Json result{{"name", backend}};
-    for (const char* column : {"passed", "declined", "failed", "not_run"}) {
+    for (const char* column : kCountNames) {
         size_t sum = 0;
         for (const Json& family : families) sum += family.value(column, size_t{0});
         result[column] = sum;
@@ -133,7 +136,7 @@ ExitCode check(const CommonOptions& common, const CheckOptions& options,
         const Json& verdict = report["backends"].back()["verdict"];
         if (verdict == "fails" || (verdict != "passes" && !backends.empty())) selection.exit_code = kFailure;
     }
-    if (common.json) std::cout << dump(report, 2) << '\n';
+    if (common.json) print_json(report);
     return selection.exit_code;
 }
 

@@ -68,10 +68,6 @@ private:
 
 }  // namespace
 
-std::string dump(const Json& json, int indent) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string run_in_child(unsigned timeout_seconds, const std::function<void(const Send&)>& work,
                          const Send& receive) {
     using Clock = std::chrono::steady_clock;

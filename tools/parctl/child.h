@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <nlohmann/json.hpp>
+
+#include "json.h"
 
 namespace parctl {
 
-using Json = nlohmann::ordered_json;
 using Send = std::function<void(const Json& message)>;
 
 // Runs `work` in a child process, and gives what it sends to `receive`. Returns how the child came to
@@ -13,8 +13,5 @@ using Send = std::function<void(const Json& message)>;
 // down only its child, and no two runtimes meet in one process.
 std::string run_in_child(unsigned timeout_seconds, const std::function<void(const Send&)>& work,
                          const Send& receive);
-
-// Bytes that are not UTF-8, as paths and plugins' messages may have, are replaced.
-std::string dump(const Json& json, int indent = -1);
 
 }  // namespace parctl

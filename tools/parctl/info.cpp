@@ -113,7 +113,7 @@ void print_backend(const Json& backend) {
                   << indent << "to fix it: " << backend.value("remedy", "") << '\n';
 }
 
-void print(const Json& report) {
+void print_text(const Json& report) {
     std::cout << "libpar " << par_version() << "\n\nSearch path\n";
     for (const Json& folder : report["search_path"])
         std::cout << "  " << folder.get<std::string>()
@@ -160,8 +160,11 @@ ExitCode info(const CommonOptions& common) {
     });
     if (!grief.empty()) report["calls"].push_back({{"call", running}, {"error", "the program " + grief}});
 
-    if (common.json) std::cout << dump(report, 2) << '\n';
-    if (!common.json) print(report);
+    if (common.json) {
+        print_json(report);
+    } else {
+        print_text(report);
+    }
     if (crashed || !grief.empty()) return kFailure;
     return fails || !report["warnings"].empty() ? kUnusable : kSuccess;
 }
