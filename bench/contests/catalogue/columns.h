@@ -20,6 +20,9 @@ struct Columns {
     bool operator==(const Columns&) const = default;
 };
 
+using Ints = Columns<int32_t>;
+using Floats = Columns<float>;
+
 template <class Key>
 struct Job {
     Columns<Key> in, second_in, out, expected;
@@ -59,14 +62,6 @@ std::vector<T> uniform_numbers(size_t size, Random& random) {
     std::vector<T> numbers(size);
     fill_uniformly(numbers, random());
     return numbers;
-}
-
-// Each element starts a new run with a chance of one in `mean_length`.
-inline std::vector<int32_t> keys_in_runs(size_t size, size_t mean_length, Random& random) {
-    std::vector<int32_t> keys(size);
-    int32_t key = 0;
-    std::ranges::generate(keys, [&] { return key += static_cast<int32_t>(random() % mean_length == 0); });
-    return keys;
 }
 
 }  // namespace bench

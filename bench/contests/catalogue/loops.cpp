@@ -7,9 +7,6 @@
 namespace bench {
 namespace {
 
-using Ints = Columns<int32_t>;
-using Floats = Columns<float>;
-
 // The serial version is the peer too.
 template <class Key, class MakeInput, class Serial>
 Contest contest_with(const char* peer, const std::shared_ptr<Job<Key>>& d, const MakeInput& make_input,

@@ -15,8 +15,6 @@
 namespace bench {
 namespace {
 
-using Ints = Columns<int32_t>;
-
 Ints keys_and_permutation(size_t size, Random& random) {
     Ints in{uniform_numbers<int32_t>(size, random), std::vector<int32_t>(size)};
     std::iota(in.values.begin(), in.values.end(), 0);

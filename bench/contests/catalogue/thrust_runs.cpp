@@ -10,7 +10,13 @@
 namespace bench {
 namespace {
 
-using Ints = Columns<int32_t>;
+// Each element starts a new run with a chance of one in `mean_length`.
+std::vector<int32_t> keys_in_runs(size_t size, size_t mean_length, Random& random) {
+    std::vector<int32_t> keys(size);
+    int32_t key = 0;
+    std::ranges::generate(keys, [&] { return key += static_cast<int32_t>(random() % mean_length == 0); });
+    return keys;
+}
 
 // For each element, serial(out, j, run, total) gets its run's number and the sum of that run up to it.
 template <class Serial>
