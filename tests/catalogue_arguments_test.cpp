@@ -1,6 +1,7 @@
 // Bad input to the catalogue's calls gets a status and a message that names the cause, and changes no data.
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "support/catch.h"
 #include "support/contexts.h"

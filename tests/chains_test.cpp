@@ -1,4 +1,5 @@
 // Long runs of the simple operations that the host keeps in registers, against one operation at a time.
+#include <algorithm>
 #include <cmath>
 #include <random>
 

@@ -1,5 +1,8 @@
 // Each wrapper reaches its C call with its arguments in order. The test device has no host callbacks, so in
 // strict mode whatever runs there was a built-in or traced.
+#include <algorithm>
+#include <climits>
+
 #include "cpp/support.h"
 #include "support/on_device.h"
 

@@ -1,4 +1,7 @@
 // Lambdas with concrete parameters, which run on the host.
+#include <algorithm>
+#include <stdexcept>
+
 #include "cpp/support.h"
 #include "support/on_device.h"
 

@@ -1,4 +1,5 @@
 // Ranges, par::vector, contexts and errors.
+#include <algorithm>
 #include <span>
 #include <thread>
 

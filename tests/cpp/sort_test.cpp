@@ -1,4 +1,8 @@
 // Sorts of any movable type by any comparison.
+#include <algorithm>
+#include <atomic>
+#include <climits>
+
 #include "cpp/support.h"
 
 using namespace tests;

@@ -1,4 +1,5 @@
 // A traced lambda gives what the same lambda gives on plain numbers.
+#include <algorithm>
 #include <span>
 #include <thread>
 

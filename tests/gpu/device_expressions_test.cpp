@@ -1,5 +1,6 @@
 // Seeded random expressions give the host's bits on the backend that PAR_TEST_DEVICE names.
 #include <cstdlib>
+#include <stdexcept>
 
 #include "conformance/maps.h"
 #include "support/catch.h"

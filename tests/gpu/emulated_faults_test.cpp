@@ -1,6 +1,8 @@
 // What can be missing or go wrong under hip.so, on the emulation. A plugin is probed once and a lost
 // device stays lost, so each case runs in a child of this process, which itself never opens one.
 
+#include <utility>
+
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"

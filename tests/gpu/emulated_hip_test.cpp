@@ -1,6 +1,7 @@
 // hip.so's own source on the emulation, in what the conformance suite does not reach.
 #include <hip/hip_runtime_api.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "conformance/folds.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #if PAR_CATCH_MAJOR >= 3
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #else
