@@ -6,8 +6,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 std::string call_name(FoldCall call) { return name_of(call) + "_by_key"; }
 
 // The result goes over the array at `out_index`.
@@ -17,7 +15,7 @@ auto scan_call(const PieceFold& fold, size_t values_index, size_t out_index) {
         out.type = fold.combine.type;
         return (fold.call == FoldCall::kInclusiveScan ? par_inclusive_scan_by_key
                                                       : par_exclusive_scan_by_key)(
-            context, a[0], a[values_index], out, fold.combine.op.get(), fold.init_pointer());
+            context, a[0], a[values_index], out, fold.combine.op.get(), fold.init.first_or_null());
     };
 }
 

@@ -62,6 +62,9 @@ struct Column {
     const std::byte* at(size_t index) const { return bytes.data() + index * element_size; }
     std::byte* at(size_t index) { return bytes.data() + index * element_size; }
 
+    // As the C API takes a value that may be left out.
+    const void* first_or_null() const { return size != 0 ? at(0) : nullptr; }
+
     template <class T>
     T get(size_t index) const {
         T value;

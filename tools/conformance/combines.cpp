@@ -3,18 +3,6 @@
 namespace conformance {
 namespace {
 
-template <class T, class Function>
-Fold fold_of(Function function) {
-    return [=](std::byte* total, const std::byte* element) {
-        T a;
-        T b;
-        std::memcpy(&a, total, sizeof a);
-        std::memcpy(&b, element, sizeof b);
-        a = function(a, b);
-        std::memcpy(total, &a, sizeof a);
-    };
-}
-
 // Composes maps x -> (2 * high + 1) * x + low, so every operand and its place shows in the result.
 Combine affine_maps() {
     const auto compose = [](uint64_t a, uint64_t b) {

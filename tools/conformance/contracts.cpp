@@ -18,8 +18,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 Trial random_sort(size_t size, uint64_t seed) {
     return sort_trial(generate(PAR_U32, size, Pattern::kRandomBits, seed), PAR_ASCENDING, Layout::kPacked);
 }

@@ -111,11 +111,11 @@ Trial fold_trial(FoldCall call, const Column& in, const Combine& combine, const 
     } else {
         trial.arguments = {{"in", shape.in, in}, output("out", shape.out, std::move(expected), same_number)};
     }
-    trial.call = [=](par_context* context, const std::vector<par_array>& arrays) {
+    trial.call = [=](par_context* context, const Arrays& arrays) {
         par_array out = arrays.back();
         out.type = combine.type;
         return kCalls.at(static_cast<size_t>(call))(context, arrays.front(), out, combine.op.get(),
-                                                    init.size != 0 ? init.at(0) : nullptr);
+                                                    init.first_or_null());
     };
     return trial;
 }

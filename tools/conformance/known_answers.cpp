@@ -140,7 +140,7 @@ void add_divisions(std::vector<Check>& checks) {
                                     repeated(Column::of<int64_t>({INT64_MIN, 7, INT64_MIN}), size)},
                                    {"y", Layout::kPacked, repeated(Column::of<int64_t>({-1, 0, 0}), size)},
                                    output("out", Layout::kPacked, repeated(answer, size))},
-                                  [=](par_context* context, const std::vector<par_array>& a) {
+                                  [=](par_context* context, const Arrays& a) {
                                       return par_transform(context, a.data(), 2, a[2], op.get());
                                   }};
                  }});

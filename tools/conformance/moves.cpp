@@ -9,8 +9,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 // Stands in the expected elements for a value that is unspecified.
 constexpr std::byte kUnspecified{0xee};
 
@@ -18,8 +16,6 @@ bool is_unspecified(par_type type, const std::byte* /*actual*/, const std::byte*
     return std::all_of(expected, expected + par_type_size(type),
                        [](std::byte byte) { return byte == kUnspecified; });
 }
-
-const void* pointer_to(const Column& value) { return value.size != 0 ? value.at(0) : nullptr; }
 
 struct Addressing {
     const char* name;
@@ -194,7 +190,7 @@ Trial sequence_trial(par_type type, size_t size, const Column& start, const Colu
     });
     return {{output("out", Layout::kPacked, std::move(expected))},
             [=](par_context* context, const Arrays& a) {
-                return par_sequence(context, a[0], pointer_to(start), pointer_to(step));
+                return par_sequence(context, a[0], start.first_or_null(), step.first_or_null());
             }};
 }
 

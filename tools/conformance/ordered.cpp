@@ -8,8 +8,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 // A number that follows from the check's size, and is no greater.
 struct Part {
     const char* name;

@@ -16,7 +16,6 @@ struct PieceFold {
 
     std::string describe() const;
     Column make_input(size_t size, uint64_t seed) const;
-    const void* init_pointer() const { return init.size != 0 ? init.at(0) : nullptr; }
 
     // Each piece's results, one after another.
     Column expected(const Column& in, const std::vector<size_t>& offsets) const;

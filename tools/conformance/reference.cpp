@@ -101,16 +101,8 @@ Column first_of_each_run(const Column& keys) {
 }
 
 Fold builtin_fold(int32_t which, par_type type) {
-    return with_type(type, [=]<class T>(T) -> Fold {
-        return [=](std::byte* total, const std::byte* element) {
-            T a;
-            T b;
-            std::memcpy(&a, total, sizeof a);
-            std::memcpy(&b, element, sizeof b);
-            a = apply_builtin(which, a, b);
-            std::memcpy(total, &a, sizeof a);
-        };
-    });
+    return with_type(
+        type, [=]<class T>(T) { return fold_of<T>([=](T a, T b) { return apply_builtin(which, a, b); }); });
 }
 
 Column builtin_identity(int32_t which, par_type type) {

@@ -10,6 +10,18 @@ namespace conformance {
 // total = total OP element
 using Fold = std::function<void(std::byte* total, const std::byte* element)>;
 
+template <class T, class Function>
+Fold fold_of(Function function) {
+    return [=](std::byte* total, const std::byte* element) {
+        T a;
+        T b;
+        std::memcpy(&a, total, sizeof a);
+        std::memcpy(&b, element, sizeof b);
+        a = function(a, b);
+        std::memcpy(total, &a, sizeof a);
+    };
+}
+
 Column converted(const Column& column, par_type type);
 
 inline Column index_column(const std::vector<size_t>& indices, par_type type) {

@@ -9,8 +9,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 constexpr std::array kFoldCalls{FoldCall::kReduce, FoldCall::kInclusiveScan, FoldCall::kExclusiveScan};
 
 // Every trial here has its offsets second.
@@ -241,7 +239,7 @@ Trial segmented_fold_trial(const Column& in, const std::vector<size_t>& offsets,
         par_array out = fold.in_place ? a.front() : a.back();
         out.type = fold.combine.type;
         return kCalls.at(static_cast<size_t>(fold.call))(context, a[0], a[1], out, fold.combine.op.get(),
-                                                         fold.init_pointer());
+                                                         fold.init.first_or_null());
     };
     return trial;
 }

@@ -10,7 +10,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
 using Columns = std::vector<Column>;
 using Wanted = std::vector<bool>;
 

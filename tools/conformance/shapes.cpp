@@ -10,7 +10,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
 using Columns = std::vector<Column>;
 
 // What an expression sees of one element. Dimensions past the rank have an extent of 1.

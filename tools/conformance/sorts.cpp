@@ -72,7 +72,7 @@ Trial comparison_sort_trial(par_type type, size_t size, Pattern pattern, Layout 
     Column records = generate(type, size, Pattern::kRandomBits, size);
     for (size_t j = 0; j < size; ++j) records.set(j, keys.get<uint8_t>(j));
     return {{{"records", layout, records, permuted(records, stable_order(keys, PAR_ASCENDING))}},
-            [](par_context* context, const std::vector<par_array>& a) {
+            [](par_context* context, const Arrays& a) {
                 return par_sort_by_comparison(context, a[0], first_byte_is_less, nullptr);
             },
             true};
@@ -82,28 +82,23 @@ Trial comparison_sort_trial(par_type type, size_t size, Pattern pattern, Layout 
 
 Trial sort_trial(const Column& keys, par_order order, Layout layout) {
     return {{{"keys", layout, keys, permuted(keys, stable_order(keys, order))}},
-            [=](par_context* context, const std::vector<par_array>& a) {
-                return par_sort(context, a[0], order);
-            }};
+            [=](par_context* context, const Arrays& a) { return par_sort(context, a[0], order); }};
 }
 
 Trial sort_by_key_trial(const Column& keys, const Column& values, par_order order, Layout key_layout,
                         Layout value_layout) {
     const std::vector<size_t> positions = stable_order(keys, order);
-    return {{{"keys", key_layout, keys, permuted(keys, positions)},
-             {"values", value_layout, values, permuted(values, positions)}},
-            [=](par_context* context, const std::vector<par_array>& a) {
-                return par_sort_by_key(context, a[0], a[1], order);
-            }};
+    return {
+        {{"keys", key_layout, keys, permuted(keys, positions)},
+         {"values", value_layout, values, permuted(values, positions)}},
+        [=](par_context* context, const Arrays& a) { return par_sort_by_key(context, a[0], a[1], order); }};
 }
 
 Trial argsort_trial(const Column& keys, par_type index_type, par_order order, Layout key_layout,
                     Layout index_layout) {
     return {{{"keys", key_layout, keys},
              output("indices", index_layout, converted(Column::of(stable_order(keys, order)), index_type))},
-            [=](par_context* context, const std::vector<par_array>& a) {
-                return par_argsort(context, a[0], a[1], order);
-            }};
+            [=](par_context* context, const Arrays& a) { return par_argsort(context, a[0], a[1], order); }};
 }
 
 std::vector<Check> sort_checks() {

@@ -11,8 +11,6 @@
 namespace conformance {
 namespace {
 
-using Arrays = std::vector<par_array>;
-
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInf = std::numeric_limits<double>::infinity();
 

@@ -48,25 +48,25 @@ bool can_work_in_place(const Map& map) {
 }
 
 Check transform_check(const MapCase& c, size_t check_size, bool in_place) {
-    return {
-        c.describe(in_place ? "par_transform in place" : "par_transform"), check_size, [=](size_t size) {
-            const std::vector<Column> inputs = c.inputs(size);
-            const Argument out = output(
-                "out", c.out_layout, converted(c.map.reference(inputs, size), c.map.out_type), c.map.match);
-            Trial trial = c.trial_reading(inputs);
-            if (in_place) {
-                trial.arguments[0].after = out.after;
-                trial.arguments[0].match = out.match;
-            } else {
-                trial.arguments.push_back(out);
-            }
-            trial.call = [map = c.map, in_place](par_context* context, const std::vector<par_array>& arrays) {
-                par_array result = in_place ? arrays.front() : arrays.back();
-                result.type = map.out_type;
-                return par_transform(context, arrays.data(), map.inputs.size(), result, map.op.get());
-            };
-            return trial;
-        }};
+    return {c.describe(in_place ? "par_transform in place" : "par_transform"), check_size, [=](size_t size) {
+                const std::vector<Column> inputs = c.inputs(size);
+                const Argument out =
+                    output("out", c.out_layout, converted(c.map.reference(inputs, size), c.map.out_type),
+                           c.map.match);
+                Trial trial = c.trial_reading(inputs);
+                if (in_place) {
+                    trial.arguments[0].after = out.after;
+                    trial.arguments[0].match = out.match;
+                } else {
+                    trial.arguments.push_back(out);
+                }
+                trial.call = [map = c.map, in_place](par_context* context, const Arrays& arrays) {
+                    par_array result = in_place ? arrays.front() : arrays.back();
+                    result.type = map.out_type;
+                    return par_transform(context, arrays.data(), map.inputs.size(), result, map.op.get());
+                };
+                return trial;
+            }};
 }
 
 Check transform_reduce_check(const MapCase& c, const Combine& combine, size_t check_size) {
@@ -82,10 +82,9 @@ Check transform_reduce_check(const MapCase& c, const Combine& combine, size_t ch
             trial.uses_callback |= combine.is_callback;
             trial.arguments.push_back(output(
                 "out", c.out_layout, expected_fold(FoldCall::kReduce, elements, combine, init), same_number));
-            trial.call = [=, map = c.map.op](par_context* context, const std::vector<par_array>& arrays) {
+            trial.call = [=, map = c.map.op](par_context* context, const Arrays& arrays) {
                 return par_transform_reduce(context, size, arrays.data(), arrays.size() - 1, arrays.back(),
-                                            map.get(), combine.op.get(),
-                                            init.size != 0 ? init.at(0) : nullptr);
+                                            map.get(), combine.op.get(), init.first_or_null());
             };
             return trial;
         }};
@@ -147,7 +146,7 @@ std::vector<Check> copy_checks() {
                           check_size, [=](size_t size) {
                               const Column in = generate(type, size, Pattern::kRandomBits, size);
                               return Trial{{{"in", from, in}, output("out", to, in)},
-                                           [](par_context* context, const std::vector<par_array>& a) {
+                                           [](par_context* context, const Arrays& a) {
                                                return par_copy(context, a[0], a[1]);
                                            },
                                            false,

@@ -44,11 +44,14 @@ Argument output(std::string name, Layout layout, Column expected, Match match = 
 // A packed output of `size` elements, of which the call writes the first and leaves the rest.
 Argument roomy_output(std::string name, const Column& expected, size_t size, Match match = {});
 
+// Where a trial's arguments lie during its call, in their order.
+using Arrays = std::vector<par_array>;
+
 // One call, with its data and the result that is promised.
 struct Trial {
     std::vector<Argument> arguments;
     // It may throw to say what went wrong.
-    std::function<par_status(par_context* context, const std::vector<par_array>& arrays)> call;
+    std::function<par_status(par_context* context, const Arrays& arrays)> call;
     bool uses_callback = false;
     bool is_copy = false;
     bool is_deterministic = false;
