@@ -6,12 +6,12 @@
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
 #include "conformance/moves.h"
+#include "conformance/reference.h"
 #include "conformance/segments.h"
 #include "conformance/selections.h"
 #include "conformance/sorts.h"
 #include "support/catch.h"
 #include "support/process.h"
-#include "support/rows.h"
 #include "support/test_device.h"
 
 using namespace conformance;
@@ -148,7 +148,7 @@ std::string inject(const NamedTrial& named, const Injection& injection) {
         before.push_back(trial.arguments[k].before);
         after.push_back(arrays[k].elements());
     }
-    if (named.is_sort && tests::rows_of(before) != tests::rows_of(after))
+    if (named.is_sort && sorted_rows(before) != sorted_rows(after))
         return "the sort lost an element, or parted a key from its value: " + message;
 
     std::array<int32_t, 2> next{2, 1};

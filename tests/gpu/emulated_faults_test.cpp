@@ -6,12 +6,12 @@
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
+#include "conformance/reference.h"
 #include "conformance/sorts.h"
 #include "hip_emulation/control.h"
 #include "probes.h"
 #include "support/catch.h"
 #include "support/client.h"
-#include "support/rows.h"
 #include "support/test_device.h"
 
 using namespace conformance;
@@ -56,7 +56,8 @@ std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault
             before.push_back(trial.arguments[k].before);
             after.push_back(arrays[k].elements());
         }
-        if (is_sort && rows_of(before) != rows_of(after)) return "the sort lost an element: " + message;
+        if (is_sort && sorted_rows(before) != sorted_rows(after))
+            return "the sort lost an element: " + message;
     }
     const std::string next = sort_three(context.get());
     return next == (fault == Fault::kSticky ? "builtin" : "hip") ? "" : "the next call ran on " + next;

@@ -11,12 +11,12 @@
 
 #include "conformance/guarded_array.h"
 #include "conformance/patterns.h"
+#include "conformance/reference.h"
 #include "conformance/sorts.h"
 #include "gpu/llvm_users.h"
 #include "probes.h"
 #include "support/catch.h"
 #include "support/client.h"
-#include "support/rows.h"
 #include "support/test_device.h"
 
 using namespace conformance;
@@ -229,8 +229,8 @@ TEST_CASE("whichever allocation or launch fails, a sort keeps its elements") {
                         if (status == PAR_OK && array.find_fault())
                             return "a wrong result at step " + std::to_string(step);
                     }
-                    if (rows_of({arrays[0].elements(), arrays[1].elements()}) !=
-                        rows_of({trial.arguments[0].before, trial.arguments[1].before}))
+                    if (sorted_rows({arrays[0].elements(), arrays[1].elements()}) !=
+                        sorted_rows({trial.arguments[0].before, trial.arguments[1].before}))
                         return "an element was lost at step " + std::to_string(step);
                 }
                 driver.calls_before_failure = -1;

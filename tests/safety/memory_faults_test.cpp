@@ -15,7 +15,7 @@ using tests::Shortage;
 
 namespace {
 
-// The same for any order of the rows.
+// The same for any order of the rows. Cheaper than sorted_rows, since it runs after each failed allocation.
 size_t hash_of_rows(const std::vector<Column>& columns) {
     size_t sum = 0;
     for (size_t j = 0; j < columns.at(0).size; ++j) {

@@ -82,6 +82,16 @@ Column permuted(const Column& column, const std::vector<size_t>& order) {
 
 Column sorted(const Column& keys, par_order order) { return permuted(keys, stable_order(keys, order)); }
 
+std::vector<std::string> sorted_rows(const std::vector<Column>& columns) {
+    std::vector<std::string> rows(columns.empty() ? 0 : columns[0].size);
+    for (const Column& column : columns) {
+        for (size_t j = 0; j < rows.size(); ++j)
+            rows[j].append(reinterpret_cast<const char*>(column.at(j)), column.element_size);
+    }
+    std::ranges::sort(rows);
+    return rows;
+}
+
 std::vector<size_t> run_offsets(const Column& keys) {
     std::vector<size_t> offsets;
     with_type(keys.type, [&]<class T>(T) {

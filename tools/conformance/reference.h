@@ -32,6 +32,9 @@ std::vector<size_t> stable_order(const Column& keys, par_order order);
 Column permuted(const Column& column, const std::vector<size_t>& order);
 Column sorted(const Column& keys, par_order order);
 
+// Each key's bytes with its value's. A sort must keep these the same, even if it fails.
+std::vector<std::string> sorted_rows(const std::vector<Column>& columns);
+
 // Where each run of equal keys starts, and then the number of keys.
 std::vector<size_t> run_offsets(const Column& keys);
 Column first_of_each_run(const Column& keys);

@@ -169,23 +169,15 @@ constexpr auto kOffsetFaults = std::to_array<OffsetFault>({
      [](std::vector<size_t>& offsets, size_t /*size*/) { offsets.back() += size_t{1} << 32; }, true},
 });
 
-// Each key's bytes with its value's, in an order that does not depend on theirs.
-std::vector<std::string> sorted_rows(const std::vector<Column>& arguments) {
-    std::vector<std::string> rows(arguments[0].size);
-    for (size_t k = 0; k < arguments.size(); ++k) {
-        for (size_t j = 0; k != kOffsetsArgument && j < rows.size(); ++j)
-            rows[j].append(reinterpret_cast<const char*>(arguments[k].at(j)), arguments[k].element_size);
-    }
-    std::ranges::sort(rows);
-    return rows;
-}
-
 void require_elements_kept(Trial& sort) {
+    const auto rows_of = [](std::vector<Column> arguments) {
+        arguments.erase(arguments.begin() + kOffsetsArgument);
+        return sorted_rows(arguments);
+    };
     std::vector<Column> before(sort.arguments.size());
     std::ranges::transform(sort.arguments, before.begin(), &Argument::before);
-    sort.inspect = [rows = sorted_rows(before)](const std::vector<Column>& results) {
-        if (sorted_rows(results) != rows)
-            throw std::runtime_error("it lost a key, or parted one from its value");
+    sort.inspect = [rows_of, rows = rows_of(before)](const std::vector<Column>& results) {
+        if (rows_of(results) != rows) throw std::runtime_error("it lost a key, or parted one from its value");
     };
 }
 
