@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/operators.h"
 #include "conformance/runner.h"
 
 namespace tests {

@@ -1,6 +1,7 @@
 // Operators for scans and reduces, each with its reference and data that it combines exactly.
 #pragma once
 
+#include "conformance/operators.h"
 #include "conformance/patterns.h"
 #include "conformance/reference.h"
 #include "conformance/trial.h"

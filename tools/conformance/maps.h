@@ -1,6 +1,7 @@
 // Operators for transforms, each with its reference.
 #pragma once
 
+#include "conformance/operators.h"
 #include "conformance/patterns.h"
 #include "conformance/trial.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "conformance/operators.h"
 #include "conformance/patterns.h"
 #include "conformance/trial.h"
 

@@ -1,12 +1,10 @@
 #include "conformance/trial.h"
 
-#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include "conformance/patterns.h"
 #include "conformance/reference.h"
-#include "conformance/subject.h"
 
 namespace conformance {
 
@@ -58,22 +56,5 @@ par_status call_counting(size_t expected, const std::function<par_status(size_t*
     }
     return status;
 }
-
-Operator own(par_status status, par_op* const& op) {
-    require_ok(status);
-    return {op, par_op_destroy};
-}
-
-Operator parse(const std::string& text, const std::vector<Column>& bound_values) {
-    par_op* op = nullptr;
-    Operator parsed = own(par_op_parse(text.c_str(), &op), op);
-    if (bound_values.empty()) return parsed;
-    std::vector<par_array> values(bound_values.size());
-    std::ranges::transform(bound_values, values.begin(),
-                           [](const Column& value) { return par_host_array(value.at(0), 1, value.type); });
-    return own(par_op_bind(parsed.get(), values.data(), values.size(), &op), op);
-}
-
-Operator builtin(int32_t which) { return {Operator(), par_op_builtin(which)}; }
 
 }  // namespace conformance

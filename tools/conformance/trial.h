@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "conformance/column.h"
@@ -65,12 +64,5 @@ Trial with_unspecified_outputs(Trial trial, par_status status);
 
 // Makes a call that gives a count, and throws unless that is `expected`, or 0 after a failure.
 par_status call_counting(size_t expected, const std::function<par_status(size_t* count)>& call);
-
-using Operator = std::shared_ptr<const par_op>;
-
-// These throw if libpar refuses.
-Operator parse(const std::string& text, const std::vector<Column>& bound_values = {});
-Operator builtin(int32_t which);
-Operator own(par_status status, par_op* const& op);
 
 }  // namespace conformance
