@@ -11,6 +11,7 @@
 #include "conformance/selections.h"
 #include "conformance/sorts.h"
 #include "support/catch.h"
+#include "support/log_lines.h"
 #include "support/process.h"
 #include "support/test_device.h"
 

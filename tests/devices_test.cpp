@@ -7,6 +7,7 @@
 #include "conformance/patterns.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/log_lines.h"
 #include "support/on_device.h"
 #include "support/process.h"
 #include "support/test_device.h"

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <thread>
 
+#include "support/log_lines.h"
 #include "support/on_device.h"
 
 using namespace conformance;

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "cpp/support.h"
+#include "support/log_lines.h"
 #include "support/on_device.h"
 
 using namespace tests;

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "cpp/support.h"
+#include "support/log_lines.h"
 #include "support/on_device.h"
 
 using namespace tests;

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "cpp/support.h"
-#include "support/test_device.h"
+#include "support/log_lines.h"
 
 using namespace tests;
 using Ints = std::vector<int>;

@@ -12,7 +12,7 @@
 #include "probes.h"
 #include "support/catch.h"
 #include "support/client.h"
-#include "support/test_device.h"
+#include "support/log_lines.h"
 
 using namespace conformance;
 using emulation::control;

@@ -7,8 +7,8 @@
 #include "safety/allocations.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/log_lines.h"
 #include "support/sampled_checks.h"
-#include "support/test_device.h"
 
 using namespace conformance;
 using tests::Shortage;

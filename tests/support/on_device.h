@@ -8,11 +8,6 @@ namespace tests {
 
 using Numbers = std::vector<int32_t>;
 
-inline DeviceControl& fresh_control() {
-    DeviceControl& control = control_of("testdev");
-    return control = {.live_allocations = control.live_allocations};
-}
-
 // Freed with the test.
 class OnDevice {
 public:

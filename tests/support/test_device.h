@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include "conformance/subject.h"
 #include "plugins/device_control.h"
@@ -19,25 +18,9 @@ inline DeviceControl& control_of(const std::string& name) {
     return *reinterpret_cast<decltype(&test_device_control)>(dlsym(plugin, "test_device_control"))();
 }
 
-// Collects the log's lines while it lives.
-class LogLines {
-public:
-    explicit LogLines(par_log_level level = PAR_LOG_WARN) {
-        par_set_log_level(level);
-        par_set_log_sink(
-            [](void* user, par_log_level, const char* message) {
-                static_cast<LogLines*>(user)->lines.emplace_back(message);
-            },
-            this);
-    }
-    LogLines(const LogLines&) = delete;
-    LogLines& operator=(const LogLines&) = delete;
-    ~LogLines() {
-        par_set_log_sink(nullptr, nullptr);
-        par_set_log_level(PAR_LOG_WARN);
-    }
-
-    std::vector<std::string> lines;
-};
+inline DeviceControl& fresh_control() {
+    DeviceControl& control = control_of("testdev");
+    return control = {.live_allocations = control.live_allocations};
+}
 
 }  // namespace tests
