@@ -37,7 +37,7 @@ std::string c_source(const std::vector<RandomExpression>& expressions) {
     return source.str();
 }
 
-Trial trial_for(const RandomExpression& e, const std::string& text, Compiled compiled, Random& random) {
+Trial trial_for(const RandomExpression& e, Compiled compiled, Random& random) {
     const auto column = [&](size_t position, size_t size) {
         const Pattern pattern = random.pick(std::array{Pattern::kRareEdgeValues, Pattern::kEdgeValues,
                                                        Pattern::kSmallIntegers, Pattern::kPowersOfTwo});
@@ -49,7 +49,7 @@ Trial trial_for(const RandomExpression& e, const std::string& text, Compiled com
     return {{{"a", Layout::kPacked, in[0]},
              {"b", Layout::kStrided, in[1]},
              output("out", Layout::kPacked, expected, same_number)},
-            [op = parse(text, {in[2]})](par_context* context, const std::vector<par_array>& a) {
+            [op = parse(e.text(), {in[2]})](par_context* context, const std::vector<par_array>& a) {
                 return par_transform(context, a.data(), 2, a[2], op.get());
             }};
 }
@@ -76,10 +76,9 @@ TEST_CASE("random expressions agree with the C compiler") {
     std::vector<tests::TestContext> contexts = tests::varied_contexts();
     for (size_t index = 0; index < expressions.size(); ++index) {
         const RandomExpression& e = expressions[index];
-        const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
+        const std::string text = e.text();
         const std::string name = "case_" + std::to_string(index);
-        const Trial trial =
-            trial_for(e, text, reinterpret_cast<Compiled>(dlsym(oracle, name.c_str())), random);
+        const Trial trial = trial_for(e, reinterpret_cast<Compiled>(dlsym(oracle, name.c_str())), random);
         // The C source that the core gives plugins must agree too. Each takes a run of the compiler.
         if (index == kExpressions - kCompiledExpressions) contexts.emplace_back(Setup{"compiler"});
         for (const tests::TestContext& context : contexts) {

@@ -14,7 +14,7 @@ namespace {
 // The bytes of a reduce and of both scans.
 std::vector<std::byte> fold_results(par_context* context, par_array in, const par_op* op) {
     Column out(in.type, 2 * in.size + 1);
-    const par_array all = par_host_array(out.at(0), out.size, out.type);
+    const par_array all = view(out);
     const Column zero(in.type, 1);
     REQUIRE_OK(par_inclusive_scan(context, in, par_slice(all, 0, in.size), op, nullptr));
     REQUIRE_OK(par_exclusive_scan(context, in, par_slice(all, in.size, in.size), op, zero.at(0)));

@@ -8,7 +8,6 @@
 #include "support/on_device.h"
 
 using namespace tests;
-using Ints = std::vector<int>;
 
 namespace {
 

@@ -7,8 +7,6 @@
 #include "support/on_device.h"
 
 using namespace tests;
-using Ints = std::vector<int>;
-using Strings = std::vector<std::string>;
 
 namespace {
 

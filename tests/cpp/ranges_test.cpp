@@ -8,7 +8,6 @@
 #include "support/process.h"
 
 using namespace tests;
-using Ints = std::vector<int>;
 
 namespace {
 

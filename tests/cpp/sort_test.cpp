@@ -6,8 +6,6 @@
 #include "cpp/support.h"
 
 using namespace tests;
-using Ints = std::vector<int>;
-using Strings = std::vector<std::string>;
 
 namespace {
 

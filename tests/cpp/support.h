@@ -9,6 +9,9 @@
 
 namespace tests {
 
+using Ints = std::vector<int>;
+using Strings = std::vector<std::string>;
+
 // More than any threshold for threads or blocks, and no multiple of one.
 inline constexpr size_t kLarge = 300'007;
 

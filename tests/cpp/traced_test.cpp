@@ -7,7 +7,6 @@
 #include "support/log_lines.h"
 
 using namespace tests;
-using Ints = std::vector<int>;
 
 namespace {
 

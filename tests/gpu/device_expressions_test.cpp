@@ -9,6 +9,7 @@
 
 using namespace conformance;
 using tests::RandomExpression;
+using tests::view;
 
 namespace {
 
@@ -24,7 +25,7 @@ constexpr size_t kAlternatives = 10;
 constexpr size_t kElements = 1500;
 
 void compare_with_host(const RandomExpression& e, const Match& match, Random& random) {
-    const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
+    const std::string text = e.text();
     const auto column = [&](size_t position, size_t size) {
         const std::array patterns{Pattern::kRareEdgeValues, Pattern::kEdgeValues, Pattern::kSmallIntegers,
                                   Pattern::kPowersOfTwo, Pattern::kNormal};
@@ -33,9 +34,6 @@ void compare_with_host(const RandomExpression& e, const Match& match, Random& ra
     const std::array in{column(0, kElements), column(1, kElements), column(2, 1)};
     const auto call = [op = parse(text, {in[2]})](par_context* context, const std::vector<par_array>& a) {
         return par_transform(context, a.data(), 2, a[2], op.get());
-    };
-    const auto view = [](const Column& values) {
-        return par_host_array(values.at(0), values.size, values.type);
     };
     const Column expected(e.out_type, kElements);
     REQUIRE_OK(call(Subject({"cpp"}).get(), {view(in[0]), view(in[1]), view(expected)}));

@@ -86,7 +86,7 @@ void compile_a_spread(const VendorCompiler& compiler) {
     Random random(4);
     for (int count = 0; count < 12; ++count) {
         const tests::RandomExpression e = tests::make_random_expression(random);
-        const std::string text = "(a, b, c) => t = " + e.local + "; " + e.result;
+        const std::string text = e.text();
         CAPTURE(text);
         const Operator op = parse(text, {Column(e.types[2], 1)});
         CHECK_CONTAINS(compiler.transform(op.get(), {e.types[0], e.types[1]}, e.out_type), kCompiled);

@@ -7,14 +7,13 @@
 #include "support/sampled_checks.h"
 
 using namespace conformance;
+using tests::view;
 
 namespace {
 
 size_t size_up_to(size_t largest, Random& random) {
     return std::max<size_t>(1, static_cast<size_t>(std::pow(static_cast<double>(largest), random.unit())));
 }
-
-par_array view(const Column& column) { return par_host_array(column.at(0), column.size, column.type); }
 
 Column sorted(par_context* context, Column keys, par_order order) {
     REQUIRE_OK(par_sort(context, view(keys), order));

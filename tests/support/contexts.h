@@ -26,6 +26,10 @@ par_array view(const std::vector<T>& values) {
     return par_host_array(values.data(), values.size(), conformance::type_of<T>());
 }
 
+inline par_array view(const conformance::Column& column) {
+    return par_host_array(column.at(0), column.size, column.type);
+}
+
 template <class T>
 par_array view_one(const T& value) {
     return par_host_array(&value, 1, conformance::type_of<T>());

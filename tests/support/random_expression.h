@@ -13,6 +13,8 @@ struct RandomExpression {
     std::string local;            // the value of t
     std::string result;
     par_type out_type;
+
+    std::string text() const { return "(a, b, c) => t = " + local + "; " + result; }
 };
 
 RandomExpression make_random_expression(conformance::Random& random);
