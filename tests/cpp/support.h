@@ -20,7 +20,7 @@ inline par::context strict_context(const std::string& backend, uint32_t threads 
     return par::context({.backend = backend, .threads = threads, .strict = true});
 }
 
-// The last built backend, on more threads than there are cores.
+// The last built backend, on a prime number of threads, so that nothing divides evenly.
 inline par::context threaded_context() { return strict_context(built_backends().back(), 7); }
 
 inline std::vector<int> random_ints(size_t size, int below) {

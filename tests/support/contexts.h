@@ -18,7 +18,7 @@ std::vector<std::string> built_backends();
 // One for each built backend.
 std::vector<TestContext> contexts_with(uint32_t threads);
 
-// Each backend, thread counts from 1 to more than there are cores, and each instruction set that the CPU has.
+// Each backend, 1 to 8 threads, tasks in reverse, and each instruction set that the CPU has.
 std::vector<TestContext> varied_contexts();
 
 template <class T>
