@@ -1,5 +1,7 @@
 #include "support/sampled_checks.h"
 
+#include <algorithm>
+
 #include "conformance/patterns.h"
 
 namespace tests {

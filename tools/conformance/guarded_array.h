@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "conformance/trial.h"
 
 namespace conformance {

@@ -1,6 +1,7 @@
 #include "conformance/moves.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "conformance/check_list.h"
