@@ -33,6 +33,9 @@ public:
     }
 
 private:
+    // An implicit one would lack the instruction set's attributes, and on NEON could not make a vector.
+    HWY_INLINE Strip() {}  // NOLINT(modernize-use-equals-default)
+
     HWY_INLINE void follow(Link::Action action, const T* uniform, size_t first) {
         // As a number, since a uniform value has no such element.
         auto address = reinterpret_cast<uintptr_t>(uniform) + first * sizeof(T);

@@ -18,6 +18,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 // kRows is a power of two, and at least the number of lanes.
 template <class D, size_t kRows>
 struct Rows {
+    // An implicit one would lack the instruction set's attributes, and on NEON could not make a vector.
+    HWY_INLINE Rows() {}  // NOLINT(modernize-use-equals-default)
+
     hn::Vec<D> at[kRows];  // NOLINT(modernize-avoid-c-arrays): std::array would be compiled for the baseline
 
     // Batcher's odd-even merge sort.
