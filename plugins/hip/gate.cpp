@@ -92,7 +92,9 @@ constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .inclusive_scan = kAlgorithmCall<&par_algorithms::inclusive_scan>,
                                      .exclusive_scan = kAlgorithmCall<&par_algorithms::exclusive_scan>,
                                      .reduce = kAlgorithmCall<&par_algorithms::reduce>,
-                                     .transform = kAlgorithmCall<&par_algorithms::transform>};
+                                     .transform = kAlgorithmCall<&par_algorithms::transform>,
+                                     .gather = kAlgorithmCall<&par_algorithms::gather>,
+                                     .scatter = kAlgorithmCall<&par_algorithms::scatter>};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

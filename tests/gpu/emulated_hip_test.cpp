@@ -99,6 +99,23 @@ TEST_CASE("scans and reduces join their pieces, and their levels of tiles") {
     }
 }
 
+TEST_CASE("gather and scatter are one kernel each, beside the check of their indices") {
+    const Context context = strict_context();
+    const Managed values(context.get(), {10, 20, 30});
+    const Managed indices(context.get(), {2, 0, 1});
+    const Managed out(context.get(), {0, 0, 0});
+    const auto launches_of = [&](auto move) {
+        const size_t before = control().launches;
+        REQUIRE_OK(move(context.get(), values.array, indices.array, out.array));
+        return control().launches - before;
+    };
+    const size_t for_gather = launches_of(par_gather);
+    CHECK(out.now() == Numbers{30, 10, 20});
+    CHECK(launches_of(par_scatter) == for_gather);
+    CHECK(out.now() == Numbers{20, 30, 10});
+    CHECK(for_gather <= 3);
+}
+
 TEST_CASE("a repeated call allocates and compiles nothing, and par_trim gives all back") {
     const Context context = strict_context();
     std::vector<float> keys(3000);
