@@ -13,6 +13,7 @@ endif()
 if(TARGET par_omp)
     string(APPEND backends " omp")
 endif()
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
 
 add_library(par_test_support STATIC
@@ -31,6 +32,7 @@ target_compile_definitions(par_test_support PUBLIC
     PAR_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
     PAR_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
     PAR_CMAKE="${CMAKE_COMMAND}"
+    PAR_EMULATOR="${emulator}"
     PAR_GENERATOR="${CMAKE_GENERATOR}"
     PAR_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
     PAR_LIBRARY="$<TARGET_FILE:par>"
@@ -142,7 +144,7 @@ target_compile_definitions(process_test PRIVATE PAR_CALLS_ON_LOAD="$<TARGET_FILE
 add_subdirectory(abi)
 add_subdirectory(fuzz)
 add_subdirectory(safety)
-if(PAR_BUILD_EXAMPLES AND PAR_BUILD_PARCTL)
+if(PAR_BUILD_EXAMPLES AND PAR_BUILD_PARCTL AND NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(shipping)
 endif()
 par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/support/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
@@ -163,8 +165,8 @@ if(TARGET par_tbb AND TARGET par_omp)
     target_link_libraries(nesting_test PRIVATE TBB::tbb OpenMP::OpenMP_CXX)
 endif()
 if(PAR_BUILD_EXAMPLES)
-    par_add_test(examples)
-    add_dependencies(examples_test par_example_hello par_example_suffix_array)
+    par_add_test(suffix_array)
+    add_dependencies(suffix_array_test par_example_hello par_example_suffix_array)
     par_add_test(jobs)
     add_dependencies(jobs_test par_example_cell_list par_example_query par_example_sparse_matrix par_example_stencil
         par_example_cell_list_cpp par_example_query_cpp)
@@ -194,10 +196,6 @@ endif()
 if(PAR_BUILD_PARCTL)
     par_add_test(parctl)
     target_link_libraries(parctl_test PRIVATE nlohmann_json::nlohmann_json)
-    if(PAR_BUILD_EXAMPLES)
-        par_add_test(example_plugins)
-        target_link_libraries(example_plugins_test PRIVATE nlohmann_json::nlohmann_json)
-    endif()
 
     # par_check(NAME BACKEND [options]) runs the conformance suite as a user would.
     function(par_check name)

@@ -1,6 +1,9 @@
+par_add_test(example_plugins)
+target_link_libraries(example_plugins_test PRIVATE nlohmann_json::nlohmann_json)
+
 # Programs and roots without the sanitizers' runtimes cannot load an instrumented library.
-if(CMAKE_C_FLAGS MATCHES -fsanitize OR CMAKE_CROSSCOMPILING)
-    par_skip_test(shipping "it needs a plain build for this machine")
+if(CMAKE_C_FLAGS MATCHES -fsanitize)
+    par_skip_test(shipping "it needs a build without sanitizers")
     return()
 endif()
 

@@ -1,5 +1,6 @@
 // What CPack makes.
 #include <sstream>
+#include <stdexcept>
 
 #include "shipping/main_job.h"
 #include "support/catch.h"

@@ -22,6 +22,14 @@ std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
     return pointers;
 }
 
+std::vector<std::string> with_emulator(const std::vector<std::string>& command) {
+    std::vector<std::string> words;
+    std::istringstream emulator(command[0].starts_with(PAR_BUILD) ? PAR_EMULATOR : "");
+    for (std::string word; emulator >> word;) words.push_back(word);
+    words.insert(words.end(), command.begin(), command.end());
+    return words;
+}
+
 }  // namespace
 
 TemporaryFolder::TemporaryFolder() {
@@ -71,9 +79,10 @@ Finished run(const std::vector<std::string>& command, const std::vector<std::str
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY, 0);
     posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+    const std::vector<std::string> words = with_emulator(command);
     pid_t child = 0;
-    const int error = posix_spawnp(&child, command[0].c_str(), &actions, nullptr,
-                                   null_terminated(command).data(), null_terminated(variables).data());
+    const int error = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, null_terminated(words).data(),
+                                   null_terminated(variables).data());
     posix_spawn_file_actions_destroy(&actions);
     int status = 0;
     if (error != 0 || waitpid(child, &status, 0) != child)

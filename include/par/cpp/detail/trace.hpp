@@ -84,6 +84,7 @@ private:
     };
 
     // These are visible, so that a lambda may call traced code in another shared library.
+    // Such libraries may be of different releases, so rename them whenever Trace's members change.
     PAR_API static Trace*& innermost() {
         thread_local Trace* trace = nullptr;
         return trace;
