@@ -1,4 +1,8 @@
 // libpar leaves the process that it is in as it was.
+#include <sched.h>
+
+#include <thread>
+
 #include "support/catch.h"
 #include "support/client.h"
 #include "support/contexts.h"
@@ -62,6 +66,26 @@ TEST_CASE("OMP_PROC_BIND does not pin the caller") {
     for (const std::string& backend : built_backends()) {
         const Finished after = client({"sort", "process"}, {"PAR_BACKEND=" + backend, "OMP_PROC_BIND=true"});
         CHECK_CONTAINS(after.out, before.substr(before.find("cpus=")));
+    }
+}
+
+TEST_CASE("a later thread that has pinned itself stays pinned") {
+    for (const TestContext& context : contexts_with(2)) {
+        const auto call = [&] {
+            return par_parallel_for(
+                context.get(), 100, 1, [](void*, size_t, size_t) { return 0; }, nullptr);
+        };
+        REQUIRE_OK(call());
+        cpu_set_t cpus{};
+        par_status status = PAR_ERROR_INTERNAL;
+        std::thread([&] {
+            CPU_SET(sched_getcpu(), &cpus);
+            sched_setaffinity(0, sizeof cpus, &cpus);
+            status = call();
+            sched_getaffinity(0, sizeof cpus, &cpus);
+        }).join();
+        CAPTURE(context.description);
+        CHECK((status == PAR_OK && CPU_COUNT(&cpus) == 1));
     }
 }
 

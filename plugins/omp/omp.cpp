@@ -8,13 +8,14 @@
 #include <cstring>
 #include <new>
 #include <string_view>
+#include <utility>
 
 #include "common/startable_threads.h"
 #include "par/plugin.h"
 
 namespace {
 
-uint32_t default_threads() {
+uint32_t runtimes_default() {
     return static_cast<uint32_t>(
         std::min({omp_get_max_threads(), omp_get_thread_limit(), omp_get_num_procs()}));
 }
@@ -35,16 +36,16 @@ uint32_t team_size(uint32_t wanted) {
     thread_local uint32_t team = 1;
     if (wanted > team) team += plugins::startable_threads(wanted - team, stack_bytes());
     // Asking for the default takes a system call.
-    if (wanted < team) team = std::min(team, std::max(wanted, default_threads()));
+    if (wanted < team) team = std::min(team, std::max(wanted, runtimes_default()));
     return team;
 }
 
-// Under OMP_PROC_BIND the runtime pins the calling thread, which belongs to the program.
+// Under OMP_PROC_BIND the runtime pins the calling thread, which belongs to the program. LLVM's also sets the
+// affinity of any thread when it first meets it, even in a query.
 class UnpinnedAfterwards {
 public:
-    UnpinnedAfterwards()
-        : saved_(omp_get_proc_bind() != omp_proc_bind_false &&
-                 sched_getaffinity(0, sizeof cpus_, cpus_.data()) == 0) {}
+    explicit UnpinnedAfterwards(bool may_be_pinned)
+        : saved_(may_be_pinned && sched_getaffinity(0, sizeof cpus_, cpus_.data()) == 0) {}
     UnpinnedAfterwards(const UnpinnedAfterwards&) = delete;
     UnpinnedAfterwards& operator=(const UnpinnedAfterwards&) = delete;
     ~UnpinnedAfterwards() {
@@ -56,19 +57,28 @@ private:
     bool saved_;
 };
 
+uint32_t default_threads() {
+    const UnpinnedAfterwards unpinned(true);
+    return runtimes_default();
+}
+
 const par_core* core = nullptr;
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
+    thread_local bool is_new_thread = true;
+    const UnpinnedAfterwards unpinned(std::exchange(is_new_thread, false) ||
+                                      omp_get_proc_bind() != omp_proc_bind_false);
     int threads = 1;
     try {
         const bool may_start_team = omp_get_active_level() < omp_get_max_active_levels();
-        if (may_start_team) threads = static_cast<int>(team_size(count));
-        if (may_start_team && threads == 1 && count > 1)
+        // LLVM's runtime prints a warning if it is asked for more.
+        const uint32_t wanted = std::min(count, static_cast<uint32_t>(omp_get_thread_limit()));
+        if (may_start_team) threads = static_cast<int>(team_size(wanted));
+        if (may_start_team && threads == 1 && wanted > 1)
             return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
     } catch (const std::bad_alloc&) {
         return core->fail(PAR_ERROR_MEMORY, "out of memory");
     }
-    const UnpinnedAfterwards unpinned;
 #pragma omp parallel for schedule(static, 1) num_threads(threads) default(none) \
     firstprivate(count, task, data)
     for (uint32_t index = 0; index < count; ++index) task(data, index);
