@@ -8,10 +8,10 @@ if(CMAKE_C_FLAGS MATCHES -fsanitize)
 endif()
 
 # One program, since each takes seconds to compile and link.
-par_build_test(install embedding_test.cpp languages_test.cpp main_job.cpp packages_test.cpp)
+par_build_test(install docs_test.cpp embedding_test.cpp languages_test.cpp main_job.cpp packages_test.cpp)
 target_compile_definitions(install_test PRIVATE PAR_CPACK="${CMAKE_CPACK_COMMAND}")
-foreach(part install embedding languages packages)
-    par_register_test(${part} "install_test;[${part}]" good)
+foreach(part docs embedding install languages packages)
+    par_register_test(${part} "install_test;[${part}]" printer)
 endforeach()
 
 # Each of its two ways compiles the whole library again.

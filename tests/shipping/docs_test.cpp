@@ -1,0 +1,59 @@
+// The docs' transcripts and samples. Their C++ is in cpp/compilers_test.cpp, and their builds beside this
+// file.
+#include <sstream>
+
+#include "support/catch.h"
+#include "support/contexts.h"
+#include "support/installation.h"
+#include "support/log_lines.h"
+#include "support/snippets.h"
+
+using namespace tests;
+
+namespace {
+
+// The transcript's commands, each followed by what it prints here.
+std::string replay(const std::string& transcript, const std::string& folder) {
+    std::string replayed;
+    std::istringstream lines(transcript);
+    for (std::string line; std::getline(lines, line);) {
+        if (!line.starts_with("$ ")) continue;
+        replayed +=
+            line + "\n" + run({"sh", "-c", "PATH=" PAR_BIN ":$PATH; " + line.substr(2)}, {}, folder).out;
+    }
+    return replayed;
+}
+
+std::string without_spaces(std::string text) {
+    std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
+    return text;
+}
+
+}  // namespace
+
+TEST_CASE("the README's transcript is what its example prints", "[docs]") {
+    if (built_backends().size() < 3) SKIP_TEST("it needs tbb.so and omp.so");
+    const TemporaryFolder checkout;
+    std::filesystem::create_directory(checkout.path() / "build");
+    std::filesystem::create_directory_symlink(PAR_BUILD, checkout.path() / "build/release");
+    const std::string transcript = snippet("README.md", "$ build/release/bin/hello");
+    CHECK(replay(transcript, checkout.path()) == transcript);
+}
+
+TEST_CASE("parctl's page shows what it prints for a faulty plugin", "[docs]") {
+    const std::string transcript = snippet("docs/parctl.md", "nan_first");
+    CHECK(replay(transcript, PAR_TEST_PLUGINS "/faulty") == transcript + "\n");
+}
+
+TEST_CASE("the plugin guide shows the signature that the core prints", "[docs]") {
+    const conformance::Context context = conformance::create_context({.backend = "printer,cpp"});
+    const std::vector<float> x(1);
+    const std::vector<float> out(1);
+    const std::array inputs{view(x), view(x)};
+    const conformance::Operator op =
+        conformance::parse("(x, t, a) => a * x + t[i]", {conformance::Column::of<float>({2})});
+    const LogLines log(PAR_LOG_ERROR);
+    REQUIRE_OK(par_transform(context.get(), inputs.data(), inputs.size(), view(out), op.get()));
+    REQUIRE(log.lines.size() == 1);
+    CHECK_CONTAINS(without_spaces(log.lines[0]), without_spaces(snippet("docs/plugins.md", "PAR_FUNCTION")));
+}
