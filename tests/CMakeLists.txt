@@ -83,7 +83,9 @@ endfunction()
 par_add_loader(unload)
 par_add_loader(racing_loader Threads::Threads)
 target_compile_definitions(par_test_racing_loader PRIVATE _GNU_SOURCE)
-set_target_properties(par_test_racing_loader PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(par_test_racing_loader PROPERTIES ENABLE_EXPORTS ON LINKER_LANGUAGE CXX)
+# AddressSanitizer cannot pass on an exception unless the C++ runtime is there from the start.
+target_link_options(par_test_racing_loader PRIVATE LINKER:--no-as-needed)
 
 add_library(par_test_calls_on_load MODULE programs/calls_on_load.c)
 par_configure_target(par_test_calls_on_load)
@@ -212,6 +214,9 @@ if(PAR_BUILD_PARCTL)
 endif()
 
 add_subdirectory(gpu)
+
+# The longest start first, so that no core idles at the end.
+set_tests_properties(conformance PROPERTIES COST 500)
 
 # It checks four billion elements, which needs the vectoriser.
 set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -8,6 +8,7 @@
 #include "conformance/patterns.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/sanitizer.h"
 
 using tests::view;
 
@@ -147,6 +148,7 @@ TEST_CASE("scratch stays near its peak use while sizes grow") {
 }
 
 TEST_CASE("resident memory stays flat over 1,000 sorts") {
+    if (tests::kHasAddressSanitizer) SKIP_TEST("AddressSanitizer holds on to freed memory");
     const tests::TestContext context = tests::contexts_with(2).back();
     const std::vector<uint32_t> input = random_keys(kMiB);
     std::vector<uint32_t> keys;

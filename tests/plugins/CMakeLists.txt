@@ -26,7 +26,7 @@ par_test_plugin(devices testdev device.cpp)
 par_test_plugin(devices baredev device.cpp BARE)
 par_test_plugin(devices threaddev device.cpp BARE THREADS)
 
-set(kernel_flags "-std=c99 -pedantic -Werror -O0 -ffp-contract=off -fno-builtin -shared -fPIC")
+set(kernel_flags "-std=c99 -pedantic -Werror -Wno-tautological-compare -O0 -ffp-contract=off -fno-builtin -shared -fPIC")
 set(kernel_traps "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error")
 par_test_plugin(good compiler compiler.cpp
     "PAR_COMPILE_KERNEL=\"${CMAKE_C_COMPILER} ${kernel_flags} ${kernel_traps} -I'${PROJECT_SOURCE_DIR}/include'\"")
