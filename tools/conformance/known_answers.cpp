@@ -96,6 +96,10 @@ void add_folds(KnownAnswers& known) {
                    Column::of<float>({-0.0F, 0.0F, -0.0F}), Column::of<float>({0.0F}));
     known.add_fold(FoldCall::kReduce, builtin_combine(PAR_OP_MIN, PAR_F32), Column::of<float>({1, kNan, 5}),
                    Column::of<float>({kNan}));
+    known.add_fold(FoldCall::kReduce, builtin_combine(PAR_OP_MIN, PAR_F32), Column::of<float>({kInf, kInf}),
+                   Column::of<float>({kInf}));
+    known.add_fold(FoldCall::kReduce, builtin_combine(PAR_OP_MAX, PAR_F32), Column::of<float>({-kInf, -kInf}),
+                   Column::of<float>({-kInf}));
 }
 
 void add_lone_nans(std::vector<Check>& checks) {

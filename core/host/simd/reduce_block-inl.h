@@ -73,7 +73,9 @@ HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
         sums = hn::Add(sums, sum);
     }
     if (!hn::AllTrue(d, hn::Eq(sums, sums))) return 0;
-    return hn::GetLane(kOp == Op::kMin ? hn::MinOfLanes(d, extremes) : hn::MaxOfLanes(d, extremes));
+    const T found = hn::GetLane(kOp == Op::kMin ? hn::MinOfLanes(d, extremes) : hn::MaxOfLanes(d, extremes));
+    // Highway's emulated vectors start from the last finite value, and so never give the infinity beyond it.
+    return found == (kOp == Op::kMin ? hwy::HighestValue<T>() : hwy::LowestValue<T>()) ? 0 : found;
 }
 
 template <Op kOp, class In, class T = ElementOf<In>>
