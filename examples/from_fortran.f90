@@ -60,11 +60,6 @@ program from_fortran
 
 contains
 
-    subroutine check(status)
-        integer(c_int32_t), intent(in) :: status
-        if (status /= 0) error stop text(par_last_error())
-    end subroutine
-
     function text(pointer)
         type(c_ptr), intent(in) :: pointer
         character(:), allocatable :: text
@@ -72,5 +67,10 @@ contains
         call c_f_pointer(pointer, chars, [strlen(pointer)])
         text = transfer(chars, repeat(' ', size(chars)))
     end function
+
+    subroutine check(status)
+        integer(c_int32_t), intent(in) :: status
+        if (status /= 0) error stop text(par_last_error())
+    end subroutine
 
 end program
