@@ -1,5 +1,6 @@
 // That the benchmark runs and reports what it measured. No figure is judged here.
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "support/catch.h"
 #include "support/process.h"
@@ -68,6 +69,25 @@ TEST_CASE("first calls are timed in new processes, and a chart is drawn") {
     CHECK(rate_of(figures.at("results").at(0), "libpar cpp") > 0);
     for (const char* label : {"sort u32, 1e4", "libpar cpp", "vqsort"})
         CHECK_CONTAINS(tests::read_file(chart), label);
+}
+
+TEST_CASE("each of the docs' commands runs, at a small size", "[.][commands]") {
+    const tests::TemporaryFolder folder;
+    std::istringstream lines(tests::read_file(PAR_SOURCE "/docs/performance.md"));
+    size_t commands = 0;
+    for (std::string line; std::getline(lines, line);) {
+        if (!line.starts_with("build/release/bin/par-bench ")) continue;
+        line.replace(0, line.find("/par-bench"), PAR_BIN);
+        const std::string_view large = " --size 1e7";
+        if (const size_t start = line.find(large); start != std::string::npos)
+            line.erase(start, large.size());
+        const tests::Finished finished = tests::run({"sh", "-c", line + " --size 1e3"}, {}, folder.path());
+        CAPTURE(line, finished.err);
+        CHECK(finished.status == 0);
+        CHECK_CONTAINS(finished.out, "libpar omp");
+        ++commands;
+    }
+    CHECK(commands > 0);
 }
 
 TEST_CASE("the benchmark names what is wrong with its arguments") {
