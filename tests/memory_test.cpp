@@ -149,15 +149,17 @@ TEST_CASE("scratch stays near its peak use while sizes grow") {
 
 TEST_CASE("resident memory stays flat over 1,000 sorts") {
     if (tests::kHasAddressSanitizer) SKIP_TEST("AddressSanitizer holds on to freed memory");
-    const tests::TestContext context = tests::contexts_with(2).back();
     const std::vector<uint32_t> input = random_keys(kMiB);
-    std::vector<uint32_t> keys;
-    size_t warm = 0;
-    for (int round = 0; round < 1000; ++round) {
-        keys = input;
-        if (par_sort(context.get(), view(keys), PAR_ASCENDING) != PAR_OK) FAIL(par_last_error());
-        if (round == 20) warm = resident_bytes();
+    for (const tests::TestContext& context : tests::contexts_with(2)) {
+        CAPTURE(context.description);
+        std::vector<uint32_t> keys;
+        size_t warm = 0;
+        for (int round = 0; round < 1000; ++round) {
+            keys = input;
+            if (par_sort(context.get(), view(keys), PAR_ASCENDING) != PAR_OK) FAIL(par_last_error());
+            if (round == 20) warm = resident_bytes();
+        }
+        CHECK(std::ranges::is_sorted(keys));
+        CHECK(resident_bytes() < warm + kMiB);
     }
-    CHECK(std::ranges::is_sorted(keys));
-    CHECK(resident_bytes() < warm + kMiB);
 }

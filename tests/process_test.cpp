@@ -1,5 +1,7 @@
 // libpar leaves the process that it is in as it was.
+#include <dlfcn.h>
 #include <sched.h>
+#include <sys/auxv.h>
 
 #include <thread>
 
@@ -40,7 +42,8 @@ TEST_CASE("threads keep within a cgroup's quota") {
             {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=" + backend, "PAR_STRICT=1"});
     };
     mock.write("proc/self/cgroup", "");
-    if (under_quota("wide").status != 0) SKIP_TEST("this user cannot make a mount namespace");
+    if (run({"unshare", "--map-root-user", "--mount", "mount", "--bind", mock.path(), "/proc"}).status != 0)
+        SKIP_TEST("this user cannot make a mount namespace");
     CHECK_CONTAINS(under_quota("wide").out, "threads=64 ");
 
     const bool is_v2 = GENERATE(false, true);
@@ -122,6 +125,18 @@ TEST_CASE("children forked while other threads make their first calls, and later
     }
 }
 
+TEST_CASE("a fork does not wait for a log sink that is waiting for it, and its child can call") {
+    for (const std::string& backend : built_backends()) {
+        // The bad value is warned of while a context is being made, and the plugin while it is being started.
+        const Finished finished =
+            run({PAR_BIN "/par_test_forks_under_sink"},
+                {"PAR_BACKEND=" + backend, "PAR_LOG=debug", "PAR_DETERMINISTIC=perhaps"});
+        CAPTURE(backend, finished.out, finished.err);
+        REQUIRE(finished.status == 0);
+        CHECK(std::stoi(finished.out) >= 4);
+    }
+}
+
 TEST_CASE("a program with its own spdlog and Highway calls before main, after it, and as a thread ends") {
     const auto log_of = [](const std::string& backend) {
         return "own log: constructor on " + backend + "\nown log: main on " + backend +
@@ -180,14 +195,22 @@ TEST_CASE("a library's constructor makes the first call, during dlopen") {
 }
 
 TEST_CASE("a library's constructor does not wait for a plugin that needs the linker in order to start") {
-    const auto race = [](const std::string& strict) {
-        return run({PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD},
-                   {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=loading", strict});
+    std::vector<std::string> command{PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD};
+    const bool is_linkers_argument = GENERATE(false, true);
+    if (is_linkers_argument && std::string_view(PAR_EMULATOR).empty()) {
+        Dl_info linker{};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
+        REQUIRE(dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &linker) != 0);
+        command.insert(command.begin(), linker.dli_fname);
+    }
+    const auto race = [&](const std::string& strict) {
+        return run(command, {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=loading", strict});
     };
     const Finished lenient = race("PAR_STRICT=0");
     CHECK(lenient.out == "constructor on builtin\nthread on loading, later on loading\n");
     CHECK_CONTAINS(lenient.err, "cannot wait for the backend that another thread is starting");
-    CHECK(race("PAR_STRICT=1").out == "constructor on failed\nthread on loading, later on loading\n");
+    CHECK(race("PAR_STRICT=1").out ==
+          "no array\nconstructor on failed\nthread on loading, later on loading\n");
 }
 
 TEST_CASE("a library's constructor may call at any moment of another thread's first call") {
@@ -227,6 +250,16 @@ TEST_CASE("a late child knows its parent's OpenMP runtime under another file nam
     CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY},
               {"PAR_BACKEND=omp,cpp", "PAR_NUM_THREADS=2", "LD_PRELOAD=" + renamed})
               .out == "cpp\n");
+}
+
+TEST_CASE("a call from the program's own region does not end a process that can start no more threads") {
+    if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs unlimited address space");
+    // Stacks this large are not kept for the next thread.
+    const Finished finished = run({PAR_BIN "/par_test_openmp_client", "callback", "limit-memory", "region"},
+                                  {"PAR_BACKEND=omp", "PAR_NUM_THREADS=2", "OMP_STACKSIZE=64M"});
+    CAPTURE(finished.err);
+    CHECK(finished.status == 0);
+    CHECK(finished.out == "callback: right on omp\ncallback: right on omp\n");
 }
 
 TEST_CASE("a stack size that OpenMP cannot get does not end the process") {

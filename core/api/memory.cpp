@@ -4,6 +4,7 @@
 #include "devices/allocations.h"
 #include "host/allocations.h"
 #include "loader/registry.h"
+#include "loader/start_lock.h"
 #include "routing/context.h"
 #include "routing/fallback.h"
 #include "routing/submit.h"
@@ -13,9 +14,19 @@ using namespace libpar;
 
 namespace {
 
+Device* started_device(par_context& context) {
+    try {
+        return context.route().device();
+    } catch (const StartIsBlocked& blocked) {
+        report_fallback(context.settings(), "par_alloc", {&Registry::instance().builtin(), nullptr, blocked},
+                        "it gives host memory");
+        return nullptr;
+    }
+}
+
 // Nothing if the context has no device, or has lost it.
 std::optional<par_array> allocate_on_device(par_context& context, size_t size, par_type type) {
-    Device* device = context.route().device();
+    Device* device = started_device(context);
     if (device == nullptr || device->backend.has_shut_down()) return std::nullopt;
     try {
         context.note_use(*device);

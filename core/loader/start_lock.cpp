@@ -4,22 +4,28 @@
 #include <sys/auxv.h>
 #include <unwind.h>
 
-#include <chrono>
+#include <atomic>
 #include <span>
-#include <thread>
 
 #include "support/fork.h"
 
 namespace libpar {
 namespace {
 
-// Longer than a host backend takes to start when nothing is in its way.
-constexpr int kPatienceInMilliseconds = 200;
+constinit std::atomic<bool> holder_is_slow = false;
+
+uintptr_t linkers_base() {
+#if defined(__GLIBC__)
+    return _r_debug.r_ldbase;  // AT_BASE is 0 if the program was started as the linker's argument
+#else
+    return getauxval(AT_BASE);
+#endif
+}
 
 // dladdr would wait for the linker's lock.
 bool is_linkers_code(uintptr_t address) {
     const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* wanted) {
-        if (object->dlpi_addr == 0 || object->dlpi_addr != getauxval(AT_BASE)) return 0;
+        if (object->dlpi_addr == 0 || object->dlpi_addr != linkers_base()) return 0;
         const uintptr_t offset = *static_cast<uintptr_t*>(wanted) - object->dlpi_addr;
         for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
             if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) return 1;
@@ -43,12 +49,16 @@ bool is_called_by_linker() {
 }  // namespace
 
 std::unique_lock<std::mutex> hold_start_lock() {
-    for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
-        if (auto lock = try_to_hold(Lock::kPlugins)) return lock;
-        if (waited == 0 && !is_called_by_linker()) return hold(Lock::kPlugins);
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    throw StartIsBlocked();
+    if (forked_while_starting()) throw StartIsBlocked("this process was forked while a backend was starting");
+    auto lock = try_to_hold(Lock::kPlugins);
+    // A constructor holds the linker's lock, which the plugin that is starting may be waiting for.
+    if (!lock && !is_called_by_linker()) lock = hold(Lock::kPlugins);
+    if (!lock && !holder_is_slow) lock = wait_briefly_for(Lock::kPlugins);
+    holder_is_slow = !lock;
+    if (!lock)
+        throw StartIsBlocked(
+            "a library's constructor cannot wait for the backend that another thread is starting");
+    return lock;
 }
 
 }  // namespace libpar

@@ -6,13 +6,10 @@
 
 namespace libpar {
 
-// A library's constructor holds the dynamic linker's lock, which a plugin that another thread is starting
-// may be waiting for.
+// No plugin can be started just now, so the call does without them.
 class StartIsBlocked : public Error {
 public:
-    StartIsBlocked()
-        : Error(PAR_ERROR_UNAVAILABLE,
-                "a library's constructor cannot wait for the backend that another thread is starting") {}
+    explicit StartIsBlocked(const char* why) : Error(PAR_ERROR_UNAVAILABLE, why) {}
 };
 
 // Takes Lock::kPlugins, or throws StartIsBlocked.

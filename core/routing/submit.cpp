@@ -241,7 +241,7 @@ void run_without_plugins(par_context& context, const Request& request, const Err
     const Backend& builtin = Registry::instance().builtin();
     report_fallback(settings, request.call, {&builtin, nullptr, why}, "builtin runs it");
     host::run({nullptr, 1, settings.instruction_set, context.scratch(), settings.deterministic}, request);
-    last_backend_name = builtin.name().c_str();
+    if (request.algorithm != Algorithm::kCopy) last_backend_name = builtin.name().c_str();
 }
 
 }  // namespace

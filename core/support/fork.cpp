@@ -7,8 +7,11 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <memory>
+#include <thread>
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -24,6 +27,10 @@ constinit bool inherited_threads = false;
 constinit bool forked_before_load = false;
 constinit std::atomic<uint32_t> loads_in_progress = 0;
 constinit bool inherited_half_a_load = false;
+constinit bool held_plugins_at_fork = false;
+constinit bool inherited_half_a_start = false;
+
+std::mutex& mutex_of(Lock lock) { return locks[static_cast<size_t>(lock)]; }
 
 bool ever_had_threads() {
 #if __has_include(<sys/single_threaded.h>)
@@ -43,12 +50,16 @@ bool is_linker_mapping() {
 }
 
 void before_fork() {
-    for (std::mutex& lock : locks) lock.lock();
+    auto plugins = inherited_half_a_start ? std::unique_lock<std::mutex>() : wait_briefly_for(Lock::kPlugins);
+    mutex_of(Lock::kMemory).lock();
+    held_plugins_at_fork = plugins.owns_lock();
+    plugins.release();
     had_threads_at_fork = ever_had_threads();
 }
 
 void after_fork() {
-    for (std::mutex& lock : locks) lock.unlock();
+    if (held_plugins_at_fork) mutex_of(Lock::kPlugins).unlock();
+    mutex_of(Lock::kMemory).unlock();
 }
 
 void after_fork_in_child() {
@@ -57,6 +68,9 @@ void after_fork_in_child() {
     inherited_half_a_load =
         inherited_half_a_load || loads_in_progress != 0 || (had_threads_at_fork && is_linker_mapping());
     after_fork();
+    inherited_half_a_start = !try_to_hold(Lock::kPlugins);
+    inherited_half_a_load = inherited_half_a_load || inherited_half_a_start;
+    std::construct_at(&mutex_of(Lock::kSink));
 }
 
 // The kernel's flags are the seventh field after the command's name, which is in brackets.
@@ -80,10 +94,17 @@ bool is_forked_without_exec() {
 
 }  // namespace
 
-std::unique_lock<std::mutex> hold(Lock lock) { return std::unique_lock(locks[static_cast<size_t>(lock)]); }
+std::unique_lock<std::mutex> hold(Lock lock) { return std::unique_lock(mutex_of(lock)); }
 
-std::unique_lock<std::mutex> try_to_hold(Lock lock) {
-    return {locks[static_cast<size_t>(lock)], std::try_to_lock};
+std::unique_lock<std::mutex> try_to_hold(Lock lock) { return {mutex_of(lock), std::try_to_lock}; }
+
+std::unique_lock<std::mutex> wait_briefly_for(Lock lock) {
+    constexpr int kPatienceInMilliseconds = 200;
+    for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
+        if (auto held = try_to_hold(lock)) return held;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return {};
 }
 
 uint32_t fork_generation() { return generation; }
@@ -93,6 +114,8 @@ bool forked_from_threads() { return inherited_threads; }
 bool loaded_after_fork() { return forked_before_load; }
 
 bool forked_while_loading() { return inherited_half_a_load; }
+
+bool forked_while_starting() { return inherited_half_a_start; }
 
 Loading::Loading() { ++loads_in_progress; }
 

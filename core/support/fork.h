@@ -5,13 +5,21 @@
 
 namespace libpar {
 
-// The core's locks, in the order in which they may be nested. They are held across fork, so a child never
-// inherits one that is taken, or the data behind it half changed. A device's queues have mutexes of their
-// own, since a child cannot use the device.
-enum class Lock : uint8_t { kPlugins, kLog, kMemory, kCount };
+// The core's locks, in the order in which they may be nested. The first two are held around code that is not
+// libpar's, and may be waiting for the thread that forks. A device's queues have mutexes of their own, since
+// a child cannot use the device.
+enum class Lock : uint8_t {
+    kPlugins,  // a fork waits for it briefly: see forked_while_starting()
+    kSink,     // it guards no data, so a child just gets a new one
+    kMemory,   // held across fork, so a child never inherits the data behind it half changed
+    kCount
+};
 
 [[nodiscard]] std::unique_lock<std::mutex> hold(Lock lock);
 [[nodiscard]] std::unique_lock<std::mutex> try_to_hold(Lock lock);
+
+// Gives up after longer than a host backend takes to start when nothing is in its way.
+[[nodiscard]] std::unique_lock<std::mutex> wait_briefly_for(Lock lock);
 
 // 0 in the process that loaded libpar, and one more in each child.
 uint32_t fork_generation();
@@ -24,6 +32,9 @@ bool loaded_after_fork();
 
 // Whether a library was half loaded when this process was forked. Loading one here could then crash.
 bool forked_while_loading();
+
+// Whether a plugin was half started when this process was forked. Lock::kPlugins is then never free.
+bool forked_while_starting();
 
 // Lives around a dlopen. That cannot be done under a lock, so a fork may come in the middle of it.
 class Loading {

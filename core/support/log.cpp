@@ -34,7 +34,7 @@ constexpr size_t kMostRememberedWarnings = 1024;
 
 constinit std::atomic<par_log_level> threshold = kUnread;
 
-// Guarded by Lock::kLog, as is the logger.
+// Read under Lock::kSink, and written under that and Lock::kMemory.
 constinit par_log_fn program_sink = nullptr;
 constinit void* program_sink_user = nullptr;
 
@@ -62,6 +62,14 @@ struct Logger {
         logger.set_error_handler([](const std::string& /*dropped*/) {});
     }
 
+    bool is_news(std::string_view topic) {
+        const auto lock = hold(Lock::kMemory);
+        if (warnings.contains(topic)) return false;
+        if (warnings.size() == kMostRememberedWarnings) warnings.clear();
+        warnings.emplace(topic);
+        return true;
+    }
+
     spdlog::logger logger{"libpar", std::make_shared<Sink>()};
     std::set<std::string, std::less<>> warnings;
 };
@@ -71,13 +79,9 @@ void write(par_log_level level, std::string_view message, std::string_view topic
     static constinit std::atomic<Logger*> slot;
     if (!logs(level)) return;
     try {
-        const auto lock = hold(Lock::kLog);
         Logger& state = once(slot, [] { return std::make_unique<Logger>(); });
-        if (!topic.empty()) {
-            if (state.warnings.contains(topic)) return;
-            if (state.warnings.size() == kMostRememberedWarnings) state.warnings.clear();
-            state.warnings.emplace(topic);
-        }
+        if (!topic.empty() && !state.is_news(topic)) return;
+        const auto lock = hold(Lock::kSink);
         // This overload takes the text as it is, not as a format.
         state.logger.log(kLevels[level].in_spdlog, spdlog::string_view_t(message.data(), message.size()));
     } catch (...) {
@@ -116,7 +120,8 @@ bool logs(par_log_level level) noexcept {
 void set_log_level(par_log_level level) { threshold.store(level); }
 
 void set_log_sink(par_log_fn sink, void* user) {
-    const auto lock = hold(Lock::kLog);
+    const auto between_lines = hold(Lock::kSink);
+    const auto between_forks = hold(Lock::kMemory);
     program_sink = sink;
     program_sink_user = user;
 }

@@ -33,6 +33,8 @@ size_t stack_bytes() {
 
 // It shrinks only to the runtime's default: libgomp would end the spare threads, and start them again.
 uint32_t team_size(uint32_t wanted) {
+    // Within any region, even one of one thread, libgomp starts new threads each time.
+    if (omp_get_level() > 0) return 1 + plugins::startable_threads(wanted - 1, stack_bytes());
     thread_local uint32_t team = 1;
     if (wanted > team) team += plugins::startable_threads(wanted - team, stack_bytes());
     // Asking for the default takes a system call.

@@ -50,6 +50,13 @@ static int32_t do_nothing(void* user, size_t first, size_t count) {
 
 static void call_back(void) { report("callback", par_parallel_for(context, 100, 1, do_nothing, NULL), 1); }
 
+static void call_back_in_region(void) {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(1) default(none)
+#endif
+    call_back();
+}
+
 static void describe(void) {
     par_context_info info = {sizeof info};
     const par_status status = par_context_describe(context, &info);
@@ -132,11 +139,11 @@ int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*take)(void);
-    } steps[] = {{"sort", sort_large},        {"small", sort_small},     {"callback", call_back},
-                 {"describe", describe},      {"options", use_options},  {"list", list_backends},
-                 {"process", show_process},   {"one-cpu", use_one_cpu},  {"limit-memory", limit_memory},
-                 {"fork", fork_child},        {"at-exit", sort_at_exit}, {"pairs", sort_pairs},
-                 {"limit-files", limit_files}};
+    } steps[] = {{"sort", sort_large},         {"small", sort_small},          {"callback", call_back},
+                 {"describe", describe},       {"options", use_options},       {"list", list_backends},
+                 {"process", show_process},    {"one-cpu", use_one_cpu},       {"limit-memory", limit_memory},
+                 {"fork", fork_child},         {"at-exit", sort_at_exit},      {"pairs", sort_pairs},
+                 {"limit-files", limit_files}, {"region", call_back_in_region}};
     alarm(SECONDS_BEFORE_A_HANG);
     for (int argument = 1; argument < argc; ++argument) {
         size_t step = 0;

@@ -1,6 +1,7 @@
 // Contexts, and the policies that say which one a call uses.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,15 +45,26 @@ inline par_context* new_context(const options& settings) {
     return made;
 }
 
-// These two are never destroyed, so that they serve static destructors too.
+// It is never destroyed, so that it serves static destructors too. A function's static variable would hang a
+// child that was forked while another thread was making it.
+inline par_context* shared_context(std::atomic<par_context*>& slot, const char* backend,
+                                   const char* host_backend) {
+    par_context* known = slot.load(std::memory_order_acquire);
+    if (known != nullptr) return known;
+    par_context* made = new_context({backend, host_backend});
+    if (slot.compare_exchange_strong(known, made)) return made;
+    par_context_destroy(made);
+    return known;
+}
+
 inline par_context* host_context() {
-    static par_context* const shared = new_context({"host"});
-    return shared;
+    static std::atomic<par_context*> slot{nullptr};
+    return shared_context(slot, "host", "");
 }
 
 inline par_context* serial_context() {
-    static par_context* const shared = new_context({"builtin", "builtin"});
-    return shared;
+    static std::atomic<par_context*> slot{nullptr};
+    return shared_context(slot, "builtin", "builtin");
 }
 
 }  // namespace detail

@@ -8,8 +8,9 @@
  *  - Threads. Any function may be called from any thread, by several at once.
  *  - Failure. A function lets no exception out. To fail, it returns what the core's `fail` returns.
  *  - Versions. A struct that starts with its size grows only at the end. The core reads what a plugin's
- *    table lacks as zero, and sends it no algorithm, type or flag that is newer than its tables. A plugin
- *    asks PAR_HAS before it reads a field that an older core may lack. */
+ *    table lacks as zero. It sends a type, operation or flag of a later release only to a plugin that asks
+ *    for it in its tables' flags, so rebuilding a plugin changes nothing. A plugin asks PAR_HAS before it
+ *    reads a field that an older core may lack. */
 #ifndef PAR_PLUGIN_H
 #define PAR_PLUGIN_H
 
