@@ -125,13 +125,15 @@ TEST_CASE("children forked while other threads make their first calls, and later
     }
 }
 
-TEST_CASE("a fork does not wait for a log sink that is waiting for it, and its child can call") {
+TEST_CASE(
+    "a child keeps a log sink that its fork could wait for, and does without one that waits for the fork") {
+    const std::string sink = GENERATE("sleeps", "waits");
     for (const std::string& backend : built_backends()) {
         // The bad value is warned of while a context is being made, and the plugin while it is being started.
         const Finished finished =
-            run({PAR_BIN "/par_test_forks_under_sink"},
+            run({PAR_BIN "/par_test_forks_under_sink", sink},
                 {"PAR_BACKEND=" + backend, "PAR_LOG=debug", "PAR_DETERMINISTIC=perhaps"});
-        CAPTURE(backend, finished.out, finished.err);
+        CAPTURE(sink, backend, finished.out, finished.err);
         REQUIRE(finished.status == 0);
         CHECK(std::stoi(finished.out) >= 4);
     }

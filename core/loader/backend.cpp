@@ -54,6 +54,7 @@ bool Backend::is_for_devices() {
 bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr && plugin_.executor); }
 
 const Problem* Backend::problem() {
+    if (forked_while_starting() && !was_probed()) return &half_start_problem_;
     open();
     if (plugin_.problem) return &*plugin_.problem;
     if (is_unsafe_after_fork()) return &fork_problem_;
@@ -75,7 +76,7 @@ uint32_t Backend::threads(uint32_t requested) const {
 }
 
 void Backend::open() {
-    if (stage_.load(std::memory_order_acquire) != Stage::kFound) return;
+    if (stage_.load(std::memory_order_acquire) != Stage::kFound || forked_while_starting()) return;
     // Outside the lock: a thread that holds the dynamic linker's may be calling libpar from a constructor.
     auto loaded = load_shared_object(path_);
     const auto lock = hold_start_lock();

@@ -84,6 +84,8 @@ private:
     Problem fork_problem_{
         "this process was forked after threads or a device had started, which its runtime may not survive",
         "fork before the first call and any thread, call exec, or use the cpp backend"};
+    Problem half_start_problem_{"this process was forked while a backend was starting",
+                                "fork before the first call or after it, or call exec"};
 };
 
 }  // namespace libpar

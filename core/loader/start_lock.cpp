@@ -36,6 +36,7 @@ bool is_linkers_code(uintptr_t address) {
 }
 
 bool is_called_by_linker() {
+    const Loading loading;  // a child would inherit the lock that dl_iterate_phdr takes
     bool found = false;
     const auto visit = [](_Unwind_Context* frame, void* result) {
         if (!is_linkers_code(_Unwind_GetIP(frame))) return _URC_NO_REASON;
@@ -49,15 +50,12 @@ bool is_called_by_linker() {
 }  // namespace
 
 std::unique_lock<std::mutex> hold_start_lock() {
-    if (forked_while_starting()) throw StartIsBlocked("this process was forked while a backend was starting");
     auto lock = try_to_hold(Lock::kPlugins);
     // A constructor holds the linker's lock, which the plugin that is starting may be waiting for.
     if (!lock && !is_called_by_linker()) lock = hold(Lock::kPlugins);
     if (!lock && !holder_is_slow) lock = wait_briefly_for(Lock::kPlugins);
     holder_is_slow = !lock;
-    if (!lock)
-        throw StartIsBlocked(
-            "a library's constructor cannot wait for the backend that another thread is starting");
+    if (!lock) throw StartIsBlocked();
     return lock;
 }
 

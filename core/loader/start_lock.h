@@ -9,7 +9,9 @@ namespace libpar {
 // No plugin can be started just now, so the call does without them.
 class StartIsBlocked : public Error {
 public:
-    explicit StartIsBlocked(const char* why) : Error(PAR_ERROR_UNAVAILABLE, why) {}
+    StartIsBlocked()
+        : Error(PAR_ERROR_UNAVAILABLE,
+                "a library's constructor cannot wait for the backend that another thread is starting") {}
 };
 
 // Takes Lock::kPlugins, or throws StartIsBlocked.

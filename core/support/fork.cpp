@@ -29,6 +29,8 @@ constinit std::atomic<uint32_t> loads_in_progress = 0;
 constinit bool inherited_half_a_load = false;
 constinit bool held_plugins_at_fork = false;
 constinit bool inherited_half_a_start = false;
+constinit bool held_sink_at_fork = false;
+constinit uint32_t interrupted_lines = 0;
 
 std::mutex& mutex_of(Lock lock) { return locks[static_cast<size_t>(lock)]; }
 
@@ -51,14 +53,18 @@ bool is_linker_mapping() {
 
 void before_fork() {
     auto plugins = inherited_half_a_start ? std::unique_lock<std::mutex>() : wait_briefly_for(Lock::kPlugins);
+    auto sink = wait_briefly_for(Lock::kSink);
     mutex_of(Lock::kMemory).lock();
     held_plugins_at_fork = plugins.owns_lock();
+    held_sink_at_fork = sink.owns_lock();
     plugins.release();
+    sink.release();
     had_threads_at_fork = ever_had_threads();
 }
 
 void after_fork() {
     if (held_plugins_at_fork) mutex_of(Lock::kPlugins).unlock();
+    if (held_sink_at_fork) mutex_of(Lock::kSink).unlock();
     mutex_of(Lock::kMemory).unlock();
 }
 
@@ -70,6 +76,8 @@ void after_fork_in_child() {
     after_fork();
     inherited_half_a_start = !try_to_hold(Lock::kPlugins);
     inherited_half_a_load = inherited_half_a_load || inherited_half_a_start;
+    if (try_to_hold(Lock::kSink)) return;
+    ++interrupted_lines;
     std::construct_at(&mutex_of(Lock::kSink));
 }
 
@@ -116,6 +124,8 @@ bool loaded_after_fork() { return forked_before_load; }
 bool forked_while_loading() { return inherited_half_a_load; }
 
 bool forked_while_starting() { return inherited_half_a_start; }
+
+uint32_t forks_inside_sink() { return interrupted_lines; }
 
 Loading::Loading() { ++loads_in_progress; }
 

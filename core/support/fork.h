@@ -10,7 +10,7 @@ namespace libpar {
 // a child cannot use the device.
 enum class Lock : uint8_t {
     kPlugins,  // a fork waits for it briefly: see forked_while_starting()
-    kSink,     // it guards no data, so a child just gets a new one
+    kSink,     // likewise: see forks_inside_sink()
     kMemory,   // held across fork, so a child never inherits the data behind it half changed
     kCount
 };
@@ -36,7 +36,11 @@ bool forked_while_loading();
 // Whether a plugin was half started when this process was forked. Lock::kPlugins is then never free.
 bool forked_while_starting();
 
-// Lives around a dlopen. That cannot be done under a lock, so a fork may come in the middle of it.
+// How many of the forks that led to this process came while the log's sink was running.
+uint32_t forks_inside_sink();
+
+// Lives around a use of the dynamic linker. That cannot be done under a lock, so a fork may come in the
+// middle of it.
 class Loading {
 public:
     Loading();

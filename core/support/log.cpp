@@ -37,12 +37,14 @@ constinit std::atomic<par_log_level> threshold = kUnread;
 // Read under Lock::kSink, and written under that and Lock::kMemory.
 constinit par_log_fn program_sink = nullptr;
 constinit void* program_sink_user = nullptr;
+constinit uint32_t forks_before_program_sink = 0;
 
 class Sink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
     void sink_it_(const spdlog::details::log_msg& message) override {
         const auto* level = std::ranges::find(kLevels, message.level, &Level::in_spdlog);
         const std::string text(message.payload.data(), message.payload.size());
-        if (program_sink == nullptr) {
+        // A sink that a fork has interrupted may hold its own lock for ever.
+        if (program_sink == nullptr || forks_inside_sink() != forks_before_program_sink) {
             std::fputs(concat("libpar ", level->name, ": ", text, '\n').c_str(), stderr);
             return;
         }
@@ -124,6 +126,7 @@ void set_log_sink(par_log_fn sink, void* user) {
     const auto between_forks = hold(Lock::kMemory);
     program_sink = sink;
     program_sink_user = user;
+    forks_before_program_sink = forks_inside_sink();
 }
 
 void log_line(par_log_level level, std::string_view message) noexcept { write(level, message, {}); }
