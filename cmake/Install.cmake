@@ -19,5 +19,21 @@ file(RELATIVE_PATH to_includes "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE
 configure_file(cmake/par.pc.in par.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/par.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
 
-install(FILES README.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/libpar" COMPONENT development)
-install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/libpar" COMPONENT development)
+set(doc_dir "${CMAKE_INSTALL_DATAROOTDIR}/doc/libpar")
+install(FILES README.md CONTRIBUTING.md DESTINATION "${doc_dir}" COMPONENT development)
+install(DIRECTORY docs examples DESTINATION "${doc_dir}" COMPONENT development)
+
+# The terms of the code that is compiled in, where Debian's packages have them.
+function(par_install_notices component)
+    foreach(package IN LISTS ARGN)
+        file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+        install(FILES "${notice}" DESTINATION "${doc_dir}/notices" RENAME ${package} COMPONENT ${component} OPTIONAL)
+    endforeach()
+endfunction()
+par_install_notices(runtime libhwy-dev libspdlog-dev libfmt-dev)
+if(TARGET parctl)
+    par_install_notices(parctl libcli11-dev nlohmann-json3-dev)
+endif()
+if(TARGET par_hip)
+    par_install_notices(hip librocprim-dev)
+endif()

@@ -1,3 +1,11 @@
+# CMake would pass over an option that is spelled like the variable that holds its outcome.
+function(par_refuse_misspelling name)
+    if(DEFINED CACHE{PAR_${name}})
+        unset(PAR_${name} CACHE)
+        message(FATAL_ERROR "There is no option PAR_${name}. It is spelled Par_${name}")
+    endif()
+endfunction()
+
 # par_option(NAME DESCRIPTION [DEFAULT AUTO|ON|OFF] [PACKAGES <find_package's arguments, quoted>... NEEDS <text>])
 #
 # Declares the user's option Par_NAME, and sets PAR_NAME to whether the part is built.
@@ -5,6 +13,7 @@
 # A macro, so that the package's variables reach the caller.
 macro(par_option name description)
     cmake_parse_arguments(par_arg "" "DEFAULT;NEEDS" "PACKAGES" ${ARGN})
+    par_refuse_misspelling(${name})
     if(NOT DEFINED par_arg_DEFAULT)
         set(par_arg_DEFAULT AUTO)
     endif()
@@ -36,14 +45,16 @@ macro(par_option name description)
     par_add_to_summary("Par_${name}" "${description}" "${par_outcome}")
 endmacro()
 
-# par_switch(NAME DESCRIPTION): declares Par_NAME, which is ON or OFF, and OFF by default.
+# par_switch(NAME DESCRIPTION [DEFAULT]) declares Par_NAME, which is ON or OFF.
 function(par_switch name description)
-    option(Par_${name} "${description}" OFF)
+    par_refuse_misspelling(${name})
+    option(Par_${name} "${description}" ${ARGN})
 endfunction()
 
 # par_architectures(VENDOR PATTERN <defaults>) declares Par_VENDOR_ARCHITECTURES, and sets
 # PAR_VENDOR_ARCHITECTURES to it, or to the defaults while it is empty.
 function(par_architectures vendor pattern)
+    par_refuse_misspelling(${vendor}_ARCHITECTURES)
     set(option Par_${vendor}_ARCHITECTURES)
     set(${option} "" CACHE STRING "The GPUs to compile for; empty for those that the toolchain suggests")
     string(REGEX MATCHALL "[^ ,;]+" chosen "${${option}}")

@@ -2,6 +2,7 @@
 
 # Several targets may share the folder.
 file(LOCK "${LOCK}")
+file(READ "${FOLDER_FILE}" folder)
 get_filename_component(source "${LIBRARY}" DIRECTORY)
-file(COPY "${LIBRARY}" "${source}/par" DESTINATION "${FOLDER}")
-file(COPY ${PLUGINS} DESTINATION "${FOLDER}/par")
+file(COPY "${LIBRARY}" "${source}/par" DESTINATION "${folder}")
+file(COPY ${PLUGINS} DESTINATION "${folder}/par")

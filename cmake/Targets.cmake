@@ -3,6 +3,7 @@
 par_switch(WARNINGS_AS_ERRORS "Fail on a compiler warning in libpar's own code")
 par_switch(CHECK_ABI "Keep the types of the exported functions, and test them with abidiff")
 par_switch(FUZZ "Link the fuzzers with libFuzzer")
+par_switch(INSTALL "Let cmake --install install libpar" ${PROJECT_IS_TOP_LEVEL})
 
 set(PAR_LIBRARY_BUILD_DIR "${PROJECT_BINARY_DIR}/lib")
 set(PAR_PLUGIN_BUILD_DIR "${PAR_LIBRARY_BUILD_DIR}/par")
@@ -12,11 +13,18 @@ function(par_configure_target target)
         C_STANDARD 99 C_EXTENSIONS OFF
         CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-        COMPILE_WARNING_AS_ERROR ${Par_WARNINGS_AS_ERRORS}
+        COMPILE_WARNING_AS_ERROR ${Par_WARNINGS_AS_ERRORS} UNITY_BUILD OFF
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-    # The ABI's tables are made to be filled in part. a * b + c is never fused, on any machine.
+    # libpar looks for its plugins by name and beside itself, whatever an including project has set.
+    _par_keep_file_name(${target})
+    foreach(configuration IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+        string(TOUPPER "${configuration}" configuration)
+        set_property(TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY_${configuration})
+    endforeach()
+    # The ABI's tables are made to be filled in part. Floats follow IEEE 754 whatever the builder's flags, and
+    # a * b + c is never fused.
     target_compile_options(${target} PRIVATE
-        -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+        -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-fast-math -ffp-contract=off)
     # A project that includes libpar may have no build type, which would mean no optimisation.
     target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
     target_compile_definitions(${target} PRIVATE LIBPAR_VERSION="${PROJECT_VERSION}")
@@ -43,7 +51,9 @@ endfunction()
 
 # par_ship_plugin(TARGET COMPONENT [SUBFOLDER]) installs it, and lets par_copy_beside know of it.
 function(par_ship_plugin target component)
-    install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par/${ARGN}" COMPONENT ${component})
+    if(Par_INSTALL)
+        install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/par/${ARGN}" COMPONENT ${component})
+    endif()
     set_property(GLOBAL APPEND PROPERTY PAR_SHIPPED_PLUGINS ${target})
 endfunction()
 

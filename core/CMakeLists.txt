@@ -6,6 +6,8 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.h" 
 add_library(par SHARED ${sources})
 add_library(par::par ALIAS par)
 target_sources(par PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${headers})
+# For par.hpp. A project without C++ must not be asked for it.
+target_compile_features(par INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 
 # Plugins get the headers without the library.
 add_library(par_plugin INTERFACE)

@@ -1,5 +1,5 @@
 // libpar's C++17 layer: headers only, over the C API. docs/cpp.md is its manual.
-// Names in par::detail may change from one release to the next.
+// Names in par::detail are not for its users: a later release may drop them.
 #pragma once
 
 #if __cplusplus < 201703L

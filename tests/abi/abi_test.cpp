@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <regex>
+#include <sstream>
 
 #include "support/catch.h"
 #include "support/client.h"
@@ -67,6 +69,27 @@ TEST_CASE("libpar.so.1 exports every declared function, and the first release's 
         CHECK_CONTAINS(exported, " " + name + "@@PAR_");
         const bool is_in_first_node = exported.find(" " + name + "@@PAR_1\n") != std::string::npos;
         CHECK(is_in_first_node == (std::ranges::find(first, name) != first.end()));
+    }
+}
+
+TEST_CASE("libpar.so exports only par_*, versioned, and needs only the C and C++ runtimes") {
+    std::istringstream symbols(
+        output_of({"nm", "-D", "--defined-only", "--format=just-symbols", PAR_LIBRARY}));
+    for (std::string symbol; symbols >> symbol;) {
+        CAPTURE(symbol);
+        CHECK((symbol.starts_with("PAR_") ||
+               (symbol.starts_with("par_") && symbol.find("@@PAR_") != symbol.npos)));
+    }
+    const std::string dynamic = output_of({"readelf", "-d", PAR_LIBRARY});
+    CHECK_CONTAINS(dynamic, "NEEDED");
+    std::istringstream lines(dynamic);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.find("NEEDED") == std::string::npos) continue;
+        const std::array allowed{"[libc.",    "[libm.",  "[libstdc++.",  "[libgcc_s.",
+                                 "[ld-linux", "[libdl.", "[libpthread.", "san.so"};
+        CAPTURE(line);
+        CHECK(std::ranges::any_of(allowed,
+                                  [&](const char* name) { return line.find(name) != std::string::npos; }));
     }
 }
 

@@ -8,6 +8,10 @@ par_configure_target(par_test_lambdas)
 target_link_libraries(par_test_lambdas PRIVATE par::par)
 
 # These run the compilers as a user would.
+if(CMAKE_CROSSCOMPILING)
+    par_skip_test(compilers "it needs a native build")
+    return()
+endif()
 find_program(PAR_GXX g++ DOC "For the tests of par.hpp")
 find_program(PAR_CLANGXX NAMES clang++ DOC "For the tests of par.hpp")
 par_add_test(compilers)

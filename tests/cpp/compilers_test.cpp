@@ -4,6 +4,7 @@
 #include "support/catch.h"
 #include "support/contexts.h"
 #include "support/process.h"
+#include "support/snippets.h"
 
 using namespace tests;
 
@@ -150,7 +151,7 @@ TEST_CASE("one program gives the same results from each compiler on each backend
 
 TEST_CASE("the docs' C++ compiles and runs") {
     std::string main;
-    for (const std::string page : {"README.md", "docs/cpp.md", "docs/porting.md"}) {
+    for (const std::string page : {"docs/cpp.md", "docs/porting.md"}) {
         const std::string snippets = snippets_of(page);
         CHECK_CONTAINS(snippets, "par::");
         main += snippets;
@@ -162,6 +163,8 @@ TEST_CASE("the docs' C++ compiles and runs") {
         const Finished finished = run({build(compiler, source, folder, {"-Wno-unused-parameter"})});
         CAPTURE(compiler, finished.err);
         CHECK(finished.status == 0);
+        const std::string readme = folder.write("readme.cpp", snippet("README.md", "par.hpp"));
+        CHECK(run({build(compiler, readme, folder, {})}).out == "15\n");
     }
 }
 

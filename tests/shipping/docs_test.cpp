@@ -36,8 +36,31 @@ TEST_CASE("the README's transcript is what its example prints", "[docs]") {
     const TemporaryFolder checkout;
     std::filesystem::create_directory(checkout.path() / "build");
     std::filesystem::create_directory_symlink(PAR_BUILD, checkout.path() / "build/release");
-    const std::string transcript = snippet("README.md", "$ build/release/bin/hello");
+    for (const std::string folder : {"include", "examples"})
+        std::filesystem::create_directory_symlink(PAR_SOURCE "/" + folder, checkout.path() / folder);
+    const std::string transcript = snippet("README.md", "./hello");
     CHECK(replay(transcript, checkout.path()) == transcript);
+}
+
+TEST_CASE("the operators' page shows expressions that give what it says", "[docs]") {
+    const std::vector<float> x{3, 0, 5};
+    const std::vector<std::vector<float>> expected{
+        {9, 0, 15}, {3, 0, 5}, {18, 0, 50}, {0, 1, 4}, {-3, 5, -5}};
+    const std::array<size_t, 5> input_counts{2, 2, 1, 0, 1};
+    const std::array inputs{view(x), view(x)};
+    std::istringstream lines(snippet("docs/operators.md", "local names"));
+    size_t row = 0;
+    for (std::string line; std::getline(lines, line); ++row) {
+        CAPTURE(line);
+        const std::string text = line.substr(0, line.find("   "));
+        const conformance::Operator op = row == 0
+                                             ? conformance::parse(text, {conformance::Column::of<float>({2})})
+                                             : conformance::parse(text);
+        const std::vector<float> out(x.size());
+        REQUIRE_OK(par_transform(nullptr, inputs.data(), input_counts.at(row), view(out), op.get()));
+        CHECK(out == expected[row]);
+    }
+    CHECK(row == expected.size());
 }
 
 TEST_CASE("parctl's page shows what it prints for a faulty plugin", "[docs]") {

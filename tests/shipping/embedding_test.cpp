@@ -21,8 +21,8 @@ void copy_source(const fs::path& copy) {
 
 // A configured project without a build type, which takes libpar as the docs' block with `way` in it does.
 struct Embedding {
-    Embedding(const std::string& way, const std::string& more_commands) {
-        write_project(project, snippet("docs/shipping.md", way) + more_commands);
+    Embedding(const std::string& way, const std::string& after, const std::string& before = "") {
+        write_project(project, before + snippet("docs/shipping.md", way) + after);
         const std::string source = project.path() / "libpar";
         copy_source(source);
         if (way == "FetchContent") {
@@ -36,6 +36,14 @@ struct Embedding {
                                        "-DPar_ENABLE_HIP=OFF", "-DPar_ENABLE_CUDA=OFF"});
     }
 
+    std::string command_for(const std::string& object) const {
+        const std::string commands = read_file(build + "/compile_commands.json");
+        const size_t end = commands.find(object);
+        REQUIRE(end != std::string::npos);
+        const size_t start = commands.rfind('\n', end);
+        return commands.substr(start, end - start);
+    }
+
     TemporaryFolder project;
     std::string build;
 };
@@ -47,18 +55,40 @@ TEST_CASE("an embedded libpar is optimised, builds no extras, and leaves its use
     if (!is_installed("git")) SKIP_TEST("it needs git");
     const Embedding embedding(GENERATE("add_subdirectory", "FetchContent"), "");
     const std::string commands = read_file(embedding.build + "/compile_commands.json");
-    const auto command_for = [&](const std::string& object) {
-        const size_t end = commands.find(object);
-        REQUIRE(end != std::string::npos);
-        const size_t start = commands.rfind('\n', end);
-        return commands.substr(start, end - start);
-    };
-    CHECK_CONTAINS(command_for("/sort.cpp.o"), " -O3 ");
+    CHECK_CONTAINS(embedding.command_for("/sort.cpp.o"), " -O3 ");
     for (const char* flag : {" -O", " -W", " -f", " -D", " -std"})
-        CHECK(command_for("/app.c.o").find(flag) == std::string::npos);
+        CHECK(embedding.command_for("/app.c.o").find(flag) == std::string::npos);
     for (const char* extra : {"/tests/", "/bench/", "/examples/", "/tools/"})
         CHECK(commands.find(extra) == std::string::npos);
     CHECK(!fs::exists(embedding.build + "/CPackConfig.cmake"));
+    output_of({PAR_CMAKE, "--install", embedding.build, "--prefix", embedding.project.path() / "installed"});
+    CHECK(!fs::exists(embedding.project.path() / "installed"));
+}
+
+TEST_CASE("the including project's settings change neither libpar's floats nor where its files are",
+          "[embedding]") {
+    const Embedding embedding("add_subdirectory", R"(
+        file(GENERATE OUTPUT files CONTENT "$<TARGET_FILE:par::par> $<TARGET_FILE:par_cpp>"))",
+                              R"(
+        set(CMAKE_BUILD_TYPE Debug)
+        set(CMAKE_DEBUG_POSTFIX d)
+        set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_DEBUG elsewhere)
+        set(CMAKE_UNITY_BUILD ON)
+        add_compile_options(-ffast-math)
+        )");
+    const std::string folder = embedding.build + "/libpar/lib";
+    CHECK(read_file(embedding.build + "/files") == folder + "/libpar.so.1 " + folder + "/par/cpp.so");
+    const std::string command = embedding.command_for("/sort.cpp.o");
+    REQUIRE(command.find(" -ffast-math ") != std::string::npos);
+    CHECK_CONTAINS(command.substr(command.find(" -ffast-math ")), " -fno-fast-math ");
+}
+
+TEST_CASE("an option in capitals is refused, with its right spelling", "[embedding]") {
+    const TemporaryFolder build;
+    const Finished finished =
+        run({PAR_CMAKE, "-S", PAR_SOURCE, "-B", build.path(), "-G", PAR_GENERATOR, "-DPAR_INSTALL=OFF"});
+    CHECK(finished.status != 0);
+    CHECK_CONTAINS(finished.err, "It is spelled Par_INSTALL");
 }
 
 TEST_CASE("add_subdirectory builds the plugins, and the program finds them", "[embedded builds]") {

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <sstream>
 #include <stdexcept>
 
 #include "shipping/main_job.h"
@@ -12,39 +9,6 @@
 using namespace tests;
 namespace fs = std::filesystem;
 
-namespace {
-
-std::vector<std::string> lines_with(const std::string& text, const std::string& part) {
-    std::istringstream stream(text);
-    std::vector<std::string> lines;
-    for (std::string line; std::getline(stream, line);) {
-        if (line.find(part) != std::string::npos) lines.push_back(line);
-    }
-    return lines;
-}
-
-}  // namespace
-
-TEST_CASE("libpar.so exports only par_*, versioned, and needs only the C and C++ runtimes", "[install]") {
-    const std::vector<std::string> symbols =
-        lines_with(output_of({"nm", "-D", "--defined-only", "--format=just-symbols", PAR_LIBRARY}), "");
-    CHECK(symbols.size() > 30);
-    for (const std::string& symbol : symbols) {
-        CAPTURE(symbol);
-        CHECK((symbol.starts_with("PAR_") ||
-               (symbol.starts_with("par_") && symbol.find("@@PAR_") != symbol.npos)));
-    }
-    const std::vector<std::string> needed = lines_with(output_of({"readelf", "-d", PAR_LIBRARY}), "NEEDED");
-    CHECK(!needed.empty());
-    for (const std::string& line : needed) {
-        const std::array allowed{"[libc.",    "[libm.",  "[libstdc++.",  "[libgcc_s.",
-                                 "[ld-linux", "[libdl.", "[libpthread.", "san.so"};
-        CAPTURE(line);
-        CHECK(std::ranges::any_of(allowed,
-                                  [&](const char* name) { return line.find(name) != std::string::npos; }));
-    }
-}
-
 TEST_CASE("find_package finds a tree that has been moved", "[install]") {
     const Installation installation;
     const TemporaryFolder project;
@@ -52,14 +16,14 @@ TEST_CASE("find_package finds a tree that has been moved", "[install]") {
     check_main_job({installation.build(project.path()) + "/app"}, kBest, installation.libraries() + "/par");
 }
 
-TEST_CASE("par::par gives a C++ project par.hpp", "[install]") {
+TEST_CASE("par::par gives a C++ project par.hpp, and the standard that it needs", "[install]") {
     const Installation installation;
     const TemporaryFolder project;
     project.write("app.cpp",
                   "#include <par/par.hpp>\nint main() { return par::reduce(std::vector{3, 4}, 0); }\n");
     project.write(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.19)\nproject(User CXX)\nset(CMAKE_CXX_STANDARD 17)\n"
+        "cmake_minimum_required(VERSION 3.19)\nproject(User CXX)\nset(CMAKE_CXX_STANDARD 11)\n"
         "find_package(Par REQUIRED)\nadd_executable(app app.cpp)\ntarget_link_libraries(app par::par)\n");
     CHECK(run({installation.build(project.path()) + "/app"}).status == 7);
 }
@@ -82,7 +46,8 @@ TEST_CASE("an application's folder has libpar and every plugin, and can be moved
     const std::string build = installation.build(project.path());
     check_main_job({build + "/app"}, "mine", build + "/par");
 
-    output_of({PAR_CMAKE, "--install", build, "--prefix", project.path() / "installed"});
+    output_of(
+        {PAR_CMAKE, "--install", build, "--prefix", project.path() / "installed", "--component", "app"});
     const std::string moved = project.path() / "moved";
     fs::rename(project.path() / "installed/bin", moved);
     for (const std::string& copy : {build, moved}) {

@@ -8,7 +8,7 @@ namespace tests {
 void write_project(const TemporaryFolder& folder, const std::string& commands) {
     folder.write("app.c", read_file(PAR_SOURCE "/examples/suffix_array.c"));
     folder.write("mine.c", read_file(PAR_SOURCE "/examples/plugins/pool/pool.c"));
-    folder.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.19)\nproject(User C)\n" + commands);
+    folder.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(User C)\n" + commands);
 }
 
 void check_main_job(std::vector<std::string> command, const std::string& backend, const std::string& plugins,

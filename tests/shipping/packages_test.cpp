@@ -82,6 +82,16 @@ TEST_CASE("the moved tarball runs in a root that has only the C and C++ runtimes
     for (const std::string& backend : built_backends()) {
         if (backend != "cpp") CHECK_CONTAINS(printed, backend + ".so cannot be loaded: lib");
     }
+    for (const std::string gpu : {"hip", "cuda", "opencl"}) {
+        if (!fs::exists(tree / PAR_LIBDIR "/par" / (gpu + ".so"))) continue;
+        std::vector<std::string> command = inside("app");
+        command.insert(command.end(), {"text", "suffixes"});
+        const Finished finished = run(command, {"PAR_BACKEND=" + gpu}, root.path());
+        CHECK_CONTAINS(finished.out, " bytes on cpp in ");
+        CHECK_CONTAINS(finished.err, gpu + ": ");
+    }
+    CHECK(fs::exists(tree / "share/doc/libpar/notices/libhwy-dev") ==
+          fs::exists("/usr/share/doc/libhwy-dev/copyright"));
 }
 
 TEST_CASE("each GPU plugin has a Debian package of its own, and the others run the main job", "[packages]") {

@@ -6,4 +6,6 @@ target_compile_options(parctl PRIVATE $<$<CONFIG:Release>:-O1>)
 
 file(RELATIVE_PATH to_library "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(parctl PROPERTIES INSTALL_RPATH "$ORIGIN/${to_library}")
-install(TARGETS parctl COMPONENT parctl)
+if(Par_INSTALL)
+    install(TARGETS parctl COMPONENT parctl)
+endif()
