@@ -17,11 +17,10 @@ if(TARGET par_opencl AND pocl)
     par_register_test(tree_order_small_groups tree_order_test good PAR_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=16)
     if(PAR_BUILD_PARCTL)
         # PoCL takes a second or two for each of hundreds of programs, so this starts first. It is told to compile
-        # each once, unoptimised and in its simplest way; the other tests leave it as users have it.
+        # each once, in its simplest way; the other tests leave it as users have it.
         par_check(opencl opencl)
         set_tests_properties(check_opencl PROPERTIES FAIL_REGULAR_EXPRESSION "declined: par_" COST 1000 TIMEOUT 4500
-            ENVIRONMENT
-            "POCL_WORK_GROUP_SPECIALIZATION=0;POCL_WORK_GROUP_METHOD=loops;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
+            ENVIRONMENT "POCL_WORK_GROUP_SPECIALIZATION=0;POCL_WORK_GROUP_METHOD=loops")
         par_check(opencl_small_groups opencl --only sort_by_key --max-size 6e3)
         set_tests_properties(check_opencl_small_groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16)
     endif()
