@@ -199,7 +199,9 @@ TEST_CASE("a library's constructor makes the first call, during dlopen") {
 TEST_CASE("a library's constructor does not wait for a plugin that needs the linker in order to start") {
     std::vector<std::string> command{PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD};
     const bool is_linkers_argument = GENERATE(false, true);
-    if (is_linkers_argument && std::string_view(PAR_EMULATOR).empty()) {
+    if (is_linkers_argument) {
+        if (kHasAddressSanitizer) SKIP_TEST("LeakSanitizer would take the linker's own memory for a leak");
+        if (kIsEmulated) SKIP_TEST("the emulator runs only the build's programs");
         Dl_info linker{};
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
         REQUIRE(dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &linker) != 0);

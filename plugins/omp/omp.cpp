@@ -64,6 +64,12 @@ uint32_t default_threads() {
     return runtimes_default();
 }
 
+// LLVM's runtime needs the dynamic linker when it starts, and only here does the core allow for that.
+par_status probe() {
+    default_threads();
+    return PAR_OK;
+}
+
 const par_core* core = nullptr;
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
@@ -94,6 +100,7 @@ constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,
                              .priority = 20,
                              .version = LIBPAR_VERSION,
+                             .probe = probe,
                              .executor = &kExecutor};
 
 }  // namespace

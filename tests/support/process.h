@@ -7,6 +7,8 @@
 
 namespace tests {
 
+inline constexpr bool kIsEmulated = sizeof PAR_EMULATOR > 1;
+
 // Removed with all that is in it.
 class TemporaryFolder {
 public:
