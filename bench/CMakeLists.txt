@@ -3,6 +3,7 @@ find_package(hwy REQUIRED)
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
 add_library(par_contest STATIC ${harness})
 par_configure_target(par_contest)
+par_precompile(par_contest)
 target_include_directories(par_contest PUBLIC harness)
 target_link_libraries(par_contest PUBLIC par::par PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # None of it is timed, and this compiles much sooner.
@@ -11,6 +12,7 @@ target_compile_options(par_contest PRIVATE -O1)
 file(GLOB passes CONFIGURE_DEPENDS contests/passes/*.cpp)
 par_add_program(par-bench main.cpp targets.cpp ${passes} contests/sorts/sorts.cpp contests/sorts/std_sorts.cpp
     contests/lambdas.cpp contests/catalogue/loops.cpp)
+par_precompile(par-bench)
 target_include_directories(par-bench PRIVATE contests)
 target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)
 

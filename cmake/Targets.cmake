@@ -3,6 +3,7 @@
 par_switch(WARNINGS_AS_ERRORS "Fail on a compiler warning in libpar's own code")
 par_switch(CHECK_ABI "Keep the types of the exported functions, and test them with abidiff")
 par_switch(FUZZ "Link the fuzzers with libFuzzer")
+par_switch(PRECOMPILE "Precompile the standard headers, which builds sooner but hides a missing #include")
 par_switch(INSTALL "Let cmake --install install libpar" ${PROJECT_IS_TOP_LEVEL})
 
 set(PAR_LIBRARY_BUILD_DIR "${PROJECT_BINARY_DIR}/lib")
@@ -28,6 +29,19 @@ function(par_configure_target target)
     # A project that includes libpar may have no build type, which would mean no optimisation.
     target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
     target_compile_definitions(${target} PRIVATE LIBPAR_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+# par_precompile(TARGET [more headers]). The standard headers take half of most files' time.
+# A source with options of its own must set SKIP_PRECOMPILE_HEADERS, or g++ may crash.
+function(par_precompile target)
+    if(Par_PRECOMPILE)
+        set(headers algorithm array atomic chrono cmath filesystem functional map memory mutex numeric optional
+            random ranges span sstream string thread variant vector)
+        list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+        target_precompile_headers(${target} PRIVATE ${headers} ${ARGN})
+        # ccache gives a precompiled header back with a new time.
+        target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+    endif()
 endfunction()
 
 function(par_export_only target map)

@@ -17,6 +17,7 @@ target_include_directories(par_plugin INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
 par_configure_target(par)
+par_precompile(par)
 par_export_only(par "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(par PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PAR_LIBRARY_BUILD_DIR}$<0:>")
 target_include_directories(par PRIVATE .)
@@ -24,7 +25,7 @@ target_link_libraries(par PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 if(Par_CHECK_ABI)
     file(GLOB entry_points api/*.cpp)
-    set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)
+    set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # Elements are moved as bytes and as whichever type has their size.
@@ -67,6 +68,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
     # AddressSanitizer would then take the shared tables for locals that have gone out of scope.
     if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-        set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+        set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES
+            COMPILE_OPTIONS -fmerge-all-constants SKIP_PRECOMPILE_HEADERS ON)
     endif()
 endif()

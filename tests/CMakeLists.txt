@@ -20,6 +20,7 @@ add_library(par_test_support STATIC
     support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp
     support/sampled_checks.cpp support/snippets.cpp)
 par_configure_target(par_test_support)
+par_precompile(par_test_support "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/catch.h>")
 target_include_directories(par_test_support PUBLIC .)
 target_link_libraries(par_test_support PUBLIC par_conformance Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(par_test_support PUBLIC
@@ -43,7 +44,8 @@ target_compile_definitions(par_test_support PUBLIC
 target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 if(Catch2_VERSION_MAJOR LESS 3)
     target_sources(par_test_support PRIVATE support/catch_main.cpp)
-    set_source_files_properties(support/catch_main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address,undefined)
+    set_source_files_properties(support/catch_main.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=address,undefined SKIP_PRECOMPILE_HEADERS ON)
     target_link_libraries(par_test_support PUBLIC Catch2::Catch2)
 else()
     target_link_libraries(par_test_support PUBLIC Catch2::Catch2WithMain)
@@ -120,6 +122,9 @@ function(par_build_test name)
     par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    if(Par_PRECOMPILE)
+        target_precompile_headers(${name}_test REUSE_FROM par_test_support)
+    endif()
 endfunction()
 
 # par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
@@ -174,6 +179,7 @@ endif()
 if(TARGET par_tbb AND TARGET par_omp)
     par_add_test(nesting)
     target_link_libraries(nesting_test PRIVATE TBB::tbb OpenMP::OpenMP_CXX)
+    set_target_properties(nesting_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 if(PAR_BUILD_EXAMPLES)
     par_add_test(suffix_array)
@@ -217,7 +223,7 @@ if(PAR_BUILD_PARCTL)
     endfunction()
     # The test "conformance" runs the same suite on these at every size and with every instruction set.
     separate_arguments(backends)
-    par_check(shipped ${backends} builtin --max-size 1e5)
+    par_check(shipped ${backends} builtin --max-size 1e3)
     par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5)
     # The core moves its strided arrays an element at a time.
     par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3)
@@ -230,4 +236,4 @@ add_subdirectory(gpu)
 set_tests_properties(conformance PROPERTIES COST 500)
 
 # It checks four billion elements, which needs the vectoriser.
-set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)

@@ -35,10 +35,10 @@ TEST_CASE("threads keep within a cgroup's quota") {
     const TemporaryFolder mock;
     // In a mount namespace of its own, the client finds the mock's files in /proc.
     const auto under_quota = [&](const std::string& backend) {
+        const std::string program = PAR_BIN "/par_test_client";
         return run(
             {"unshare", "--map-root-user", "--mount", "sh", "-c",
-             R"(mount --bind "$0" /proc && exec "$1" describe sort)", mock.path() / "proc",
-             PAR_BIN "/par_test_client"},
+             R"(mount --bind "$0" /proc && exec "$1" describe sort)", mock.path() / "proc", program},
             {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=" + backend, "PAR_STRICT=1"});
     };
     mock.write("proc/self/cgroup", "");
@@ -218,15 +218,17 @@ TEST_CASE("a library's constructor does not wait for a plugin that needs the lin
 }
 
 TEST_CASE("a library's constructor may call at any moment of another thread's first call") {
+    const auto printed = [](const std::string& constructors, const std::string& others) {
+        return "constructor on " + constructors + "\nthread on " + others + ", later on " + others + "\n";
+    };
     for (const std::string& backend : built_backends()) {
         for (int microseconds = 0; microseconds < 3000; microseconds += 100) {
             const Finished finished = run({PAR_BIN "/par_test_racing_loader", PAR_LIBRARY, PAR_CALLS_ON_LOAD,
                                            std::to_string(microseconds)},
                                           {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
             CAPTURE(microseconds, finished.out, finished.err);
-            const std::string rest = "\nthread on " + backend + ", later on " + backend + "\n";
-            REQUIRE((finished.out == "constructor on " + backend + rest ||
-                     finished.out == "constructor on builtin" + rest));
+            REQUIRE(
+                (finished.out == printed(backend, backend) || finished.out == printed("builtin", backend)));
         }
     }
 }

@@ -49,6 +49,7 @@ build() {
     shift
     if command -v ccache >/dev/null; then launcher=ccache; fi
     export CCACHE_BASEDIR=$PWD # so that checkouts in different folders share the cache
+    export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros # no second pass, and precompiled headers
     cmake --preset "$preset" "-DCMAKE_C_COMPILER_LAUNCHER=$launcher" "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
     cmake --build --preset "$preset" --parallel "$(nproc)" ${1:+--target "$@"}
 }

@@ -15,5 +15,6 @@ if(Par_CHECK_ABI)
     set(abidiff "${PAR_ABIDIFF}")
 endif()
 par_add_test(abi pins.c)
+set_target_properties(abi_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON) # there are none for C
 target_compile_definitions(abi_test PRIVATE PAR_ABIDIFF="${abidiff}")
 add_dependencies(abi_test par_test_first_client)

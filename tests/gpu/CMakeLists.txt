@@ -63,6 +63,6 @@ if(PAR_BUILD_PARCTL)
     # The emulation is slow. emulated_hip_test.cpp has the few larger sizes that take other paths.
     foreach(wavefront 64 32)
         par_check(hip_wavefront${wavefront} $<TARGET_FILE:par_emulated${wavefront}> --max-size 5e3)
-        set_tests_properties(check_hip_wavefront${wavefront} PROPERTIES FAIL_REGULAR_EXPRESSION "declined: par_")
+        set_tests_properties(check_hip_wavefront${wavefront} PROPERTIES FAIL_REGULAR_EXPRESSION "declined: par_" COST 400)
     endforeach()
 endif()

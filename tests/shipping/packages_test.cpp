@@ -122,5 +122,5 @@ TEST_CASE("each GPU plugin has a Debian package of its own, and the others run t
         CHECK(fs::exists(fs::path(plugins) / (gpu + ".so")));
     }
     CHECK(output_of({"find", ".", "-name", "*.so", "-printf", "x"}, {}, plugins).size() ==
-          output_of({"find", PAR_BUILD "/lib/par", "-name", "*.so", "-printf", "x"}).size());
+          output_of({"find", ".", "-name", "*.so", "-printf", "x"}, {}, PAR_BUILD "/lib/par").size());
 }

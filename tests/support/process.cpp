@@ -23,8 +23,9 @@ std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
 }
 
 std::vector<std::string> with_emulator(const std::vector<std::string>& command) {
+    if (!command[0].starts_with(PAR_BUILD)) return command;
     std::vector<std::string> words;
-    std::istringstream emulator(command[0].starts_with(PAR_BUILD) ? PAR_EMULATOR : "");
+    std::istringstream emulator(PAR_EMULATOR);
     for (std::string word; emulator >> word;) words.push_back(word);
     words.insert(words.end(), command.begin(), command.end());
     return words;

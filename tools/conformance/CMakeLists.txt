@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(par_conformance STATIC ${sources})
 par_configure_target(par_conformance)
+par_precompile(par_conformance)
 target_include_directories(par_conformance PUBLIC .. "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(par_conformance PUBLIC par::par Threads::Threads)
 # It builds lists of checks, which takes long to optimise and no time to run.
