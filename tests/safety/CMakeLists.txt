@@ -17,4 +17,4 @@ par_register_test(races races_test pool PAR_BACKEND=pool PAR_NUM_THREADS=4)
 
 # It takes minutes and 20 GiB, so it is built, but left to be run by hand. Its loops need the vectoriser.
 par_build_test(scale)
-set_source_files_properties(scale_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(scale_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
