@@ -13,11 +13,13 @@
 using namespace tests;
 
 TEST_CASE("sorting ten numbers starts no thread") {
+    if (kIsEmulated) SKIP_TEST("the emulator has a thread of its own");
     for (const std::string& backend : built_backends())
         CHECK_CONTAINS(client({"small", "process"}, {"PAR_BACKEND=" + backend}).out, "running=1 ");
 }
 
 TEST_CASE("threads follow the runtime's setting, within the affinity mask") {
+    if (kIsEmulated) SKIP_TEST("the emulator has a thread of its own");
     for (const std::string& backend : built_backends()) {
         const std::string chosen = "PAR_BACKEND=" + backend;
         CHECK_CONTAINS(client({"one-cpu", "describe"}, {chosen, "OMP_NUM_THREADS=8"}).out, "threads=1 ");
@@ -31,6 +33,7 @@ TEST_CASE("threads follow the runtime's setting, within the affinity mask") {
 }
 
 TEST_CASE("threads keep within a cgroup's quota") {
+    if (kIsEmulated) SKIP_TEST("the emulator needs the real /proc");
     if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs the real /proc");
     const TemporaryFolder mock;
     // In a mount namespace of its own, the client finds the mock's files in /proc.
@@ -164,6 +167,7 @@ TEST_CASE("a call from an exit handler works, though the backend's runtime is go
 }
 
 TEST_CASE("running out of address space fails a call at worst, and keys are still sorted") {
+    if (kIsEmulated) SKIP_TEST("the emulator ignores limits on address space");
     if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs unlimited address space");
     for (const std::string& backend : built_backends()) {
         const Finished finished = client({"small", "limit-memory", "sort", "pairs", "callback", "small"},
@@ -259,6 +263,7 @@ TEST_CASE("a late child knows its parent's OpenMP runtime under another file nam
 }
 
 TEST_CASE("a call from the program's own region does not end a process that can start no more threads") {
+    if (kIsEmulated) SKIP_TEST("the emulator ignores limits on address space");
     if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs unlimited address space");
     // Stacks this large are not kept for the next thread.
     const Finished finished = run({PAR_BIN "/par_test_openmp_client", "callback", "limit-memory", "region"},
