@@ -8,6 +8,7 @@
 #include "conformance/patterns.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/process.h"
 #include "support/sanitizer.h"
 
 using tests::view;
@@ -149,6 +150,7 @@ TEST_CASE("scratch stays near its peak use while sizes grow") {
 
 TEST_CASE("resident memory stays flat over 1,000 sorts") {
     if (tests::kHasAddressSanitizer) SKIP_TEST("AddressSanitizer holds on to freed memory");
+    if (tests::kIsEmulated) SKIP_TEST("the memory would be the emulator's");
     const std::vector<uint32_t> input = random_keys(kMiB);
     for (const tests::TestContext& context : tests::contexts_with(2)) {
         CAPTURE(context.description);

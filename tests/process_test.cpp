@@ -96,6 +96,7 @@ TEST_CASE("a later thread that has pinned itself stays pinned") {
 }
 
 TEST_CASE("a child forked after a parallel call finishes") {
+    if (kIsEmulated) SKIP_TEST("the emulator has a thread of its own");
     for (const std::string& backend : built_backends()) {
         const Finished finished = client({"sort", "process", "fork", "sort", "fork", "sort"},
                                          {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
@@ -115,6 +116,7 @@ TEST_CASE("a child forked before any thread keeps its backend") {
 }
 
 TEST_CASE("children forked while other threads make their first calls, and later ones, finish") {
+    if (kIsEmulated) SKIP_TEST("a child may inherit a held lock of the emulator's");
     if (kHasAddressSanitizer) SKIP_TEST("a child may inherit a held lock of AddressSanitizer's allocator");
     for (const std::string& backend : built_backends()) {
         for (int round = 0; round < 5; ++round) {
