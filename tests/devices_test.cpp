@@ -136,6 +136,13 @@ TEST_CASE("par_device_array wraps the device's memory, and only that") {
                    "names no device");
 }
 
+TEST_CASE("a value on a device cannot be bound") {
+    const OnDevice one(create_context({.backend = "testdev"}), {1});
+    par_op* bound = nullptr;
+    CHECK_REJECTED(par_op_bind(parse("(a) => a").get(), &one.array, 1, &bound), "values[0] is on a device");
+    CHECK(bound == nullptr);
+}
+
 TEST_CASE("a request that is declined goes to the next name in silence, and to the host with one warning") {
     fresh_control().declines = true;
     const LogLines log;

@@ -20,6 +20,7 @@ par_status create_op(std::string_view call, std::string_view result_name, par_op
 
 par_value copy_value(Name name, const par_array& value) {
     check_input(name, value);
+    if (value.space != 0) reject(name, " is on a device, but a bound value is on the host");
     if (value.size != 1) reject(name, " has ", counted(value.size, "element"), ", but a bound value has 1");
     if (!is_number(value.type))
         reject(name, " is ", type_name(value.type), ", but a bound value is a number");
