@@ -53,13 +53,19 @@ public:
                      request.has_callback() && device_of(request) == nullptr ? Stream{} : context.stream()) {}
 
     void run() {
+        dispatch();
+        // Copies, packing and a plugin's use of the host's threads all go through host_.
+        if (host_.executor_failure) report_executor(host_destination_, host_.executor_failure);
+    }
+
+private:
+    void dispatch() {
         if (request_.algorithm == Algorithm::kCopy) return copy();
         if (Device* device = device_of(request_)) return run_with_arrays_on(*device);
         if (request_.has_callback()) return run_host_algorithm(host_destination_, request_);
         if (!run_on_preferred()) run_on_host(request_);
     }
 
-private:
     // False if the host backend is to run it.
     bool run_on_preferred() {
         route_.require_preferred();
