@@ -56,9 +56,11 @@ set_source_files_properties(support/log.cpp PROPERTIES COMPILE_DEFINITIONS "${sp
 
 # The instruction sets of host/instruction_set.h: Highway's static target and, on x86, three more.
 # The kernels need no AES or half floats, so a CPU need not have them. Highway's assertions abort.
+# SVE's vectors have no size, so they cannot be kept in arrays: a -march that has it still gets NEON.
 # Highway 1.0.3 refuses a -march that has AVX3_DL (Sapphire Rapids, Zen 5) unless that target is asked for.
+set(sve "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
 target_compile_definitions(par PRIVATE
-    "HWY_DISABLED_TARGETS=(~(HWY_BASELINE_TARGETS|HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3))"
+    "HWY_DISABLED_TARGETS=(~(HWY_BASELINE_TARGETS|HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3)|${sve})"
     HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C HWY_IS_DEBUG_BUILD=0 HWY_WANT_AVX3_DL)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -192,12 +192,16 @@ endif()
 # par_check_newest_march(TARGET SOURCE): -march=native must compile on newer processors than this machine's.
 function(par_check_newest_march target source)
     add_test(NAME newest_march_${target} COMMAND_EXPAND_LISTS COMMAND "${CMAKE_CXX_COMPILER}"
-        -std=c++20 -march=sapphirerapids -fsyntax-only "${PROJECT_SOURCE_DIR}/${source}"
+        -std=c++20 -march=${newest_march} -fsyntax-only "${PROJECT_SOURCE_DIR}/${source}"
         "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
         "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>")
 endfunction()
-check_cxx_compiler_flag(-march=sapphirerapids PAR_HAS_SAPPHIRE_RAPIDS)
-if(PAR_HAS_SAPPHIRE_RAPIDS)
+set(newest_march sapphirerapids)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(newest_march armv9-a)
+endif()
+check_cxx_compiler_flag(-march=${newest_march} PAR_HAS_NEWEST_MARCH)
+if(PAR_HAS_NEWEST_MARCH)
     par_check_newest_march(par core/host/simd/chain.cpp)
     if(TARGET par-bench)
         par_check_newest_march(par-bench bench/contests/passes/bandwidth.cpp)

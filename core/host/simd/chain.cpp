@@ -140,7 +140,7 @@ private:
 
 template <class T>
 void run_chain(std::span<const Link> links, const Operand* values, size_t groups) {
-    // Half the registers; and two vectors, which divide a group.
+    // Half of x86's registers; and two vectors, which divide a group.
     using Long = Strip<T, HWY_TARGET <= HWY_AVX3 ? 16 : 8>;
     using Short = Strip<T, 2>;
     const size_t count = groups * kGroupElements;
