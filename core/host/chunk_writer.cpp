@@ -1,6 +1,7 @@
 #include "host/chunk_writer.h"
 
 #include "host/copy.h"
+#include "host/memory_habits.h"
 #include "host/simd/streaming.h"
 
 namespace libpar::host {

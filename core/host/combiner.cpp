@@ -1,6 +1,7 @@
 #include "host/combiner.h"
 
 #include "host/callbacks.h"
+#include "host/memory_habits.h"
 
 namespace libpar::host {
 namespace {

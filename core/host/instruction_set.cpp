@@ -26,23 +26,4 @@ InstructionSet best_instruction_set() {
 #endif
 }
 
-bool has_slow_streams() {
-#if defined(__x86_64__)
-    __builtin_cpu_init();
-    return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
-           __builtin_cpu_is("cooperlake");
-#else
-    return false;
-#endif
-}
-
-bool prefetches_unaided() {
-#if defined(__x86_64__)
-    __builtin_cpu_init();
-    return __builtin_cpu_is("amd");
-#else
-    return false;
-#endif
-}
-
 }  // namespace libpar::host

@@ -17,12 +17,6 @@ constexpr std::string_view name_of(InstructionSet set) {
 
 InstructionSet best_instruction_set();
 
-// Whether one core writes past the cache more slowly than through it, as those of Skylake's Xeons do.
-bool has_slow_streams();
-
-// Whether the processor fetches a plain pass ahead better than prefetch instructions do, as AMD's Zen 3 does.
-bool prefetches_unaided();
-
 // Something that was compiled once for each instruction set. It is null where the baseline covers the set.
 template <class Pointer>
 struct PerInstructionSet {

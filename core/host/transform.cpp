@@ -1,4 +1,5 @@
 #include "host/chunk_writer.h"
+#include "host/memory_habits.h"
 #include "host/regions.h"
 #include "host/source.h"
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "host/simd/dispatch.h"
-#include "support/cpu_limit.h"
+#include "host/tuning.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/streaming.cpp"
@@ -34,12 +34,6 @@ namespace libpar::host {
 void stream_bytes(InstructionSet instruction_set, std::byte* to, const std::byte* from, size_t bytes) {
     static constexpr auto kStream = LIBPAR_PER_INSTRUCTION_SET(stream);
     kStream[instruction_set](to, from, bytes);
-}
-
-bool streaming_pays(const Host& host) {
-    // Such a CPU runs the baseline only when told to, which lets its tests reach the streaming code.
-    if (!has_slow_streams() || host.instruction_set == InstructionSet::kBaseline) return true;
-    return host.threads >= kFewestCoresForSlowStreams && online_cpus() >= kFewestCoresForSlowStreams;
 }
 
 void finish_streaming() { hwy::FlushStream(); }

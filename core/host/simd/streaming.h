@@ -2,15 +2,12 @@
 
 #include <cstddef>
 
-#include "host/host.h"
+#include "host/instruction_set.h"
 
 namespace libpar::host {
 
 // memcpy, but the whole cache lines of `to` are written past the cache, and so are not read first.
 void stream_bytes(InstructionSet instruction_set, std::byte* to, const std::byte* from, size_t bytes);
-
-// Whether an output that is too large for the cache is best streamed.
-bool streaming_pays(const Host& host);
 
 // Other threads may not see this thread's streamed bytes until it has called this.
 void finish_streaming();

@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "host/memory_habits.h"
 #include "host/simd/quicksort.h"
 #include "host/simd/streaming.h"
 

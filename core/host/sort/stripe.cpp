@@ -1,7 +1,7 @@
 #include "host/sort/stripe.h"
 
+#include "host/memory_habits.h"
 #include "host/prefetcher.h"
-#include "host/simd/streaming.h"
 
 namespace libpar::host {
 namespace {
