@@ -12,7 +12,7 @@ void run(const Host& host, const Request& request) {
     const StandardFloatMode mode;
     switch (request.algorithm) {
         case Algorithm::kSort:
-        case Algorithm::kArgsort: return radix_sort(host, request);
+        case Algorithm::kArgsort: return key_sort(host, request);
         case Algorithm::kSortByComparison: return comparison_sort(host, request);
         case Algorithm::kInclusiveScan:
         case Algorithm::kExclusiveScan: return scan(host, request);

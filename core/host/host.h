@@ -26,7 +26,7 @@ struct Host {
 void run(const Host& host, const Request& request);
 
 // Each is in the file of its name.
-void radix_sort(const Host& host, const Request& request);
+void key_sort(const Host& host, const Request& request);
 void comparison_sort(const Host& host, const Request& request);
 void scan(const Host& host, const Request& request);
 void reduce(const Host& host, const Request& request);

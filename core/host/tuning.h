@@ -69,7 +69,7 @@ inline constexpr size_t kLargestLeaf = size_t{128} << 10;
 // The next bucket is fetched while one is sorted, if L2 has room for both.
 inline constexpr size_t kLargestPrefetchedLeaves = size_t{128} << 10;
 // Larger data outgrows the cache, so a sort prefetches it, and streams it where that pays.
-inline constexpr size_t kBufferedScatterBytes = size_t{4} << 20;
+inline constexpr size_t kUncachedSortBytes = size_t{4} << 20;
 // Where streaming is slow, buffers pay only beyond this many buckets, of keys and values together.
 inline constexpr size_t kMostUnbufferedBuckets = 1024;
 inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;

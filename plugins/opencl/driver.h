@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "capabilities.h"
-#include "programs.h"
+#include "compiler.h"
 
 namespace gpu::opencl {
 

@@ -1,6 +1,4 @@
-par_build_test(ranges catalogue_test.cpp concrete_test.cpp sort_test.cpp traced_test.cpp)
-set_target_properties(ranges_test PROPERTIES OUTPUT_NAME cpp_test)
-par_register_test(cpp ranges_test ${plugin_folder})
+par_add_test(cpp catalogue_test.cpp concrete_test.cpp ranges_test.cpp sort_test.cpp traced_test.cpp)
 
 # compilers_test builds this itself. Here it is held to the project's linter.
 add_library(par_test_lambdas OBJECT EXCLUDE_FROM_ALL lambdas_program.cpp)

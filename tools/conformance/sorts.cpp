@@ -53,7 +53,7 @@ std::vector<SortCase> sort_cases(size_t value_size) {
             add(type, 6 * tuning::kLargestLeaf, pattern);
     }
     for (const par_type type : {PAR_U16, PAR_I32, PAR_F64}) {
-        const size_t buffered = tuning::kBufferedScatterBytes / (par_type_size(type) + value_size) + 1;
+        const size_t buffered = tuning::kUncachedSortBytes / (par_type_size(type) + value_size) + 1;
         for (const size_t size : {buffered - 2, buffered}) add(type, size, Pattern::kRareEdgeValues);
         add(type, 2 * buffered, Pattern::kPowersOfTwo);
     }
@@ -132,7 +132,7 @@ std::vector<Check> sort_by_key_checks() {
         add(c, c.size > tuning::kLargestLeaf ? par_type{PAR_U32} : Random(c.seed).pick(kValueTypes));
     for (const par_type value_type : kValueTypes) {
         const size_t buffered =
-            tuning::kBufferedScatterBytes / (sizeof(uint64_t) + par_type_size(value_type)) + 1;
+            tuning::kUncachedSortBytes / (sizeof(uint64_t) + par_type_size(value_type)) + 1;
         for (const Layout layout : {Layout::kPacked, Layout::kOffset})
             add({PAR_I64, buffered, Pattern::kZipf, PAR_ASCENDING, layout, layout, 1}, value_type);
     }

@@ -6,7 +6,7 @@
 
 namespace libpar::host {
 
-using IndexBatch = std::array<uint64_t, kBatchElements + 1>;
+using WordBatch = std::array<uint64_t, kBatchElements + 1>;
 
 // The most elements in a batch of this type.
 inline size_t batch_capacity(par_type type) {

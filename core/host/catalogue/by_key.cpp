@@ -37,7 +37,7 @@ void run_length_encode(const Host& host, const Request& request) {
         .for_each_piece(runs, kItemElements, [&](Span item, uint32_t /*worker*/) {
             for_each_batch(item, [&](Span batch) {
                 const uint64_t* starts = room.data<uint64_t>() + batch.first;
-                IndexBatch lengths;
+                WordBatch lengths;
                 std::transform(starts + 1, starts + 1 + batch.count, starts, lengths.begin(), std::minus());
                 store_indices(lengths.data(), subarray(request.outputs[0], batch));
             });

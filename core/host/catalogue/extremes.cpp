@@ -21,7 +21,7 @@ public:
         team_for_traffic(host, in.size, size).for_each(items_, [&](size_t item, uint32_t /*worker*/) {
             const Span elements = piece(in.size, kItemElements, item);
             for_each_batch(elements, [&](Span batch) {
-                IndexBatch buffer;
+                WordBatch buffer;
                 const std::byte* packed = packed_elements(subarray(in, batch), buffer.data());
                 for (size_t which = 0; which < builtins.size(); ++which) {
                     std::byte* total = element(of_items(which), item);

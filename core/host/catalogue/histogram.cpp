@@ -10,7 +10,7 @@ namespace libpar::host {
 namespace {
 
 void load_ranks(const Host& host, const par_array& keys, uint64_t* ranks) {
-    IndexBatch buffer;
+    WordBatch buffer;
     key_kernels(host.instruction_set, keys.type)
         .ranks({packed_elements(keys, buffer.data()), keys.size, PAR_ASCENDING}, ranks);
 }
@@ -18,7 +18,7 @@ void load_ranks(const Host& host, const par_array& keys, uint64_t* ranks) {
 void check_edges(const Host& host, const Request& request, const par_array& edges) {
     const uint64_t nan_rank = all_ones(edges.type);
     check_batches(host, request, edges.size - 1, [&](Span batch) {
-        IndexBatch ranks;
+        WordBatch ranks;
         load_ranks(host, subarray(edges, batch.first, batch.count + 1), ranks.data());
         for (size_t j = 0; j <= batch.count; ++j) {
             if ((is_float(edges.type) && ranks[j] == nan_rank) || (j != 0 && ranks[j] < ranks[j - 1]))
@@ -32,7 +32,7 @@ void count_between_edges(const Host& host, const par_array& in, const par_array&
     const size_t bins = edges.size - 1;
     uint64_t last_edge = 0;
     load_ranks(host, subarray(edges, bins, 1), &last_edge);
-    IndexBatch ranks;
+    WordBatch ranks;
     load_ranks(host, in, ranks.data());
     // The last bin holds its upper edge too, which is moved there from the entry for no bin.
     table[bins - 1] += std::count(ranks.begin(), ranks.begin() + in.size, last_edge);
@@ -42,7 +42,7 @@ void count_between_edges(const Host& host, const par_array& in, const par_array&
 }
 
 void count_evenly(const Host& host, const par_array& in, EvenBins bins, uint64_t* table) {
-    IndexBatch buffer;
+    WordBatch buffer;
     std::array<double, kBatchElements> places;
     even_bin_kernel(host.instruction_set, in.type)(packed_elements(in, buffer.data()), in.size, bins,
                                                    places.data());

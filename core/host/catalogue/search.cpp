@@ -65,8 +65,8 @@ void search(const Host& host, const Request& request) {
     const Team team =
         team_for_traffic(host, request.size, sizeof(uint64_t) * std::bit_width(2 * sorted.size + 1));
     team.for_each_piece(request.size, kBatchElements, [&](Span batch, uint32_t /*worker*/) {
-        IndexBatch needles;
-        IndexBatch ranks;
+        WordBatch needles;
+        WordBatch ranks;
         kernels.ranks(
             {packed_elements(subarray(request.inputs[1], batch), needles.data()), batch.count, request.order},
             ranks.data());

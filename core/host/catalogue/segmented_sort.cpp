@@ -46,10 +46,10 @@ public:
     static void handle_whole(const Host& host, const Request& request, size_t /*segment*/, Span elements) {
         const std::array columns{subarray(request.outputs.front(), elements),
                                  subarray(request.outputs.back(), elements)};
-        radix_sort(host, {.algorithm = Algorithm::kSort,
-                          .size = elements.count,
-                          .outputs = std::span(columns).first(request.outputs.size()),
-                          .order = request.order});
+        key_sort(host, {.algorithm = Algorithm::kSort,
+                        .size = elements.count,
+                        .outputs = std::span(columns).first(request.outputs.size()),
+                        .order = request.order});
     }
 
     const size_t capacity;

@@ -7,7 +7,7 @@ void check_offsets(const Host& host, const Request& request, const par_array& of
     const uint64_t limit = request.size;
     if (index_at(offsets, 0) > limit) throw FaultSite(request).error(0);
     check_batches(host, request, offsets.size - 1, [&](Span batch) {
-        IndexBatch bounds;
+        WordBatch bounds;
         load_indices(subarray(offsets, batch.first, batch.count + 1), bounds.data());
         // Some term has its top bit set for a bad offset, and this needs no 64-bit comparison.
         uint64_t signs = 0;

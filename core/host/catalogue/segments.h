@@ -66,7 +66,7 @@ public:
     void run(WorkQueue& queue) {
         while (const auto item = queue.take()) {
             for_each_batch(segments_.segments_of(*item), [&](Span batch) {
-                IndexBatch bounds;
+                WordBatch bounds;
                 load_indices(subarray(segments_.offsets, batch.first, batch.count + 1), bounds.data());
                 handle(batch, bounds.data());
             });

@@ -58,16 +58,16 @@ size_t pick_candidates(const Host& host, const Request& request, size_t k, const
 void write_first(const Host& host, const Request& request, size_t k, const par_array& candidates,
                  const uint64_t* positions) {
     const ScratchArray order(host, candidates.size, candidates.size <= UINT32_MAX ? PAR_U32 : PAR_U64);
-    radix_sort(host, {.algorithm = Algorithm::kArgsort,
-                      .size = candidates.size,
-                      .inputs = {&candidates, 1},
-                      .outputs = {&order.array(), 1},
-                      .order = request.order});
+    key_sort(host, {.algorithm = Algorithm::kArgsort,
+                    .size = candidates.size,
+                    .inputs = {&candidates, 1},
+                    .outputs = {&order.array(), 1},
+                    .order = request.order});
     const par_array& keys_out = request.outputs[0];
     const par_array& indices_out = request.outputs[1];
     team_for_traffic(host, k, kCacheLineBytes)
         .for_each_piece(k, kBatchElements, [&](Span batch, uint32_t /*worker*/) {
-            IndexBatch chosen;
+            WordBatch chosen;
             load_indices(subarray(order.array(), batch), chosen.data());
             if (keys_out.type != 0) gather_elements(candidates, chosen.data(), subarray(keys_out, batch));
             if (indices_out.type == 0) return;

@@ -126,7 +126,8 @@ private:
         });
         counts_to_places(range.first, stripes, buckets.count, bounds);
         for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
-            worker(member).stripes.scatter(side, stripe, buckets, ledger_.places + index * ledger_.row);
+            worker(member).stripes.move_to_buckets(side, stripe, buckets,
+                                                   ledger_.places + index * ledger_.row);
         });
     }
 

@@ -19,14 +19,17 @@ public:
 
     void run() {
         team_.for_each(team_.size(), [&](size_t stripe, uint32_t /*worker*/) { count(stripe); });
-        team_.for_each_piece(kKeyCount, kBlockBytes,
+        team_.for_each_piece(kKeyCount, kRanksPerPiece,
                              [&](Span ranks, uint32_t /*worker*/) { add_tables(ranks); });
         std::inclusive_scan(ends_, ends_ + kKeyCount, ends_);
-        team_.for_each_piece(job_.size, kChunkBytes, [&](Span part, uint32_t /*worker*/) { write(part); });
+        team_.for_each_piece(job_.size, kKeysPerPiece, [&](Span part, uint32_t /*worker*/) { write(part); });
     }
 
 private:
     static constexpr size_t kKeyCount = size_t{1} << (8 * sizeof(Key));
+    // What a thread takes at a time, to add up and to write.
+    static constexpr size_t kRanksPerPiece = size_t{4} << 10;
+    static constexpr size_t kKeysPerPiece = size_t{64} << 10;
     // Equal neighbours count in different tables, so that one need not wait for the other's store.
     static constexpr size_t kTables = sizeof(Key) == 1 ? 4 : 1;
 

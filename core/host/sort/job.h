@@ -36,7 +36,7 @@ struct SortJob {
     bool makes_values(Side side) const { return is_argsort && side == Side::kInput; }
     bool holds_keys(Side side) const { return !is_argsort || side != Side::kHome; }
     bool outgrows_cache() const {
-        return size * (keys.element_size + values.element_size) >= kBufferedScatterBytes;
+        return size * (keys.element_size + values.element_size) >= kUncachedSortBytes;
     }
     Keys keys_in(Side side, Span range) const { return {keys.at(side, range.first), range.count, order}; }
 

@@ -34,7 +34,8 @@ void StripePartitioner::count(Side side, Span stripe, const Buckets& buckets, si
     }
 }
 
-void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const {
+void StripePartitioner::move_to_buckets(Side side, Span stripe, const Buckets& buckets,
+                                        const size_t* starts) const {
     const size_t open_lines = buckets.count * (job_.has_values() ? 2 : 1);
     const bool streams = streaming_pays(job_.host) || open_lines > kMostUnbufferedBuckets;
     const auto begin = [&](const Column& column, const ColumnState& state) {
@@ -42,28 +43,28 @@ void StripePartitioner::scatter(Side side, Span stripe, const Buckets& buckets, 
         std::byte* buffers = streams && can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out))
                                  ? state.buffers
                                  : nullptr;
-        const ScatterTarget target{out,        column.element_size, buckets.count, starts,
-                                   state.next, state.cursors,       buffers};
-        begin_scatter(target);
+        const Distribution target{out,        column.element_size, buckets.count, starts,
+                                  state.next, state.cursors,       buffers};
+        begin_distribution(target);
         return target;
     };
     const InstructionSet instruction_set = job_.host.instruction_set;
-    const std::optional<ScatterTarget> keys =
+    const std::optional<Distribution> keys =
         job_.holds_keys(opposite(side)) ? std::optional(begin(job_.keys, keys_)) : std::nullopt;
-    const std::optional<ScatterTarget> values =
+    const std::optional<Distribution> values =
         job_.has_values() ? std::optional(begin(job_.values, values_)) : std::nullopt;
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
         const size_t length = std::min(kBlock, stripe.end() - first);
         buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
-        if (keys) host::scatter(instruction_set, *keys, job_.keys.at(side, first), block_buckets_, length);
+        if (keys) distribute(instruction_set, *keys, job_.keys.at(side, first), block_buckets_, length);
         if (!values) continue;
         if (job_.makes_values(side))
             job_.write_positions(block_positions_, length, [=](size_t j) { return first + j; });
         const std::byte* in = job_.makes_values(side) ? block_positions_ : job_.values.at(side, first);
-        host::scatter(instruction_set, *values, in, block_buckets_, length);
+        distribute(instruction_set, *values, in, block_buckets_, length);
     }
-    if (keys) finish_scatter(*keys);
-    if (values) finish_scatter(*values);
+    if (keys) finish_distribution(*keys);
+    if (values) finish_distribution(*values);
 }
 
 }  // namespace libpar::host

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/simd/scatter.h"
+#include "host/simd/distribute.h"
 #include "host/sort/buckets.h"
 
 namespace libpar::host {
@@ -14,7 +14,7 @@ public:
     void count(Side side, Span stripe, const Buckets& buckets, size_t* counts) const;
 
     // Moves the elements to the opposite side, in order, from starts[bucket] on.
-    void scatter(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const;
+    void move_to_buckets(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const;
 
 private:
     struct ColumnState {

@@ -43,7 +43,7 @@ void sort_with_scratch(const Host& host, const Request& request) {
 
 }  // namespace
 
-void radix_sort(const Host& host, const Request& request) {
+void key_sort(const Host& host, const Request& request) {
     try {
         sort_with_scratch(host, request);
     } catch (const std::exception& failure) {

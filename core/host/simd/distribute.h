@@ -10,8 +10,8 @@ namespace libpar::host {
 // Two cache lines, which halves the mispredicted branches to a flush.
 inline constexpr size_t kWriteBufferBytes = 128;
 
-// One thread's progress in scattering one column.
-struct ScatterTarget {
+// One thread's progress in distributing one column.
+struct Distribution {
     std::byte* out;
     size_t element_size;
     size_t bucket_count;
@@ -27,9 +27,9 @@ constexpr bool can_buffer(size_t element_size, uintptr_t address) {
     return element_size <= 16 && (element_size & (element_size - 1)) == 0 && address % element_size == 0;
 }
 
-void begin_scatter(const ScatterTarget& target);
-void scatter(InstructionSet instruction_set, const ScatterTarget& target, const std::byte* in,
-             const uint32_t* buckets, size_t count);
-void finish_scatter(const ScatterTarget& target);
+void begin_distribution(const Distribution& target);
+void distribute(InstructionSet instruction_set, const Distribution& target, const std::byte* in,
+                const uint32_t* buckets, size_t count);
+void finish_distribution(const Distribution& target);
 
 }  // namespace libpar::host

@@ -1,4 +1,4 @@
-#include "programs.h"
+#include "compiler.h"
 
 #include <bit>
 #include <set>

@@ -1,4 +1,4 @@
-#include "host/simd/scatter.h"
+#include "host/simd/distribute.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "support/arrays.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "host/simd/scatter.cpp"
+#define HWY_TARGET_INCLUDE "host/simd/distribute.cpp"
 #include <hwy/foreach_target.h>
 
 #include "host/simd/streaming-inl.h"
@@ -20,14 +20,14 @@ namespace {
 
 // Writes the first `filled` bytes of the bucket's buffer. Those before the thread's first place in the bucket
 // are someone else's.
-HWY_NOINLINE void flush_partly(const ScatterTarget& target, size_t bucket, size_t filled) {
+HWY_NOINLINE void flush_partly(const Distribution& target, size_t bucket, size_t filled) {
     const std::byte* start = target.out + target.starts[bucket] * target.element_size;
     std::byte* end = target.next[bucket] + filled;
     const size_t own = std::min<size_t>(filled, end - start);
     std::memcpy(end - own, target.buffers + bucket * kWriteBufferBytes + filled - own, own);
 }
 
-HWY_INLINE void flush(const ScatterTarget& target, size_t bucket) {
+HWY_INLINE void flush(const Distribution& target, size_t bucket) {
     std::byte* const to = target.next[bucket];
     if (HWY_LIKELY(to >= target.out + target.starts[bucket] * target.element_size)) {
         stream_lines(to, target.buffers + bucket * kWriteBufferBytes, kWriteBufferBytes);
@@ -39,8 +39,8 @@ HWY_INLINE void flush(const ScatterTarget& target, size_t bucket) {
 }
 
 template <size_t kSize>
-void scatter_through_buffers(const ScatterTarget& target, const std::byte* in, const uint32_t* buckets,
-                             size_t count) {
+void distribute_through_buffers(const Distribution& target, const std::byte* in, const uint32_t* buckets,
+                                size_t count) {
     uint32_t* const cursors = target.cursors;
     std::byte* const buffers = target.buffers;
 #pragma GCC unroll 8
@@ -56,14 +56,14 @@ void scatter_through_buffers(const ScatterTarget& target, const std::byte* in, c
     }
 }
 
-void scatter_buffered(const ScatterTarget& target, const std::byte* in, const uint32_t* buckets,
-                      size_t count) {
+void distribute_buffered(const Distribution& target, const std::byte* in, const uint32_t* buckets,
+                         size_t count) {
     switch (target.element_size) {
-        case 1: return scatter_through_buffers<1>(target, in, buckets, count);
-        case 2: return scatter_through_buffers<2>(target, in, buckets, count);
-        case 4: return scatter_through_buffers<4>(target, in, buckets, count);
-        case 8: return scatter_through_buffers<8>(target, in, buckets, count);
-        default: return scatter_through_buffers<16>(target, in, buckets, count);
+        case 1: return distribute_through_buffers<1>(target, in, buckets, count);
+        case 2: return distribute_through_buffers<2>(target, in, buckets, count);
+        case 4: return distribute_through_buffers<4>(target, in, buckets, count);
+        case 8: return distribute_through_buffers<8>(target, in, buckets, count);
+        default: return distribute_through_buffers<16>(target, in, buckets, count);
     }
 }
 
@@ -74,7 +74,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace libpar::host {
 
-void begin_scatter(const ScatterTarget& target) {
+void begin_distribution(const Distribution& target) {
     for (size_t bucket = 0; bucket < target.bucket_count; ++bucket) {
         target.next[bucket] = target.out + target.starts[bucket] * target.element_size;
         if (target.buffers == nullptr) continue;
@@ -84,9 +84,9 @@ void begin_scatter(const ScatterTarget& target) {
     }
 }
 
-void scatter(InstructionSet instruction_set, const ScatterTarget& target, const std::byte* in,
-             const uint32_t* buckets, size_t count) {
-    static constexpr auto kBuffered = LIBPAR_PER_INSTRUCTION_SET(scatter_buffered);
+void distribute(InstructionSet instruction_set, const Distribution& target, const std::byte* in,
+                const uint32_t* buckets, size_t count) {
+    static constexpr auto kBuffered = LIBPAR_PER_INSTRUCTION_SET(distribute_buffered);
     if (target.buffers != nullptr) return kBuffered[instruction_set](target, in, buckets, count);
     with_element_size(target.element_size, [=, next = target.next](auto size) {
         for_each_prefetching(in, size, count, [=](size_t j) {
@@ -100,7 +100,7 @@ void scatter(InstructionSet instruction_set, const ScatterTarget& target, const 
     });
 }
 
-void finish_scatter(const ScatterTarget& target) {
+void finish_distribution(const Distribution& target) {
     if (target.buffers == nullptr) return;
     for (size_t bucket = 0; bucket < target.bucket_count; ++bucket) {
         HWY_STATIC_DISPATCH(flush_partly)(target, bucket, target.cursors[bucket] % kWriteBufferBytes);
