@@ -65,6 +65,12 @@ constexpr bool sorts_in_place(Algorithm algorithm) {
            algorithm == Algorithm::kSegmentedSort;
 }
 
+// Whether it may leave some of an output as it is, other than past a count.
+constexpr bool keeps_some(Algorithm algorithm) {
+    return algorithm == Algorithm::kScatter || algorithm == Algorithm::kSegmentedInclusiveScan ||
+           algorithm == Algorithm::kSegmentedExclusiveScan;
+}
+
 // Whether it has something to write or check even with no elements. A reduce has its init.
 constexpr bool runs_when_empty(Algorithm algorithm) {
     return is_segmented(algorithm) || algorithm == Algorithm::kMinmax || algorithm == Algorithm::kHistogram;

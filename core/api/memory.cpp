@@ -4,59 +4,12 @@
 #include "devices/allocations.h"
 #include "host/allocations.h"
 #include "loader/registry.h"
-#include "loader/start_lock.h"
 #include "routing/context.h"
-#include "routing/fallback.h"
+#include "routing/device_memory.h"
 #include "routing/submit.h"
 #include "support/arrays.h"
 
 using namespace libpar;
-
-namespace {
-
-Device* started_device(par_context& context) {
-    try {
-        return context.route().device();
-    } catch (const StartIsBlocked& blocked) {
-        report_fallback(context.settings(), "par_alloc", {&Registry::instance().builtin(), nullptr, blocked},
-                        "it gives host memory");
-        return nullptr;
-    }
-}
-
-// Nothing if the context has no device, or has lost it.
-std::optional<par_array> allocate_on_device(par_context& context, size_t size, par_type type) {
-    Device* device = started_device(context);
-    if (device == nullptr || device->backend.has_shut_down()) return std::nullopt;
-    try {
-        context.note_use(*device);
-        const Queue queue = context.stream().queue_on(*device);
-        queue.require_alive();
-        return par_array{size == 0 ? nullptr : allocate_on(queue, size * size_of(type)), size, 0, type,
-                         device->space};
-    } catch (const Error& error) {
-        if (device->why_lost() == nullptr) throw;
-        report_fallback(context.settings(), "par_alloc", {&device->backend, device, error},
-                        "it gives host memory");
-        return std::nullopt;
-    }
-}
-
-uint32_t locate(Device& own, const par_array& array) {
-    uint32_t index = own.index;
-    if (own.memory.locate == nullptr || array.size == 0) return own.space;
-    Queue(own, nullptr).require_alive();
-    if (const auto error = call_plugin(
-            [&] { return own.memory.locate(array.data, array.size * size_of(array.type), &index); })) {
-        reject("data is not memory of ", own.backend.name(), ": ", error->what());
-    }
-    if (index >= own.backend.devices().size())
-        fail(PAR_ERROR_DEVICE, own.backend.name(), " puts data on device ", index,
-             ", which it does not have");
-    return own.backend.devices()[index].space;
-}
-
-}  // namespace
 
 par_status par_alloc(par_context* context, size_t size, par_type type, par_array* array) {
     return guarded(__func__, [&] {
@@ -98,7 +51,7 @@ par_status par_device_array(par_context* context, const void* data, size_t size,
         Device* device = par_context::or_default(context).route().device();
         if (device == nullptr) fail(PAR_ERROR_UNAVAILABLE, "the context has no device");
         check_space("the array", device->space);
-        wrapped.space = locate(*device, wrapped);
+        wrapped.space = Queue(*device, nullptr).space_of(wrapped);
         *array = wrapped;
     });
 }

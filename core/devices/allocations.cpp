@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 namespace libpar {
@@ -10,7 +10,7 @@ namespace {
 
 using Blocks = std::set<std::pair<uint32_t, void*>>;
 
-// Guarded by Lock::kMemory. Knowing them turns a double or wrong free into an error.
+// Guarded by Lock::kState. Knowing them turns a double or wrong free into an error.
 Blocks& live_blocks() {
     static constinit std::atomic<Blocks*> slot;
     return once(slot, [] { return std::make_unique<Blocks>(); });
@@ -21,7 +21,7 @@ Blocks& live_blocks() {
 void* allocate_on(const Queue& queue, size_t bytes) {
     void* data = queue.allocate(PAR_FOR_ARRAY, bytes);
     try {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         live_blocks().emplace(queue.device().space, data);
     } catch (const std::bad_alloc&) {
         queue.release(PAR_FOR_ARRAY, data);
@@ -31,7 +31,7 @@ void* allocate_on(const Queue& queue, size_t bytes) {
 }
 
 bool deallocate_on(const Queue& queue, void* data) {
-    auto lock = hold(Lock::kMemory);
+    auto lock = hold(Lock::kState);
     const bool was_live = live_blocks().erase({queue.device().space, data}) != 0;
     lock.unlock();
     if (was_live) queue.release(PAR_FOR_ARRAY, data);

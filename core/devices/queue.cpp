@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "loader/backend.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -31,6 +32,21 @@ void Queue::copy(par_direction direction, void* to, const void* from, size_t byt
 void Queue::copy_strided(const par_array& to, const par_array& from) const {
     const std::array arrays{with_explicit_stride(to), with_explicit_stride(from)};
     call("copy", [&] { return device_->memory.copy_strided(&queue_, arrays.data(), &arrays[1]); });
+}
+
+uint32_t Queue::space_of(const par_array& array) const {
+    const Device& own = *device_;
+    uint32_t index = own.index;
+    if (own.memory.locate == nullptr || array.size == 0) return own.space;
+    require_alive();
+    if (const auto error = call_plugin(
+            [&] { return own.memory.locate(array.data, array.size * size_of(array.type), &index); })) {
+        reject("data is not memory of ", own.backend.name(), ": ", error->what());
+    }
+    if (index >= own.backend.devices().size())
+        fail(PAR_ERROR_DEVICE, own.backend.name(), " puts data on device ", index,
+             ", which it does not have");
+    return own.backend.devices()[index].space;
 }
 
 void Queue::wait() const {

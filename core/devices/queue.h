@@ -26,6 +26,8 @@ public:
     void release(par_purpose purpose, void* data) const;
     void copy(par_direction direction, void* to, const void* from, size_t bytes) const;
     void copy_strided(const par_array& to, const par_array& from) const;
+    // Of memory that the program allocated, on this device or another of its backend.
+    uint32_t space_of(const par_array& array) const;
     void wait() const;
     void trim() const;
     void require_alive() const;

@@ -7,12 +7,6 @@
 namespace libpar {
 namespace {
 
-// Whether it may leave some of an output as it is, other than past a count.
-bool keeps_some(Algorithm algorithm) {
-    return algorithm == Algorithm::kScatter || algorithm == Algorithm::kSegmentedInclusiveScan ||
-           algorithm == Algorithm::kSegmentedExclusiveScan;
-}
-
 bool reads(const Request& request, const par_array& output) {
     return sorts_in_place(request.algorithm) || keeps_some(request.algorithm) ||
            std::ranges::any_of(request.inputs,

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "expr/errors.h"
 #include "support/float_mode.h"
 
 namespace libpar::expr {

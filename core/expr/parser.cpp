@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "expr/errors.h"
 #include "expr/literals.h"
 #include "expr/vocabulary.h"
 

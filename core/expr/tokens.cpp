@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/errors.h"
+
 namespace libpar::expr {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "expr/errors.h"
 #include "expr/vocabulary.h"
 #include "par/plugin.h"
 

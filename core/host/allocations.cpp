@@ -7,7 +7,7 @@
 #include "host/tuning.h"
 #include "support/arrays.h"
 #include "support/error.h"
-#include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 namespace libpar::host {
@@ -17,7 +17,7 @@ constexpr std::align_val_t kAlignment{kCacheLineBytes};
 
 using Blocks = std::map<void*, std::span<std::byte>>;
 
-// Guarded by Lock::kMemory. Knowing them turns a double or wrong free into an error.
+// Guarded by Lock::kState. Knowing them turns a double or wrong free into an error.
 Blocks& live_blocks() {
     static constinit std::atomic<Blocks*> slot;
     return once(slot, [] { return std::make_unique<Blocks>(); });
@@ -40,7 +40,7 @@ void* allocate(size_t bytes) {
     const std::span<std::byte> block = obtain(bytes);
     if (block.empty()) fail(PAR_ERROR_MEMORY, "cannot allocate ", bytes, " bytes of host memory");
     try {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         live_blocks().emplace(block.data(), block);
     } catch (...) {
         give_back(block);
@@ -50,7 +50,7 @@ void* allocate(size_t bytes) {
 }
 
 bool deallocate(void* data) {
-    auto lock = hold(Lock::kMemory);
+    auto lock = hold(Lock::kState);
     const auto entry = live_blocks().extract(data);
     lock.unlock();
     if (entry) give_back(entry.mapped());

@@ -10,7 +10,7 @@
 #include "host/pages.h"
 #include "support/arrays.h"
 #include "support/error.h"
-#include "support/fork.h"
+#include "support/locks.h"
 
 namespace libpar::host {
 namespace {
@@ -40,7 +40,7 @@ size_t total_bytes(std::span<const std::span<std::byte>> blocks) {
 
 std::span<std::byte> ScratchPool::acquire(size_t bytes) {
     {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         std::span<std::byte>* best = nullptr;
         for (auto& block : idle_) {
             if (block.size() >= bytes && (best == nullptr || block.size() < best->size())) best = &block;
@@ -58,7 +58,7 @@ std::span<std::byte> ScratchPool::acquire(size_t bytes) {
 void ScratchPool::release(std::span<std::byte> block) noexcept {
     const size_t limit = most_idle_bytes();
     {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         auto& smallest = *std::ranges::min_element(idle_, {}, &std::span<std::byte>::size);
         if (smallest.size() < block.size() && total_bytes(idle_) - smallest.size() + block.size() <= limit) {
             std::swap(smallest, block);
@@ -70,14 +70,14 @@ void ScratchPool::release(std::span<std::byte> block) noexcept {
 void ScratchPool::trim() noexcept {
     Blocks blocks{};
     {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         blocks.swap(idle_);
     }
     for (const auto block : blocks) unmap_pages(block);
 }
 
 size_t ScratchPool::idle_bytes() const {
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     return total_bytes(idle_);
 }
 

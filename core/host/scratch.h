@@ -27,7 +27,7 @@ private:
     static constexpr size_t kMostIdleBlocks = 16;
     using Blocks = std::array<std::span<std::byte>, kMostIdleBlocks>;
 
-    Blocks idle_{};  // guarded by Lock::kMemory
+    Blocks idle_{};  // guarded by Lock::kState
 };
 
 // Uninitialised memory on a cache line, for one call. A little comes from the stack and takes no lock.

@@ -1,12 +1,12 @@
 #include "loader/device.h"
 
-#include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 namespace libpar {
 
 QueueFailures& Device::failures_of(void* stream) {
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     return failures_[stream];
 }
 

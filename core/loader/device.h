@@ -46,7 +46,7 @@ public:
 
 private:
     std::atomic<std::string*> why_lost_ = nullptr;
-    std::map<void*, QueueFailures> failures_;  // guarded by Lock::kMemory
+    std::map<void*, QueueFailures> failures_;  // guarded by Lock::kState
 };
 
 }  // namespace libpar

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "support/fork.h"
+#include "support/locks.h"
 
 namespace libpar {
 namespace {

@@ -3,7 +3,7 @@
 #include <list>
 #include <unordered_map>
 
-#include "support/fork.h"
+#include "support/locks.h"
 #include "support/log.h"
 #include "support/once.h"
 
@@ -16,7 +16,7 @@ constexpr size_t kMostTextBytes = size_t{512} << 10;
 
 using Formulas = std::list<std::shared_ptr<const Formula>>;
 
-// Guarded by Lock::kMemory.
+// Guarded by Lock::kState.
 class RecentFormulas {
 public:
     std::shared_ptr<const Formula> find(std::string_view text) {
@@ -52,13 +52,13 @@ std::shared_ptr<const Formula> formula_for(std::string_view text) {
     static constinit std::atomic<RecentFormulas*> slot;
     RecentFormulas& recent = once(slot, [] { return std::make_unique<RecentFormulas>(); });
     {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         if (auto known = recent.find(text)) return known;
     }
     auto parsed = std::make_shared<const Formula>(text);
     log(PAR_LOG_DEBUG, "parsed ", in_quotes(text));
     Formulas unkept{parsed};  // destroyed outside the lock
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     recent.add(unkept);
     return parsed;
 }

@@ -4,7 +4,7 @@
 #include <memory_resource>
 
 #include "operators/builtins.h"
-#include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 namespace libpar {
@@ -91,7 +91,7 @@ const Formula& own_formula(std::string_view text) {
     using Formulas = std::map<std::string_view, std::unique_ptr<Formula>>;
     static constinit std::atomic<Formulas*> slot;
     Formulas& formulas = once(slot, [] { return std::make_unique<Formulas>(); });
-    auto lock = hold(Lock::kMemory);
+    auto lock = hold(Lock::kState);
     if (const auto known = formulas.find(text); known != formulas.end()) return *known->second;
     lock.unlock();
     auto parsed = std::make_unique<Formula>(text);

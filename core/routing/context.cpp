@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 using namespace libpar;
@@ -39,12 +40,12 @@ Stream par_context::stream() {
 }
 
 void par_context::note_use(Device& device) {
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     used_devices_.try_emplace(&device, kNothingQueued);
 }
 
 void par_context::note_queued(const Queue& queue) {
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     uint64_t& since = used_devices_.at(&queue.device());
     since = std::min(since, queue.known_failures());
 }
@@ -52,7 +53,7 @@ void par_context::note_queued(const Queue& queue) {
 void par_context::finish_queued(Device& device) {
     if (!settings_.asynchronous) return;
     Queue queue = stream().queue_on(device);
-    auto lock = hold(Lock::kMemory);
+    auto lock = hold(Lock::kState);
     queue.answer_for_work_since(
         std::exchange(used_devices_.try_emplace(&device, kNothingQueued).first->second, kNothingQueued));
     lock.unlock();
@@ -68,12 +69,12 @@ void par_context::finish_queued(Device& device) {
 
 DeferredChecks& par_context::deferred_checks(Device& device) {
     const Queue queue = stream().queue_on(device);
-    const auto lock = hold(Lock::kMemory);
+    const auto lock = hold(Lock::kState);
     return deferred_checks_.try_emplace(&device, queue).first->second;
 }
 
 std::vector<Queue> par_context::used_queues() {
-    auto lock = hold(Lock::kMemory);
+    auto lock = hold(Lock::kState);
     const std::map<Device*, uint64_t> devices = used_devices_;
     lock.unlock();
     std::vector<Queue> queues;

@@ -49,7 +49,7 @@ private:
     libpar::Settings settings_;
     libpar::host::ScratchPool scratch_;
     std::atomic<RouteLink*> route_ = nullptr;
-    // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kMemory.
+    // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kState.
     std::map<libpar::Device*, uint64_t> used_devices_;
     std::map<libpar::Device*, libpar::DeferredChecks> deferred_checks_;  // so is this map
 };

@@ -8,6 +8,17 @@
 #include "support/float_mode.h"
 
 namespace libpar {
+namespace {
+
+// An empty reduce gives its init, and any other empty request nothing.
+void finish_empty(const Transport& transport, const Request& request) {
+    if (request.algorithm != Algorithm::kReduce) return;
+    const par_array& out = request.outputs[0];
+    transport.copy(packed_array(request.init, 1, out.type), out);
+    if (out.space != 0) transport.queue(out.space).wait();
+}
+
+}  // namespace
 
 Offer::Offer(par_context& context, const Transport& transport, const Request& request,
              const Destination& destination)
@@ -119,13 +130,6 @@ bool Offer::is_only_queued() const {
     const auto on_device = [](const par_array& array) { return array.space != 0 || array.type == 0; };
     return context_.settings().asynchronous && std::ranges::all_of(request_.inputs, on_device) &&
            std::ranges::all_of(request_.outputs, on_device);
-}
-
-void finish_empty(const Transport& transport, const Request& request) {
-    if (request.algorithm != Algorithm::kReduce) return;
-    const par_array& out = request.outputs[0];
-    transport.copy(packed_array(request.init, 1, out.type), out);
-    if (out.space != 0) transport.queue(out.space).wait();
 }
 
 }  // namespace libpar

@@ -36,7 +36,4 @@ private:
     const Queue* queue_ = nullptr;
 };
 
-// An empty reduce gives its init, and any other empty request nothing.
-void finish_empty(const Transport& transport, const Request& request);
-
 }  // namespace libpar

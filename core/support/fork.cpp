@@ -7,11 +7,11 @@
 
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <thread>
+
+#include "support/locks.h"
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -20,7 +20,6 @@
 namespace libpar {
 namespace {
 
-constinit std::array<std::mutex, static_cast<size_t>(Lock::kCount)> locks;
 constinit uint32_t generation = 0;
 constinit bool had_threads_at_fork = false;
 constinit bool inherited_threads = false;
@@ -31,8 +30,6 @@ constinit bool held_plugins_at_fork = false;
 constinit bool inherited_half_a_start = false;
 constinit bool held_sink_at_fork = false;
 constinit uint32_t interrupted_lines = 0;
-
-std::mutex& mutex_of(Lock lock) { return locks[static_cast<size_t>(lock)]; }
 
 bool ever_had_threads() {
 #if __has_include(<sys/single_threaded.h>)
@@ -54,7 +51,7 @@ bool is_linker_mapping() {
 void before_fork() {
     auto plugins = inherited_half_a_start ? std::unique_lock<std::mutex>() : wait_briefly_for(Lock::kPlugins);
     auto sink = wait_briefly_for(Lock::kSink);
-    mutex_of(Lock::kMemory).lock();
+    mutex_of(Lock::kState).lock();
     held_plugins_at_fork = plugins.owns_lock();
     held_sink_at_fork = sink.owns_lock();
     plugins.release();
@@ -65,7 +62,7 @@ void before_fork() {
 void after_fork() {
     if (held_plugins_at_fork) mutex_of(Lock::kPlugins).unlock();
     if (held_sink_at_fork) mutex_of(Lock::kSink).unlock();
-    mutex_of(Lock::kMemory).unlock();
+    mutex_of(Lock::kState).unlock();
 }
 
 void after_fork_in_child() {
@@ -101,19 +98,6 @@ bool is_forked_without_exec() {
 }
 
 }  // namespace
-
-std::unique_lock<std::mutex> hold(Lock lock) { return std::unique_lock(mutex_of(lock)); }
-
-std::unique_lock<std::mutex> try_to_hold(Lock lock) { return {mutex_of(lock), std::try_to_lock}; }
-
-std::unique_lock<std::mutex> wait_briefly_for(Lock lock) {
-    constexpr int kPatienceInMilliseconds = 200;
-    for (int waited = 0; waited < kPatienceInMilliseconds; ++waited) {
-        if (auto held = try_to_hold(lock)) return held;
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return {};
-}
 
 uint32_t fork_generation() { return generation; }
 

@@ -1,25 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 
 namespace libpar {
-
-// The core's locks, in the order in which they may be nested. The first two are held around code that is not
-// libpar's, and may be waiting for the thread that forks. A device's queues have mutexes of their own, since
-// a child cannot use the device.
-enum class Lock : uint8_t {
-    kPlugins,  // a fork waits for it briefly: see forked_while_starting()
-    kSink,     // likewise: see forks_inside_sink()
-    kMemory,   // held across fork, so a child never inherits the data behind it half changed
-    kCount
-};
-
-[[nodiscard]] std::unique_lock<std::mutex> hold(Lock lock);
-[[nodiscard]] std::unique_lock<std::mutex> try_to_hold(Lock lock);
-
-// Gives up after longer than a host backend takes to start when nothing is in its way.
-[[nodiscard]] std::unique_lock<std::mutex> wait_briefly_for(Lock lock);
 
 // 0 in the process that loaded libpar, and one more in each child.
 uint32_t fork_generation();

@@ -12,6 +12,7 @@
 
 #include "support/environment.h"
 #include "support/fork.h"
+#include "support/locks.h"
 #include "support/once.h"
 
 namespace libpar {
@@ -34,7 +35,7 @@ constexpr size_t kMostRememberedWarnings = 1024;
 
 constinit std::atomic<par_log_level> threshold = kUnread;
 
-// Read under Lock::kSink, and written under that and Lock::kMemory.
+// Read under Lock::kSink, and written under that and Lock::kState.
 constinit par_log_fn program_sink = nullptr;
 constinit void* program_sink_user = nullptr;
 constinit uint32_t forks_before_program_sink = 0;
@@ -65,7 +66,7 @@ struct Logger {
     }
 
     bool is_news(std::string_view topic) {
-        const auto lock = hold(Lock::kMemory);
+        const auto lock = hold(Lock::kState);
         if (warnings.contains(topic)) return false;
         if (warnings.size() == kMostRememberedWarnings) warnings.clear();
         warnings.emplace(topic);
@@ -123,7 +124,7 @@ void set_log_level(par_log_level level) { threshold.store(level); }
 
 void set_log_sink(par_log_fn sink, void* user) {
     const auto between_lines = hold(Lock::kSink);
-    const auto between_forks = hold(Lock::kMemory);
+    const auto between_forks = hold(Lock::kState);
     program_sink = sink;
     program_sink_user = user;
     forks_before_program_sink = forks_inside_sink();

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "gpu/services.h"
+#include "gpu/failure.h"
 
 namespace gpu {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gpu/argument.h"
-#include "gpu/services.h"
+#include "gpu/failure.h"
 
 namespace gpu {
 

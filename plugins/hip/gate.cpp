@@ -10,8 +10,8 @@
 #include <cstring>
 
 #include "architectures.h"
+#include "gpu/failure.h"
 #include "gpu/llvm_users.h"
-#include "gpu/services.h"
 #include "topology.h"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "gpu/services.h"
+#include "gpu/failure.h"
 
 namespace gpu::opencl {
 

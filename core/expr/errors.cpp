@@ -1,4 +1,4 @@
-#include "expr/tree.h"
+#include "expr/errors.h"
 
 #include <algorithm>
 
