@@ -11,6 +11,8 @@ namespace libpar {
 using FaultCode = int64_t;
 inline constexpr FaultCode kNoFault = INT64_MAX;
 
+constexpr FaultCode fault_at(size_t position) { return static_cast<FaultCode>(2 * position); }
+
 // A device may take a length from kNoFault, to learn the longest in the same pass.
 constexpr bool is_fault(FaultCode code) { return code < kNoFault / 2; }
 

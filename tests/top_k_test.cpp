@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "host/span.h"
+#include "host/tuning.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
@@ -18,6 +20,24 @@ TEST_CASE("top-k is right when nearly all keys are equal, wherever the others an
     }
     for (size_t j = smaller; expected.size() < 10; ++j) expected.push_back(static_cast<uint32_t>(j));
     expected.resize(10);
+
+    for (const tests::TestContext& context : tests::contexts_with(3)) {
+        std::vector<uint32_t> indices(expected.size());
+        REQUIRE_OK(par_top_k(context.get(), view(keys), {}, view(indices), PAR_DESCENDING));
+        CHECK(indices == expected);
+    }
+}
+
+TEST_CASE("top-k is right when its sample is the best keys, so that too few reach the threshold") {
+    using libpar::host::kTopSamples;
+    constexpr size_t kGap = 100;
+    std::vector<uint32_t> keys(kTopSamples * kGap);
+    std::vector<uint32_t> expected;
+    for (size_t j = 0; j < kTopSamples; ++j) {
+        expected.push_back(static_cast<uint32_t>(libpar::host::sample_position(j, kGap)));
+        keys[expected.back()] = static_cast<uint32_t>(kTopSamples - j);
+    }
+    expected.resize(500);
 
     for (const tests::TestContext& context : tests::contexts_with(3)) {
         std::vector<uint32_t> indices(expected.size());

@@ -28,7 +28,7 @@ void run(const Target& target, const Request& request) {
         case Algorithm::kArgmax: return locate_extreme(steps, request);
         case Algorithm::kMinmax: return minmax(steps, request);
         case Algorithm::kHistogram: return histogram(steps, request);
-        default: return target.run(request);
+        default: fail(PAR_ERROR_INTERNAL, "it is not composed for devices");
     }
 }
 

@@ -92,7 +92,7 @@ void reduce_one_block(const Host& host, const Request& request) {
     const par_array& out = request.outputs[0];
     const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, request.combine.builtin, out.type);
     // Not in the output, where the init may be.
-    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> total{};
+    AnyNumber total{};
     (uses_tree_kernels(host, request) ? kernels.in_tree : kernels.in_rows)
         .of_elements(element(request.inputs[0], 0), request.size, total.data(), 0);
     if (request.init != nullptr)

@@ -19,6 +19,12 @@ inline Span piece(size_t size, size_t length, size_t index) {
     return {index * length, std::min(length, size - index * length)};
 }
 
+// Where sample `index` is, with one in every `gap` elements. It is anywhere in its gap, so that no period of
+// the keys' lines up with the samples.
+inline size_t sample_position(size_t index, size_t gap) {
+    return index * gap + ((index + 1) * 0x9e3779b97f4a7c15 >> 32) % gap;
+}
+
 inline par_array subarray(const par_array& array, Span span) {
     return libpar::subarray(array, span.first, span.count);
 }

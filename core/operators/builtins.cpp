@@ -1,7 +1,6 @@
 #include "operators/builtins.h"
 
-#include <limits>
-
+#include "expr/semantics.h"
 #include "support/once.h"
 
 namespace libpar {
@@ -41,12 +40,12 @@ constinit const Operators kOperators;
 struct Identities {
     template <class T>
     static constexpr std::array<T, kBuiltins.size()> values() {
-        using Limits = std::numeric_limits<T>;
         std::array<T, kBuiltins.size()> identity{};
-        identity[PAR_OP_PRODUCT] = 1;
-        identity[PAR_OP_MIN] = Limits::has_infinity ? Limits::infinity() : Limits::max();
-        identity[PAR_OP_MAX] = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::min();
-        identity[PAR_OP_BIT_AND] = static_cast<T>(-1);
+        // A sum of nothing is +0, unlike the neutral element.
+        identity[PAR_OP_PRODUCT] = expr::neutral<expr::Op::kMultiply, T>();
+        identity[PAR_OP_MIN] = expr::neutral<expr::Op::kMin, T>();
+        identity[PAR_OP_MAX] = expr::neutral<expr::Op::kMax, T>();
+        identity[PAR_OP_BIT_AND] = expr::neutral<expr::Op::kBitAnd, T>();
         return identity;
     }
 

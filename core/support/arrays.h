@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -54,6 +55,9 @@ inline par_array subarray(par_array array, size_t first, size_t size) {
 inline par_type widest_type(std::span<const par_array> arrays) {
     return std::ranges::max(arrays, {}, [](const par_array& array) { return size_of(array.type); }).type;
 }
+
+// Room for a number of any type.
+struct alignas(uint64_t) AnyNumber : std::array<std::byte, sizeof(uint64_t)> {};
 
 // Records may lie at any address.
 template <class T>

@@ -17,11 +17,10 @@ namespace libpar::host {
 namespace {
 
 // One number of any type.
-struct alignas(uint64_t) Total : std::array<std::byte, sizeof(uint64_t)> {};
 
 struct ChunkNotes {
-    size_t runs;  // that start in it; then those that start before it
-    Total total;  // of its last run, as far as that lies in it; then of the run before it, up to it
+    size_t runs;      // that start in it; then those that start before it
+    AnyNumber total;  // of its last run, as far as that lies in it; then of the run before it, up to it
 };
 
 struct Job {
@@ -60,8 +59,8 @@ struct Job {
     }
 
     // total = total OP the elements
-    void add(const std::byte* in, size_t count, Total& total) const {
-        Total own{};
+    void add(const std::byte* in, size_t count, AnyNumber& total) const {
+        AnyNumber own{};
         kernels.reduce(in, count, own.data());
         kernels.combine(total.data(), own.data(), total.data());
     }
@@ -75,7 +74,7 @@ struct Job {
     const RunLoops& loops;
     ChunkNotes* notes;
     uint64_t* marks;
-    Total start{};
+    AnyNumber start{};
 };
 
 struct Surveyor {
@@ -216,7 +215,7 @@ private:
     bool prefetches_;
     Source source_;
     std::byte* buffer_;
-    Total total_{};
+    AnyNumber total_{};
     std::optional<ChunkWriter> writer_;  // for a scan that does not write directly
     std::optional<Marker> marker_;       // for a reduce, as are the totals
     std::byte* totals_ = nullptr;

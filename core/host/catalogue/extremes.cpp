@@ -25,7 +25,7 @@ public:
                 const std::byte* packed = packed_elements(subarray(in, batch), buffer.data());
                 for (size_t which = 0; which < builtins.size(); ++which) {
                     std::byte* total = element(of_items(which), item);
-                    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> own{};
+                    AnyNumber own{};
                     kernels(which).reduce(packed, batch.count,
                                           batch.first == elements.first ? total : own.data());
                     if (batch.first != elements.first) kernels(which).combine(total, own.data(), total);
@@ -75,7 +75,7 @@ void locate_extreme(const Host& host, const Request& request) {
     const par_array& in = request.inputs[0];
     const int32_t builtin = request.algorithm == Algorithm::kArgmin ? PAR_OP_MIN : PAR_OP_MAX;
     const ItemExtremes extremes(host, in, {&builtin, 1});
-    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> extreme{};
+    AnyNumber extreme{};
     extremes.write_overall(0, extreme.data());
 
     static constexpr auto kFind = per_type<FindExtreme>();

@@ -22,7 +22,7 @@ void check_edges(const Host& host, const Request& request, const par_array& edge
         load_ranks(host, subarray(edges, batch.first, batch.count + 1), ranks.data());
         for (size_t j = 0; j <= batch.count; ++j) {
             if ((is_float(edges.type) && ranks[j] == nan_rank) || (j != 0 && ranks[j] < ranks[j - 1]))
-                return static_cast<FaultCode>(2 * (batch.first + j));
+                return fault_at(batch.first + j);
         }
         return kNoFault;
     });

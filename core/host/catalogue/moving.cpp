@@ -43,7 +43,7 @@ void check_indices(const Host& host, const Request& request) {
     const size_t limit = FaultSite(request).limit;
     check_batches(host, request, request.size, [&](Span batch) {
         for (size_t j = batch.first; j < batch.end(); ++j) {
-            if (index_at(request.inputs[1], j) >= limit) return static_cast<FaultCode>(2 * j);
+            if (index_at(request.inputs[1], j) >= limit) return fault_at(j);
         }
         return kNoFault;
     });

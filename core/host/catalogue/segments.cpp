@@ -14,7 +14,7 @@ void check_offsets(const Host& host, const Request& request, const par_array& of
         for (size_t j = 1; j <= batch.count; ++j)
             signs |= bounds[j] | (limit - bounds[j]) | (bounds[j] - bounds[j - 1] - shortest);
         for (size_t j = 1; static_cast<int64_t>(signs) < 0 && j <= batch.count; ++j) {
-            const auto code = static_cast<FaultCode>(2 * (batch.first + j));
+            const FaultCode code = fault_at(batch.first + j);
             if (bounds[j] > limit || bounds[j] < bounds[j - 1]) return code;
             if (bounds[j] - bounds[j - 1] < shortest) return code + 1;
         }

@@ -16,11 +16,8 @@ uint64_t sample_threshold(const Host& host, const Request& request, size_t k) {
     const ScratchArray sample(host, kTopSamples, PAR_U64);
     auto* const ranks = sample.data<uint64_t>();
     const size_t gap = keys.size / kTopSamples;
-    for (size_t j = 0; j < kTopSamples; ++j) {
-        // Anywhere in its gap, so that no period of the keys' lines up with the sample.
-        const uint64_t hashed = (j + 1) * 0x9e3779b97f4a7c15 >> 16;
-        ranks[j] = kernels.rank(element(keys, j * gap + hashed % gap), request.order);
-    }
+    for (size_t j = 0; j < kTopSamples; ++j)
+        ranks[j] = kernels.rank(element(keys, sample_position(j, gap)), request.order);
     // With four deviations to spare, too few keys reach it about once in 30,000 inputs.
     const double expected = static_cast<double>(k) / static_cast<double>(gap);
     const size_t position =

@@ -44,7 +44,7 @@ public:
     double value() const { return is_narrow_ ? load<float>(data()) : load<double>(data()); }
 
 private:
-    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> bytes_{};
+    AnyNumber bytes_{};
     bool is_narrow_;
 };
 
@@ -122,11 +122,8 @@ std::optional<Buckets> BucketSampler::even_by_value(std::span<const uint64_t> sa
 std::span<const uint64_t> BucketSampler::sorted_sample() const {
     const size_t count = bucket_count_ * kSamplesPerBucket;
     const size_t spacing = job_.size / count;
-    for (size_t j = 0; j < count; ++j) {
-        // Jittered, so that periodic keys are not all met in one phase.
-        const size_t jitter = (j * 0x9e3779b97f4a7c15 >> 32) % spacing;
-        sample_[j] = job_.kernels.rank(job_.keys.at(Side::kInput, j * spacing + jitter), job_.order);
-    }
+    for (size_t j = 0; j < count; ++j)
+        sample_[j] = job_.kernels.rank(job_.keys.at(Side::kInput, sample_position(j, spacing)), job_.order);
     quicksort(job_.host.instruction_set, sample_, count);
     return {sample_, count};
 }
