@@ -1,7 +1,8 @@
 // The catalogue on any device, made of its plugin's algorithms. request.h says which array is which.
 //
 // An output that the call also reads is written by its last step alone, so that the host can repeat the
-// call after any step that declines or runs out of memory.
+// call after any step that declines or runs out of memory. A segmented sort writes its two in turn, so
+// Staging gives it copies.
 #pragma once
 
 #include "composed/steps.h"

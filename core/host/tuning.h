@@ -1,4 +1,4 @@
-// The host algorithms' constants. The tests take sizes on both sides of each from here.
+// The host algorithms' constants. The tests take the sizes of their boundary cases from here.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +26,8 @@ inline constexpr size_t kShortTreeScanBlockBytes = size_t{8} << 10;
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;
 // A larger output would leave the cache before it is read, so it is written past the cache.
 inline constexpr size_t kStreamingBytes = size_t{16} << 20;
-// Where a core streams slowly, that pays only once enough cores are at work to be bound by memory.
-// Two lose by it; this many is an estimate.
+// Where a core streams slowly, a scan, transform or sort gains only once enough cores are at work to be bound
+// by memory. Two lose by it; this many is an estimate.
 inline constexpr unsigned kFewestCoresForSlowStreams = 8;
 // A streamed transform works in short pieces and prefetches a few ahead, so that its reads overlap its
 // writes.
