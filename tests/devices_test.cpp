@@ -98,8 +98,8 @@ TEST_CASE("par_copy goes in every direction, with any strides") {
 }
 
 TEST_CASE("a copy or a packing whose threads do not start is done, and reported") {
-    const Context context = create_context(
-        {.backend = "testdev", .host_backend = "failing_run", .num_threads = 2, .strict = PAR_ON});
+    const Context context =
+        create_context({.backend = "testdev", .host_backend = "failing_run", .threads = 2, .strict = PAR_ON});
     Numbers from(1 << 20);
     std::iota(from.begin(), from.end(), 0);
     const Numbers to(from.size());

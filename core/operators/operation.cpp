@@ -3,6 +3,7 @@
 #include <map>
 #include <memory_resource>
 
+#include "expr/errors.h"
 #include "operators/builtins.h"
 #include "support/locks.h"
 #include "support/once.h"
