@@ -111,7 +111,7 @@ TEST_CASE("a call that is short of memory is right or says so, and leaks nothing
                 short_calls += fail_each_allocation(trial, is_sort, backend);
         }
     }
-    CHECK(short_calls > 1000);
+    CHECK(short_calls > 500 * tests::built_backends().size());
 }
 
 TEST_CASE("a sort keeps its elements when its executor fails, and there is no memory to say so") {
