@@ -32,6 +32,9 @@ endif()
 # Nothing reads errno or traps on floats, and allowing for either stops loops from being vectorised.
 target_compile_options(par PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math -fopenmp-simd)
 
+# One `omp simd` loop serves all operations, and clang warns of those for which it has no vector form.
+target_compile_options(par PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+
 # Skylake's cores decode a loop slowly if one of its jumps touches a 32-byte boundary.
 include(CheckCXXCompilerFlag)
 foreach(flag -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries)
