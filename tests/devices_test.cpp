@@ -99,13 +99,13 @@ TEST_CASE("par_copy goes in every direction, with any strides") {
 
 TEST_CASE("a copy or a packing whose threads do not start is done, and reported") {
     const Context context =
-        create_context({.backend = "testdev", .host_backend = "failing_run", .threads = 2, .strict = PAR_ON});
+        create_context({.backend = "testdev", .host_backend = "threadless", .threads = 2, .strict = PAR_ON});
     Numbers from(1 << 20);
     std::iota(from.begin(), from.end(), 0);
     const Numbers to(from.size());
     CHECK_FAILS(par_copy(context.get(), view(from), view(to)), PAR_ERROR_UNAVAILABLE,
                 "did not run its tasks");
-    CHECK(to == from);
+    CHECK((to == from));
 
     const par_array odd = par_field(par_host_array(from.data(), from.size() / 2, PAR_RECORD(8)), 4, PAR_I32);
     CHECK_FAILS(par_sort(context.get(), odd, PAR_DESCENDING), PAR_ERROR_UNAVAILABLE, "did not run its tasks");

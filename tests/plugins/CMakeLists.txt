@@ -25,6 +25,7 @@ par_test_plugin(versions newer_tables executor.c "TABLE_SIZE=(sizeof(par_plugin)
 par_test_plugin(devices testdev device.cpp)
 par_test_plugin(devices baredev device.cpp BARE)
 par_test_plugin(devices threaddev device.cpp BARE THREADS)
+par_test_plugin(devices threadless executor.c FAILING_RUN)
 
 set(kernel_flags "-std=c99 -pedantic -Werror -Wno-tautological-compare -O0 -ffp-contract=off -fno-builtin -shared -fPIC")
 set(kernel_traps "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error")
