@@ -105,7 +105,8 @@ list(APPEND clean_environment
 
 # par_register_test(NAME PROGRAM PLUGIN_FOLDER [VARIABLE=value...])
 function(par_register_test name program plugins)
-    add_test(NAME ${name} COMMAND ${program})
+    # A program's cases share loaded plugins and warnings that are given once, and newer Catch2 would shuffle them.
+    add_test(NAME ${name} COMMAND ${program} --order decl)
     # Only a program in which nothing failed may count as skipped.
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugins}"
