@@ -76,7 +76,8 @@ target_link_libraries(par_test_forks_under_sink PRIVATE Threads::Threads)
 find_package(hwy REQUIRED)
 find_package(spdlog REQUIRED)
 par_add_program(par_test_neighbour programs/neighbour.cpp)
-target_link_libraries(par_test_neighbour PRIVATE hwy::hwy hwy::hwy_contrib spdlog::spdlog)
+# A run path does not serve the libraries of libraries, so it names libhwy itself.
+target_link_libraries(par_test_neighbour PRIVATE -Wl,--no-as-needed hwy::hwy hwy::hwy_contrib spdlog::spdlog)
 
 # Builds a program that loads libpar by dlopen.
 function(par_add_loader name)

@@ -248,6 +248,7 @@ TEST_CASE("a first call without a free file descriptor works, and says why it ha
 
 #ifdef PAR_LATE_LOADER
 TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away from that runtime") {
+    if (kIsEmulated) SKIP_TEST("the emulator aborts if the child of a threaded process starts a thread");
     const Finished finished =
         run({PAR_LATE_LOADER, PAR_LIBRARY}, {"PAR_BACKEND=omp,cpp", "PAR_NUM_THREADS=2"});
     CHECK(finished.status == 0);
@@ -256,6 +257,7 @@ TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away fro
 }
 
 TEST_CASE("a late child knows its parent's OpenMP runtime under another file name") {
+    if (kIsEmulated) SKIP_TEST("LD_PRELOAD would apply to the emulator");
     if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer's library must be the first that is loaded");
     const TemporaryFolder folder;
     const std::string renamed = folder.write("renamed.so", read_file(PAR_OPENMP_RUNTIME));
