@@ -108,11 +108,11 @@ list(APPEND clean_environment
 function(par_register_test name program plugins)
     # A program's cases share loaded plugins and warnings that are given once, and newer Catch2 would shuffle them.
     add_test(NAME ${name} COMMAND ${program} --order decl)
-    # Only a program in which nothing failed may count as skipped.
+    # Only a program in which nothing failed may count as skipped, so no sanitizer's report may follow the summary.
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=set:${PAR_TEST_PLUGINS}/${plugins}"
         ENVIRONMENT "${ARGN}"
-        SKIP_REGULAR_EXPRESSION "SKIPPED: .*All tests passed;SKIPPED: .*assertions: - none -")
+        SKIP_REGULAR_EXPRESSION "SKIPPED: .*(All tests passed .[0-9a-z ]*|assertions: - none -)[^A-Za-z]*$")
 endfunction()
 
 function(par_skip_test name why)
