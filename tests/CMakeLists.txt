@@ -121,8 +121,7 @@ function(par_skip_test name why)
 endfunction()
 
 function(par_build_test name)
-    file(GLOB own_source ${name}_test.cpp)
-    par_add_program(${name}_test ${own_source} ${ARGN})
+    par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     if(Par_PRECOMPILE)
@@ -130,7 +129,7 @@ function(par_build_test name)
     endif()
 endfunction()
 
-# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp, if there is one, and those. It sees ${plugin_folder}.
+# par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
 function(par_add_test name)
     par_build_test(${name} ${ARGN})
     par_register_test(${name} ${name}_test ${plugin_folder})

@@ -54,7 +54,7 @@ public:
 
     void run() {
         dispatch();
-        // Copies, packing and a plugin's use of the host's threads all go through host_.
+        // Copies and packing run on host_.
         if (host_.executor_failure) report_executor(host_destination_, host_.executor_failure);
     }
 

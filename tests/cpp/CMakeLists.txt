@@ -1,4 +1,6 @@
-par_add_test(cpp catalogue_test.cpp concrete_test.cpp ranges_test.cpp sort_test.cpp traced_test.cpp)
+# One program, since each takes seconds to compile and link.
+par_build_test(ranges catalogue_test.cpp concrete_test.cpp sort_test.cpp traced_test.cpp)
+par_register_test(cpp ranges_test ${plugin_folder})
 
 # compilers_test builds this itself. Here it is held to the project's linter.
 add_library(par_test_lambdas OBJECT EXCLUDE_FROM_ALL lambdas_program.cpp)

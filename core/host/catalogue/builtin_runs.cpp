@@ -16,8 +16,6 @@
 namespace libpar::host {
 namespace {
 
-// One number of any type.
-
 struct ChunkNotes {
     size_t runs;      // that start in it; then those that start before it
     AnyNumber total;  // of its last run, as far as that lies in it; then of the run before it, up to it
