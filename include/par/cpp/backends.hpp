@@ -36,7 +36,8 @@ List plugin_folders() {
     return detail::listed_by<List>(par_plugin_folder);
 }
 
-inline par_backend_info describe_backend(const std::string& name) {
+// The struct may grow, so no caller may be linked to another release's copy of this function.
+[[gnu::always_inline]] inline par_backend_info describe_backend(const std::string& name) {
     par_backend_info info = {};
     info.struct_size = sizeof info;
     detail::check(par_backend_describe(name.c_str(), &info));

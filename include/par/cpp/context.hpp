@@ -128,14 +128,15 @@ inline void wait(const policy& where = device) { detail::check(par_wait(where.na
 
 inline void trim(const policy& where = device) { detail::check(par_trim(where.native())); }
 
-inline par_context_info describe(const policy& where = device) {
+// These structs may grow, so no caller may be linked to another release's copy of these functions.
+[[gnu::always_inline]] inline par_context_info describe(const policy& where = device) {
     par_context_info info = {};
     info.struct_size = sizeof info;
     detail::check(par_context_describe(where.native(), &info));
     return info;
 }
 
-inline par_device_info describe_device(const policy& where = device) {
+[[gnu::always_inline]] inline par_device_info describe_device(const policy& where = device) {
     par_device_info info = {};
     info.struct_size = sizeof info;
     detail::check(par_context_device(where.native(), &info));
