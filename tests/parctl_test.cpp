@@ -67,6 +67,16 @@ TEST_CASE("info shows every plugin, and where calls go") {
         CHECK_CONTAINS(text, part);
 }
 
+TEST_CASE("info says what is wrong with a plugin folder, and goes on") {
+    const TemporaryFolder folder;
+    const std::string loop = folder.path() / "loop";
+    std::filesystem::create_symlink(loop, loop);
+    const std::string out = parctl({"info"}, {"PAR_PLUGIN_PATH=" + loop + ":" + loop + "-absent"}).out;
+    CHECK_CONTAINS(out, loop + " (Too many levels of symbolic links)");
+    CHECK_CONTAINS(out, loop + "-absent (does not exist)");
+    CHECK_CONTAINS(out, "cpp         usable");
+}
+
 TEST_CASE("info says why a program runs in the wrong place") {
     const Finished lenient = parctl({"info"}, {path_with("broken"), "PAR_BACKEND=newer"});
     CHECK(lenient.status == 3);

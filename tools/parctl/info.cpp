@@ -47,11 +47,16 @@ void print_backend(const Json& backend) {
                   << indent << "to fix it: " << backend.value("remedy", "") << '\n';
 }
 
+std::string remark_on_folder(const std::string& folder) {
+    std::error_code error;
+    if (std::filesystem::exists(folder, error)) return "";
+    return error ? " (" + error.message() + ")" : " (does not exist)";
+}
+
 void print_text(const Json& report) {
     std::cout << "libpar " << par_version() << "\n\nSearch path\n";
-    for (const Json& folder : report["search_path"])
-        std::cout << "  " << folder.get<std::string>()
-                  << (std::filesystem::exists(folder.get<std::string>()) ? "\n" : " (does not exist)\n");
+    for (const std::string& folder : report["search_path"].get<std::vector<std::string>>())
+        std::cout << "  " << folder << remark_on_folder(folder) << '\n';
     std::cout << "\nBackends\n";
     for (const Json& backend : report["backends"]) print_backend(backend);
     std::cout << "\nEnvironment\n"
