@@ -11,8 +11,10 @@ namespace {
 // With fewer, a bucket of floats would span exponents, and so be unevenly filled.
 constexpr size_t kFewestBuckets = 64;
 constexpr size_t kSamplesPerBucket = 8;
-// Left out at each end of the sample, so that a few outliers do not stretch the range.
-constexpr size_t kIgnoredExtremes = 2;
+// Left out at each end of the sample, so that a few outliers do not stretch the range. A larger sample meets
+// more of them.
+constexpr size_t kFewestIgnoredExtremes = 2;
+constexpr size_t kSamplesPerIgnoredExtreme = 2048;
 // Even buckets will do unless one has this many times its share of the sample.
 constexpr size_t kMostImbalance = 4;
 // Enough to split the fullest exponent of normally distributed f64s.
@@ -83,8 +85,9 @@ std::optional<Buckets> BucketSampler::choose() const {
         const uint64_t nan_rank = all_ones(job_.key_type);
         sample = sample.first(std::ranges::lower_bound(sample, nan_rank) - sample.begin());
     }
-    if (sample.size() <= 2 * kIgnoredExtremes) return std::nullopt;
-    sample = sample.subspan(kIgnoredExtremes, sample.size() - 2 * kIgnoredExtremes);
+    const size_t ignored = std::max(kFewestIgnoredExtremes, sample.size() / kSamplesPerIgnoredExtreme);
+    if (sample.size() <= 2 * ignored) return std::nullopt;
+    sample = sample.subspan(ignored, sample.size() - 2 * ignored);
     const RankRange ranks{sample.front(), sample.back()};
     if (ranks.low == ranks.high) return std::nullopt;
 
