@@ -2,8 +2,8 @@
 
 set(PAR_PLUGINS_SOURCE_DIR "${PROJECT_SOURCE_DIR}/plugins")
 
-set(PAR_NATIVE_KERNELS sorts32.cu sorts64.cu folds.cu keys.cu maps.cu moves.cu)
-list(TRANSFORM PAR_NATIVE_KERNELS PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/native/")
+set(PAR_VENDOR_KERNELS sorts32.cu sorts64.cu folds.cu keys.cu maps.cu moves.cu)
+list(TRANSFORM PAR_VENDOR_KERNELS PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/vendor/")
 
 # par_embed_kernels(TARGET HEADER <name> <file> ...) makes a header with each file's text as gpu::texts::<name>.
 function(par_embed_kernels target header)
@@ -18,10 +18,10 @@ function(par_embed_kernels target header)
     target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 endfunction()
 
-# par_add_native_objects(TARGET VENDOR SETTINGS) compiles the host's side of gpu/native for hip or cuda.
-function(par_add_native_objects target vendor settings)
+# par_add_vendor_objects(TARGET VENDOR SETTINGS) compiles the host's side of gpu/vendor for hip or cuda.
+function(par_add_vendor_objects target vendor settings)
     set(sources builtins.cpp driver.cpp radix_sort.cpp runtime.cpp transfers.cpp)
-    list(TRANSFORM sources PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/native/")
+    list(TRANSFORM sources PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/vendor/")
     add_library(${target} OBJECT ${sources} "${PAR_PLUGINS_SOURCE_DIR}/${vendor}/vendor.cpp")
     par_configure_target(${target})
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)

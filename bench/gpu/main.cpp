@@ -12,7 +12,7 @@
 namespace bench {
 namespace {
 
-namespace native = gpu::native;
+namespace vendor = gpu::vendor;
 
 constexpr double kVendorTarget = 0.95;
 constexpr double kCopyTarget = 0.85;
@@ -21,11 +21,11 @@ const char* const kLibrary = gpu::vendor::kName == std::string("hip") ? "rocPRIM
 // For the untimed work. It may fall back.
 par_context* helper = nullptr;
 
-void require_success(native::Error error) {
+void require_success(vendor::Error error) {
     if (error != GPU_API(Success)) throw std::runtime_error(GPU_API(GetErrorString)(error));
 }
 
-void wait_after(native::Error error) {
+void wait_after(vendor::Error error) {
     require_success(error);
     require_success(GPU_API(StreamSynchronize)(nullptr));
 }
@@ -46,8 +46,8 @@ public:
     }
 
     template <class Call>
-    native::Workspace workspace_for(const Call& call) {
-        native::Workspace workspace{};
+    vendor::Workspace workspace_for(const Call& call) {
+        vendor::Workspace workspace{};
         require_success(call(workspace));
         return {take(workspace.bytes + 1, PAR_U8).data, workspace.bytes};
     }
@@ -82,12 +82,12 @@ Contest sort(size_t size) {
     const par_array expected = take(size);
     const par_array keys = take(size);
     const par_array values = take(kHasValues ? size : 0);
-    const native::RadixSort fresh{keys.data, take(size).data, values.data, take(values.size).data,
+    const vendor::RadixSort fresh{keys.data, take(size).data, values.data, take(values.size).data,
                                   size,      8 * sizeof(Key)};
-    const auto job = std::make_shared<native::RadixSort>(fresh);
-    const native::SortFunction function = peer_sort(type_of<Key>(), kHasValues ? sizeof(Key) : 0);
-    const native::Workspace workspace =
-        memory->workspace_for([&](native::Workspace& asked) { return function(nullptr, asked, *job); });
+    const auto job = std::make_shared<vendor::RadixSort>(fresh);
+    const vendor::SortFunction function = peer_sort(type_of<Key>(), kHasValues ? sizeof(Key) : 0);
+    const vendor::Workspace workspace =
+        memory->workspace_for([&](vendor::Workspace& asked) { return function(nullptr, asked, *job); });
     const auto holds_expected = [=](void* data) {
         return are_equal({data, expected.size, 0, expected.type, expected.space}, expected);
     };
@@ -121,16 +121,16 @@ Contest sort(size_t size) {
     return contest;
 }
 
-template <class T, native::FoldKind kKind>
+template <class T, vendor::FoldKind kKind>
 Contest sum(size_t size) {
-    constexpr bool kIsReduce = kKind == native::FoldKind::kReduce;
+    constexpr bool kIsReduce = kKind == vendor::FoldKind::kReduce;
     const auto memory = std::make_shared<DeviceMemory>();
     const par_array in = memory->take(size, type_of<T>());
     const par_array out = memory->take(kIsReduce ? 1 : size, in.type);
     const par_array expected = memory->take(out.size, in.type);
-    const native::Fold job{kKind, PAR_OP_SUM, in.type, 0, in.data, out.data, static_cast<int>(size)};
-    const native::Workspace workspace =
-        memory->workspace_for([&](native::Workspace& asked) { return peer_sum(asked, job); });
+    const vendor::Fold job{kKind, PAR_OP_SUM, in.type, 0, in.data, out.data, static_cast<int>(size)};
+    const vendor::Workspace workspace =
+        memory->workspace_for([&](vendor::Workspace& asked) { return peer_sum(asked, job); });
     return {.make_input =
                 [=](uint64_t seed) {
                     std::mt19937_64 random(seed);
@@ -190,8 +190,8 @@ std::vector<Entry> prepare(const Options& options) {
     require_success(GPU_API(SetDevice)(static_cast<int>(device.index)));
     std::printf("%s:%u is %s\n", device.backend, device.index, device.name);
 
-    constexpr auto kScan = native::FoldKind::kInclusiveScan;
-    constexpr auto kReduce = native::FoldKind::kReduce;
+    constexpr auto kScan = vendor::FoldKind::kInclusiveScan;
+    constexpr auto kReduce = vendor::FoldKind::kReduce;
     return {{"sort u32", sort<uint32_t, false>, kVendorTarget},
             {"sort u64", sort<uint64_t, false>, kVendorTarget},
             {"sort f32", sort<float, false>, kVendorTarget},

@@ -39,9 +39,9 @@ target_link_libraries(par_cuda_settings INTERFACE CUDA::cudart_static)
 target_compile_definitions(par_cuda_settings INTERFACE
     "PAR_CUDA_ARCHITECTURES=\"${built_for}\"" "PAR_NVRTC_LIBRARIES=\"${nvrtc}\"")
 
-par_add_native_objects(par_cuda_host cuda par_cuda_settings)
+par_add_vendor_objects(par_cuda_host cuda par_cuda_settings)
 par_add_module(par_cuda NAME cuda FOLDER "${PAR_PLUGIN_BUILD_DIR}")
-par_compile_kernels(par_cuda cuda ${PAR_NATIVE_KERNELS})
+par_compile_kernels(par_cuda cuda ${PAR_VENDOR_KERNELS})
 target_link_libraries(par_cuda PRIVATE par_cuda_host)
 
 par_ship_plugin(par_cuda cuda)

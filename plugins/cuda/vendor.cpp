@@ -1,4 +1,4 @@
-#include "gpu/native/vendor.h"
+#include "gpu/vendor/vendor.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -70,7 +70,7 @@ public:
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
     ~Module() override {
-        if (cudaDeviceSynchronize() != cudaSuccess) native::forget_last_error();
+        if (cudaDeviceSynchronize() != cudaSuccess) forget_last_error();
         api().cuModuleUnload(module_);
     }
 
@@ -78,8 +78,8 @@ public:
                 std::span<const Argument> arguments) const override {
         CUfunction function = nullptr;
         check(api().cuModuleGetFunction(&function, module_, kernel), kernel);
-        check(api().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, native::kGroupSize, 1, 1, 0,
-                                   native::as_native(stream), native::pointers_to(arguments).data(), nullptr),
+        check(api().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, kGroupSize, 1, 1, 0,
+                                   as_vendor(stream), pointers_to(arguments).data(), nullptr),
               kernel);
     }
 
@@ -116,7 +116,7 @@ uintptr_t enter(int device) {
     check(api().cuCtxGetCurrent(&before), "asking for the current context");
     const cudaError_t error = cudaSetDevice(device);
     if (error != cudaSuccess) api().cuCtxSetCurrent(before);
-    native::check(error, "starting the device");
+    check(error, "starting the device");
     return reinterpret_cast<uintptr_t>(before);
 }
 

@@ -1,4 +1,4 @@
-// CUDA's names for what gpu/native uses on the host.
+// CUDA's names for what gpu/vendor uses on the host.
 #pragma once
 
 #include <cuda_runtime_api.h>

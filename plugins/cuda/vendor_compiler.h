@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "gpu/native/runtime_compiler.h"
+#include "gpu/vendor/runtime_compiler.h"
 
 namespace gpu::vendor {
 
 // For an architecture such as "90". Declines if there is none.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
-    auto compiler =
-        std::make_unique<native::RuntimeCompiler>("nvrtc", std::vector<std::string>{PAR_NVRTC_LIBRARIES});
+    auto compiler = std::make_unique<RuntimeCompiler>("nvrtc", std::vector<std::string>{PAR_NVRTC_LIBRARIES});
     // NVRTC opens this by its bare name, which fails unless its folder is on the linker's path.
     compiler->open_companion("libnvrtc-builtins.so.");
     int count = 0;

@@ -4,7 +4,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
 
-#include "gpu/native/launches.h"
+#include "gpu/vendor/launches.h"
 
 namespace gpu::vendor {
 
@@ -17,19 +17,19 @@ using Sum = cub::Sum;
 #endif
 
 template <class T, class Combine>
-cudaError_t reduce(cudaStream_t stream, native::Workspace& room, const T* in, T* out, int count,
-                   Combine combine, T init) {
+cudaError_t reduce(cudaStream_t stream, Workspace& room, const T* in, T* out, int count, Combine combine,
+                   T init) {
     return cub::DeviceReduce::Reduce(room.data, room.bytes, in, out, count, combine, init, stream);
 }
 
 template <class T, class Combine>
-cudaError_t inclusive_scan(cudaStream_t stream, native::Workspace& room, const T* in, T* out, int count,
+cudaError_t inclusive_scan(cudaStream_t stream, Workspace& room, const T* in, T* out, int count,
                            Combine combine) {
     return cub::DeviceScan::InclusiveScan(room.data, room.bytes, in, out, combine, count, stream);
 }
 
 template <class T, class Combine>
-cudaError_t exclusive_scan(cudaStream_t stream, native::Workspace& room, const T* in, T* out, int count,
+cudaError_t exclusive_scan(cudaStream_t stream, Workspace& room, const T* in, T* out, int count,
                            Combine combine, T init) {
     return cub::DeviceScan::ExclusiveScan(room.data, room.bytes, in, out, combine, init, count, stream);
 }

@@ -3,7 +3,7 @@
 #include <climits>
 #include <cub/device/device_radix_sort.cuh>
 
-#include "gpu/native/launches.h"
+#include "gpu/vendor/launches.h"
 
 namespace gpu::vendor {
 
@@ -14,12 +14,12 @@ cub::DoubleBuffer<T> double_buffer(void* current, void* spare) {
 
 // CUB's tunings for 32-bit sizes take more items for each thread.
 template <class Size>
-bool is_needlessly_wide(const native::RadixSort& job) {
+bool is_needlessly_wide(const RadixSort& job) {
     return sizeof(Size) > sizeof(int) && job.size <= INT_MAX;
 }
 
 template <class Key, class Size = size_t>
-cudaError_t sort_keys(cudaStream_t stream, native::Workspace& room, native::RadixSort& job) {
+cudaError_t sort_keys(cudaStream_t stream, Workspace& room, RadixSort& job) {
     if (is_needlessly_wide<Size>(job)) return sort_keys<Key, int>(stream, room, job);
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     const cudaError_t error = cub::DeviceRadixSort::SortKeys(
@@ -29,7 +29,7 @@ cudaError_t sort_keys(cudaStream_t stream, native::Workspace& room, native::Radi
 }
 
 template <class Key, class Value, class Size = size_t>
-cudaError_t sort_pairs(cudaStream_t stream, native::Workspace& room, native::RadixSort& job) {
+cudaError_t sort_pairs(cudaStream_t stream, Workspace& room, RadixSort& job) {
     if (is_needlessly_wide<Size>(job)) return sort_pairs<Key, Value, int>(stream, room, job);
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     auto values = double_buffer<Value>(job.values, job.spare_values);

@@ -30,9 +30,9 @@ target_link_libraries(par_hip_settings INTERFACE par_hip_headers "${HipToolchain
 target_compile_definitions(par_hip_settings INTERFACE "PAR_HIP_ARCHITECTURES=\"${built_for}\""
     "PAR_HIPRTC_LIBRARIES=\"libhiprtc.so.${major}\",\"libamdhip64.so.${major}\"")
 
-par_add_native_objects(par_hip_host hip par_hip_settings)
+par_add_vendor_objects(par_hip_host hip par_hip_settings)
 par_add_module(par_hip_worker NAME libpar_hip FOLDER "${PAR_PLUGIN_BUILD_DIR}/hip")
-par_compile_kernels(par_hip_worker hip ${PAR_NATIVE_KERNELS})
+par_compile_kernels(par_hip_worker hip ${PAR_VENDOR_KERNELS})
 target_link_libraries(par_hip_worker PRIVATE par_hip_host)
 # ROCm is often outside the dynamic linker's path.
 set_target_properties(par_hip_worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

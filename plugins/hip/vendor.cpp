@@ -1,33 +1,30 @@
-#include "gpu/native/vendor.h"
+#include "gpu/vendor/vendor.h"
 
 #include "architectures.h"
 
 namespace gpu::vendor {
 namespace {
 
-using native::check;
-
 class Module final : public Program {
 public:
     // The runtime reads the image when a kernel is first used, so it is kept.
     explicit Module(std::string image) : image_(std::move(image)) {
-        native::check(hipModuleLoadData(&module_, image_.data()), "loading a kernel");
+        check(hipModuleLoadData(&module_, image_.data()), "loading a kernel");
     }
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
     ~Module() override {
         if (hipDeviceSynchronize() != hipSuccess || hipModuleUnload(module_) != hipSuccess)
-            native::forget_last_error();
+            forget_last_error();
     }
 
     void launch(Stream stream, const char* kernel, size_t groups,
                 std::span<const Argument> arguments) const override {
         hipFunction_t function = nullptr;
         check(hipModuleGetFunction(&function, module_, kernel), kernel);
-        check(
-            hipModuleLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, native::kGroupSize, 1, 1, 0,
-                                  native::as_native(stream), native::pointers_to(arguments).data(), nullptr),
-            kernel);
+        check(hipModuleLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, kGroupSize, 1, 1, 0,
+                                    as_vendor(stream), pointers_to(arguments).data(), nullptr),
+              kernel);
     }
 
 private:
@@ -49,7 +46,7 @@ Target target_of(const DeviceProperties& properties) {
 
 uint32_t current_device() {
     int device = 0;
-    if (hipGetDevice(&device) != hipSuccess) native::forget_last_error();
+    if (hipGetDevice(&device) != hipSuccess) forget_last_error();
     return device;
 }
 
@@ -60,7 +57,7 @@ uintptr_t enter(int device) {
 }
 
 void leave(uintptr_t before) noexcept {
-    if (hipSetDevice(static_cast<int>(before)) != hipSuccess) native::forget_last_error();
+    if (hipSetDevice(static_cast<int>(before)) != hipSuccess) forget_last_error();
 }
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
@@ -69,7 +66,7 @@ Place place_of(const void* data) {
     hipPointerAttribute_t attributes{};
     // Before ROCm 6, memory that the runtime does not know is an error.
     if (hipPointerGetAttributes(&attributes, data) != hipSuccess) {
-        native::forget_last_error();
+        forget_last_error();
         return {Place::Kind::kPageable, 0};
     }
 #if HIP_VERSION_MAJOR >= 6

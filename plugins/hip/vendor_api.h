@@ -1,4 +1,4 @@
-// HIP's names for what gpu/native uses on the host.
+// HIP's names for what gpu/vendor uses on the host.
 #pragma once
 
 #include <hip/hip_runtime_api.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/llvm_users.h"
-#include "gpu/native/runtime_compiler.h"
+#include "gpu/vendor/runtime_compiler.h"
 
 namespace gpu::vendor {
 
@@ -10,7 +10,7 @@ namespace gpu::vendor {
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
     if (would_rocm_abort()) throw Failure(PAR_ERROR_UNSUPPORTED, kLlvmConflict);
     auto compiler =
-        std::make_unique<native::RuntimeCompiler>("hiprtc", std::vector<std::string>{PAR_HIPRTC_LIBRARIES});
+        std::make_unique<RuntimeCompiler>("hiprtc", std::vector<std::string>{PAR_HIPRTC_LIBRARIES});
     compiler->configure(
         {"--gpu-architecture=" + architecture, "-O3", "-std=c++17", "-ffp-contract=off", "-w"}, "Code");
     return compiler;

@@ -5,7 +5,7 @@
 #include <rocprim/device/device_reduce.hpp>
 #include <rocprim/device/device_scan.hpp>
 
-#include "gpu/native/launches.h"
+#include "gpu/vendor/launches.h"
 
 namespace gpu::vendor {
 
@@ -13,23 +13,22 @@ template <class T>
 using Sum = rocprim::plus<T>;
 
 template <class T, class Combine>
-hipError_t reduce(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
-                  Combine combine, T init) {
+hipError_t reduce(hipStream_t stream, Workspace& room, const T* in, T* out, size_t count, Combine combine,
+                  T init) {
     // rocPRIM 6 also unrolls 16 times the items of its tuning, which for a larger operator takes minutes.
-    using Short =
-        rocprim::reduce_config<native::kGroupSize, 4, rocprim::block_reduce_algorithm::using_warp_reduce>;
+    using Short = rocprim::reduce_config<kGroupSize, 4, rocprim::block_reduce_algorithm::using_warp_reduce>;
     using Config = std::conditional_t<std::is_same_v<Combine, Sum<T>>, rocprim::default_config, Short>;
     return rocprim::reduce<Config>(room.data, room.bytes, in, out, init, count, combine, stream);
 }
 
 template <class T, class Combine>
-hipError_t inclusive_scan(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
+hipError_t inclusive_scan(hipStream_t stream, Workspace& room, const T* in, T* out, size_t count,
                           Combine combine) {
     return rocprim::inclusive_scan(room.data, room.bytes, in, out, count, combine, stream);
 }
 
 template <class T, class Combine>
-hipError_t exclusive_scan(hipStream_t stream, native::Workspace& room, const T* in, T* out, size_t count,
+hipError_t exclusive_scan(hipStream_t stream, Workspace& room, const T* in, T* out, size_t count,
                           Combine combine, T init) {
     return rocprim::exclusive_scan(room.data, room.bytes, in, out, init, count, combine, stream);
 }

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <rocprim/device/device_radix_sort.hpp>
 
-#include "gpu/native/launches.h"
+#include "gpu/vendor/launches.h"
 
 namespace gpu::vendor {
 
@@ -14,7 +14,7 @@ rocprim::double_buffer<T> double_buffer(void* current, void* spare) {
 }
 
 template <class Key, class Size = size_t>
-hipError_t sort_keys(hipStream_t stream, native::Workspace& room, native::RadixSort& job) {
+hipError_t sort_keys(hipStream_t stream, Workspace& room, RadixSort& job) {
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     const hipError_t error = rocprim::radix_sort_keys(room.data, room.bytes, keys,
                                                       static_cast<Size>(job.size), 0, job.key_bits, stream);
@@ -23,7 +23,7 @@ hipError_t sort_keys(hipStream_t stream, native::Workspace& room, native::RadixS
 }
 
 template <class Key, class Value, class Size = size_t>
-hipError_t sort_pairs(hipStream_t stream, native::Workspace& room, native::RadixSort& job) {
+hipError_t sort_pairs(hipStream_t stream, Workspace& room, RadixSort& job) {
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     auto values = double_buffer<Value>(job.values, job.spare_values);
     const hipError_t error = rocprim::radix_sort_pairs(room.data, room.bytes, keys, values,

@@ -27,7 +27,7 @@ function(par_emulate_kernels target wavefront)
     target_compile_definitions(${target} PRIVATE __AMDGCN_WAVEFRONT_SIZE=${wavefront})
 endfunction()
 
-par_add_native_objects(par_emulated_host hip par_emulated_settings)
+par_add_vendor_objects(par_emulated_host hip par_emulated_settings)
 target_compile_options(par_emulated_host PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/control.h\"")
 
 # The plugins are in emulated64/ and emulated32/, each with the files that Linux would have for its GPU.
@@ -45,9 +45,9 @@ foreach(wavefront 64 32)
 
     set(target par_emulated${wavefront})
     par_add_hip_gate(${target} "${folder}" "${folder}/machine" par_emulated_settings)
-    par_add_module(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_NATIVE_KERNELS})
+    par_add_module(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_VENDOR_KERNELS})
     target_link_libraries(${target}_worker PRIVATE par_emulated_host)
-    par_emulate_kernels(${target}_worker ${wavefront} ${PAR_NATIVE_KERNELS})
+    par_emulate_kernels(${target}_worker ${wavefront} ${PAR_VENDOR_KERNELS})
     add_dependencies(${target} ${target}_worker)
 endforeach()
 
