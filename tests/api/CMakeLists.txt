@@ -1,0 +1,3 @@
+foreach(name arguments callbacks catalogue_arguments context memory)
+    par_add_test(${name})
+endforeach()

@@ -1,0 +1,4 @@
+set(plugin_folder devices)
+foreach(name device_faults devices queued_catalogue)
+    par_add_test(${name})
+endforeach()

@@ -1,0 +1,3 @@
+foreach(name c_oracle chains expressions)
+    par_add_test(${name})
+endforeach()

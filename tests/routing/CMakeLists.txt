@@ -1,0 +1,3 @@
+foreach(name loader routing)
+    par_add_test(${name})
+endforeach()
