@@ -55,9 +55,9 @@ if(TARGET fmt::fmt)
     list(APPEND spdlog_definitions SPDLOG_FMT_EXTERNAL)
     target_include_directories(par SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
-set_source_files_properties(support/log.cpp PROPERTIES COMPILE_DEFINITIONS "${spdlog_definitions}")
+set_source_files_properties(process/log.cpp PROPERTIES COMPILE_DEFINITIONS "${spdlog_definitions}")
 
-# The instruction sets of host/instruction_set.h: Highway's static target and, on x86, three more.
+# The instruction sets of host/runtime/instruction_set.h: Highway's static target and, on x86, three more.
 # The kernels need no AES or half floats, so a CPU need not have them. Highway's assertions abort.
 # SVE's vectors have no size, so they cannot be kept in arrays: a -march that has it still gets NEON.
 # Highway 1.0.3 refuses a -march that has AVX3_DL (Sapphire Rapids, Zen 5) unless that target is asked for.

@@ -1,7 +1,7 @@
 #include "par/backends.h"
 
 #include "api/boundary.h"
-#include "loader/registry.h"
+#include "plugin/registry.h"
 #include "support/sized_struct.h"
 
 using namespace libpar;

@@ -1,7 +1,7 @@
 #include "api/checks.h"
 
 #include "api/overlap.h"
-#include "loader/registry.h"
+#include "plugin/registry.h"
 #include "support/arrays.h"
 
 namespace libpar {

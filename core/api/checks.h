@@ -5,7 +5,7 @@
 #include <span>
 
 #include "api/boundary.h"
-#include "request.h"
+#include "request/request.h"
 
 namespace libpar {
 

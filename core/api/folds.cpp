@@ -1,6 +1,6 @@
 #include "api/folds.h"
 
-#include "operators/builtins.h"
+#include "request/builtins.h"
 #include "support/error.h"
 
 namespace libpar {

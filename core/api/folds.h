@@ -1,7 +1,7 @@
 // What the entry points of scans and reduces share.
 #pragma once
 
-#include "request.h"
+#include "request/request.h"
 
 namespace libpar {
 

@@ -1,4 +1,4 @@
-#include "support/log.h"
+#include "process/log.h"
 
 #include "api/boundary.h"
 

@@ -2,8 +2,8 @@
 
 #include "api/checks.h"
 #include "devices/allocations.h"
-#include "host/allocations.h"
-#include "loader/registry.h"
+#include "host/runtime/allocations.h"
+#include "plugin/registry.h"
 #include "routing/context.h"
 #include "routing/device_memory.h"
 #include "routing/submit.h"

@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "api/checks.h"
-#include "operators/builtins.h"
-#include "operators/formula_cache.h"
+#include "expr/formula_cache.h"
+#include "request/builtins.h"
 
 using namespace libpar;
 

@@ -1,6 +1,6 @@
 #include "api/boundary.h"
+#include "process/log.h"
 #include "routing/submit.h"
-#include "support/log.h"
 #include "support/message_buffer.h"
 
 namespace libpar {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "api/checks.h"
+#include "process/float_mode.h"
 #include "routing/submit.h"
-#include "support/float_mode.h"
 
 using namespace libpar;
 

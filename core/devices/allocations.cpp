@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "support/locks.h"
-#include "support/once.h"
+#include "process/locks.h"
+#include "process/once.h"
 
 namespace libpar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "loader/backend.h"
+#include "plugin/backend.h"
 #include "support/arrays.h"
 
 namespace libpar {

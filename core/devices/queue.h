@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/device.h"
+#include "plugin/device.h"
 #include "support/plugin_call.h"
 
 namespace libpar {

@@ -1,9 +1,9 @@
 #include "devices/transport.h"
 
-#include "host/copy.h"
-#include "host/span.h"
-#include "loader/registry.h"
-#include "support/log.h"
+#include "host/move/copy.h"
+#include "host/runtime/span.h"
+#include "plugin/registry.h"
+#include "process/log.h"
 
 namespace libpar {
 namespace {

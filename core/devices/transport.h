@@ -3,7 +3,7 @@
 #include <list>
 
 #include "devices/queue.h"
-#include "host/host.h"
+#include "host/runtime/host.h"
 
 namespace libpar {
 

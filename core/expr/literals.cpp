@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "expr/errors.h"
-#include "support/float_mode.h"
+#include "process/float_mode.h"
 
 namespace libpar::expr {
 namespace {

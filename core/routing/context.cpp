@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/fork.h"
-#include "support/locks.h"
-#include "support/once.h"
+#include "process/fork.h"
+#include "process/locks.h"
+#include "process/once.h"
 
 using namespace libpar;
 

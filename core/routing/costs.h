@@ -1,8 +1,8 @@
 // The model by which `auto` decides whether host data is worth a device's while.
 #pragma once
 
-#include "loader/device.h"
-#include "request.h"
+#include "plugin/device.h"
+#include "request/request.h"
 
 namespace libpar {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "loader/backend.h"
-#include "support/log.h"
+#include "plugin/backend.h"
+#include "process/log.h"
 
 namespace libpar {
 

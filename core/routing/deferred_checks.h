@@ -3,8 +3,8 @@
 #include <mutex>
 #include <vector>
 
-#include "data_faults.h"
 #include "devices/queue.h"
+#include "request/data_check.h"
 
 namespace libpar {
 

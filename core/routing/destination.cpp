@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "loader/registry.h"
-#include "support/log.h"
+#include "plugin/registry.h"
+#include "process/log.h"
 
 namespace libpar {
 namespace {

@@ -1,8 +1,8 @@
 #include "routing/device_memory.h"
 
 #include "devices/allocations.h"
-#include "loader/registry.h"
-#include "loader/start_lock.h"
+#include "plugin/registry.h"
+#include "process/start_lock.h"
 #include "routing/fallback.h"
 
 namespace libpar {

@@ -1,6 +1,6 @@
 #include "routing/fallback.h"
 
-#include "support/log.h"
+#include "process/log.h"
 
 namespace libpar {
 

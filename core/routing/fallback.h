@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/backend.h"
+#include "plugin/backend.h"
 #include "routing/settings.h"
 #include "support/error.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "composed/catalogue.h"
-#include "loader/plugin_request.h"
+#include "devices/composed/catalogue.h"
+#include "plugin/plugin_request.h"
+#include "process/float_mode.h"
 #include "support/arrays.h"
-#include "support/float_mode.h"
 
 namespace libpar {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "loader/registry.h"
+#include "plugin/registry.h"
+#include "process/fork.h"
+#include "process/log.h"
+#include "process/once.h"
 #include "support/error.h"
-#include "support/fork.h"
-#include "support/log.h"
-#include "support/once.h"
 
 namespace libpar {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "support/environment.h"
+#include "process/environment.h"
+#include "process/log.h"
 #include "support/error.h"
-#include "support/log.h"
 
 namespace libpar {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "host/instruction_set.h"
-#include "host/tuning.h"
+#include "host/runtime/instruction_set.h"
+#include "host/runtime/tuning.h"
 #include "par/context.h"
 
 namespace libpar {

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "devices/staging.h"
-#include "loader/plugin_request.h"
-#include "loader/registry.h"
-#include "loader/start_lock.h"
+#include "plugin/plugin_request.h"
+#include "plugin/registry.h"
+#include "process/log.h"
+#include "process/start_lock.h"
 #include "routing/costs.h"
 #include "routing/fallback.h"
 #include "routing/offer.h"
-#include "support/log.h"
 
 namespace libpar {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "host/tuning.h"
+#include "host/runtime/tuning.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 

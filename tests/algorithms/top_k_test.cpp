@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "host/span.h"
-#include "host/tuning.h"
+#include "host/runtime/span.h"
+#include "host/runtime/tuning.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 

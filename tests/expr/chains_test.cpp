@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "host/tuning.h"
+#include "host/runtime/tuning.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 

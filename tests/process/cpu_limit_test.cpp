@@ -1,4 +1,4 @@
-#include "support/cpu_limit.h"
+#include "process/cpu_limit.h"
 
 #include "support/catch.h"
 #include "support/process.h"

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "host/tuning.h"
+#include "host/runtime/tuning.h"
 
 namespace conformance {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "expr/tree.h"
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 #include "par/op.h"
 
 namespace libpar::host {

@@ -1,6 +1,6 @@
 #include "host/simd/chain.h"
 
-#include "host/prefetcher.h"
+#include "host/runtime/prefetcher.h"
 #include "host/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE

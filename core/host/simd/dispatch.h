@@ -2,7 +2,7 @@
 // instruction set. Its tables of kernels are constants, so choosing one runs no code of another set.
 #pragma once
 
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 
 // A PerInstructionSet of the address of `name` in each of Highway's target namespaces.
 #define LIBPAR_PER_INSTRUCTION_SET(name)                                                                    \

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/prefetcher.h"
+#include "host/runtime/prefetcher.h"
 #include "host/simd/dispatch.h"
 #include "host/simd/streaming.h"
 #include "support/arrays.h"

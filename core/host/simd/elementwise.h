@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "expr/tree.h"
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 
 namespace libpar::host {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 #include "par/array.h"
 
 namespace libpar::host {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/rank.h"
 #include "host/simd/dispatch.h"
 #include "support/arrays.h"
+#include "support/key_order.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/keys.cpp"

@@ -1,9 +1,9 @@
-// Loops over keys, in terms of the ranks of host/rank.h.
+// Loops over keys, in terms of the ranks of support/key_order.h.
 #pragma once
 
 #include <cstddef>
 
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 #include "par/sort.h"
 
 namespace libpar::host {

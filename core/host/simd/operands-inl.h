@@ -6,7 +6,7 @@
 #define LIBPAR_OPERANDS_INL_H
 #endif
 
-#include "host/prefetcher.h"
+#include "host/runtime/prefetcher.h"
 #include "host/simd/vector_ops-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,7 +1,7 @@
 #include "expr/semantics.h"
+#include "host/runtime/tuning.h"
 #include "host/simd/dispatch.h"
 #include "host/simd/elementwise.h"
-#include "host/tuning.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/operations.cpp"

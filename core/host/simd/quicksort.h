@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 
 namespace libpar::host {
 

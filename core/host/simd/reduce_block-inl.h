@@ -5,8 +5,8 @@
 #define LIBPAR_REDUCE_BLOCK_INL_H
 #endif
 
+#include "host/runtime/tuning.h"
 #include "host/simd/operands-inl.h"
-#include "host/tuning.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {

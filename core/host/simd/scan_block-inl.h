@@ -8,10 +8,10 @@
 #define LIBPAR_SCAN_BLOCK_INL_H
 #endif
 
-#include "host/prefetcher.h"
+#include "host/runtime/prefetcher.h"
+#include "host/runtime/tuning.h"
 #include "host/simd/builtins.h"
 #include "host/simd/vector_ops-inl.h"
-#include "host/tuning.h"
 #include "support/arrays.h"
 
 HWY_BEFORE_NAMESPACE();

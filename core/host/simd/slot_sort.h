@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "host/arena.h"
-#include "host/instruction_set.h"
-#include "host/prefetcher.h"
+#include "host/runtime/arena.h"
+#include "host/runtime/instruction_set.h"
+#include "host/runtime/prefetcher.h"
 
 namespace libpar::host {
 

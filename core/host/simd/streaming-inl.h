@@ -9,7 +9,7 @@
 
 #include <cstring>
 
-#include "host/tuning.h"
+#include "host/runtime/tuning.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/runtime/tuning.h"
 #include "host/simd/dispatch.h"
-#include "host/tuning.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/streaming.cpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/arena.h"
+#include "host/runtime/arena.h"
 #include "host/sort/job.h"
 
 namespace libpar::host {

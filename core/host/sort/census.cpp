@@ -1,7 +1,7 @@
 #include "host/sort/census.h"
 
-#include "host/arena.h"
-#include "host/prefetcher.h"
+#include "host/runtime/arena.h"
+#include "host/runtime/prefetcher.h"
 
 namespace libpar::host {
 namespace {

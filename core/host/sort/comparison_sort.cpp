@@ -1,10 +1,10 @@
 #include <cstring>
 #include <exception>
 
-#include "host/arena.h"
-#include "host/callbacks.h"
-#include "host/copy.h"
-#include "host/team.h"
+#include "host/move/copy.h"
+#include "host/runtime/arena.h"
+#include "host/runtime/callbacks.h"
+#include "host/runtime/team.h"
 #include "par/cpp/detail/merge_sort.hpp"
 
 namespace libpar::host {

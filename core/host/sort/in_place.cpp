@@ -2,9 +2,9 @@
 // aside in their order.
 #include "host/sort/in_place.h"
 
-#include "host/rank.h"
 #include "host/simd/quicksort.h"
 #include "support/arrays.h"
+#include "support/key_order.h"
 
 namespace libpar::host {
 namespace {

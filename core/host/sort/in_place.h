@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/instruction_set.h"
+#include "host/runtime/instruction_set.h"
 #include "par/sort.h"
 
 namespace libpar::host {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/runtime/team.h"
 #include "host/simd/keys.h"
-#include "host/team.h"
 
 namespace libpar::host {
 

@@ -1,10 +1,10 @@
-#include "host/copy.h"
+#include "host/move/copy.h"
 #include "host/sort/bucket_sort.h"
 #include "host/sort/census.h"
 #include "host/sort/counting_sort.h"
 #include "host/sort/in_place.h"
 #include "host/sort/presorted.h"
-#include "support/log.h"
+#include "process/log.h"
 
 namespace libpar::host {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "host/memory_habits.h"
+#include "host/runtime/memory_tuning.h"
 #include "host/simd/quicksort.h"
 #include "host/simd/streaming.h"
 

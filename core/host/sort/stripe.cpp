@@ -1,7 +1,7 @@
 #include "host/sort/stripe.h"
 
-#include "host/memory_habits.h"
-#include "host/prefetcher.h"
+#include "host/runtime/memory_tuning.h"
+#include "host/runtime/prefetcher.h"
 
 namespace libpar::host {
 namespace {

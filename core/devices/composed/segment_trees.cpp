@@ -1,0 +1,110 @@
+#include "devices/composed/segment_trees.h"
+
+#include "devices/composed/catalogue.h"
+#include "request/builtins.h"
+
+namespace libpar::composed {
+namespace {
+
+// In all of these, a node's width is 1 << level, and it is node `n` of its segment, which begins at `start`.
+constexpr std::string_view kOwnNode =
+    "start = starts[i << level]; n = ((i << level) - start) >> level; first = start + (n << level); ";
+
+// The slot of the node that begins at `first`.
+std::string slot(std::string_view first, std::string_view level) {
+    return concat("((", first, " + (1ll << ", level, ") - 1) >> ", level, ')');
+}
+
+}  // namespace
+
+SegmentTrees::SegmentTrees(Steps& steps, const Request& request, const par_array& starts, size_t longest)
+    : steps_(steps), request_(request), type_(request.outputs[0].type), starts_(starts) {
+    const par_array& in = request.inputs[0];
+    levels_.push_back(in.type == type_ ? in : steps.copied(in, type_));
+    const bool reduces =
+        request.algorithm == Algorithm::kReduceByKey || request.algorithm == Algorithm::kSegmentedReduce;
+    const size_t room = std::max(in.size, reduces ? request.outputs[0].size : 0);
+    lefts_ = steps.temporary(room, type_);
+    rights_ = steps.temporary(room, type_);
+    build_levels(longest);
+}
+
+void SegmentTrees::combine(const par_array& lefts, const par_array& rights, const par_array& out) const {
+    steps_.transform(as_map(request_.combine, type_), {lefts, rights}, out);
+}
+
+void SegmentTrees::build_levels(size_t longest) {
+    const std::string child = concat("(starts, below, level, side) => ", kOwnNode, "below[",
+                                     slot("first", "(level - 1)"), " + side]");
+    for (size_t level = 1; longest >> level != 0; ++level) {
+        const size_t size = divide_up(starts_.size, size_t{1} << level);
+        const Arrays inputs{starts_, as_bits(levels_.back())};
+        steps_.transform({child, inputs, {signed_value(level), signed_value(0)}}, as_bits(lefts(size)));
+        steps_.transform({child, inputs, {signed_value(level), signed_value(1)}}, as_bits(rights(size)));
+        levels_.push_back(steps_.temporary(size, type_));
+        combine(lefts(size), rights(size), levels_.back());
+    }
+}
+
+// A total takes in the nodes of its length's bits, from the smallest up.
+void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
+    constexpr std::string_view kLength = "length = i64(offsets[i + 1]) - offsets[i]; ";
+    const std::string node = concat("(offsets, nodes, level) => ", kLength,
+                                    "first = offsets[i] + (length >> level >> 1 << 1 << level); nodes[",
+                                    slot("first", "level"), ']');
+    const std::string choose =
+        concat("(total, node, both, offsets, level) => ", kLength,
+               "(length >> level & 1) == 0 ? total : (length & ((1ll << level) - 1)) == 0 ? node : both");
+    const par_array nodes = lefts(out.size);
+    const par_array both = rights(out.size);
+    const void* empty = empty_total(request_.init, request_.combine.builtin, type_);
+    const par_array totals = steps_.temporary(out.size, type_);
+    fill(steps_, totals, empty);
+    for (size_t level = 0; level < levels_.size(); ++level) {
+        steps_.transform({node, {offsets, as_bits(levels_[level])}, {signed_value(level)}}, as_bits(nodes));
+        combine(nodes, totals, both);
+        steps_.transform(
+            {choose, {as_bits(totals), as_bits(nodes), as_bits(both), offsets}, {signed_value(level)}},
+            as_bits(totals));
+    }
+    if (request_.init == nullptr) return steps_.copy(totals, out);
+    fill(steps_, nodes, request_.init);
+    combine(nodes, totals, both);
+    steps_.transform({"(init, both, offsets) => offsets[i + 1] == offsets[i] ? init : both",
+                      {as_bits(nodes), as_bits(both), offsets}},
+                     as_bits(out));
+}
+
+// A second child ends where its parent does. A first child follows the parent's neighbour, or init.
+void SegmentTrees::to_prefixes(size_t level) {
+    const std::string before = concat("(starts, above, level, init) => ", kOwnNode, "n == 0 ? init : above[",
+                                      slot("first - (2ll << level)", "(level + 1)"), ']');
+    const std::string choose =
+        concat("(node, both, starts, above, level, has_init) => ", kOwnNode, "n & 1 ? above[",
+               slot("first - (1ll << level)", "(level + 1)"), "] : n == 0 && !has_init ? node : both");
+    const par_array nodes = levels_[level];
+    const par_array above = as_bits(level + 1 < levels_.size() ? levels_[level + 1] : subarray(lefts_, 0, 0));
+    const par_array both = rights(nodes.size);
+    steps_.transform({before, {starts_, above}, {signed_value(level), bits_of(request_.init, type_)}},
+                     as_bits(lefts(nodes.size)));
+    combine(lefts(nodes.size), nodes, both);
+    // The lowest level may be the caller's.
+    if (level == 0) levels_[0] = both;
+    steps_.transform({choose,
+                      {as_bits(nodes), as_bits(both), starts_, above},
+                      {signed_value(level), signed_value(request_.init != nullptr)}},
+                     as_bits(levels_[level]));
+}
+
+void SegmentTrees::scan(const par_array& offsets, const par_array& out) {
+    for (size_t level = levels_.size(); level-- > 0;) to_prefixes(level);
+    steps_.transform({"(old, start, prefixes, offsets, last, shift, init) => "
+                      "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "
+                      ": prefixes[i - shift]",
+                      {as_bits(out), starts_, as_bits(levels_[0]), offsets},
+                      {signed_value(offsets.size - 1), signed_value(is_exclusive_scan(request_.algorithm)),
+                       bits_of(request_.init, type_)}},
+                     as_bits(out));
+}
+
+}  // namespace libpar::composed

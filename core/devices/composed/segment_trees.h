@@ -1,0 +1,41 @@
+#pragma once
+
+#include "devices/composed/steps.h"
+
+namespace libpar::composed {
+
+// Reduces and scans all segments of the request's first input at once, each in the tree order from its
+// own start, in work that is linear however their lengths differ.
+//
+// A level holds the whole nodes of one width. Each of those has exactly one element whose position is a
+// multiple of the width, so slot j of the level is the node with element j * width in it. A slot with
+// no whole node holds something that is never used.
+class SegmentTrees {
+public:
+    // `starts` has each element's segment's start, and no segment has more than `longest` elements.
+    SegmentTrees(Steps& steps, const Request& request, const par_array& starts, size_t longest);
+
+    // `offsets` has the type of `starts`.
+    void reduce(const par_array& offsets, const par_array& out);
+
+    // The elements outside the offsets stay as they are. With no offsets, there are none outside.
+    void scan(const par_array& offsets, const par_array& out);
+
+private:
+    void build_levels(size_t longest);
+    // Turns a level's totals into the prefixes that end with them, given the level above as prefixes.
+    void to_prefixes(size_t level);
+    void combine(const par_array& lefts, const par_array& rights, const par_array& out) const;
+    par_array lefts(size_t size) const { return subarray(lefts_, 0, size); }
+    par_array rights(size_t size) const { return subarray(rights_, 0, size); }
+
+    Steps& steps_;
+    const Request& request_;
+    par_type type_;
+    par_array starts_;
+    Arrays levels_;  // the first is the elements
+    par_array lefts_{};
+    par_array rights_{};
+};
+
+}  // namespace libpar::composed

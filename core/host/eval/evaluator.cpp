@@ -1,0 +1,160 @@
+#include "host/eval/evaluator.h"
+
+#include "host/eval/coordinates.h"
+#include "host/move/copy.h"
+
+namespace libpar::host {
+namespace {
+
+constexpr size_t kUniformBytes = kGroupElements * sizeof(uint64_t);
+
+void fill_group(std::byte* group, const void* value, size_t element_size) {
+    with_element_size(element_size, [&](auto size) {
+        for (size_t j = 0; j < kGroupElements; ++j) std::memcpy(group + j * size, value, size);
+    });
+}
+
+// A literal's bits are in the low end of a number, not in its first bytes.
+void fill_group_with_literal(std::byte* group, const Step& step) {
+    const auto narrow = static_cast<uint32_t>(step.value);
+    fill_group(group, step.element_size == sizeof narrow ? static_cast<const void*>(&narrow) : &step.value,
+               step.element_size);
+}
+
+// Elements from `first` on, which may lie before or past the array. Those outside it are 0.
+const std::byte* read_window(const par_array& input, int64_t first, size_t count, std::byte* buffer) {
+    const size_t size = size_of(input.type);
+    const size_t before = first < 0 ? std::min<uint64_t>(0 - static_cast<uint64_t>(first), count) : 0;
+    const size_t start = first < 0 ? 0 : std::min<uint64_t>(first, input.size);
+    const size_t inside = std::min(count - before, input.size - start);
+    const size_t padded = round_up(count, kGroupElements);
+    if (inside == padded && is_packed(input)) return element(input, start);
+
+    std::memset(buffer, 0, before * size);
+    if (inside != 0)
+        copy_elements(subarray(input, start, inside),
+                      packed_array(buffer + before * size, inside, input.type));
+    std::memset(buffer + (before + inside) * size, 0, (padded - before - inside) * size);
+    return buffer;
+}
+
+void gather(const par_array& input, Operand indices, size_t count, std::byte* out) {
+    const auto* index = reinterpret_cast<const uint64_t*>(indices.data);
+    const auto* data = static_cast<const std::byte*>(input.data);
+    const size_t index_mask = indices.group_bytes != 0 ? SIZE_MAX : 0;
+    with_element_size(size_of(input.type), [=, limit = input.size, stride = stride_of(input)](auto size) {
+        static constexpr uint64_t kZero = 0;
+        for (size_t j = 0; j < count; ++j) {
+            const uint64_t at = index[j & index_mask];
+            const void* from =
+                at < limit ? static_cast<const void*>(data + static_cast<ptrdiff_t>(at) * stride) : &kZero;
+            std::memcpy(out + j * size, from, std::min<size_t>(size, sizeof kZero));
+        }
+    });
+}
+
+}  // namespace
+
+Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set)
+    : program_(operation.code->program),
+      instruction_set_(instruction_set),
+      buffer_bytes_(program_.block * program_.widest_element),
+      buffers_(arena.take(program_.buffer_count * buffer_bytes_)),
+      values_(arena.take<Operand>(program_.value_count())) {
+    std::byte* uniforms = arena.take(program_.uniform_steps.size() * kUniformBytes);
+    if (!arena.measuring()) compute_uniforms(operation.values, uniforms);
+}
+
+void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* storage) {
+    for (const Step& step : program_.uniform_steps) {
+        if (step.kind == Step::Kind::kConstant) {
+            fill_group_with_literal(storage, step);
+        } else if (step.kind == Step::Kind::kBoundValue) {
+            fill_group(storage, &bound[step.value].bits, step.element_size);
+        } else {
+            run_kernel(step, kGroupElements, storage);
+        }
+        values_[step.result] = {storage, 0};
+        storage += kUniformBytes;
+    }
+}
+
+void Evaluator::evaluate(std::span<const par_array> inputs, Span elements, std::byte* out) {
+    const Step& last = program_.block_steps.back();
+    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
+        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
+    });
+    const size_t in_groups = elements.count / kGroupElements * kGroupElements;
+    for (size_t done = 0; done < in_groups; done += program_.block) {
+        const Span block{elements.first + done, std::min(program_.block, in_groups - done)};
+        evaluate_block(inputs, block, out + done * last.element_size);
+    }
+    if (const size_t rest = elements.count - in_groups; rest != 0) {
+        evaluate_block(inputs, {elements.first + in_groups, rest}, buffer_of(last));
+        std::memcpy(out + in_groups * last.element_size, buffer_of(last), rest * last.element_size);
+    }
+}
+
+void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
+    const std::span<const Step> steps = program_.block_steps;
+    const auto place_of = [&](const Step& step) { return &step == &steps.back() ? out : buffer_of(step); };
+    for (size_t index = 0; index < steps.size(); ++index) {
+        const Step& step = steps[index];
+        const Chain* chain = step.chain ? &program_.chains[*step.chain] : nullptr;
+        if (chain != nullptr && chain->kernel[instruction_set_] != nullptr) {
+            for (const Step& linked : steps.subspan(index, chain->steps))
+                values_[linked.result] = {place_of(linked), kGroupElements * linked.element_size};
+            chain->kernel[instruction_set_](prefetches_ ? chain->links : chain->links_in_cache, values_,
+                                            divide_up(block.count, kGroupElements));
+            index += chain->steps - 1;
+            continue;
+        }
+        const Span needed{block.first, step.first_element_only ? 1 : block.count};
+        const std::byte* result = place_of(step);
+        if (step.kind == Step::Kind::kKernel) {
+            run_kernel(step, needed.count, place_of(step));
+        } else {
+            result = read(step, inputs, needed, place_of(step));
+        }
+        values_[step.result] = {result, kGroupElements * step.element_size};
+    }
+}
+
+const std::byte* Evaluator::read(const Step& step, std::span<const par_array> inputs, Span block,
+                                 std::byte* buffer) const {
+    if (step.kind == Step::Kind::kIndex) {
+        fill_with_indices(instruction_set_, buffer, block.first, round_up(block.count, kGroupElements));
+        return buffer;
+    }
+    const auto uniform = [&](size_t k) { return load<uint64_t>(values_[step.operands[k]].data); };
+    const Span padded{block.first, round_up(block.count, kGroupElements)};
+    if (step.kind == Step::Kind::kCoordinate) {
+        fill_with_coordinates(padded, uniform(0), uniform(1), reinterpret_cast<uint64_t*>(buffer));
+        return buffer;
+    }
+    if (step.kind == Step::Kind::kUnlessOutside) {
+        const Border border(padded, uniform(1), static_cast<int64_t>(uniform(2)));
+        const std::byte* const values = values_[step.operands[0]].data;
+        // One of the buffers is free for another step once this one has read it.
+        const bool is_input = std::less()(values, buffers_) ||
+                              !std::less()(values, buffers_ + program_.buffer_count * buffer_bytes_);
+        if (is_input && border.is_empty()) return values;
+        border.zero(std::memcpy(buffer, values, padded.count * step.element_size), step.element_size);
+        return buffer;
+    }
+    const par_array& input = inputs[step.value];
+    if (step.kind == Step::Kind::kInput)
+        return read_window(input, static_cast<int64_t>(block.first), block.count, buffer);
+
+    const Operand indices = values_[step.operands[0]];
+    if (step.kind == Step::Kind::kShiftedInput)
+        return read_window(input, load<int64_t>(indices.data), block.count, buffer);
+    gather(input, indices, round_up(block.count, kGroupElements), buffer);
+    return buffer;
+}
+
+void Evaluator::run_kernel(const Step& step, size_t count, std::byte* out) const {
+    step.kernel[instruction_set_]({values_, step.operands.data()}, out, divide_up(count, kGroupElements));
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "host/eval/evaluator.h"
+#include "host/simd/pairs.h"
+
+namespace libpar::host {
+
+// Reduces and scans a block with an expression. Each level combines neighbouring pairs of the level
+// below, which is vector work and keeps the operands' order.
+class PairwiseCombiner {
+public:
+    PairwiseCombiner(Arena& arena, const Operation& operation, size_t block, InstructionSet instruction_set);
+
+    // As Combiner's reduce_block and scan_tree_block.
+    void reduce(const std::byte* in, size_t count, std::byte* total);
+    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* total);
+
+private:
+    void scan_level(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+                    std::byte* total, std::byte* space);
+
+    // out[j] = left[j] OP right[j], rounded up to whole groups.
+    void combine(const std::byte* left, const std::byte* right, std::byte* out, size_t count);
+
+    // Room for one side of a level's pairs: whole groups, and one more to shift into.
+    size_t side_bytes(size_t count) const {
+        return (round_up(count / 2, kGroupElements) + kGroupElements) * size_;
+    }
+
+    Evaluator evaluator_;
+    par_type type_;
+    size_t size_;
+    const PairKernels& pairs_;
+    std::byte* levels_;
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "host/fold/combiner.h"
+
+namespace libpar::host {
+
+// The prefix of a growing number of blocks, in the tree order. It keeps a total for each bit of that
+// number, and adding a block merges them as adding 1 carries.
+class PrefixTree {
+public:
+    // `init` may be null, and must outlast the tree.
+    PrefixTree(Arena& arena, size_t most_blocks, size_t element_size, const std::byte* init);
+
+    size_t blocks() const { return blocks_; }
+
+    // Where the total for the next `append` goes.
+    std::byte* next_total() const { return total(depth_); }
+
+    // `blocks` is a power of two that divides the number so far.
+    void append(size_t blocks, Combiner& combiner);
+
+    // Null if there are no blocks and no init. Valid until the next `append`.
+    const std::byte* prefix(Combiner& combiner);
+
+private:
+    std::byte* total(size_t level) const { return totals_ + level * element_size_; }
+    std::byte* prefix_at(size_t level) const { return prefixes_ + level * element_size_; }
+
+    size_t element_size_;
+    const std::byte* init_;
+    std::byte* totals_;    // the largest first
+    std::byte* prefixes_;  // up to and with each of those
+    size_t blocks_ = 0;
+    size_t depth_ = 0;
+    size_t known_prefixes_ = 0;
+};
+
+}  // namespace libpar::host

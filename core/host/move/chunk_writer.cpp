@@ -1,0 +1,57 @@
+#include "host/move/chunk_writer.h"
+
+#include "host/move/copy.h"
+#include "host/runtime/memory_tuning.h"
+#include "host/simd/streaming.h"
+
+namespace libpar::host {
+namespace {
+
+bool should_stream(const Request& request, const Host& host) {
+    const par_array& out = request.outputs[0];
+    if (!is_packed(out) || out.size * size_of(out.type) < kStreamingBytes) return false;
+    if (!streaming_pays(host)) return false;
+    // In place, reading has already brought the output into the cache.
+    return std::ranges::find(request.inputs, out.data, &par_array::data) == request.inputs.end();
+}
+
+}  // namespace
+
+ChunkWriter::ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead,
+                         const Host& host)
+    : out_(request.outputs[0]),
+      instruction_set_(host.instruction_set),
+      streams_(should_stream(request, host)),
+      buffered_(streams_ || !is_packed(out_) || lookahead == Lookahead::kOneElement) {
+    if (buffered_) buffer_ = arena.take((std::min(chunk, out_.size) + 1) * size_of(out_.type));
+}
+
+std::byte* ChunkWriter::begin(Span chunk) {
+    chunk_ = chunk;
+    written_bytes_ = 0;
+    return buffered_ ? buffer_ : element(out_, chunk.first);
+}
+
+void ChunkWriter::commit(size_t count) {
+    if (!buffered_) return;
+    const size_t size = size_of(out_.type);
+    if (!streams_) {
+        const size_t written = written_bytes_ / size;
+        copy_elements(packed_array(buffer_ + written_bytes_, count - written, out_.type),
+                      subarray(out_, chunk_.first + written, count - written));
+        written_bytes_ = count * size;
+        return;
+    }
+    std::byte* out = element(out_, chunk_.first);
+    // A cache line that is written in two parts would have to be read first.
+    const size_t held_back =
+        count == chunk_.count ? 0 : reinterpret_cast<uintptr_t>(out + count * size) % kCacheLineBytes;
+    if (count * size > written_bytes_ + held_back) {
+        const size_t bytes = count * size - held_back - written_bytes_;
+        stream_bytes(instruction_set_, out + written_bytes_, buffer_ + written_bytes_, bytes);
+        written_bytes_ += bytes;
+    }
+    if (count == chunk_.count) finish_streaming();
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,112 @@
+#include "host/move/batches.h"
+#include "host/move/chunk_writer.h"
+#include "host/runtime/catalogue.h"
+#include "host/simd/streaming.h"
+
+namespace libpar::host {
+namespace {
+
+// Calls move(j, the address of array[indices[span.first + j]], the element size), up to the first index that
+// is out of range. Returns whether there was none. Checking here spares a pass over the indices.
+template <class Move>
+bool visit_indexed(const par_array& array, const par_array& indices, Span span, const Move& shared_move) {
+    bool is_good = true;
+    with_index_type(indices, [&]<class Index>(Index, auto index_stride) {
+        with_element_size(size_of(array.type), [&](auto size) {
+            const Move move = shared_move;
+            const std::byte* index = element(indices, span.first);
+            const auto ahead =
+                static_cast<ptrdiff_t>(std::min(kPrefetchedIndices, indices.size - span.end())) *
+                index_stride;
+            const auto address = [base = reinterpret_cast<uintptr_t>(array.data),
+                                  stride = stride_of(array)](uint64_t at) {
+                // NOLINTNEXTLINE(performance-no-int-to-ptr): an index ahead is not checked yet
+                return reinterpret_cast<std::byte*>(base + at * stride);
+            };
+            for (size_t j = 0, count = span.count, limit = array.size; j < count;
+                 ++j, index += index_stride) {
+                __builtin_prefetch(address(load<Index>(index + ahead)));
+                const auto at = static_cast<uint64_t>(load<Index>(index));
+                if (at >= limit) [[unlikely]] {
+                    is_good = false;
+                    return;
+                }
+                move(j, address(at), size);
+            }
+        });
+    });
+    return is_good;
+}
+
+// Throws for the first bad one, whichever a thread met.
+void check_indices(const Host& host, const Request& request) {
+    const size_t limit = FaultSite(request).limit;
+    check_batches(host, request, request.size, [&](Span batch) {
+        for (size_t j = batch.first; j < batch.end(); ++j) {
+            if (index_at(request.inputs[1], j) >= limit) return fault_at(j);
+        }
+        return kNoFault;
+    });
+}
+
+// A random access costs about a cache line.
+Team team_for_moves(const Host& host, const Request& request) {
+    return team_for_traffic(host, request.size, kCacheLineBytes / 2 + size_of(request.outputs[0].type));
+}
+
+size_t chunk_length(const Request& request) {
+    return divide_up(kChunkBytes, size_of(request.outputs[0].type));
+}
+
+struct Gatherer {
+    Gatherer(Arena& arena, const Host& host, const Request& its_request, std::atomic<bool>* bad)
+        : request(its_request),
+          writer(arena, request, chunk_length(request), ChunkWriter::Lookahead::kNone, host),
+          met_bad_index(*bad) {}
+
+    void run(WorkQueue& queue) {
+        const par_array& in = request.inputs[0];
+        while (const auto item = queue.take()) {
+            const Span chunk = piece(request.size, chunk_length(request), *item);
+            std::byte* const out = writer.begin(chunk);
+            for_each_batch(chunk, [&](Span batch) {
+                const auto move = [to = out + (batch.first - chunk.first) * size_of(in.type)](
+                                      size_t j, const std::byte* from, auto size) {
+                    std::memcpy(to + j * size, from, size);
+                };
+                if (!visit_indexed(in, request.inputs[1], batch, move)) met_bad_index = true;
+                if (!met_bad_index) writer.commit(batch.end() - chunk.first);
+            });
+        }
+        finish_streaming();
+    }
+
+    const Request& request;
+    ChunkWriter writer;
+    std::atomic<bool>& met_bad_index;
+};
+
+}  // namespace
+
+void gather(const Host& host, const Request& request) {
+    std::atomic<bool> met_bad_index = false;
+    run_workers<Gatherer>(host, team_for_moves(host, request), divide_up(request.size, chunk_length(request)),
+                          host, request, &met_bad_index);
+    if (met_bad_index) check_indices(host, request);
+}
+
+void scatter(const Host& host, const Request& request) {
+    const par_array& in = request.inputs[0];
+    std::atomic<bool> met_bad_index = false;
+    team_for_moves(host, request)
+        .for_each_piece(request.size, chunk_length(request), [&](Span chunk, uint32_t /*worker*/) {
+            const auto move = [from = element(in, chunk.first), stride = stride_of(in)](
+                                  size_t j, std::byte* to, auto size) {
+                std::memcpy(to, from + static_cast<ptrdiff_t>(j) * stride, size);
+            };
+            if (!visit_indexed(request.outputs[0], request.inputs[1], chunk, move)) met_bad_index = true;
+        });
+    if (met_bad_index) check_indices(host, request);
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,34 @@
+#include "host/runtime/memory_tuning.h"
+
+#include "host/runtime/tuning.h"
+#include "process/cpu_limit.h"
+
+namespace libpar::host {
+
+#if defined(__x86_64__)
+
+bool streaming_pays(const Host& host) {
+    __builtin_cpu_init();
+    // One core of these writes past the cache more slowly than through it.
+    const bool has_slow_streams = __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+                                  __builtin_cpu_is("cooperlake");
+    // Such a CPU runs the baseline only when told to, which lets its tests reach the streaming code.
+    if (!has_slow_streams || host.instruction_set == InstructionSet::kBaseline) return true;
+    return host.threads >= kFewestCoresForSlowStreams && online_cpus() >= kFewestCoresForSlowStreams;
+}
+
+bool prefetches_unaided() {
+    __builtin_cpu_init();
+    return __builtin_cpu_is("amd");
+}
+
+#else
+
+// On NEON, Highway streams by a plain store, so the buffer would only add a copy.
+bool streaming_pays(const Host& /*host*/) { return false; }
+
+bool prefetches_unaided() { return false; }
+
+#endif
+
+}  // namespace libpar::host

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "host/runtime/tuning.h"
+#include "support/arrays.h"
+
+namespace libpar::host {
+
+[[gnu::always_inline]] inline void prefetch_to_l1(const std::byte* first, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes) __builtin_prefetch(first + offset);
+}
+
+[[gnu::always_inline]] inline void prefetch_to_l2(const std::byte* first, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes)
+        __builtin_prefetch(first + offset, 0, 2);
+}
+
+// Calls body(j) for each element of a packed array, asking for those further on as it goes.
+template <class Body>
+[[gnu::always_inline]] inline void for_each_prefetching(const std::byte* elements, size_t element_size,
+                                                        size_t count, const Body& body) {
+    constexpr size_t kStep = kCacheLineBytes / sizeof(uint64_t);
+    size_t j = 0;
+    for (; j + kStep <= count; j += kStep) {
+        __builtin_prefetch(elements + j * element_size + kPrefetchedBytes);
+#pragma GCC unroll 8
+        for (size_t k = 0; k < kStep; ++k) body(j + k);
+    }
+    for (; j < count; ++j) body(j);
+}
+
+// Memory that will soon be read or written. Unused ranges are empty.
+using Upcoming = std::array<std::span<const std::byte>, 4>;
+
+// A core has room for about ten lines on their way, and stalls at one more. So memory comes for free only if
+// it is asked for a little at a time, between other work.
+class Prefetcher {
+public:
+    Prefetcher(const Upcoming& upcoming, size_t steps) : ranges_(upcoming) {
+        size_t bytes = 0;
+        for (const auto range : ranges_) bytes += range.size();
+        if (bytes != 0)
+            bytes_per_step_ = std::min(round_up(bytes / (steps + 1) + 1, kCacheLineBytes), kMostBytesPerStep);
+    }
+
+    [[gnu::always_inline]] void step() {
+        while (ranges_[current_].empty()) {
+            if (current_ + 1 == ranges_.size()) return;
+            ++current_;
+        }
+        auto& range = ranges_[current_];
+        const size_t bytes = std::min(bytes_per_step_, range.size());
+        prefetch_to_l2(range.data(), bytes);
+        range = range.subspan(bytes);
+    }
+
+private:
+    static constexpr size_t kMostBytesPerStep = 32 * kCacheLineBytes;
+
+    Upcoming ranges_;
+    size_t current_ = 0;
+    size_t bytes_per_step_ = 0;
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "host/runtime/tuning.h"
+
+namespace libpar::host {
+
+// Keeps a context's scratch between calls, since touching fresh pages costs as much as sorting them.
+// It holds at most kMostIdleBlocks blocks, and a quarter of the machine's memory.
+class ScratchPool {
+public:
+    ScratchPool() = default;
+    ScratchPool(const ScratchPool&) = delete;
+    ScratchPool& operator=(const ScratchPool&) = delete;
+    ~ScratchPool() { trim(); }
+
+    // Throws PAR_ERROR_MEMORY.
+    std::span<std::byte> acquire(size_t bytes);
+    void release(std::span<std::byte> block) noexcept;
+    void trim() noexcept;
+    size_t idle_bytes() const;
+
+private:
+    static constexpr size_t kMostIdleBlocks = 16;
+    using Blocks = std::array<std::span<std::byte>, kMostIdleBlocks>;
+
+    Blocks idle_{};  // guarded by Lock::kState
+};
+
+// Uninitialised memory on a cache line, for one call. A little comes from the stack and takes no lock.
+class Scratch {
+public:
+    Scratch(ScratchPool& pool, size_t bytes)
+        : pool_(pool) {  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        if (bytes > local_.size()) block_ = pool.acquire(bytes);
+    }
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch() {
+        if (!block_.empty()) pool_.release(block_);
+    }
+
+    std::byte* data() { return block_.empty() ? local_.data() : block_.data(); }
+
+private:
+    alignas(kCacheLineBytes) std::array<std::byte, 4096> local_;
+    ScratchPool& pool_;
+    std::span<std::byte> block_;
+};
+
+}  // namespace libpar::host

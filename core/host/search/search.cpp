@@ -1,0 +1,78 @@
+#include "host/search/search.h"
+
+#include "host/move/batches.h"
+#include "host/runtime/catalogue.h"
+#include "host/simd/keys.h"
+#include "support/key_order.h"
+
+namespace libpar::host {
+namespace {
+
+// Several searches take each step together, without branches, so that their cache misses overlap.
+template <class T>
+void search_in_step(const par_array& sorted, BitsOf<T> flip, Bound bound, uint64_t* ranks, size_t count) {
+    const auto* const keys = static_cast<const std::byte*>(sorted.data);
+    const ptrdiff_t stride = stride_of(sorted);
+    const auto rank_at = [=](ptrdiff_t offset) {
+        return Rank<T>::rank_of(load<BitsOf<T>>(keys + offset), flip);
+    };
+    const uint64_t below = bound == Bound::kLower ? 1 : 0;
+    std::array<ptrdiff_t, kSearchesInStep> offsets{};
+    std::array<uint64_t, kSearchesInStep> places{};
+    for (size_t length = sorted.size; length > 1;) {
+        const size_t half = length / 2;
+        length -= half;
+        const ptrdiff_t step = static_cast<ptrdiff_t>(half) * stride;
+        const ptrdiff_t next_step = static_cast<ptrdiff_t>(length / 2) * stride;
+        for (size_t j = 0; j < count; ++j) {
+            const uint64_t passes = 0 - uint64_t{rank_at(offsets[j] + step) <= ranks[j] - below};
+            offsets[j] += step & static_cast<ptrdiff_t>(passes);
+            places[j] += half & passes;
+            __builtin_prefetch(keys + offsets[j] + next_step);
+        }
+    }
+    for (size_t j = 0; j < count; ++j)
+        ranks[j] = ranks[j] < below ? 0 : places[j] + (rank_at(offsets[j]) <= ranks[j] - below ? 1 : 0);
+}
+
+struct Row {
+    template <class T>
+    static void search(const par_array& sorted, par_order order, Bound bound, uint64_t* ranks, size_t count) {
+        using Unsigned = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;
+        for (size_t first = 0; first < count; first += kSearchesInStep)
+            search_in_step<Unsigned>(sorted, Rank<T>::flip_for(order), bound, ranks + first,
+                                     std::min(kSearchesInStep, count - first));
+    }
+
+    template <class T>
+    static constexpr auto entry() {
+        return &search<T>;
+    }
+};
+
+}  // namespace
+
+void find_bounds(const par_array& sorted, par_order order, Bound bound, uint64_t* ranks, size_t count) {
+    static constexpr auto kSearches = per_type<Row>();
+    if (sorted.size == 0) return void(std::fill_n(ranks, count, 0));
+    kSearches[sorted.type](sorted, order, bound, ranks, count);
+}
+
+void search(const Host& host, const Request& request) {
+    const par_array& sorted = request.inputs[0];
+    const KeyKernels& kernels = key_kernels(host.instruction_set, sorted.type);
+    const Bound bound = request.algorithm == Algorithm::kLowerBound ? Bound::kLower : Bound::kUpper;
+    const Team team =
+        team_for_traffic(host, request.size, sizeof(uint64_t) * std::bit_width(2 * sorted.size + 1));
+    team.for_each_piece(request.size, kBatchElements, [&](Span batch, uint32_t /*worker*/) {
+        WordBatch needles;
+        WordBatch ranks;
+        kernels.ranks(
+            {packed_elements(subarray(request.inputs[1], batch), needles.data()), batch.count, request.order},
+            ranks.data());
+        find_bounds(sorted, request.order, bound, ranks.data(), batch.count);
+        store_indices(ranks.data(), subarray(request.outputs[0], batch));
+    });
+}
+
+}  // namespace libpar::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "host/eval/evaluator.h"
+#include "host/segments/segments.h"
+
+namespace libpar::host {
+
+// As BuiltinBatches, but in the tree order and with any operator that is no callback. The pairs of one
+// level of all the segments' trees are collected, and combined as vectors.
+class BatchTrees {
+public:
+    BatchTrees(Arena& arena, const Operation& combine, size_t capacity, InstructionSet instruction_set);
+
+    void reduce(const SegmentBatch& batch, const std::byte* in, const std::byte* init, const std::byte* empty,
+                std::byte* totals);
+    void scan(const SegmentBatch& batch, const std::byte* in, const std::byte* init, std::byte* out);
+
+private:
+    enum class Goal : uint8_t { kTotals, kPrefixes };
+
+    // Copies the batch in, and returns the width of the widest node.
+    size_t begin(const SegmentBatch& batch, const std::byte* in, const std::byte* init);
+    // Afterwards, a segment's element n - 1 is the total of the last b, where b is the lowest bit of n.
+    void build(Goal goal, size_t widest);
+    void add_pair(size_t left, size_t right) {
+        lefts_[pairs_] = left;
+        rights_[pairs_++] = right;
+    }
+    // nodes[right] = nodes[left] OP nodes[right], for all the pairs.
+    void combine_pairs();
+
+    Evaluator evaluator_;
+    par_array nodes_;  // the batch's elements, and last `init`
+    std::byte* left_values_;
+    std::byte* right_values_;
+    uint64_t* lefts_;
+    uint64_t* rights_;
+    size_t pairs_ = 0;
+    Span* segments_;  // those that are not empty, the longest first to within a factor of two
+    std::array<size_t, 16> at_least_{};  // how many of them have at least 2^k elements
+};
+
+}  // namespace libpar::host

@@ -1,0 +1,143 @@
+#include "plugin/backend.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "plugin/shared_object.h"
+#include "process/cpu_limit.h"
+#include "process/fork.h"
+#include "process/log.h"
+#include "process/start_lock.h"
+#include "support/plugin_call.h"
+
+namespace libpar {
+namespace {
+
+// A plugin is entered and probed once. Only the wording of a failure can throw, and so bring a caller back.
+Problem lost_reason() {
+    return {"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
+}
+
+}  // namespace
+
+Backend::Backend() : name_("builtin"), stage_(Stage::kProbed) {
+    plugin_.table.version = LIBPAR_VERSION;
+    plugin_.table.flags = PAR_PLUGIN_FORK_SAFE;
+}
+
+Backend::Backend(uint32_t number, std::string name, std::string path, const Shipped* shipped)
+    : number_(number),
+      name_(std::move(name)),
+      path_(std::move(path)),
+      shipped_(shipped),
+      stage_(Stage::kFound) {}
+
+Backend::Backend(const Shipped& shipped, Problem missing)
+    : name_(shipped.name), shipped_(&shipped), stage_(Stage::kProbed) {
+    plugin_.problem = std::move(missing);
+}
+
+int32_t Backend::priority() {
+    if (shipped_ != nullptr) return shipped_->priority;
+    open();
+    return plugin_.table.priority;
+}
+
+bool Backend::is_for_devices() {
+    if (shipped_ != nullptr) return shipped_->is_device;
+    open();
+    return plugin_.memory.has_value();
+}
+
+bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr && plugin_.executor); }
+
+const Problem* Backend::problem() {
+    if (forked_while_starting() && !was_probed()) return &half_start_problem_;
+    open();
+    if (plugin_.problem) return &*plugin_.problem;
+    if (is_unsafe_after_fork()) return &fork_problem_;
+    probe_once();
+    return probe_problem_ ? &*probe_problem_ : nullptr;
+}
+
+uint32_t Backend::current_device() const {
+    return plugin_.memory && plugin_.memory->current_device != nullptr ? plugin_.memory->current_device() : 0;
+}
+
+uint32_t Backend::threads(uint32_t requested) const {
+    if (path_.empty()) return 1;
+    const par_executor own = plugin_.executor.value_or(par_executor{});
+    if (requested == 0)
+        requested = std::clamp(own.default_threads != nullptr ? own.default_threads() : allowed_cpus(), 1U,
+                               cpu_quota());
+    return own.max_threads != nullptr ? std::clamp(own.max_threads(), 1U, requested) : requested;
+}
+
+void Backend::open() {
+    if (stage_.load(std::memory_order_acquire) != Stage::kFound || forked_while_starting()) return;
+    // Outside the lock: a thread that holds the dynamic linker's may be calling libpar from a constructor.
+    auto loaded = load_shared_object(path_);
+    const auto lock = hold_start_lock();
+    if (stage_.load() != Stage::kFound) return;
+    if (auto* problem = std::get_if<Problem>(&loaded)) {
+        plugin_.problem = std::move(*problem);
+    } else if (std::exchange(entry_was_called_, true)) {
+        plugin_.problem = lost_reason();
+    } else {
+        const SharedObject& object = std::get<SharedObject>(loaded);
+        plugin_ = read_plugin(object.entry);
+        inherits_runtime_ = object.shares_a_runtime && loaded_after_fork();
+    }
+    stage_.store(Stage::kOpened, std::memory_order_release);
+    log(PAR_LOG_INFO, plugin_.problem ? concat(name_, " cannot be opened: ", plugin_.problem->reason)
+                                      : concat("opened ", path_));
+}
+
+void Backend::probe_once() {
+    if (was_probed()) return;
+    const auto lock = hold_start_lock();
+    if (was_probed()) return;
+    probe_problem_ = probe();
+    probed_in_generation_ = fork_generation();
+    // Exit handlers run last first, so this one runs before the destructors of the plugin and its runtime,
+    // and those before the handlers and destructors of the program that may still call libpar.
+    abi::__cxa_atexit([](void* flag) { static_cast<std::atomic<bool>*>(flag)->store(true); }, &shut_down_,
+                      nullptr);
+    stage_.store(Stage::kProbed, std::memory_order_release);
+}
+
+std::optional<Problem> Backend::probe() {
+    if (std::exchange(probe_has_begun_, true)) return lost_reason();
+    const std::optional<Error> error = call_plugin([&] {
+        const par_status status = plugin_.table.probe != nullptr ? plugin_.table.probe() : PAR_OK;
+        if (status == PAR_OK && plugin_.memory) list_devices();
+        return status;
+    });
+    if (error) return Problem{error->what(), "provide what the plugin says it lacks, or use another backend"};
+    if (plugin_.memory && devices_.empty())
+        return Problem{"it finds no device", "check the driver, and that this user may see the device"};
+    return std::nullopt;
+}
+
+void Backend::list_devices() {
+    const par_memory& memory = *plugin_.memory;
+    const uint32_t count = std::min(memory.device_count(), 1U << kDeviceBits);
+    for (uint32_t index = 0; index < count; ++index) {
+        const char* vendors_name = memory.device_name != nullptr ? memory.device_name(index) : nullptr;
+        const std::string label = concat(name_, ':', index);
+        devices_.emplace_back(*this, memory, index, number_ << kDeviceBits | index, label,
+                              vendors_name != nullptr ? vendors_name : label);
+        device_names_.push_back(devices_.back().name.c_str());
+    }
+}
+
+bool Backend::is_unsafe_after_fork() const {
+    if (plugin_.memory && was_probed() && probed_in_generation_ != fork_generation()) return true;
+    // The threads may have been the runtime's even if libpar never started it: the program may use it too.
+    return (forked_from_threads() || inherits_runtime_) &&
+           (plugin_.memory || (plugin_.table.flags & PAR_PLUGIN_FORK_SAFE) == 0);
+}
+
+}  // namespace libpar

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <vector>
+
+#include "plugin/device.h"
+#include "plugin/plugin.h"
+
+namespace libpar {
+
+// An array's space is its backend's number, from 1, above this many bits for the device's.
+inline constexpr unsigned kDeviceBits = 12;
+
+// A name that work can be sent to. Its plugin is opened, and then probed, only when an answer needs it.
+class Backend {
+public:
+    // What the core knows of a shipped plugin without opening it.
+    struct Shipped {
+        std::string_view name;
+        int32_t priority;
+        bool is_device;
+    };
+
+    // The core's own algorithms on the calling thread.
+    Backend();
+    // `shipped` may be null.
+    Backend(uint32_t number, std::string name, std::string path, const Shipped* shipped);
+    // A shipped plugin that has no file.
+    Backend(const Shipped& shipped, Problem missing);
+
+    const std::string& name() const { return name_; }
+    const std::string& path() const { return path_; }
+
+    int32_t priority();
+    bool is_for_devices();
+    bool is_for_host();
+
+    // Null if it can be used.
+    const Problem* problem();
+    bool was_probed() const { return stage_.load(std::memory_order_acquire) == Stage::kProbed; }
+
+    // The rest need a call to problem() first.
+
+    const char* version() const { return plugin_.table.version != nullptr ? plugin_.table.version : ""; }
+    const par_executor* executor() const { return plugin_.executor ? &*plugin_.executor : nullptr; }
+    const par_algorithms* algorithms() const { return plugin_.algorithms ? &*plugin_.algorithms : nullptr; }
+    bool runs_host_algorithms() const { return plugin_.executor || path_.empty(); }
+
+    std::deque<Device>& devices() { return devices_; }
+    const std::vector<const char*>& device_names() const { return device_names_; }
+    uint32_t current_device() const;
+
+    // Whether the process is exiting, and has run the plugin's static destructors or is about to.
+    bool has_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
+
+    // The host threads that it works with when `requested` are asked for, 0 being no wish.
+    uint32_t threads(uint32_t requested) const;
+
+private:
+    enum class Stage : uint8_t { kFound, kOpened, kProbed };
+
+    void open();
+    void probe_once();
+    std::optional<Problem> probe();
+    void list_devices();
+    bool is_unsafe_after_fork() const;
+
+    uint32_t number_ = 0;
+    std::string name_;
+    std::string path_;
+    const Shipped* shipped_ = nullptr;
+    std::atomic<Stage> stage_;
+    std::atomic<bool> shut_down_ = false;
+    // Written under Lock::kPlugins, each before the stage that publishes it.
+    Plugin plugin_;
+    bool inherits_runtime_ = false;  // from a parent whose fork libpar did not see
+    bool entry_was_called_ = false;
+    bool probe_has_begun_ = false;
+    std::optional<Problem> probe_problem_;
+    uint32_t probed_in_generation_ = 0;
+    std::deque<Device> devices_;
+    std::vector<const char*> device_names_;
+    Problem fork_problem_{
+        "this process was forked after threads or a device had started, which its runtime may not survive",
+        "fork before the first call and any thread, call exec, or use the cpp backend"};
+    Problem half_start_problem_{"this process was forked while a backend was starting",
+                                "fork before the first call or after it, or call exec"};
+};
+
+}  // namespace libpar

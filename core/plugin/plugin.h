@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "par/plugin.h"
+#include "plugin/problem.h"
+
+namespace libpar {
+
+// A plugin's tables, copied and filled up to this core's version.
+struct Plugin {
+    par_plugin table{};
+    std::optional<par_executor> executor;
+    std::optional<par_memory> memory;
+    std::optional<par_algorithms> algorithms;
+    std::optional<Problem> problem;  // if there is one, it has no parts
+};
+
+// Calls the entry point, and checks what it returns.
+Plugin read_plugin(decltype(&par_plugin_entry) entry);
+
+}  // namespace libpar

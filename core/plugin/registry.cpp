@@ -1,0 +1,87 @@
+#include "plugin/registry.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plugin/search_path.h"
+#include "process/log.h"
+#include "process/once.h"
+
+namespace libpar {
+namespace {
+
+// All that the core knows of vendors. Asking for OpenCL's devices can install signal handlers, so it
+// is used only when named.
+constexpr auto kShipped = std::to_array<Backend::Shipped>({
+    {"hip", 60, true},
+    {"cuda", 50, true},
+    {"opencl", -1, true},
+    {"tbb", 30, false},
+    {"omp", 20, false},
+    {"cpp", 10, false},
+});
+
+constexpr auto kReservedNames = std::to_array<std::string_view>({"auto", "host", "builtin"});
+
+}  // namespace
+
+Registry::Registry() : folders_(plugin_folders()) {
+    std::vector<PluginFile> files = find_plugin_files(folders_);
+    for (const Backend::Shipped& shipped : kShipped) {
+        const auto file = std::ranges::find(files, shipped.name, &PluginFile::name);
+        if (file == files.end()) {
+            backends_.emplace_back(shipped,
+                                   Problem{concat("there is no ", shipped.name, ".so in ", list_folders()),
+                                           "install the plugin, or add its folder to PAR_PLUGIN_PATH"});
+        } else {
+            backends_.emplace_back(backends_.size() + 1, file->name, file->path, &shipped);
+            files.erase(file);
+        }
+    }
+    for (const PluginFile& file : files) {
+        if (std::ranges::find(kReservedNames, file.name) == kReservedNames.end()) {
+            backends_.emplace_back(backends_.size() + 1, file.name, file.path, nullptr);
+        } else {
+            warn_once(concat(file.path, " is ignored: ", in_quotes(file.name), " is a reserved name"));
+        }
+    }
+    backends_.emplace_back();
+}
+
+Registry& Registry::instance() {
+    static constinit std::atomic<Registry*> slot;
+    return once(slot, [] { return std::make_unique<Registry>(); });
+}
+
+Backend* Registry::find(std::string_view name) {
+    const auto found = std::ranges::find(backends_, name, &Backend::name);
+    return found != backends_.end() ? &*found : nullptr;
+}
+
+Device* Registry::find_device(uint32_t space) {
+    const size_t position = (space >> kDeviceBits) - size_t{1};
+    const size_t index = space % (1U << kDeviceBits);
+    if (position >= backends_.size() || !backends_[position].was_probed()) return nullptr;
+    std::deque<Device>& devices = backends_[position].devices();
+    return index < devices.size() ? &devices[index] : nullptr;
+}
+
+std::vector<Backend*> Registry::by_priority() {
+    std::vector<Backend*> ranked;
+    for (Backend& backend : backends_) {
+        if (!backend.path().empty() && backend.priority() >= 0) ranked.push_back(&backend);
+    }
+    std::ranges::stable_sort(ranked, std::greater(), &Backend::priority);
+    return ranked;
+}
+
+std::string Registry::list_names() const {
+    std::vector<std::string> names;
+    names.reserve(backends_.size());
+    for (const Backend& backend : backends_) names.push_back(backend.name());
+    return join(names, ", ");
+}
+
+std::string Registry::list_folders() const { return folders_.empty() ? "any folder" : join(folders_, ", "); }
+
+}  // namespace libpar

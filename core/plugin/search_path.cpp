@@ -1,0 +1,78 @@
+#include "plugin/search_path.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <filesystem>
+#include <memory>
+
+#include "process/environment.h"
+#include "process/log.h"
+
+namespace libpar {
+namespace {
+
+constexpr std::string_view kExtension = ".so";
+
+constinit std::array<char, PATH_MAX> own_path{};
+
+// At load time, since the path may be relative and the program may change its directory.
+[[gnu::constructor]] void find_own_path() {
+    Dl_info info{};
+    if (dladdr(&own_path, &info) == 0 || realpath(info.dli_fname, own_path.data()) == nullptr)
+        own_path[0] = '\0';
+}
+
+std::vector<std::string> plugin_file_names(const std::string& folder) {
+    struct Close {
+        void operator()(DIR* directory) const { closedir(directory); }
+    };
+    std::vector<std::string> names;
+    const std::unique_ptr<DIR, Close> directory(opendir(folder.c_str()));
+    if (const int error = errno; !directory && error != ENOENT && error != ENOTDIR)
+        warn_once(
+            concat("cannot look for plugins in ", folder, ": ", std::generic_category().message(error)));
+    while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
+        const std::string_view name = entry->d_name;
+        if (name.ends_with(kExtension) && !name.starts_with('.')) names.emplace_back(name);
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+}  // namespace
+
+std::vector<std::string> plugin_folders() {
+    std::vector<std::string> folders;
+    for (const std::string_view entry : split(trusted_environment_value("PAR_PLUGIN_PATH"), ':')) {
+        if (trim(entry).empty()) continue;
+        std::error_code error;
+        const std::filesystem::path folder = std::filesystem::absolute(trim(entry), error);
+        if (!error) folders.push_back(folder.string());
+    }
+    if (own_path[0] != '\0')
+        folders.push_back(std::filesystem::path(own_path.data()).replace_filename("par").string());
+    return folders;
+}
+
+std::vector<PluginFile> find_plugin_files(const std::vector<std::string>& folders) {
+    std::vector<PluginFile> files;
+    for (const std::string& folder : folders) {
+        for (const std::string& file_name : plugin_file_names(folder)) {
+            const std::string name = lower_case(file_name.substr(0, file_name.size() - kExtension.size()));
+            if (std::ranges::find(files, name, &PluginFile::name) != files.end()) continue;
+            // A link is followed, so that the plugin's $ORIGIN is where its own libraries are.
+            const std::filesystem::path path = std::filesystem::path(folder) / file_name;
+            std::error_code error;
+            const std::filesystem::path target = std::filesystem::canonical(path, error);
+            files.push_back({name, (error ? path : target).string()});
+        }
+    }
+    return files;
+}
+
+}  // namespace libpar

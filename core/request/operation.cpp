@@ -1,0 +1,203 @@
+#include "request/operation.h"
+
+#include <map>
+#include <memory_resource>
+
+#include "expr/errors.h"
+#include "process/locks.h"
+#include "process/once.h"
+#include "request/builtins.h"
+
+namespace libpar {
+namespace {
+
+constexpr std::string_view kRecordAdvice = "; use par_field to pick a member, or a host callback";
+
+// The types of an expression's parameters: on the stack unless there are very many.
+class ParameterTypes {
+public:
+    explicit ParameterTypes(size_t count) { types.reserve(count); }
+
+private:
+    alignas(par_type) std::array<std::byte, 256> storage_;
+    std::pmr::monotonic_buffer_resource resource_{storage_.data(), storage_.size(),
+                                                  std::pmr::new_delete_resource()};
+
+public:
+    std::pmr::vector<par_type> types{&resource_};
+};
+
+// `values` are the bound ones, and then a grid's extents.
+Operation specialize(const Formula& formula, std::span<const par_array> inputs,
+                     std::span<const par_value> values, par_type result, expr::Role role = expr::Role::kPlain,
+                     expr::Grid grid = {}) {
+    ParameterTypes parameters(inputs.size() + values.size());
+    for (const par_array& input : inputs) parameters.types.push_back(input.type);
+    for (const par_value& value : values) parameters.types.push_back(value.type);
+    return {.code = &formula.specialize({parameters.types, inputs.size(), result, role, grid}),
+            .values = values};
+}
+
+void require_parameter_count(const ExpressionOp& op, std::string_view name, size_t input_count) {
+    const expr::Expression& expression = op.formula->expression();
+    if (input_count + op.values.size() != expression.parameters.size()) {
+        reject(name, ' ', in_quotes(expression.text), " has ",
+               counted(expression.parameters.size(), "parameter"), ", but is given ",
+               counted(input_count, "input"), " and ", counted(op.values.size(), "bound value"));
+    }
+}
+
+void require_number_result(const par_op& op, std::string_view name, par_type result,
+                           std::string_view out = "out") {
+    if (!is_number(result))
+        reject(name, " works on numbers, but ", out, " is ", type_name(result), kRecordAdvice);
+    const auto* builtin = std::get_if<BuiltinOp>(&op.kind);
+    if (builtin != nullptr && builtin_needs_integers(builtin->which) && is_float(result)) {
+        reject(name, " is ", builtin_name(builtin->which), ", which needs integers, but ", out, " is ",
+               type_name(result));
+    }
+}
+
+// All but the result. `list` is the name of the inputs.
+void check_map(const par_op* op, std::string_view name, std::string_view list,
+               std::span<const par_array> inputs) {
+    if (op == nullptr) reject(name, " is NULL");
+    if (std::holds_alternative<CombineCallback>(op->kind))
+        reject(name, " is a combine callback, but a map is needed");
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        if (inputs.size() != callback->in_types.size())
+            reject(name, " takes ", counted(callback->in_types.size(), "input"), ", but is given ",
+                   inputs.size());
+        for (size_t k = 0; k < inputs.size(); ++k) {
+            if (inputs[k].type == callback->in_types[k]) continue;
+            reject(list, '[', k, "] is ", type_name(inputs[k].type), ", but ", name, " takes ",
+                   type_name(callback->in_types[k]));
+        }
+        return;
+    }
+    for (size_t k = 0; k < inputs.size(); ++k) {
+        if (is_number(inputs[k].type)) continue;
+        reject(name, " works on numbers, but ", list, '[', k, "] is ", type_name(inputs[k].type),
+               kRecordAdvice);
+    }
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
+        return require_parameter_count(*expression, name, inputs.size());
+    if (inputs.size() != 2)
+        reject(name, " is ", builtin_name(std::get<BuiltinOp>(op->kind).which),
+               ", which takes 2 inputs, not ", inputs.size());
+}
+
+// The text is the core's own, so there are few.
+const Formula& own_formula(std::string_view text) {
+    using Formulas = std::map<std::string_view, std::unique_ptr<Formula>>;
+    static constinit std::atomic<Formulas*> slot;
+    Formulas& formulas = once(slot, [] { return std::make_unique<Formulas>(); });
+    auto lock = hold(Lock::kState);
+    if (const auto known = formulas.find(text); known != formulas.end()) return *known->second;
+    lock.unlock();
+    auto parsed = std::make_unique<Formula>(text);
+    const std::string_view key = parsed->expression().text;
+    lock.lock();
+    return *formulas.try_emplace(key, std::move(parsed)).first->second;
+}
+
+}  // namespace
+
+const Specialization& code_of(const Operation& operation, par_type result) {
+    if (operation.code != nullptr) return *operation.code;
+    const std::array types{result, result};
+    return builtin_formula(operation.builtin).specialize({types, types.size(), result, expr::Role::kBuiltin});
+}
+
+Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                  par_type result) {
+    check_map(op, name, "in", inputs);
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        Operation operation = fit_conversion("the callback's result", callback->out_type, result);
+        operation.map_callback = callback;
+        return operation;
+    }
+    require_number_result(*op, name, result);
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
+        return specialize(*expression->formula, inputs, expression->values, result);
+    const int32_t which = std::get<BuiltinOp>(op->kind).which;
+    Operation operation = specialize(builtin_formula(which), inputs, {}, result, expr::Role::kBuiltin);
+    operation.builtin = which;
+    return operation;
+}
+
+Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                       par_type result, std::span<const size_t> extents, par_layout layout,
+                       std::vector<par_value>& values) {
+    const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
+    if (expression == nullptr) return fit_map(op, name, inputs, result);
+    check_map(op, name, "in", inputs);
+    require_number_result(*op, name, result);
+    values = expression->values;
+    for (const size_t extent : extents) values.push_back({extent, PAR_I64});
+    return specialize(*expression->formula, inputs, values, result, expr::Role::kPlain,
+                      {extents.size(), layout});
+}
+
+Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+                        std::span<const par_array> inputs) {
+    check_map(op, name, list, inputs);
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
+        if (!is_number(callback->out_type))
+            reject(name, " gives ", type_name(callback->out_type), ", but a number is needed");
+        return {.code = &identity_formula().specialize(
+                    {{&callback->out_type, 1}, 1, kFlagType, expr::Role::kPredicate}),
+                .map_callback = callback};
+    }
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
+        return specialize(*expression->formula, inputs, expression->values, kFlagType,
+                          expr::Role::kPredicate);
+    return specialize(builtin_formula(std::get<BuiltinOp>(op->kind).which), inputs, {}, kFlagType,
+                      expr::Role::kPredicate);
+}
+
+Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
+                             std::span<const par_value> values, par_type result) {
+    return specialize(own_formula(text), inputs, values, result);
+}
+
+Operation as_map(const Operation& combine, par_type type) {
+    return {.builtin = combine.builtin, .code = &code_of(combine, type), .values = combine.values};
+}
+
+Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator, std::string_view out) {
+    if (op == nullptr) reject(name, " is NULL");
+    if (std::holds_alternative<MapCallback>(op->kind))
+        reject(name, " is a map callback, but a combine is needed");
+    if (const auto* callback = std::get_if<CombineCallback>(&op->kind)) {
+        if (callback->type != accumulator) {
+            reject(name, " combines ", type_name(callback->type), ", but ", out, " is ",
+                   type_name(accumulator));
+        }
+        return {.combine_callback = callback};
+    }
+    require_number_result(*op, name, accumulator, out);
+    if (const auto* builtin = std::get_if<BuiltinOp>(&op->kind)) return {.builtin = builtin->which};
+
+    const auto& expression_op = std::get<ExpressionOp>(op->kind);
+    const expr::Expression& expression = expression_op.formula->expression();
+    if (expression.first_use_of_position) {
+        expr::fail_at(expression.text, *expression.first_use_of_position,
+                      "the operator of a scan or reduce can use neither i nor an indexed read");
+    }
+    const par_array operand{.data = nullptr, .size = 0, .stride = 0, .type = accumulator, .space = 0};
+    require_parameter_count(expression_op, name, 2);
+    return specialize(*expression_op.formula, std::array{operand, operand}, expression_op.values,
+                      accumulator);
+}
+
+Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out) {
+    if (from == to) return {};
+    if (!is_number(from) || !is_number(to)) {
+        reject(name, " is ", type_name(from), ", which cannot be converted to ", out, "'s type, ",
+               type_name(to));
+    }
+    return {.code = &identity_formula().specialize({{&from, 1}, 1, to}), .is_conversion = true};
+}
+
+}  // namespace libpar

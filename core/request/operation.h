@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include "request/op.h"
+
+namespace libpar {
+
+// An operator fitted to the types of one call. It points into the operator.
+struct Operation {
+    // A combine is exactly one of these three. A map is `code`, perhaps that of a built-in; or it is
+    // `map_callback` and then, if its result must be converted, `code`.
+    int32_t builtin = 0;
+    const Specialization* code = nullptr;
+    const CombineCallback* combine_callback = nullptr;
+
+    const MapCallback* map_callback = nullptr;
+    std::span<const par_value> values{};
+    bool is_conversion = false;
+
+    bool is_callback() const { return map_callback != nullptr || combine_callback != nullptr; }
+    bool is_absent() const { return builtin == 0 && code == nullptr && !is_callback(); }
+    bool indexes(size_t input) const { return (reads(input) & PAR_READ_BY_INDEX) != 0; }
+    bool only_indexes(size_t input) const { return reads(input) == PAR_READ_BY_INDEX; }
+
+    uint8_t reads(size_t input) const {
+        return code != nullptr && map_callback == nullptr ? code->tree.input_reads[input]
+                                                          : uint8_t{PAR_READ_BY_VALUE};
+    }
+};
+
+// Of any operation but a callback. The host runs a built-in combine without it, so that is made on demand.
+const Specialization& code_of(const Operation& operation, par_type result);
+
+// These throw if the operator does not fit. `name` is its argument's and `out` the output's, for messages.
+Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                  par_type result);
+Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator,
+                      std::string_view out = "out");
+
+// The operation's bound values, with the extents, are kept in `values`.
+Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
+                       par_type result, std::span<const size_t> extents, par_layout layout,
+                       std::vector<par_value>& values);
+
+inline constexpr par_type kFlagType = PAR_I32;
+
+// A map to flags: 1 where the operator's result is not 0, and else 0. `list` is the name of the inputs.
+Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+                        std::span<const par_array> inputs);
+
+// For a text that the core has written. It is parsed once.
+Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
+                             std::span<const par_value> values, par_type result);
+
+// A combine that is no callback, as a map of two inputs of its type.
+Operation as_map(const Operation& combine, par_type type);
+
+// Absent if the types are the same.
+Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out = "out");
+
+}  // namespace libpar
