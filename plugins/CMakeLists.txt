@@ -21,7 +21,7 @@ if(PAR_ENABLE_OMP)
     par_add_host_plugin(omp OpenMP::OpenMP_CXX Threads::Threads)
 endif()
 
-# These take minutes to compile, so they are built with "all", but not for each program that links libpar.
+# The GPU plugins take minutes to compile, so they are built with "all", but not for each program that links libpar.
 add_subdirectory(gpu)
 
 par_option(ENABLE_HIP "hip.so, for AMD GPUs"

@@ -8,9 +8,9 @@
 
 namespace plugins {
 
-// How many of `wanted` more threads the system lets the process have now. libgomp and oneTBB end the
-// process if they cannot start one, so they are asked only for threads that have been seen to start.
-// `stack_bytes` is 0 for the default.
+// Returns how many of `wanted` extra threads the system allows, by starting and joining them. libgomp and
+// oneTBB abort if they cannot start a thread, so they are asked for no more than this. A `stack_bytes` of 0
+// means the default stack size.
 inline uint32_t startable_threads(uint32_t wanted, size_t stack_bytes) {
     std::vector<pthread_t> started;
     started.reserve(wanted);

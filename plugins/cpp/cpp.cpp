@@ -1,4 +1,4 @@
-// The calling thread alone.
+// The serial backend, which runs every task on the calling thread.
 #include "par/plugin.h"
 
 namespace {

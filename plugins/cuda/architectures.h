@@ -1,3 +1,4 @@
+// Checks a GPU's compute capability against the architectures that cuda.so was built for.
 #pragma once
 
 #include <sstream>
@@ -5,8 +6,8 @@
 
 namespace cuda_plugin {
 
-// Whether code for a list such as "80-real 90" runs on a device such as 86. Machine code runs on later
-// devices of its major version, and PTX on all later ones.
+// Returns whether code built for a list such as "80-real 90" runs on a device such as 86. Machine code runs
+// on later devices of the same major version, and PTX on all later devices.
 inline bool runs_on(const std::string& architectures, int device) {
     std::istringstream list(architectures);
     for (std::string item; list >> item;) {

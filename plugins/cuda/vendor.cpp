@@ -1,3 +1,4 @@
+// Implements gpu/vendor/vendor.h for CUDA.
 #include "gpu/vendor/vendor.h"
 
 #include <cuda.h>
@@ -11,7 +12,8 @@
 namespace gpu::vendor {
 namespace {
 
-// The runtime cannot load modules before CUDA 12.8, nor leave a thread without a context.
+// The CUDA driver API, loaded with dlopen. The runtime API cannot load modules before CUDA 12.8, and cannot
+// leave a thread without a current context.
 class DriverApi {
     void* library_ = open();
 
@@ -31,7 +33,7 @@ class DriverApi {
     }
 
 public:
-// With the signature that the unversioned symbol has in every driver.
+// Each function is declared with the signature that its unversioned symbol has in every driver.
 #define PAR_DRIVER_CALL(name, ...) CUresult (*const name)(__VA_ARGS__) = find<CUresult(__VA_ARGS__)>(#name)
     PAR_DRIVER_CALL(cuCtxGetCurrent, CUcontext*);
     PAR_DRIVER_CALL(cuCtxSetCurrent, CUcontext);
@@ -54,7 +56,7 @@ const DriverApi& api() {
 void check(CUresult result, const char* call) {
     if (result == CUDA_SUCCESS) return;
     par_status status = result == CUDA_ERROR_OUT_OF_MEMORY ? PAR_ERROR_MEMORY : PAR_ERROR_DEVICE;
-    // From an NVRTC that is newer than the driver.
+    // This error means that NVRTC is newer than the driver, so the call is declined.
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) status = PAR_ERROR_UNSUPPORTED;
     const char* name = nullptr;
     api().cuGetErrorName(result, &name);
@@ -63,7 +65,7 @@ void check(CUresult result, const char* call) {
 
 class Module final : public Program {
 public:
-    // The driver may read the image when a kernel is first used, so it is kept.
+    // The image is kept because the driver may load a kernel lazily, at its first launch.
     explicit Module(std::string image) : image_(std::move(image)) {
         check(api().cuModuleLoadData(&module_, image_.c_str()), "loading a kernel");
     }
@@ -102,7 +104,7 @@ Target target_of(const DeviceProperties& properties) {
                 "); add it to Par_CUDA_ARCHITECTURES"};
 }
 
-// The program has a runtime of its own, and only the driver knows what that has chosen.
+// The program links its own copy of the CUDA runtime, so only the driver knows which device it has chosen.
 uint32_t current_device() {
     CUcontext context = nullptr;
     CUdevice device = 0;
@@ -110,8 +112,8 @@ uint32_t current_device() {
     return has_context && api().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;
 }
 
-// The context is saved, not the device: going back to device 0 would create a context there.
-uintptr_t enter(int device) {
+// This saves the context, not the device, since switching back to device 0 would create a context there.
+uintptr_t make_current(int device) {
     CUcontext before = nullptr;
     check(api().cuCtxGetCurrent(&before), "asking for the current context");
     const cudaError_t error = cudaSetDevice(device);
@@ -120,24 +122,25 @@ uintptr_t enter(int device) {
     return reinterpret_cast<uintptr_t>(before);
 }
 
-void leave(uintptr_t before) noexcept { api().cuCtxSetCurrent(std::bit_cast<CUcontext>(before)); }
+void restore_current(uintptr_t before) noexcept { api().cuCtxSetCurrent(std::bit_cast<CUcontext>(before)); }
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
 
-// The runtime's way to ask might start device 0. Memory that the driver does not know gets zeros.
-Place place_of(const void* data) {
+// This asks the driver, since cudaPointerGetAttributes might initialise device 0. For memory that the driver
+// does not know, every attribute is 0.
+PointerInfo pointer_info(const void* data) {
     unsigned type = 0;
     unsigned is_managed = 0;
     int device = 0;
-    std::array questions{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    std::array<void*, questions.size()> answers{&type, &is_managed, &device};
-    check(api().cuPointerGetAttributes(questions.size(), questions.data(), answers.data(),
+    std::array queries{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    std::array<void*, queries.size()> answers{&type, &is_managed, &device};
+    check(api().cuPointerGetAttributes(queries.size(), queries.data(), answers.data(),
                                        reinterpret_cast<CUdeviceptr>(data)),
           "asking about a pointer");
-    if (is_managed != 0) return {Place::Kind::kManaged, 0};
-    if (type == CU_MEMORYTYPE_DEVICE) return {Place::Kind::kDevice, device};
-    return {type == CU_MEMORYTYPE_HOST ? Place::Kind::kPinned : Place::Kind::kPageable, 0};
+    if (is_managed != 0) return {PointerInfo::Kind::kManaged, 0};
+    if (type == CU_MEMORYTYPE_DEVICE) return {PointerInfo::Kind::kDevice, device};
+    return {type == CU_MEMORYTYPE_HOST ? PointerInfo::Kind::kPinned : PointerInfo::Kind::kPageable, 0};
 }
 
 }  // namespace gpu::vendor

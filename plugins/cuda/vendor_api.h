@@ -1,4 +1,4 @@
-// CUDA's names for what gpu/vendor uses on the host.
+// CUDA's names and limits, for the host code in gpu/vendor.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -12,7 +12,7 @@ namespace gpu::vendor {
 inline constexpr const char* kName = "cuda";
 inline constexpr int kPriority = 50;
 inline constexpr size_t kMostGroups = size_t{1} << 30;
-// The scans and reduces of early CUDA 12 count in an int.
+// In early CUDA 12, CUB's scans and reduces take the element count as an int.
 inline constexpr size_t kLongestFold = size_t{1} << 30;
 
 using DeviceProperties = cudaDeviceProp;

@@ -1,3 +1,4 @@
+// Loads and configures NVRTC.
 #pragma once
 
 #include <algorithm>
@@ -6,10 +7,10 @@
 
 namespace gpu::vendor {
 
-// For an architecture such as "90". Declines if there is none.
+// `architecture` is a compute capability such as "90". The call is declined if NVRTC is missing.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
     auto compiler = std::make_unique<RuntimeCompiler>("nvrtc", std::vector<std::string>{PAR_NVRTC_LIBRARIES});
-    // NVRTC opens this by its bare name, which fails unless its folder is on the linker's path.
+    // NVRTC loads this library by its bare name, which fails unless its folder is on the linker's path.
     compiler->open_companion("libnvrtc-builtins.so.");
     int count = 0;
     compiler->function<int(int*)>("GetNumSupportedArchs")(&count);
@@ -20,7 +21,7 @@ inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) 
     if (known.empty())
         throw Failure(PAR_ERROR_UNSUPPORTED, "this NVRTC does not compile for sm_" + architecture);
 
-    // For a device that is newer than NVRTC, the driver finishes the job from PTX.
+    // For a device that is newer than NVRTC, it emits PTX, which the driver then compiles.
     const int best = std::ranges::max(known);
     compiler->configure(
         {(best == wanted ? "--gpu-architecture=sm_" : "--gpu-architecture=compute_") + std::to_string(best),

@@ -1,3 +1,4 @@
+// Wraps CUB's reduce and scans in the signatures that gpu/vendor/folds.cu calls.
 #pragma once
 
 #include <cub/device/device_reduce.cuh>

@@ -1,3 +1,4 @@
+// CUDA's kernel launch syntax.
 #pragma once
 
 #include <cuda_runtime.h>

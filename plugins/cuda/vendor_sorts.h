@@ -1,3 +1,4 @@
+// Wraps CUB's radix sort as a SortFunction.
 #pragma once
 
 #include <climits>
@@ -12,7 +13,7 @@ cub::DoubleBuffer<T> double_buffer(void* current, void* spare) {
     return {static_cast<T*>(current), static_cast<T*>(spare)};
 }
 
-// CUB's tunings for 32-bit sizes take more items for each thread.
+// A 32-bit count is used where it fits, since CUB's tunings for it give each thread more items.
 template <class Size>
 bool is_needlessly_wide(const RadixSort& job) {
     return sizeof(Size) > sizeof(int) && job.size <= INT_MAX;

@@ -1,5 +1,5 @@
 add_library(par_gpu STATIC EXCLUDE_FROM_ALL
-    disk_cache.cpp estimate.cpp kernel_cache.cpp kernel_source.cpp moves.cpp passes.cpp plugin.cpp
+    disk_cache.cpp estimate.cpp jit_algorithms.cpp kernel_cache.cpp kernel_source.cpp moves.cpp plugin.cpp
     scratch_pool.cpp sorts.cpp vendor/runtime_compiler.cpp)
 par_configure_target(par_gpu)
 par_precompile(par_gpu)

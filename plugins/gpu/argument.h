@@ -1,3 +1,4 @@
+// Type-erased arguments for a kernel launch.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,6 @@
 
 namespace gpu {
 
-// What a kernel is given for one parameter.
 struct Argument {
     uint64_t bits;  // the value is in the first bytes
     size_t bytes;
@@ -14,7 +14,7 @@ struct Argument {
 
 inline Argument address(const void* data) { return {reinterpret_cast<uintptr_t>(data), sizeof data, true}; }
 
-// For a par_i64.
+// Makes the argument for a par_i64 parameter.
 template <class Integer>
 Argument integer(Integer value) {
     return {static_cast<uint64_t>(value), sizeof(int64_t), false};

@@ -1,4 +1,4 @@
-// Device arrays, as the core hands them over: with a stride that is never 0.
+// Helpers for the device arrays of a request, whose stride is never 0. A packed array is a contiguous one.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ inline par_array slice(const par_array& array, size_t first, size_t size) {
             array.type, array.space};
 }
 
-// The largest power of two up to 8 that divides each element's address and size.
+// Returns the widest aligned access, up to 8 bytes, with which every element can be copied.
 inline size_t word_bytes(const par_array& array) {
     const uintptr_t bits = reinterpret_cast<uintptr_t>(array.data) | static_cast<uintptr_t>(array.stride) |
                            size_of(array.type) | sizeof(uint64_t);

@@ -7,7 +7,7 @@
 
 namespace gpu {
 
-// One device, and all that the plugin keeps for it. It lasts as long as the process.
+// A device's driver, memory pool and kernel cache. It lives as long as the process.
 struct Device {
     Device(std::unique_ptr<Driver> own_driver, const DiskCache& disk)
         : driver(std::move(own_driver)), pool(*driver), kernels(*driver, disk) {}
@@ -17,8 +17,8 @@ struct Device {
     KernelCache kernels;
 
     std::atomic<bool> has_started = false;
-    std::atomic<bool> has_cut_a_sort_short = false;
-    // How many estimates have had to count starting the device or compiling.
+    std::atomic<bool> has_lost_data = false;
+    // This counts the estimates that included the cost of initialising the device or of compiling.
     std::atomic<uint64_t> cold_estimates = 0;
 };
 

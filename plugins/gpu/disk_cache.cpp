@@ -1,5 +1,5 @@
-// An entry is a line with the format, the key's length and a checksum, then the key, then the image.
-// It holds the whole key, so two keys with one hash are told apart.
+// An entry is a header line (format version, key length and the image's checksum), the key, and the image.
+// The whole key is stored so that hash collisions are detected.
 #include "gpu/disk_cache.h"
 
 #include <fcntl.h>
@@ -20,24 +20,24 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kPrefix = "kernel-";
 
-// FNV-1a, which any single changed byte changes.
+// This is FNV-1a, which detects any single changed byte.
 std::string checksum(std::string_view bytes) {
     uint64_t hash = 0xcbf29ce484222325;
     for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
     return std::to_string(hash);
 }
 
-std::string heading(const std::string& key, std::string_view image) {
+std::string entry_header(const std::string& key, std::string_view image) {
     return "libpar kernel 1 " + std::to_string(key.size()) + ' ' + checksum(image) + '\n' + key;
 }
 
-// Writing past the limit would raise SIGXFSZ.
+// Writing past the file size limit would raise SIGXFSZ.
 bool may_write(size_t bytes) {
     rlimit limit{};
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
 }
 
-// Empty unless it is a regular file of a size that an entry can have. Opening a pipe must not block.
+// Returns an empty string for anything but a regular file of a plausible size. Opening a FIFO must not block.
 std::string contents_of(const fs::path& path, uintmax_t most_bytes) {
     const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return {};
@@ -74,34 +74,34 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
     const size_t line = entry.find('\n');
     if (line == std::string::npos || entry.size() - line <= key.size()) return std::nullopt;
     std::string image = entry.substr(line + 1 + key.size());
-    if (entry != heading(key, image) + image) return std::nullopt;
+    if (entry != entry_header(key, image) + image) return std::nullopt;
     utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
     return image;
 }
 
 bool DiskCache::store(const std::string& key, const std::string& image) const {
-    const std::string entry = heading(key, image) + image;
+    const std::string entry = entry_header(key, image) + image;
     if (folder_.empty() || entry.size() > capacity_ || !may_write(entry.size())) return false;
     std::error_code ignored;
     fs::create_directories(folder_.parent_path(), ignored);
-    // What is in it gets run, so it is this user's alone.
+    // The folder holds executable code, so only its owner gets access.
     mkdir(folder_.c_str(), S_IRWXU);
 
     // Renaming is atomic, so readers and other writers see a whole entry or none.
     const fs::path path = path_of(key);
-    std::string draft = path.string() + ".XXXXXX";
-    const int file = mkostemp(draft.data(), O_CLOEXEC);
+    std::string temporary = path.string() + ".XXXXXX";
+    const int file = mkostemp(temporary.data(), O_CLOEXEC);
     if (file < 0) return false;
     const bool is_written = write_all(file, entry);
-    if (close(file) != 0 || !is_written || rename(draft.c_str(), path.c_str()) != 0) {
-        unlink(draft.c_str());
+    if (close(file) != 0 || !is_written || rename(temporary.c_str(), path.c_str()) != 0) {
+        unlink(temporary.c_str());
         return false;
     }
     evict_least_recently_used();
     return true;
 }
 
-// The drafts of killed writers go the same way.
+// This also evicts the temporary files that killed writers left behind.
 void DiskCache::evict_least_recently_used() const {
     struct Entry {
         fs::file_time_type used;

@@ -7,19 +7,19 @@
 
 namespace gpu {
 
-// Compiled kernels in files, shared by any number of processes. Nothing that goes wrong with a file or
-// the folder is an error: an entry that is not whole is a miss, and one that cannot be written is dropped.
+// An on-disk cache of compiled kernels, which any number of processes may share. I/O failures are never
+// errors: a damaged entry is a miss, and one that cannot be written is dropped.
 class DiskCache {
 public:
     static constexpr uintmax_t kDefaultCapacity = uintmax_t{256} << 20;
 
-    // With an empty path it keeps nothing.
+    // An empty path disables the cache.
     explicit DiskCache(std::filesystem::path folder, uintmax_t capacity = kDefaultCapacity)
         : folder_(std::move(folder)), capacity_(capacity) {}
 
     std::optional<std::string> find(const std::string& key) const;
 
-    // Whether the entry was written.
+    // Returns whether the entry was written.
     bool store(const std::string& key, const std::string& image) const;
 
 private:

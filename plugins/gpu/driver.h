@@ -1,4 +1,4 @@
-// What a vendor's layer supplies for one device. Every function throws a Failure if it fails.
+// The interface that HIP, CUDA and OpenCL implement for one device. Errors are thrown as a Failure.
 #pragma once
 
 #include <memory>
@@ -13,21 +13,21 @@ namespace gpu {
 
 class ScratchPool;
 
-// The program's, or null for the device's default one.
+// This is the program's stream, or null for the device's default stream.
 using Stream = void*;
 
-// A point in a stream.
+// An event marks a point in a stream, as a cudaEvent_t does.
 class Event {
 public:
     virtual ~Event() = default;
     virtual void record(Stream stream) = 0;
     // Work that is queued on this stream from now on waits for the event.
-    virtual void hold_back(Stream stream) = 0;
-    virtual bool has_passed() = 0;
+    virtual void make_stream_wait(Stream stream) = 0;
+    virtual bool is_complete() = 0;
     virtual void wait() = 0;
 };
 
-// Compiled kernels on a device. Destroying it lets their queued launches finish.
+// A module of compiled kernels that is loaded on a device. Destroying it lets its queued launches finish.
 class Program {
 public:
     virtual ~Program() = default;
@@ -35,22 +35,22 @@ public:
                         std::span<const Argument> arguments) const = 0;
 };
 
-// Turns text in the dialect of kernels/ into what its device loads.
+// Compiles source in the dialect of kernels/ into a binary image that the device can load.
 class Compiler {
 public:
     virtual ~Compiler() = default;
-    // All that the image depends on besides the source: version, target and options.
+    // Returns what the image depends on besides the source (version, target and options), for cache keys.
     virtual std::string identity() const = 0;
-    // The definitions that kernels/dialect.md lists.
+    // Returns the definitions that kernels/dialect.md lists.
     virtual std::string dialect() const = 0;
     virtual std::string compile(const std::string& source) const = 0;
 
 protected:
-    // Of a compiler's log, in a failure's message. The first error is the one that matters.
+    // An error message quotes only the start of the compiler's log, where the first error is.
     static constexpr size_t kLongestQuotedLog = 600;
 };
 
-// A sort in place of packed arrays. The values are of 4 or 8 bytes and aligned, or their type is 0.
+// An in-place sort of packed arrays. Values are aligned words of 4 or 8 bytes, or have the type 0 if absent.
 struct PackedSort {
     par_array keys;
     par_array values;
@@ -60,10 +60,10 @@ struct PackedSort {
 struct DeviceTraits {
     std::string name;
     std::string problem;      // why it cannot be used, or empty
-    double bytes_per_second;  // of its own memory
+    double bytes_per_second;  // device memory bandwidth
     size_t group_size;        // threads in a work-group: a power of two
-    size_t most_groups;       // in one launch
-    size_t most_arguments;    // of one kernel
+    size_t most_groups;       // work-groups per kernel launch
+    size_t most_arguments;    // parameters per kernel
 };
 
 class Driver {
@@ -73,45 +73,46 @@ public:
 
     const DeviceTraits traits;
 
-    // These two do not start the device. They decline if there is no compiler, or if the device lacks
-    // something that the request needs.
+    // These two do not initialise the device. They decline the call if there is no compiler, or if the device
+    // lacks a feature that the request needs.
     virtual const Compiler& compiler() = 0;
-    virtual void vet(const par_request& /*request*/) const {}
+    virtual void require_support(const par_request& /*request*/) const {}
 
-    // Makes the device the thread's current one, and returns what `leave` needs to undo that.
-    // The functions below are called between the two.
-    virtual uintptr_t enter() = 0;
-    virtual void leave(uintptr_t before) noexcept = 0;
+    // Makes this the thread's current device, and returns the state that `restore_current` needs to undo
+    // that. The functions below are called only between the two.
+    virtual uintptr_t make_current() = 0;
+    virtual void restore_current(uintptr_t before) noexcept = 0;
 
     virtual void* allocate(size_t bytes) = 0;
     // Waits for the device's queued work first.
     virtual void release(void* data) = 0;
     virtual void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) = 0;
     virtual void wait(Stream stream) = 0;
-    // Frees what the driver itself keeps for later calls.
+    // Frees the driver's own cached buffers.
     virtual void trim() {}
     virtual std::unique_ptr<Event> make_event() = 0;
     virtual std::unique_ptr<Program> load(const std::string& image) = 0;
 
-    // The kernels of kernels/move.cl, which must be there without a compiler if the vendor's can be absent.
-    virtual const Program& movers() = 0;
+    // Returns the kernels of kernels/move.cl. They must be precompiled if the run-time compiler is optional.
+    virtual const Program& move_kernels() = 0;
 
-    // Sorts as libpar promises. If it throws anything but a Loss, each value is still beside its key.
+    // This is a stable sort in libpar's key order. After any failure but a DataLoss, each value is still
+    // paired with its key.
     virtual size_t sort_scratch_bytes(const PackedSort& job) = 0;
     virtual void sort(Stream stream, const PackedSort& job, void* scratch) = 0;
 
-    // Scans, reduces and transforms that were compiled ahead. The others are compiled at run time.
+    // A driver may have precompiled scans, reduces and transforms. The others are compiled at run time.
     virtual bool has_precompiled(const par_request& /*request*/) const { return false; }
     virtual void run_precompiled(const par_request& /*request*/, ScratchPool& /*pool*/) {}
 };
 
-// A vendor's runtime as a whole.
+// The parts of a vendor's runtime that belong to no single device.
 struct Vendor {
     const char* name;
     // Throws if there is no runtime, driver or device.
     std::vector<std::unique_ptr<Driver>> (*open_devices)();
     uint32_t (*current_device)();
-    // The device that can use these bytes: `preferred`, if any can.
+    // Returns the device that can access these bytes, or `preferred` if every device can.
     uint32_t (*locate)(const void* data, size_t bytes, uint32_t preferred);
 };
 

@@ -1,4 +1,4 @@
-// A model of memory traffic. It need only be good to a few times, since transfers take longer.
+// The model counts memory traffic. It can be off by a small factor, since host-device transfers dominate.
 #include "gpu/estimate.h"
 
 #include "gpu/arrays.h"
@@ -7,10 +7,10 @@ namespace gpu {
 namespace {
 
 constexpr double kLaunchSeconds = 2e-5;
-// Of the memory's peak rate.
+// These are the fractions of peak memory bandwidth that sorts and the other algorithms reach.
 constexpr double kSortEfficiency = 0.4;
-constexpr double kPassEfficiency = 0.6;
-// Creating a context, or compiling a program.
+constexpr double kStreamingEfficiency = 0.6;
+// This is the cost of creating a device context, or of compiling a program.
 constexpr double kOneOffSeconds = 0.3;
 
 double bytes_in(const par_array* arrays, size_t count) {
@@ -24,7 +24,7 @@ double working_seconds(const par_request& request, double bytes_per_second) {
     const double read = bytes_in(request.inputs, request.input_count);
     const double written = bytes_in(request.outputs, request.output_count);
     if (request.algorithm != PAR_ALGORITHM_SORT && request.algorithm != PAR_ALGORITHM_ARGSORT)
-        return kLaunchSeconds + (2 * read + written) / (kPassEfficiency * bytes_per_second);
+        return kLaunchSeconds + (2 * read + written) / (kStreamingEfficiency * bytes_per_second);
     const par_array& keys = request.input_count != 0 ? request.inputs[0] : request.outputs[0];
     const auto passes = static_cast<double>(size_of(keys.type) + 1);
     return passes * (kLaunchSeconds + 2 * (read + written) / (kSortEfficiency * bytes_per_second));
@@ -36,7 +36,7 @@ double estimate_seconds(Device& device, const par_request& request, bool must_co
     const double working = working_seconds(request, device.driver->traits.bytes_per_second);
     const int one_offs = (device.has_started ? 0 : 1) + (must_compile ? 1 : 0);
     if (one_offs == 0) return working;
-    // A program that has asked n times will likely ask n more, and those calls share the cost.
+    // One-off costs are amortised: a program that has made n such calls will probably make n more.
     return working + one_offs * kOneOffSeconds / static_cast<double>(++device.cold_estimates);
 }
 

@@ -1,4 +1,4 @@
-// The device plugins' failures, as the core takes them.
+// The device plugins' exceptions, and their conversion to a par_status.
 #pragma once
 
 #include <stdexcept>
@@ -8,8 +8,8 @@
 
 namespace gpu {
 
-// PAR_ERROR_UNSUPPORTED and PAR_ERROR_MEMORY promise that the call can be repeated, so every algorithm
-// compiles and allocates before it launches anything.
+// PAR_ERROR_UNSUPPORTED declines a call. It and PAR_ERROR_MEMORY promise that the call can be retried, so
+// every algorithm compiles and allocates before its first kernel launch.
 class Failure : public std::runtime_error {
 public:
     Failure(par_status status, const std::string& message) : runtime_error(message), status_(status) {}
@@ -20,13 +20,14 @@ private:
     par_status status_;
 };
 
-// A failure that left a sort's elements apart, which only a lost device may do.
-class Loss : public Failure {
+// A sort failed and could not restore its keys and values. The plugin ABI allows that only on a lost device.
+class DataLoss : public Failure {
 public:
-    explicit Loss(const std::string& message) : Failure(PAR_ERROR_DEVICE, message) {}
+    explicit DataLoss(const std::string& message) : Failure(PAR_ERROR_DEVICE, message) {}
 };
 
-// For steps after which, as `has_overwritten` says when one fails, an input may be gone.
+// Runs steps that may overwrite an input. Once `has_overwritten` is set the call cannot be retried, so any
+// failure becomes PAR_ERROR_DEVICE.
 template <class Steps>
 void run_overwriting(const bool& has_overwritten, const Steps& steps) {
     try {
@@ -37,15 +38,16 @@ void run_overwriting(const bool& has_overwritten, const Steps& steps) {
     }
 }
 
-// For a step of a sort that can be neither left out nor taken back. If it throws, it has done nothing.
+// Runs a step of a sort that can be neither skipped nor undone. The step must have no effect if it throws.
 template <class Step>
-void insist_on(const Step& step) {
+void run_with_retries(const Step& step) {
     constexpr int kAttempts = 3;
     for (int attempt = 1;; ++attempt) {
         try {
             return step();
         } catch (const std::exception& exception) {
-            if (attempt == kAttempts) throw Loss(std::string("a sort was cut short: ") + exception.what());
+            if (attempt == kAttempts)
+                throw DataLoss(std::string("a sort was cut short: ") + exception.what());
         }
     }
 }

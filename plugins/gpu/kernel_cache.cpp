@@ -39,12 +39,12 @@ std::shared_ptr<const Program> KernelCache::program_for(const par_request& reque
             find_or_add(key, print_kernels(request, driver_.compiler().dialect(), driver_.traits.group_size));
     }
     const std::lock_guard lock(entry->building);
-    if (entry->refusal) throw Failure(*entry->refusal);
+    if (entry->rejection) throw Failure(*entry->rejection);
     try {
         if (!entry->program) entry->program = build_program(driver_, disk_, entry->source);
     } catch (const Failure& failure) {
-        // A compiler that refused once would again, and as slowly.
-        if (failure.status() == PAR_ERROR_UNSUPPORTED) entry->refusal = failure;
+        // The rejection is cached, since compiling again would fail just as slowly.
+        if (failure.status() == PAR_ERROR_UNSUPPORTED) entry->rejection = failure;
         throw;
     }
     return {entry, entry->program.get()};

@@ -1,3 +1,4 @@
+// The in-memory cache of the programs that are compiled at run time.
 #pragma once
 
 #include <map>
@@ -10,20 +11,20 @@
 
 namespace gpu {
 
-// From the disk cache, or else from the compiler and into the disk cache.
+// Loads the program from the disk cache, or else compiles it and stores it there.
 std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, const std::string& source);
 
-// The loaded programs of one device.
+// Holds one device's loaded programs, and evicts the least recently used.
 class KernelCache {
 public:
     static constexpr size_t kCapacity = 256;
 
     KernelCache(Driver& driver, const DiskCache& disk) : driver_(driver), disk_(disk) {}
 
-    // Threads that need one program wait for one compilation, and hold no others up.
+    // Threads that need the same program share one compilation, which does not block other threads.
     std::shared_ptr<const Program> program_for(const par_request& request);
 
-    // Whether program_for would neither print nor compile.
+    // Returns whether program_for would neither generate source nor compile.
     bool has(const par_request& request);
 
 private:
@@ -32,7 +33,7 @@ private:
         uint64_t last_use = 0;
         std::mutex building;
         std::unique_ptr<Program> program;
-        std::optional<Failure> refusal;
+        std::optional<Failure> rejection;
     };
 
     std::shared_ptr<Entry> find(const KernelKey& key);
@@ -42,7 +43,8 @@ private:
     const DiskCache& disk_;
     std::mutex mutex_;
     std::vector<std::shared_ptr<Entry>> entries_;
-    // Saves printing. Text that is parsed again has a new key, but the same entry.
+    // This index avoids generating the source. An expression that is parsed again may have a new key, but its
+    // source leads to the same entry.
     std::map<KernelKey, std::weak_ptr<Entry>> by_key_;
     uint64_t clock_ = 0;
 };

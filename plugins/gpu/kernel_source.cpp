@@ -9,7 +9,7 @@
 namespace gpu {
 namespace {
 
-// Compiling several copies of a longer operator takes long, and its loads hardly matter.
+// A longer operator is not unrolled: it would compile slowly, and it is not memory-bound.
 constexpr size_t kLongestUnrolledSource = 16 << 10;
 
 std::string c_type(par_type type) {
@@ -38,7 +38,8 @@ std::span<const par_value> values_of(const par_operation* operation) {
                                 : std::span<const par_value>();
 }
 
-// In the order of operand_arguments. Each list has a comma before each of its items.
+// Builds the kernels' parameter and argument lists, in the order of operand_arguments. Every item is preceded
+// by a comma.
 class OperandNames {
 public:
     explicit OperandNames(const par_request& request) {
@@ -121,7 +122,7 @@ std::vector<Argument> operand_arguments(const par_request& request) {
     std::vector<Argument> arguments;
     for (size_t k = 0; k < request.input_count; ++k) {
         const par_array& input = request.inputs[k];
-        // An empty one may point anywhere.
+        // An empty array's pointer may be invalid, so null is passed instead.
         arguments.insert(arguments.end(),
                          {address(input.size != 0 ? input.data : nullptr), integer(input.stride)});
         if (reads(request, k, PAR_READ_BY_INDEX)) arguments.push_back(integer(input.size));

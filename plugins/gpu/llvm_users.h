@@ -1,5 +1,5 @@
-// ROCm's compiler library and PoCL each register LLVM's options, and LLVM aborts the process when the
-// second does. Whichever backend comes second is therefore unusable.
+// Detects the conflict between ROCm's compiler library and PoCL. Each registers LLVM's command-line options,
+// and LLVM aborts the process on the second registration, so the backend that comes second is unusable.
 #pragma once
 
 #include <link.h>
@@ -20,7 +20,7 @@ inline bool is_loaded(const char* library) {
 
 inline bool would_rocm_abort() { return is_loaded("/libpocl.so") && !is_loaded("/libamd_comgr.so"); }
 
-// AMD's own builds keep their LLVM to themselves.
+// AMD's own builds keep their LLVM private, so there is a conflict only with a shared libLLVM.
 inline bool would_pocl_abort() {
     return is_loaded("/libamd_comgr.so") && is_loaded("/libLLVM") && !is_loaded("/libpocl.so");
 }

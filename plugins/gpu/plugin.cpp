@@ -1,19 +1,19 @@
-// The tables of par/plugin.h, over a vendor's drivers.
+// Implements the tables of par/plugin.h over a vendor's drivers.
 #include "gpu/plugin.h"
 
 #include <algorithm>
 #include <deque>
 
 #include "gpu/estimate.h"
+#include "gpu/jit_algorithms.h"
 #include "gpu/moves.h"
-#include "gpu/passes.h"
 #include "gpu/sorts.h"
 
 namespace gpu {
 namespace {
 
 const Vendor* vendor = nullptr;
-// Never destroyed: by then the vendor's runtime may be gone.
+// The devices are never destroyed, since at exit the vendor's runtime may already be gone.
 std::deque<Device>* devices = nullptr;
 
 void open_devices() {
@@ -29,19 +29,19 @@ void open_devices() {
     devices = opened.release();
 }
 
-// Failing every call, `wait` too, is how a plugin tells the core that a device is lost.
+// A plugin tells the core that a device is lost by failing every call, including `wait`.
 void require_usable(const Device& device) {
     if (!device.driver->traits.problem.empty())
         throw Failure(PAR_ERROR_DEVICE, device.driver->traits.problem);
-    if (device.has_cut_a_sort_short) throw Failure(PAR_ERROR_DEVICE, "a sort was cut short");
+    if (device.has_lost_data) throw Failure(PAR_ERROR_DEVICE, "a sort was cut short");
 }
 
 class CurrentDevice {
 public:
-    explicit CurrentDevice(Driver& driver) : driver_(driver), before_(driver.enter()) {}
+    explicit CurrentDevice(Driver& driver) : driver_(driver), before_(driver.make_current()) {}
     CurrentDevice(const CurrentDevice&) = delete;
     CurrentDevice& operator=(const CurrentDevice&) = delete;
-    ~CurrentDevice() { driver_.leave(before_); }
+    ~CurrentDevice() { driver_.restore_current(before_); }
 
 private:
     Driver& driver_;
@@ -57,8 +57,8 @@ par_status on_device(const par_queue* queue, const Body& body) {
         device.has_started = true;
         try {
             body(device);
-        } catch (const Loss&) {
-            device.has_cut_a_sort_short = true;
+        } catch (const DataLoss&) {
+            device.has_lost_data = true;
             throw;
         }
     });
@@ -66,17 +66,17 @@ par_status on_device(const par_queue* queue, const Body& body) {
 
 par_status allocate(const par_queue* queue, par_purpose purpose, size_t bytes, void** data) {
     return on_device(queue, [&](Device& device) {
-        *data = purpose == PAR_FOR_STAGING ? device.pool.take(queue->stream, bytes)
+        *data = purpose == PAR_FOR_STAGING ? device.pool.acquire(queue->stream, bytes)
                                            : device.pool.allocate_unpooled(bytes);
     });
 }
 
-// A lost device's memory is freed too.
+// This bypasses on_device so that a lost device's memory is freed too.
 par_status release(const par_queue* queue, par_purpose purpose, void* data) {
     Device& device = (*devices)[queue->device];
     return status_of([&] {
         const CurrentDevice current(*device.driver);
-        if (purpose == PAR_FOR_STAGING) return device.pool.give_back(queue->stream, data);
+        if (purpose == PAR_FOR_STAGING) return device.pool.release(queue->stream, data);
         device.driver->release(data);
     });
 }
@@ -92,7 +92,7 @@ par_status wait(const par_queue* queue) {
 
 par_status copy_strided(const par_queue* queue, const par_array* to, const par_array* from) {
     return on_device(queue,
-                     [&](Device& device) { move_elements(*device.driver, queue->stream, *from, *to); });
+                     [&](Device& device) { copy_elements(*device.driver, queue->stream, *from, *to); });
 }
 
 par_status locate(const void* data, size_t bytes, uint32_t* device) {
@@ -114,10 +114,10 @@ par_status estimate(const par_request* request, double* seconds) {
     Device& device = (*devices)[request->queue->device];
     return status_of([&] {
         require_usable(device);
-        device.driver->vet(*request);
-        const bool is_compiled_here = needs_compiler(device, *request);
-        if (is_compiled_here) vet_pass(*device.driver, *request);
-        *seconds = estimate_seconds(device, *request, is_compiled_here && !device.kernels.has(*request));
+        device.driver->require_support(*request);
+        const bool uses_jit = needs_compiler(device, *request);
+        if (uses_jit) require_jit_support(*device.driver, *request);
+        *seconds = estimate_seconds(device, *request, uses_jit && !device.kernels.has(*request));
     });
 }
 
@@ -125,7 +125,7 @@ par_status run(const par_request* request) {
     return on_device(request->queue, [&](Device& device) {
         if (request->algorithm == PAR_ALGORITHM_SORT) return run_sort(device, *request);
         if (request->algorithm == PAR_ALGORITHM_ARGSORT) return run_argsort(device, *request);
-        if (needs_compiler(device, *request)) return run_pass(device, *request);
+        if (needs_compiler(device, *request)) return run_jit(device, *request);
         device.driver->run_precompiled(*request, device.pool);
     });
 }
@@ -186,7 +186,7 @@ const DiskCache& disk_cache() {
     static const DiskCache* const cache = [] {
         const std::filesystem::path folder = core->cache_folder();
         std::error_code ignored;
-        // Absolute, since the program may change its working directory.
+        // The path is made absolute, since the program may change its working directory.
         return new DiskCache(folder.empty() ? folder
                                             : std::filesystem::absolute(folder / vendor->name, ignored));
     }();

@@ -9,9 +9,9 @@ namespace gpu {
 namespace {
 
 constexpr size_t kSmallestBlock = 4096;
-// Sizes are rounded up by at most this fraction, so that a slowly growing job seldom allocates.
+// Sizes are rounded up to this many size classes per doubling, so that a slowly growing job seldom allocates.
 constexpr size_t kStepsPerDoubling = 16;
-// The pool holds at most twice what it has lent at once, but small blocks are not worth freeing.
+// The pool holds at most twice its peak use, but this many idle bytes are not worth freeing.
 constexpr size_t kAlwaysKeptBytes = size_t{64} << 20;
 
 size_t block_bytes(size_t bytes) {
@@ -28,7 +28,7 @@ size_t total_bytes(const Blocks& blocks) {
 
 }  // namespace
 
-void* ScratchPool::take(Stream stream, size_t bytes) {
+void* ScratchPool::acquire(Stream stream, size_t bytes) {
     bytes = block_bytes(bytes);
     if (void* data = reuse(stream, bytes)) return data;
 
@@ -37,8 +37,8 @@ void* ScratchPool::take(Stream stream, size_t bytes) {
     fresh.push_back({nullptr, bytes, driver_.make_event(), stream});
     void* data = fresh.front().data = allocate_unpooled(bytes);
     const std::lock_guard lock(mutex_);
-    taken_.splice(taken_.begin(), fresh);
-    most_taken_bytes_ = std::max(most_taken_bytes_, total_bytes(taken_));
+    in_use_.splice(in_use_.begin(), fresh);
+    peak_bytes_ = std::max(peak_bytes_, total_bytes(in_use_));
     return data;
 }
 
@@ -47,27 +47,28 @@ void* ScratchPool::reuse(Stream stream, size_t bytes) {
     auto best = idle_.end();
     for (auto block = idle_.begin(); block != idle_.end(); ++block) {
         const bool fits = block->bytes >= bytes && block->bytes / 2 <= bytes;
-        // One stream is never made to wait for another.
+        // Another stream's block is reused only once its work is complete, so that no stream stalls.
         if (fits && (best == idle_.end() || block->bytes < best->bytes) &&
-            (block->last_stream == stream || block->last_use->has_passed()))
+            (block->last_stream == stream || block->last_use->is_complete()))
             best = block;
     }
     if (best == idle_.end()) return nullptr;
-    // Even so: one handle can mean several streams, as the per-thread default stream's does.
-    best->last_use->hold_back(stream);
-    taken_.splice(taken_.begin(), idle_, best);
-    most_taken_bytes_ = std::max(most_taken_bytes_, total_bytes(taken_));
+    // Even the same handle must wait, since the per-thread default stream is one handle for many streams.
+    best->last_use->make_stream_wait(stream);
+    in_use_.splice(in_use_.begin(), idle_, best);
+    peak_bytes_ = std::max(peak_bytes_, total_bytes(in_use_));
     return best->data;
 }
 
-void ScratchPool::give_back(Stream stream, void* data) noexcept {
+void ScratchPool::release(Stream stream, void* data) noexcept {
     std::list<Block> returned;
     std::unique_lock lock(mutex_);
-    returned.splice(returned.begin(), taken_, std::ranges::find(taken_, data, &Block::data));
+    returned.splice(returned.begin(), in_use_, std::ranges::find(in_use_, data, &Block::data));
     lock.unlock();
     returned.front().last_stream = stream;
     if (status_of([&] { returned.front().last_use->record(stream); }) != PAR_OK) {
-        // Nothing says when it is free. The call's result stands, and a broken device fails its next one.
+        // Without the event the block cannot be reused safely, so it is freed. The call's result stands, and
+        // a broken device will fail its next call.
         status_of([&] { driver_.release(data); });
         return;
     }
@@ -75,9 +76,9 @@ void ScratchPool::give_back(Stream stream, void* data) noexcept {
     idle_.splice(idle_.begin(), returned);
 }
 
-bool ScratchPool::has_lent(const void* data) {
+bool ScratchPool::is_in_use(const void* data) {
     const std::lock_guard lock(mutex_);
-    return std::ranges::find(taken_, data, &Block::data) != taken_.end();
+    return std::ranges::find(in_use_, data, &Block::data) != in_use_.end();
 }
 
 void* ScratchPool::allocate_unpooled(size_t bytes) {
@@ -93,8 +94,8 @@ void* ScratchPool::allocate_unpooled(size_t bytes) {
 
 size_t ScratchPool::idle_allowance(size_t new_bytes) {
     const std::lock_guard lock(mutex_);
-    const size_t taken = total_bytes(taken_) + new_bytes;
-    return std::max(2 * std::max(most_taken_bytes_, taken) - taken, kAlwaysKeptBytes);
+    const size_t in_use = total_bytes(in_use_) + new_bytes;
+    return std::max(2 * std::max(peak_bytes_, in_use) - in_use, kAlwaysKeptBytes);
 }
 
 void ScratchPool::free_idle_beyond(size_t kept_bytes) {
@@ -103,7 +104,7 @@ void ScratchPool::free_idle_beyond(size_t kept_bytes) {
         if (total_bytes(idle_) <= kept_bytes) return;
         const Block oldest = std::move(idle_.back());
         idle_.pop_back();
-        // Freeing waits for the device, which other threads need not.
+        // Freeing synchronises the device, so it must not hold up other threads.
         lock.unlock();
         driver_.release(oldest.data);
     }

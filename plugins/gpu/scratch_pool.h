@@ -1,3 +1,4 @@
+// Temporary device memory: a pool, an RAII handle to one block, and the layout of buffers in a block.
 #pragma once
 
 #include <list>
@@ -7,18 +8,18 @@
 
 namespace gpu {
 
-// A device's memory for the length of a call. A block can be given back while queued work still uses
-// it: its next user is ordered after that work.
+// A stream-ordered memory pool. A block can be released while queued work still uses it, because an event
+// orders its next user after that work.
 class ScratchPool {
 public:
     explicit ScratchPool(Driver& driver) : driver_(driver) {}
 
-    void* take(Stream stream, size_t bytes);
-    void give_back(Stream stream, void* data) noexcept;
+    void* acquire(Stream stream, size_t bytes);
+    void release(Stream stream, void* data) noexcept;
 
-    bool has_lent(const void* data);
+    bool is_in_use(const void* data);
 
-    // Memory that is not the pool's. Idle blocks make way for it if the device is full.
+    // Allocates outside the pool. If the device is full, it frees the idle blocks and tries again.
     void* allocate_unpooled(size_t bytes);
     void trim() { free_idle_beyond(0); }
 
@@ -36,19 +37,19 @@ private:
 
     Driver& driver_;
     std::mutex mutex_;
-    std::list<Block> idle_;  // the last one given back is first
-    std::list<Block> taken_;
-    size_t most_taken_bytes_ = 0;
+    std::list<Block> idle_;  // most recently released first
+    std::list<Block> in_use_;
+    size_t peak_bytes_ = 0;
 };
 
 class Scratch {
 public:
     Scratch(ScratchPool& pool, Stream stream, size_t bytes)
-        : pool_(pool), stream_(stream), data_(bytes != 0 ? pool.take(stream, bytes) : nullptr) {}
+        : pool_(pool), stream_(stream), data_(bytes != 0 ? pool.acquire(stream, bytes) : nullptr) {}
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() {
-        if (data_ != nullptr) pool_.give_back(stream_, data_);
+        if (data_ != nullptr) pool_.release(stream_, data_);
     }
 
     char* data() const { return static_cast<char*>(data_); }
@@ -59,13 +60,13 @@ private:
     void* data_;
 };
 
-// Places several buffers in one block. Over a null block, it only measures.
+// A bump allocator within one block. With a null block, it only measures the size needed.
 class Layout {
 public:
     explicit Layout(void* block) : block_(static_cast<char*>(block)) {}
 
     void* place(size_t bytes) {
-        // What the vendors' own allocations have, and their algorithms count on.
+        // CUB and rocPRIM rely on the alignment that cudaMalloc and hipMalloc give.
         constexpr size_t kAlignment = 256;
         char* start = block_ != nullptr && bytes != 0 ? block_ + bytes_ : nullptr;
         bytes_ += (bytes + kAlignment - 1) / kAlignment * kAlignment;

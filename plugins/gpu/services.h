@@ -1,4 +1,4 @@
-// The device plugins' way to the core.
+// Gives the device plugins access to the core's services, such as the log.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace gpu {
 
-// Set by the plugin's entry point.
+// The plugin's entry point sets this.
 inline const par_core* core = nullptr;
 
 inline void log(par_log_level level, const std::string& message) { core->log(level, message.c_str()); }

@@ -10,7 +10,7 @@ bool is_one_word(const par_array& values) {
     return word_bytes(values) == size_of(values.type) && word_bytes(values) >= sizeof(uint32_t);
 }
 
-// A packed array in scratch. With the type 0 there is none.
+// A packed temporary array of the request's size. With the type 0, it allocates nothing.
 class Buffer {
 public:
     Buffer(Device& device, const par_request& request, par_type type)
@@ -24,7 +24,7 @@ public:
     const par_array array;
 };
 
-// Takes its scratch when it is made, so that running out of memory changes nothing.
+// The constructor allocates the sort's scratch, so that running out of memory changes no data.
 class PreparedSort {
 public:
     PreparedSort(Device& device, const par_request& request, const par_array& keys, const par_array& values)
@@ -36,9 +36,9 @@ public:
     void run() const {
         try {
             device_.driver->sort(stream_, job_, scratch_.data());
-        } catch (const Loss& loss) {
-            // Keys in scratch are a copy, the core's or our own, and the caller still has them.
-            if (device_.pool.has_lent(job_.keys.data)) throw Failure(PAR_ERROR_DEVICE, loss.what());
+        } catch (const DataLoss& loss) {
+            // Keys in pool memory are a copy, the core's or ours, so the caller has lost no data.
+            if (device_.pool.is_in_use(job_.keys.data)) throw Failure(PAR_ERROR_DEVICE, loss.what());
             throw;
         }
     }
@@ -50,7 +50,7 @@ private:
     Scratch scratch_;
 };
 
-// Values that are not one word each follow their sorted indices.
+// Sorts packed copies of the arrays. Values that the driver cannot sort are gathered by sorted indices.
 void sort_in_copies(Device& device, const par_request& request, const par_array& keys,
                     const par_array& values) {
     Driver& driver = *device.driver;
@@ -64,14 +64,14 @@ void sort_in_copies(Device& device, const par_request& request, const par_array&
     const PreparedSort sort(device, request, sorted_keys.array,
                             by_index ? indices.array : sorted_values.array);
 
-    move_elements(driver, stream, keys, sorted_keys.array);
-    if (by_index) count_up(driver, stream, indices.array);
-    if (has_values && !by_index) move_elements(driver, stream, values, sorted_values.array);
+    copy_elements(driver, stream, keys, sorted_keys.array);
+    if (by_index) fill_iota(driver, stream, indices.array);
+    if (has_values && !by_index) copy_elements(driver, stream, values, sorted_values.array);
     sort.run();
     if (by_index) gather(driver, stream, values, indices.array, sorted_values.array);
 
-    move_elements(driver, stream, sorted_keys.array, keys);
-    if (has_values) insist_on([&] { move_elements(driver, stream, sorted_values.array, values); });
+    copy_elements(driver, stream, sorted_keys.array, keys);
+    if (has_values) run_with_retries([&] { copy_elements(driver, stream, sorted_values.array, values); });
 }
 
 }  // namespace
@@ -93,10 +93,10 @@ void run_argsort(Device& device, const par_request& request) {
     const par_array& indices = is_packed(out) ? out : packed_out.array;
     const PreparedSort sort(device, request, keys.array, indices);
 
-    move_elements(driver, stream, request.inputs[0], keys.array);
-    count_up(driver, stream, indices);
+    copy_elements(driver, stream, request.inputs[0], keys.array);
+    fill_iota(driver, stream, indices);
     sort.run();
-    if (!is_packed(out)) move_elements(driver, stream, indices, out);
+    if (!is_packed(out)) copy_elements(driver, stream, indices, out);
 }
 
 }  // namespace gpu

@@ -1,4 +1,4 @@
-// Every sort and argsort, made of the driver's one: of packed keys, perhaps with values of 4 or 8 bytes.
+// Builds every sort and argsort on the driver's sort of packed keys, with optional values of 4 or 8 bytes.
 #pragma once
 
 #include "gpu/device.h"

@@ -1,10 +1,11 @@
+// Checks a GPU's architecture against those that hip.so was built for.
 #pragma once
 
 #include <string>
 
 namespace hip {
 
-// Why the plugin's kernels do not run on this architecture, or nothing.
+// Returns why the plugin's kernels cannot run on this architecture, or an empty string if they can.
 inline std::string architecture_problem(const std::string& architecture) {
     if (std::string(" " PAR_HIP_ARCHITECTURES " ").find(' ' + architecture + ' ') != std::string::npos)
         return "";

@@ -1,6 +1,6 @@
-// hip.so itself. Loading the HIP runtime is slow, and before ROCm 5.6 it aborts if any GPU has an
-// architecture that the kernels lack. So this looks first, and only then opens the library that does the
-// work.
+// hip.so is a stub that checks for suitable GPUs, and only then loads hip/libpar_hip.so (the worker) and
+// forwards every call to it. Loading the HIP runtime is slow, and before ROCm 5.6 it aborts if any GPU has an
+// architecture that the kernels were not built for.
 #include <dlfcn.h>
 #include <hip/hip_version.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ const par_plugin* worker = nullptr;
 
 [[noreturn]] void refuse(const std::string& why) { throw gpu::Failure(PAR_ERROR_UNAVAILABLE, why); }
 
-void require_fitting_gpus(const fs::path& root) {
+void require_supported_gpus(const fs::path& root) {
     if (access((root / "dev/kfd").c_str(), R_OK | W_OK) != 0) {
         const int error = errno;
         // Under WSL there is no topology to read.
@@ -34,7 +34,7 @@ void require_fitting_gpus(const fs::path& root) {
     }
     const std::vector<std::string> architectures = hip::visible_architectures(root);
     if (architectures.empty()) refuse("no AMD GPU is visible");
-    // A newer runtime can be asked, and it knows better.
+    // ROCm 6 and later do not abort, so the worker asks the runtime for each GPU's architecture.
     if (!kAbortsOnAnyMismatch) return;
     for (const std::string& architecture : architectures) {
         if (const std::string problem = hip::architecture_problem(architecture); !problem.empty())
@@ -50,7 +50,7 @@ fs::path worker_path() {
 }
 
 void open_worker() {
-    require_fitting_gpus(PAR_HIP_ROOT);
+    require_supported_gpus(PAR_HIP_ROOT);
     if (gpu::would_rocm_abort()) refuse(gpu::kLlvmConflict);
     void* library = dlopen(worker_path().c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     void* entry = library != nullptr ? dlsym(library, "par_plugin_entry") : nullptr;

@@ -25,7 +25,7 @@ std::string name_of(uint64_t major, uint64_t minor, uint64_t stepping) {
     return name.str();
 }
 
-// `version` is 90010 for gfx90a. Linux before 5.15 does not give it.
+// `version` is gfx_target_version, such as 90010 for gfx90a. Linux before 5.15 does not report it.
 std::string architecture_of(uint64_t version) {
     const char* forced = std::getenv("HSA_OVERRIDE_GFX_VERSION");
     std::istringstream parts(forced != nullptr ? forced : "");
@@ -54,7 +54,8 @@ std::vector<Gpu> accessible_gpus(const fs::path& root) {
     return gpus;
 }
 
-// A list has positions, or ids like GPU-4b2c1a9f, and ends at the first item that names no GPU.
+// Applies a *_VISIBLE_DEVICES list of indices, or of ids like GPU-4b2c1a9f. The list ends at the first item
+// that names no GPU.
 std::vector<Gpu> select(const std::vector<Gpu>& gpus, const char* list) {
     if (list == nullptr) return gpus;
     std::vector<Gpu> selected;
@@ -73,7 +74,7 @@ std::vector<Gpu> select(const std::vector<Gpu>& gpus, const char* list) {
 }
 
 // HIP takes the first of these that is not empty.
-const char* hips_own_list() {
+const char* hip_visible_devices() {
     for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
         const char* list = std::getenv(variable);
         if (list != nullptr && *list != '\0') return list;
@@ -86,7 +87,7 @@ const char* hips_own_list() {
 std::vector<std::string> visible_architectures(const fs::path& root) {
     std::vector<std::string> architectures;
     for (const Gpu& gpu :
-         select(select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES")), hips_own_list()))
+         select(select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES")), hip_visible_devices()))
         architectures.push_back(gpu.architecture);
     return architectures;
 }

@@ -1,3 +1,4 @@
+// Lists the AMD GPUs from sysfs and the environment, without loading the HIP runtime.
 #pragma once
 
 #include <filesystem>
@@ -8,8 +9,8 @@ namespace hip {
 
 inline constexpr const char* kUnknownArchitecture = "a GPU whose architecture Linux does not report";
 
-// The architecture of each GPU that the HIP runtime would see, such as "gfx90a", read from the kernel
-// and the environment without loading that runtime. `root` is the file system's.
+// Returns the architecture of each GPU that the runtime would see, such as "gfx90a". `root` is the root of
+// the file system, which tests replace.
 std::vector<std::string> visible_architectures(const std::filesystem::path& root);
 
 }  // namespace hip

@@ -1,3 +1,4 @@
+// Implements gpu/vendor/vendor.h for HIP.
 #include "gpu/vendor/vendor.h"
 
 #include "architectures.h"
@@ -7,7 +8,7 @@ namespace {
 
 class Module final : public Program {
 public:
-    // The runtime reads the image when a kernel is first used, so it is kept.
+    // The image is kept because the runtime loads a kernel lazily, at its first launch.
     explicit Module(std::string image) : image_(std::move(image)) {
         check(hipModuleLoadData(&module_, image_.data()), "loading a kernel");
     }
@@ -34,11 +35,11 @@ private:
 
 }  // namespace
 
-// gate.cpp has seen to it.
+// gate.cpp has checked the runtime before loading this library.
 void require_runtime() {}
 
 Target target_of(const DeviceProperties& properties) {
-    // Code that names no feature, as in gfx90a:xnack-, runs with any.
+    // Feature suffixes, as in gfx90a:xnack-, are dropped: code built without them runs with either setting.
     const std::string name = properties.gcnArchName;
     const std::string architecture = name.substr(0, name.find(':'));
     return {architecture, hip::architecture_problem(architecture)};
@@ -50,33 +51,33 @@ uint32_t current_device() {
     return device;
 }
 
-uintptr_t enter(int device) {
+uintptr_t make_current(int device) {
     const uint32_t before = current_device();
     check(hipSetDevice(device), "choosing the device");
     return before;
 }
 
-void leave(uintptr_t before) noexcept {
+void restore_current(uintptr_t before) noexcept {
     if (hipSetDevice(static_cast<int>(before)) != hipSuccess) forget_last_error();
 }
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
 
-Place place_of(const void* data) {
+PointerInfo pointer_info(const void* data) {
     hipPointerAttribute_t attributes{};
-    // Before ROCm 6, memory that the runtime does not know is an error.
+    // Before ROCm 6, querying memory that the runtime does not know is an error.
     if (hipPointerGetAttributes(&attributes, data) != hipSuccess) {
         forget_last_error();
-        return {Place::Kind::kPageable, 0};
+        return {PointerInfo::Kind::kPageable, 0};
     }
 #if HIP_VERSION_MAJOR >= 6
     const hipMemoryType type = attributes.type;
 #else
     const hipMemoryType type = attributes.memoryType;
 #endif
-    if (attributes.isManaged != 0) return {Place::Kind::kManaged, 0};
-    if (type == hipMemoryTypeDevice) return {Place::Kind::kDevice, attributes.device};
-    return {type == hipMemoryTypeHost ? Place::Kind::kPinned : Place::Kind::kPageable, 0};
+    if (attributes.isManaged != 0) return {PointerInfo::Kind::kManaged, 0};
+    if (type == hipMemoryTypeDevice) return {PointerInfo::Kind::kDevice, attributes.device};
+    return {type == hipMemoryTypeHost ? PointerInfo::Kind::kPinned : PointerInfo::Kind::kPageable, 0};
 }
 
 }  // namespace gpu::vendor

@@ -1,4 +1,4 @@
-// HIP's names for what gpu/vendor uses on the host.
+// HIP's names and limits, for the host code in gpu/vendor.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -7,9 +7,9 @@
 
 #define GPU_API(name) hip##name
 
-// The emulation sets these low, so that small tests cross them.
+// The HIP emulation lowers these limits so that small tests exceed them.
 #ifndef PAR_HIP_MOST_GROUPS
-// A launch has fewer than 2^32 threads.
+// A kernel launch must have fewer than 2^32 threads.
 #define PAR_HIP_MOST_GROUPS (1 << 23)
 #define PAR_HIP_LONGEST_FOLD (1 << 30)
 #endif

@@ -1,3 +1,4 @@
+// Loads and configures hiprtc.
 #pragma once
 
 #include "gpu/llvm_users.h"
@@ -5,8 +6,8 @@
 
 namespace gpu::vendor {
 
-// Declines if there is none. An architecture that hiprtc does not know kills the process, so this is
-// only given those that the plugin was compiled for.
+// The call is declined if hiprtc is missing. An architecture that hiprtc does not know kills the process, so
+// `architecture` must be one that the plugin was built for.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
     if (would_rocm_abort()) throw Failure(PAR_ERROR_UNSUPPORTED, kLlvmConflict);
     auto compiler =

@@ -1,3 +1,4 @@
+// HIP's kernel launch syntax.
 #pragma once
 
 #include <hip/hip_runtime.h>

@@ -1,3 +1,4 @@
+// Wraps rocPRIM's radix sort as a SortFunction.
 #pragma once
 
 // Older rocPRIM uses <iostream> without including it.

@@ -1,4 +1,4 @@
-// OpenMP, on the calling thread's team.
+// The OpenMP backend, which runs tasks in a parallel region of the calling thread.
 #include <omp.h>
 #include <sched.h>
 
@@ -15,12 +15,12 @@
 
 namespace {
 
-uint32_t runtimes_default() {
+uint32_t runtime_default_threads() {
     return static_cast<uint32_t>(
         std::min({omp_get_max_threads(), omp_get_thread_limit(), omp_get_num_procs()}));
 }
 
-// What OMP_STACKSIZE gives each thread: a number, in KiB unless B, M or G follows. 0 if it is unset.
+// Parses OMP_STACKSIZE: a number, in KiB unless B, M or G follows. Returns 0 if it is unset.
 size_t stack_bytes() {
     const char* text = std::getenv("OMP_STACKSIZE");
     if (text == nullptr) text = std::getenv("GOMP_STACKSIZE");
@@ -31,26 +31,27 @@ size_t stack_bytes() {
     return number << (position == std::string_view::npos ? 10 : position % 4 * 10);
 }
 
-// It shrinks only to the runtime's default: libgomp would end the spare threads, and start them again.
+// A team never shrinks below the runtime's default, because libgomp would end the spare threads and later
+// have to start them again.
 uint32_t team_size(uint32_t wanted) {
-    // Within any region, even one of one thread, libgomp starts new threads each time.
+    // Inside any parallel region, even one of one thread, libgomp starts new threads each time.
     if (omp_get_level() > 0) return 1 + plugins::startable_threads(wanted - 1, stack_bytes());
     thread_local uint32_t team = 1;
     if (wanted > team) team += plugins::startable_threads(wanted - team, stack_bytes());
-    // Asking for the default takes a system call.
-    if (wanted < team) team = std::min(team, std::max(wanted, runtimes_default()));
+    // Querying the default costs a system call, so it is done only when the team might shrink.
+    if (wanted < team) team = std::min(team, std::max(wanted, runtime_default_threads()));
     return team;
 }
 
-// Under OMP_PROC_BIND the runtime pins the calling thread, which belongs to the program. LLVM's also sets the
-// affinity of any thread when it first meets it, even in a query.
-class UnpinnedAfterwards {
+// Restores the calling thread's CPU affinity. The runtime pins that thread under OMP_PROC_BIND, and LLVM's
+// runtime also sets a thread's affinity on its first OpenMP call, even a query.
+class AffinityGuard {
 public:
-    explicit UnpinnedAfterwards(bool may_be_pinned)
+    explicit AffinityGuard(bool may_be_pinned)
         : saved_(may_be_pinned && sched_getaffinity(0, sizeof cpus_, cpus_.data()) == 0) {}
-    UnpinnedAfterwards(const UnpinnedAfterwards&) = delete;
-    UnpinnedAfterwards& operator=(const UnpinnedAfterwards&) = delete;
-    ~UnpinnedAfterwards() {
+    AffinityGuard(const AffinityGuard&) = delete;
+    AffinityGuard& operator=(const AffinityGuard&) = delete;
+    ~AffinityGuard() {
         if (saved_) sched_setaffinity(0, sizeof cpus_, cpus_.data());
     }
 
@@ -60,11 +61,12 @@ private:
 };
 
 uint32_t default_threads() {
-    const UnpinnedAfterwards unpinned(true);
-    return runtimes_default();
+    const AffinityGuard guard(true);
+    return runtime_default_threads();
 }
 
-// LLVM's runtime needs the dynamic linker when it starts, and only here does the core allow for that.
+// Initialises the runtime. LLVM's calls the dynamic linker as it starts, which the core keeps from
+// deadlocking only during `probe`.
 par_status probe() {
     default_threads();
     return PAR_OK;
@@ -74,12 +76,12 @@ const par_core* core = nullptr;
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
     thread_local bool is_new_thread = true;
-    const UnpinnedAfterwards unpinned(std::exchange(is_new_thread, false) ||
-                                      omp_get_proc_bind() != omp_proc_bind_false);
+    const AffinityGuard guard(std::exchange(is_new_thread, false) ||
+                              omp_get_proc_bind() != omp_proc_bind_false);
     int threads = 1;
     try {
         const bool may_start_team = omp_get_active_level() < omp_get_max_active_levels();
-        // LLVM's runtime prints a warning if it is asked for more.
+        // LLVM's runtime prints a warning if it is asked for more than the thread limit.
         const uint32_t wanted = std::min(count, static_cast<uint32_t>(omp_get_thread_limit()));
         if (may_start_team) threads = static_cast<int>(team_size(wanted));
         if (may_start_team && threads == 1 && wanted > 1)

@@ -19,7 +19,7 @@ std::string name_of(cl_int error) {
 
 }  // namespace
 
-// A launch can run out of memory too, since a driver may commit memory when it is first used.
+// Even a kernel launch can run out of memory, since a driver may commit memory lazily.
 void check(cl_int error, const char* call) {
     if (error == CL_SUCCESS) return;
     const bool is_full = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;

@@ -1,4 +1,4 @@
-// OpenCL's calls, with failures as exceptions and objects that release themselves.
+// Helpers for the OpenCL API: errors as exceptions, RAII handles and device queries.
 #pragma once
 
 #include <CL/cl.h>
@@ -15,14 +15,14 @@ void check(cl_int error, const char* call);
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
-// Zero if the device does not know the question, as an older one may not.
+// Returns zero if the device does not support the query, as an older one may not.
 template <class T>
-T device_info(cl_device_id device, cl_device_info question) {
+T device_info(cl_device_id device, cl_device_info query) {
     T answer{};
-    return clGetDeviceInfo(device, question, sizeof answer, &answer, nullptr) == CL_SUCCESS ? answer : T{};
+    return clGetDeviceInfo(device, query, sizeof answer, &answer, nullptr) == CL_SUCCESS ? answer : T{};
 }
 
-// ask(size, text, needed size) is the tail of one of OpenCL's clGet...Info.
+// Reads a string property. ask(size, text, needed size) forwards to the last arguments of a clGet*Info call.
 template <class Ask>
 std::string text_from(const Ask& ask) {
     size_t size = 0;
@@ -32,9 +32,9 @@ std::string text_from(const Ask& ask) {
     return text.substr(0, text.find('\0'));
 }
 
-inline std::string device_text(cl_device_id device, cl_device_info question) {
+inline std::string device_text(cl_device_id device, cl_device_info query) {
     return text_from([&](size_t size, char* text, size_t* needed) {
-        return clGetDeviceInfo(device, question, size, text, needed);
+        return clGetDeviceInfo(device, query, size, text, needed);
     });
 }
 

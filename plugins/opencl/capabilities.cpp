@@ -3,25 +3,23 @@
 #include <algorithm>
 #include <bit>
 
-#include "host_process.h"
+#include "process_guards.h"
 
 namespace gpu::opencl {
 namespace {
 
 constexpr size_t kLargestGroup = 256;
-// radix_sort.cl adds up its counters in rows of this many.
+// radix_sort.cl sums its counters in rows of this many.
 constexpr size_t kSmallestGroup = 16;
-// What the standard requires of all but embedded devices, and the kernels stay within.
+// The standard requires this much local memory of all but embedded devices, and the kernels need no more.
 constexpr cl_ulong kLocalBytes = 32 << 10;
-// OpenCL does not tell. It matters only under `auto`, which does not choose opencl.
+// OpenCL does not report memory bandwidth. It matters only under `auto`, which never chooses opencl.
 constexpr double kBytesPerSecond = 5e10;
-// A launch has fewer than 2^31 threads, as some drivers need.
+// Some drivers need a kernel launch to have fewer than 2^31 threads.
 constexpr size_t kMostGroups = size_t{1} << 22;
 
 std::string problem_of(cl_device_id device, size_t group_size) {
-    const auto says = [&](cl_device_info question) {
-        return device_info<cl_bool>(device, question) != CL_FALSE;
-    };
+    const auto says = [&](cl_device_info query) { return device_info<cl_bool>(device, query) != CL_FALSE; };
     const auto memory = device_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
     if (!says(CL_DEVICE_AVAILABLE)) return "it is not available";
     if ((memory & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) return "it lacks shared virtual memory";
@@ -64,8 +62,8 @@ FloatFeatures::FloatFeatures(cl_device_id device) {
     rounds_f32_division = (f32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
-// Sorts have no operators, and compare floats by their bits.
-void FloatFeatures::vet(const par_request& request) const {
+// Sorts always pass, since they have no operators and compare floats by their bits.
+void FloatFeatures::require_support(const par_request& request) const {
     const auto uses = [&](uint64_t feature) {
         return (request.map != nullptr && (request.map->uses & feature) != 0) ||
                (request.combine != nullptr && (request.combine->uses & feature) != 0);

@@ -1,4 +1,4 @@
-// What a device can do, and what follows for libpar's promises.
+// Queries an OpenCL device's limits and floating-point features, to decide which calls it can run.
 #pragma once
 
 #include "api.h"
@@ -11,8 +11,8 @@ DeviceTraits traits_of(cl_device_id device);
 struct FloatFeatures {
     explicit FloatFeatures(cl_device_id device);
 
-    // Declines a request whose results would not be the host's.
-    void vet(const par_request& request) const;
+    // Declines a request whose results would differ from the host's.
+    void require_support(const par_request& request) const;
 
     bool has_f64;
     bool has_full_f32;  // with denormals, infinities and NaNs, rounded to nearest

@@ -3,33 +3,33 @@
 #include <bit>
 #include <set>
 
-#include "host_process.h"
 #include "opencl_kernel_texts.h"
+#include "process_guards.h"
 
 namespace gpu::opencl {
 namespace {
 
-// Queued launches keep what they need of it.
+// This can be destroyed at any time, since OpenCL retains a program for its queued launches.
 class LoadedProgram final : public Program {
 public:
-    LoadedProgram(Connection& connection, Owned<cl_program> program, size_t group_size,
+    LoadedProgram(DeviceContext& device_context, Owned<cl_program> program, size_t group_size,
                   bool compiles_at_launch)
-        : connection_(connection),
+        : device_context_(device_context),
           program_(std::move(program)),
           group_size_(group_size),
           compiles_at_launch_(compiles_at_launch) {}
 
     void launch(Stream stream, const char* name, size_t groups,
                 std::span<const Argument> arguments) const override {
-        // PoCL has versions of a kernel for grids of different sizes.
+        // PoCL compiles a kernel again for grids of different sizes.
         const Variant variant(name, std::bit_width(groups * group_size_));
         const bool may_compile = compiles_at_launch_ && !has_run(variant);
         if (may_compile) require_safe_to_compile(true);
         queue_launch(stream, name, groups * group_size_, arguments);
         if (!may_compile) return;
-        // A compilation that was left queued would crash the process as it exits.
-        connection_.finish();
-        note_compilation();
+        // This waits, since a compilation that is still queued at exit would crash the process.
+        device_context_.finish();
+        watch_for_exit();
         const std::lock_guard lock(mutex_);
         variants_.insert(variant);
     }
@@ -42,7 +42,7 @@ private:
         return variants_.contains(variant);
     }
 
-    // A kernel object holds its arguments, so threads cannot share one.
+    // A cl_kernel stores its arguments, so each launch creates its own to be thread-safe.
     void queue_launch(Stream stream, const char* name, size_t threads,
                       std::span<const Argument> arguments) const {
         cl_int error = CL_SUCCESS;
@@ -55,13 +55,13 @@ private:
                       : clSetKernelArg(kernel.get(), index, argument.bytes, &argument.bits),
                   name);
         }
-        connection_.queue_work(stream, name, [&](cl_command_queue queue, cl_event* event) {
+        device_context_.queue_work(stream, name, [&](cl_command_queue queue, cl_event* event) {
             return clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &threads, &group_size_, 0, nullptr,
                                           event);
         });
     }
 
-    Connection& connection_;
+    DeviceContext& device_context_;
     Owned<cl_program> program_;
     size_t group_size_;
     bool compiles_at_launch_;
@@ -69,8 +69,8 @@ private:
     mutable std::set<Variant> variants_;
 };
 
-// A kernel that needs many registers may allow fewer threads than its device.
-void require_room_for(size_t group_size, cl_program program, cl_device_id device) {
+// A kernel that needs many registers may have a smaller work-group limit than its device.
+void require_group_size(size_t group_size, cl_program program, cl_device_id device) {
     constexpr cl_uint kMostKernels = 4;
     std::array<cl_kernel, kMostKernels> kernels{};
     cl_uint count = 0;
@@ -85,40 +85,40 @@ void require_room_for(size_t group_size, cl_program program, cl_device_id device
     if (!fits) throw Failure(PAR_ERROR_UNSUPPORTED, "the kernel is too large for its work-groups");
 }
 
-// For the length of a call that may run the driver's compiler.
-class Compiling {
+// Guards the process for the length of a call that may run the driver's compiler.
+class CompilerCallGuard {
 public:
-    explicit Compiling(const DriverCompiler& compiler) { compiler.require_safe(); }
-    Compiling(const Compiling&) = delete;
-    Compiling& operator=(const Compiling&) = delete;
-    ~Compiling() { note_compilation(); }
+    explicit CompilerCallGuard(const DriverCompiler& compiler) { compiler.require_safe(); }
+    CompilerCallGuard(const CompilerCallGuard&) = delete;
+    CompilerCallGuard& operator=(const CompilerCallGuard&) = delete;
+    ~CompilerCallGuard() { watch_for_exit(); }
 
 private:
-    KeptSignals signals_;
+    SignalHandlerGuard signals_;
 };
 
 }  // namespace
 
 DriverCompiler::DriverCompiler(cl_device_id device, bool rounds_f32_division,
-                               std::function<Connection&()> connection)
+                               std::function<DeviceContext&()> device_context)
     : is_pocl_(is_pocl(device)),
       options_(rounds_f32_division ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w"),
       identity_(platform_version(device) + ", " + device_text(device, CL_DRIVER_VERSION) + ", " +
                 device_text(device, CL_DEVICE_NAME) + ' ' + options_),
-      connection_(std::move(connection)) {}
+      device_context_(std::move(device_context)) {}
 
 void DriverCompiler::require_safe() const { require_safe_to_compile(is_pocl_); }
 
 std::string DriverCompiler::dialect() const { return texts::kOpenclDialect; }
 
 std::string DriverCompiler::compile(const std::string& source) const {
-    const Compiling compiling(*this);
-    Connection& connection = connection_();
-    cl_device_id device = connection.device();
+    const CompilerCallGuard guard(*this);
+    DeviceContext& device_context = device_context_();
+    cl_device_id device = device_context.device();
     const char* text = source.c_str();
     cl_int error = CL_SUCCESS;
     const Owned<cl_program> program(
-        clCreateProgramWithSource(connection.context(), 1, &text, nullptr, &error), clReleaseProgram);
+        clCreateProgramWithSource(device_context.context(), 1, &text, nullptr, &error), clReleaseProgram);
     check(error, "creating a program");
     error = clBuildProgram(program.get(), 1, &device, options_.c_str(), nullptr, nullptr);
     if (error == CL_BUILD_PROGRAM_FAILURE) {
@@ -142,19 +142,19 @@ std::string DriverCompiler::compile(const std::string& source) const {
 }
 
 std::unique_ptr<Program> DriverCompiler::load(const std::string& image, size_t group_size) const {
-    const Compiling compiling(*this);
-    Connection& connection = connection_();
-    cl_device_id device = connection.device();
+    const CompilerCallGuard guard(*this);
+    DeviceContext& device_context = device_context_();
+    cl_device_id device = device_context.device();
     const size_t size = image.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());
     cl_int error = CL_SUCCESS;
     Owned<cl_program> program(
-        clCreateProgramWithBinary(connection.context(), 1, &device, &size, &bytes, nullptr, &error),
+        clCreateProgramWithBinary(device_context.context(), 1, &device, &size, &bytes, nullptr, &error),
         clReleaseProgram);
     check(error, "loading a kernel");
     check(clBuildProgram(program.get(), 1, &device, options_.c_str(), nullptr, nullptr), "loading a kernel");
-    require_room_for(group_size, program.get(), device);
-    return std::make_unique<LoadedProgram>(connection, std::move(program), group_size, is_pocl_);
+    require_group_size(group_size, program.get(), device);
+    return std::make_unique<LoadedProgram>(device_context, std::move(program), group_size, is_pocl_);
 }
 
 }  // namespace gpu::opencl

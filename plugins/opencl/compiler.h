@@ -2,15 +2,16 @@
 
 #include <functional>
 
-#include "connection.h"
+#include "device_context.h"
 
 namespace gpu::opencl {
 
-// The driver's own.
+// Compiles and loads kernels with the OpenCL driver's own compiler.
 class DriverCompiler final : public Compiler {
 public:
-    // `connection` starts the device if need be.
-    DriverCompiler(cl_device_id device, bool rounds_f32_division, std::function<Connection&()> connection);
+    // `device_context` creates the device's context on first use.
+    DriverCompiler(cl_device_id device, bool rounds_f32_division,
+                   std::function<DeviceContext&()> device_context);
 
     std::string identity() const override { return identity_; }
     std::string dialect() const override;
@@ -24,7 +25,7 @@ private:
     bool is_pocl_;
     std::string options_;
     std::string identity_;
-    std::function<Connection&()> connection_;
+    std::function<DeviceContext&()> device_context_;
 };
 
 }  // namespace gpu::opencl

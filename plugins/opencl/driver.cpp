@@ -12,22 +12,22 @@
 namespace gpu::opencl {
 namespace {
 
-// All work is on one queue, and so in order already.
+// Events have nothing to do, since all work is on one in-order queue.
 class NoEvent final : public Event {
 public:
     void record(Stream /*stream*/) override {}
-    void hold_back(Stream /*stream*/) override {}
-    bool has_passed() override { return true; }
+    void make_stream_wait(Stream /*stream*/) override {}
+    bool is_complete() override { return true; }
     void wait() override {}
 };
 
-// A driver's threads crash if they are still at work when its static objects go.
-void finish_at_exit(Connection& connection) {
+// A driver's threads crash if they are still working when its static objects are destroyed.
+void finish_at_exit(DeviceContext& device_context) {
     static const pid_t kOwner = getpid();
     const auto finish = [](void* queue) {
-        if (getpid() == kOwner) static_cast<Connection*>(queue)->finish();
+        if (getpid() == kOwner) static_cast<DeviceContext*>(queue)->finish();
     };
-    abi::__cxa_atexit(finish, &connection, nullptr);
+    abi::__cxa_atexit(finish, &device_context, nullptr);
 }
 
 }  // namespace
@@ -36,24 +36,25 @@ OpenclDriver::OpenclDriver(cl_device_id device)
     : Driver(traits_of(device)),
       device_(device),
       floats_(device),
-      compiler_(device, floats_.rounds_f32_division, [this]() -> Connection& { return connection(); }) {}
+      compiler_(device, floats_.rounds_f32_division,
+                [this]() -> DeviceContext& { return device_context(); }) {}
 
-void OpenclDriver::vet(const par_request& request) const {
+void OpenclDriver::require_support(const par_request& request) const {
     compiler_.require_safe();
-    floats_.vet(request);
+    floats_.require_support(request);
 }
 
-Connection& OpenclDriver::connection() {
+DeviceContext& OpenclDriver::device_context() {
     const std::lock_guard lock(mutex_);
-    if (!connection_) {
-        connection_ = std::make_unique<Connection>(device_);
-        finish_at_exit(*connection_);
+    if (!device_context_) {
+        device_context_ = std::make_unique<DeviceContext>(device_);
+        finish_at_exit(*device_context_);
     }
-    return *connection_;
+    return *device_context_;
 }
 
 void* OpenclDriver::allocate(size_t bytes) {
-    void* data = clSVMAlloc(connection().context(), CL_MEM_READ_WRITE, bytes, 0);
+    void* data = clSVMAlloc(device_context().context(), CL_MEM_READ_WRITE, bytes, 0);
     if (data == nullptr) {
         throw Failure(PAR_ERROR_MEMORY,
                       "it has no room for " + std::to_string(bytes) + " bytes (one allocation may have " +
@@ -65,10 +66,10 @@ void* OpenclDriver::allocate(size_t bytes) {
 }
 
 void OpenclDriver::release(void* data) {
-    connection().finish();
+    device_context().finish();
     const std::lock_guard lock(mutex_);
     allocations_.erase(static_cast<char*>(data));
-    clSVMFree(connection_->context(), data);
+    clSVMFree(device_context_->context(), data);
 }
 
 bool OpenclDriver::owns(const void* data, size_t bytes) {
@@ -80,13 +81,13 @@ bool OpenclDriver::owns(const void* data, size_t bytes) {
 
 void OpenclDriver::copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) {
     const cl_bool blocks = direction != PAR_ON_DEVICE ? CL_TRUE : CL_FALSE;
-    connection().queue_work(stream, "a copy", [&](cl_command_queue queue, cl_event* event) {
+    device_context().queue_work(stream, "a copy", [&](cl_command_queue queue, cl_event* event) {
         return clEnqueueSVMMemcpy(queue, blocks, to, from, bytes, 0, nullptr, event);
     });
 }
 
-// A stream has been declined, so it has no work.
-void OpenclDriver::wait(Stream /*stream*/) { connection().wait(); }
+// The stream is ignored, since work for any but the default one was declined.
+void OpenclDriver::wait(Stream /*stream*/) { device_context().wait(); }
 
 std::unique_ptr<Event> OpenclDriver::make_event() { return std::make_unique<NoEvent>(); }
 
@@ -101,11 +102,11 @@ const Program& OpenclDriver::fixed_program(size_t key_bytes) {
     return *program;
 }
 
-const Program& OpenclDriver::movers() { return fixed_program(0); }
+const Program& OpenclDriver::move_kernels() { return fixed_program(0); }
 
-// A sort asks this first, and must have its kernels before it changes anything.
+// A sort calls this before it changes any data, so its kernels are compiled here.
 size_t OpenclDriver::sort_scratch_bytes(const PackedSort& job) {
-    movers();
+    move_kernels();
     fixed_program(size_of(job.keys.type));
     return radix_sort_scratch_bytes(*this, job);
 }

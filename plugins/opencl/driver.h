@@ -8,16 +8,17 @@
 
 namespace gpu::opencl {
 
-// Device memory is coarse-grained shared virtual memory, which has addresses that can be offset.
+// The Driver for an OpenCL device. It allocates coarse-grained shared virtual memory (SVM), because the core
+// offsets device pointers, which cl_mem handles do not allow.
 class OpenclDriver final : public Driver {
 public:
     explicit OpenclDriver(cl_device_id device);
 
     const Compiler& compiler() override { return compiler_; }
-    void vet(const par_request& request) const override;
+    void require_support(const par_request& request) const override;
 
-    uintptr_t enter() override { return 0; }
-    void leave(uintptr_t /*before*/) noexcept override {}
+    uintptr_t make_current() override { return 0; }
+    void restore_current(uintptr_t /*before*/) noexcept override {}
 
     void* allocate(size_t bytes) override;
     void release(void* data) override;
@@ -27,15 +28,15 @@ public:
     std::unique_ptr<Program> load(const std::string& image) override {
         return compiler_.load(image, traits.group_size);
     }
-    const Program& movers() override;
+    const Program& move_kernels() override;
     size_t sort_scratch_bytes(const PackedSort& job) override;
     void sort(Stream stream, const PackedSort& job, void* scratch) override;
 
     bool owns(const void* data, size_t bytes);
 
 private:
-    Connection& connection();
-    // For keys of this many bytes, or with 0 the movers.
+    DeviceContext& device_context();
+    // Returns the radix sort for keys of this many bytes, or with 0 the kernels of move.cl.
     const Program& fixed_program(size_t key_bytes);
 
     cl_device_id device_;
@@ -43,7 +44,7 @@ private:
     DriverCompiler compiler_;
 
     std::mutex mutex_;
-    std::unique_ptr<Connection> connection_;
+    std::unique_ptr<DeviceContext> device_context_;
     std::map<const char*, size_t, std::greater<>> allocations_;
 
     std::mutex programs_mutex_;

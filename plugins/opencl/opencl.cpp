@@ -1,4 +1,4 @@
-// Finding OpenCL's devices, and the entry point.
+// Enumerates the OpenCL devices, and defines the plugin's entry point.
 #include <CL/cl_ext.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include "driver.h"
 #include "gpu/llvm_users.h"
 #include "gpu/plugin.h"
-#include "host_process.h"
+#include "process_guards.h"
 
 namespace gpu::opencl {
 namespace {
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 OpenclDriver& driver_of(uint32_t device) { return static_cast<OpenclDriver&>(gpu::driver_of(device)); }
 
-// The ICD loader opens every driver that is listed, whichever is wanted.
+// The ICD loader loads every listed driver, so a listed PoCL is loaded even if it is never used.
 bool is_pocl_listed() {
     const auto names_pocl = [](const fs::path& path) {
         std::error_code ignored;
@@ -39,7 +39,7 @@ bool is_pocl_listed() {
     return names_pocl(vendors) || setting("OCL_ICD_FILENAMES", "").find("pocl") != std::string::npos;
 }
 
-// GPUs first, and otherwise as OpenCL lists them.
+// Returns the GPUs first, and otherwise keeps OpenCL's order.
 std::vector<cl_device_id> list_devices() {
     cl_uint count = 0;
     const cl_int error = clGetPlatformIDs(0, nullptr, &count);
@@ -51,7 +51,7 @@ std::vector<cl_device_id> list_devices() {
 
     std::vector<cl_device_id> devices;
     for (cl_platform_id platform : platforms) {
-        // A driver without its hardware fails, and the others may still work.
+        // A platform whose hardware is absent fails here, and the others may still work.
         if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
         std::vector<cl_device_id> own(count);
         if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, own.data(), nullptr) == CL_SUCCESS)
@@ -65,7 +65,7 @@ std::vector<cl_device_id> list_devices() {
 
 std::vector<std::unique_ptr<Driver>> open_devices() {
     if (would_pocl_abort() && is_pocl_listed()) throw Failure(PAR_ERROR_UNAVAILABLE, kLlvmConflict);
-    const KeptSignals signals;
+    const SignalHandlerGuard signals;
     std::vector<std::unique_ptr<Driver>> opened;
     for (cl_device_id device : list_devices()) opened.push_back(std::make_unique<OpenclDriver>(device));
     return opened;
@@ -85,7 +85,7 @@ uint32_t locate(const void* data, size_t bytes, uint32_t /*preferred*/) {
                   "it has an OpenCL context of its own, so only memory from par_alloc is");
 }
 
-// Negative: used only when named.
+// A negative priority means that the backend is used only when it is named.
 constexpr int32_t kPriority = -1;
 constexpr Vendor kVendor{"opencl", open_devices, first_usable_device, locate};
 

@@ -12,7 +12,7 @@ namespace gpu::opencl {
 namespace {
 
 constexpr size_t kDigits = 256;
-// Enough work-groups to fill a GPU, and few enough for one to add up their counts.
+// Each work-group handles a run of tiles. This many fill a GPU, yet one work-group can scan their counts.
 constexpr size_t kMostRuns = 512;
 
 struct Plan {
@@ -53,7 +53,7 @@ size_t radix_sort_scratch_bytes(const Driver& driver, const PackedSort& job) {
     return Plan(driver, job, nullptr).layout.bytes();
 }
 
-// One launch moves all the elements, so whichever fails, the caller's arrays hold them all.
+// Each pass scatters in a single launch, so whichever launch fails, the caller's arrays hold every element.
 void radix_sort(Driver& driver, const Program& program, Stream stream, const PackedSort& job, void* scratch) {
     const Plan plan(driver, job, scratch);
     std::array keys{job.keys.data, plan.spare_keys};
@@ -77,7 +77,7 @@ void radix_sort(Driver& driver, const Program& program, Stream stream, const Pac
     if (keys[0] == job.keys.data) return;
     driver.copy(stream, PAR_ON_DEVICE, job.keys.data, keys[0], bytes_in(job.keys));
     if (job.values.type != 0)
-        insist_on(
+        run_with_retries(
             [&] { driver.copy(stream, PAR_ON_DEVICE, job.values.data, values[0], bytes_in(job.values)); });
 }
 

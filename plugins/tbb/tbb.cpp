@@ -1,4 +1,4 @@
-// oneTBB, in arenas of libpar's own, so that its tasks and the program's never wait behind each other.
+// The oneTBB backend. It has its own task arenas, so its tasks and the program's never wait for each other.
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -22,21 +22,21 @@ uint32_t allowed_threads() {
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
-// Each running call has an arena to itself. Entering a full one would wait for its callbacks, which may
-// be waiting for the one who enters. Arenas are kept for good, in sizes that are powers of two or a limit.
-class Arenas {
+// Each running call leases its own arena. Entering a full arena could deadlock, since its callbacks may be
+// waiting for the caller. Arenas are never freed, so their sizes are powers of two or the thread limit.
+class ArenaPool {
 public:
     struct GiveBack {
         void operator()(tbb::task_arena* arena) const { instance().give_back(arena); }
     };
     using Lease = std::unique_ptr<tbb::task_arena, GiveBack>;
 
-    static Arenas& instance() {
-        static auto& arenas = *new Arenas();
+    static ArenaPool& instance() {
+        static auto& arenas = *new ArenaPool();
         return arenas;
     }
 
-    // Null if no thread can be started.
+    // Returns null if no worker thread can be started.
     Lease lease(uint32_t threads) {
         const uint32_t wanted = std::min(std::bit_ceil(threads), allowed_threads());
         const std::lock_guard guard(lock_);
@@ -51,7 +51,7 @@ public:
         auto entry = std::ranges::find_if(
             entries_, [&](const Entry& known) { return known.size == size && !known.leased; });
         if (entry == entries_.end()) {
-            // Kept only once it is initialised: one that failed to would hang its next user.
+            // The arena is initialised before it is pooled, since one that failed would hang its next user.
             auto made = std::make_unique<tbb::task_arena>(static_cast<int>(size));
             made->initialize();
             entry = entries_.insert(entry, {std::move(made), size, false});
@@ -79,9 +79,8 @@ private:
     uint32_t startable_ = 1;
 };
 
-// oneTBB counts the CPUs on first use. If that runs out of memory, every later use waits for it for ever.
-// Its first arena loads libraries, which is safe only here: the core keeps constructors from waiting for
-// that.
+// Initialises oneTBB. If its first count of the CPUs runs out of memory, every later call hangs. Its first
+// arena also loads libraries, which the core keeps from deadlocking only during `probe`.
 par_status probe() {
     try {
         allowed_threads();
@@ -94,10 +93,10 @@ par_status probe() {
 
 par_status run(uint32_t count, par_task_fn task, void* data) {
     try {
-        const Arenas::Lease arena = Arenas::instance().lease(count);
+        const ArenaPool::Lease arena = ArenaPool::instance().lease(count);
         if (!arena) return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
         arena->execute([&] {
-            // Its own context: cancelling the program's task group must not drop these tasks.
+            // The context is isolated so that cancelling the program's task group cannot drop these tasks.
             tbb::task_group_context context(tbb::task_group_context::isolated);
             const auto body = [&](uint32_t index) { task(data, index); };
             tbb::parallel_for(0U, count, body, tbb::simple_partitioner(), context);

@@ -1,4 +1,4 @@
-#include "host_process.h"
+#include "process_guards.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,7 +16,7 @@ std::atomic<bool> is_exiting = false;
 
 }  // namespace
 
-KeptSignals::KeptSignals() {
+SignalHandlerGuard::SignalHandlerGuard() {
     for (int signal = 1; signal < NSIG; ++signal) sigaction(signal, nullptr, &actions_[signal]);
     sigaltstack(nullptr, &stack_);
     dl_iterate_phdr(
@@ -27,18 +27,18 @@ KeptSignals::KeptSignals() {
         &objects_);
 }
 
-KeptSignals::~KeptSignals() {
+SignalHandlerGuard::~SignalHandlerGuard() {
     for (int signal = 1; signal < NSIG; ++signal) {
         struct sigaction now {};
         if (sigaction(signal, nullptr, &now) == 0 && now.sa_handler != actions_[signal].sa_handler &&
-            is_the_drivers(now.sa_handler))
+            belongs_to_driver(now.sa_handler))
             sigaction(signal, &actions_[signal], nullptr);
     }
     sigaltstack(&stack_, nullptr);
 }
 
-// Another thread of the program may have installed one meanwhile.
-bool KeptSignals::is_the_drivers(void (*handler)(int)) const {
+// A changed handler may also be one that another thread of the program has installed, and that must stay.
+bool SignalHandlerGuard::belongs_to_driver(void (*handler)(int)) const {
     Dl_info info{};
     link_map* object = nullptr;
     if (dladdr1(reinterpret_cast<void*>(handler), &info, reinterpret_cast<void**>(&object),
@@ -70,7 +70,7 @@ void require_safe_to_compile(bool runs_linker) {
                       "the program ignores SIGCHLD, so PoCL could not wait for its linker, and would abort");
 }
 
-void note_compilation() {
+void watch_for_exit() {
     std::atexit([] { is_exiting = true; });
 }
 

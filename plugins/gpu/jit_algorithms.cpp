@@ -1,4 +1,6 @@
-#include "gpu/passes.h"
+// Reduce and scan are hierarchical. Each work-group reduces one tile, and the tiles' totals form the next
+// level (the up-sweep). A scan then passes prefixes back down the levels (the down-sweep).
+#include "gpu/jit_algorithms.h"
 
 #include <algorithm>
 #include <cstring>
@@ -8,18 +10,18 @@
 namespace gpu {
 namespace {
 
-// The most that a kernel has besides its operands.
+// No kernel has more parameters than this, besides its operands.
 constexpr size_t kOwnParameters = 9;
 
-// Level 0 is the map's elements, and each other level the totals of the tiles of the one below.
+// Level 0 is the mapped input, with null `totals`. Each higher level holds the tile totals of the one below.
 struct Level {
     size_t size;
     void* totals;
 };
 
-class Pass {
+class TiledAlgorithm {
 public:
-    Pass(Device& device, const par_request& request)
+    TiledAlgorithm(Device& device, const par_request& request)
         : request_(request),
           out_(request.outputs[0]),
           traits_(device.driver->traits),
@@ -34,13 +36,13 @@ public:
     }
 
     void reduce() const {
-        fill_levels();
+        up_sweep();
         reduce_tiles(levels_.back(), out_.data, request_.init != nullptr);
     }
 
-    // Each level's totals become their own prefixes, from the top down.
+    // The down-sweep scans each level in place, starting each tile from its prefix in the level above.
     void scan() const {
-        fill_levels();
+        up_sweep();
         const void* tile_prefixes = nullptr;
         for (auto level = levels_.rbegin(); level != levels_.rend(); tile_prefixes = level++->totals) {
             const bool is_last = level->totals == nullptr;
@@ -55,7 +57,7 @@ public:
 private:
     size_t tiles_in(size_t size) const { return divide_up(size, traits_.group_size * kItemsPerThread); }
 
-    // Up to a level that is one tile. Returns the bytes that they take.
+    // Adds levels until one fits in a single tile, and returns the scratch bytes that they need.
     size_t lay_out_levels(void* block) {
         Layout layout(block);
         levels_ = {{request_.size, nullptr}};
@@ -66,7 +68,7 @@ private:
         return layout.bytes();
     }
 
-    void fill_levels() const {
+    void up_sweep() const {
         for (size_t k = 1; k < levels_.size(); ++k) reduce_tiles(levels_[k - 1], levels_[k].totals, false);
     }
 
@@ -81,7 +83,7 @@ private:
         return argument;
     }
 
-    // A work-group for each tile. The kernel's first two parameters are its first tile and `size`.
+    // Launches one work-group per tile. The kernel's first two parameters are its first tile and `size`.
     void launch(const char* kernel, size_t size, std::initializer_list<Argument> own) const {
         std::vector<Argument> arguments{integer(0), integer(size)};
         arguments.insert(arguments.end(), own);
@@ -108,7 +110,7 @@ private:
 
 }  // namespace
 
-void vet_pass(Driver& driver, const par_request& request) {
+void require_jit_support(Driver& driver, const par_request& request) {
     driver.compiler();
     if (kOwnParameters + operand_arguments(request).size() > driver.traits.most_arguments) {
         throw Failure(PAR_ERROR_UNSUPPORTED,
@@ -116,12 +118,12 @@ void vet_pass(Driver& driver, const par_request& request) {
     }
 }
 
-void run_pass(Device& device, const par_request& request) {
-    const Pass pass(device, request);
+void run_jit(Device& device, const par_request& request) {
+    const TiledAlgorithm algorithm(device, request);
     switch (request.algorithm) {
-        case PAR_ALGORITHM_TRANSFORM: return pass.transform();
-        case PAR_ALGORITHM_REDUCE: return pass.reduce();
-        default: return pass.scan();
+        case PAR_ALGORITHM_TRANSFORM: return algorithm.transform();
+        case PAR_ALGORITHM_REDUCE: return algorithm.reduce();
+        default: return algorithm.scan();
     }
 }
 

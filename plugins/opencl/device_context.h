@@ -8,38 +8,38 @@
 
 namespace gpu::opencl {
 
-// A device that has been started. Its one queue is in order.
-class Connection {
+// A device's OpenCL context, with its single in-order command queue.
+class DeviceContext {
 public:
-    explicit Connection(cl_device_id id);
+    explicit DeviceContext(cl_device_id id);
 
     cl_device_id device() const { return device_; }
     cl_context context() const { return context_.get(); }
 
-    // enqueue(queue, event) is a clEnqueue function's call. It declines the caller's stream.
+    // enqueue(queue, event) makes one clEnqueue* call. A stream other than the default is declined.
     template <class Enqueue>
     void queue_work(Stream stream, const char* what, const Enqueue& enqueue) {
         cl_event event = nullptr;
         check(enqueue(queue_for(stream), &event), what);
-        follow(Owned<cl_event>(event, clReleaseEvent));
+        track(Owned<cl_event>(event, clReleaseEvent));
     }
 
-    // Keeps a failure for `wait`.
+    // Waits for the queue, and leaves any failure for `wait` to report.
     void finish() noexcept { clFinish(queue_.get()); }
     void wait();
 
 private:
     cl_command_queue queue_for(Stream stream) const;
-    void follow(Owned<cl_event> event);
-    void drop_ended_work();
+    void track(Owned<cl_event> event);
+    void retire_completed_events();
 
     cl_device_id device_;
     Owned<cl_context> context_;
     Owned<cl_command_queue> queue_;
 
-    // clFinish need not report work that failed, but its event does.
+    // The commands' events are kept because they report failures that clFinish need not.
     std::mutex mutex_;
-    std::deque<Owned<cl_event>> work_;
+    std::deque<Owned<cl_event>> pending_events_;
     cl_int failure_ = CL_SUCCESS;
 };
 

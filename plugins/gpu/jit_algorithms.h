@@ -1,0 +1,13 @@
+// Transform, reduce and scan with kernels that are compiled at run time (JIT).
+#pragma once
+
+#include "gpu/device.h"
+
+namespace gpu {
+
+// Declines the call if there is no compiler, or if the kernels would have too many parameters.
+void require_jit_support(Driver& driver, const par_request& request);
+
+void run_jit(Device& device, const par_request& request);
+
+}  // namespace gpu
