@@ -76,10 +76,8 @@ void check_space(Name name, uint32_t space) {
     if (space == 0) return;
     const Device* device = Registry::instance().find_device(space);
     if (device == nullptr) reject(name, " is in space ", space, ", which names no device");
-    if (device->backend.problem() != nullptr)
-        fail(PAR_ERROR_DEVICE, name, " is on ", device->label, ", which a forked child cannot use");
-    if (device->backend.has_shut_down())
-        fail(PAR_ERROR_DEVICE, name, " is on ", device->label, ", which has shut down as the process exits");
+    if (!device->backend.can_be_entered())
+        fail(PAR_ERROR_DEVICE, name, " is on ", device->label, ", which ", device->backend.why_unreachable());
 }
 
 void check_output(Name name, const par_array& array) {

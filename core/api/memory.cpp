@@ -2,7 +2,6 @@
 
 #include "api/checks.h"
 #include "devices/allocations.h"
-#include "host/runtime/allocations.h"
 #include "plugin/registry.h"
 #include "routing/context.h"
 #include "routing/device_memory.h"
@@ -21,8 +20,8 @@ par_status par_alloc(par_context* context, size_t size, par_type type, par_array
             fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
         const std::optional<par_array> on_device =
             allocate_on_device(par_context::or_default(context), size, type);
-        *array =
-            on_device ? *on_device : packed_array(size == 0 ? nullptr : host::allocate(bytes), size, type);
+        *array = on_device ? *on_device
+                           : packed_array(size == 0 ? nullptr : allocate_on(nullptr, bytes), size, type);
     });
 }
 
@@ -33,11 +32,10 @@ par_status par_free(par_context* context, par_array array) {
         // From a static destructor: the memory has gone with its runtime.
         if (device != nullptr && device->backend.has_shut_down()) return;
         check_space("array", array.space);
-        const bool freed =
-            device != nullptr
-                ? deallocate_on(par_context::or_default(context).stream().queue_on(*device), array.data)
-                : host::deallocate(array.data);
-        if (!freed) reject("array's data did not come from par_alloc, or was freed already");
+        std::optional<Queue> queue;
+        if (device != nullptr) queue = par_context::or_default(context).stream().queue_on(*device);
+        if (!deallocate_on(queue ? &*queue : nullptr, array.data))
+            reject("array's data did not come from par_alloc, or was freed already");
     });
 }
 

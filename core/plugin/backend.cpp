@@ -1,13 +1,10 @@
 #include "plugin/backend.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "plugin/shared_object.h"
 #include "process/cpu_limit.h"
-#include "process/fork.h"
 #include "process/log.h"
 #include "process/start_lock.h"
 #include "support/plugin_call.h"
@@ -22,10 +19,7 @@ Problem lost_reason() {
 
 }  // namespace
 
-Backend::Backend() : name_("builtin"), stage_(Stage::kProbed) {
-    plugin_.table.version = LIBPAR_VERSION;
-    plugin_.table.flags = PAR_PLUGIN_FORK_SAFE;
-}
+Backend::Backend() : name_("builtin"), stage_(Stage::kProbed) { plugin_.table.version = LIBPAR_VERSION; }
 
 Backend::Backend(uint32_t number, std::string name, std::string path, const Shipped* shipped)
     : number_(number),
@@ -54,10 +48,11 @@ bool Backend::is_for_devices() {
 bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr && plugin_.executor); }
 
 const Problem* Backend::problem() {
-    if (forked_while_starting() && !was_probed()) return &half_start_problem_;
+    if (const Problem* found = runtime_.problem_with_starting(); found != nullptr && !was_probed())
+        return found;
     open();
     if (plugin_.problem) return &*plugin_.problem;
-    if (is_unsafe_after_fork()) return &fork_problem_;
+    if (const Problem* found = runtime_.problem_with_calling()) return found;
     probe_once();
     return probe_problem_ ? &*probe_problem_ : nullptr;
 }
@@ -76,7 +71,9 @@ uint32_t Backend::threads(uint32_t requested) const {
 }
 
 void Backend::open() {
-    if (stage_.load(std::memory_order_acquire) != Stage::kFound || forked_while_starting()) return;
+    if (stage_.load(std::memory_order_acquire) != Stage::kFound ||
+        runtime_.problem_with_starting() != nullptr)
+        return;
     // Outside the lock: a thread that holds the dynamic linker's may be calling libpar from a constructor.
     auto loaded = load_shared_object(path_);
     const auto lock = hold_start_lock();
@@ -88,7 +85,9 @@ void Backend::open() {
     } else {
         const SharedObject& object = std::get<SharedObject>(loaded);
         plugin_ = read_plugin(object.entry);
-        inherits_runtime_ = object.shares_a_runtime && loaded_after_fork();
+        runtime_.note_opened({.has_devices = plugin_.memory.has_value(),
+                              .is_fork_safe = (plugin_.table.flags & PAR_PLUGIN_FORK_SAFE) != 0,
+                              .is_inherited = object.inherits_runtime});
     }
     stage_.store(Stage::kOpened, std::memory_order_release);
     log(PAR_LOG_INFO, plugin_.problem ? concat(name_, " cannot be opened: ", plugin_.problem->reason)
@@ -100,11 +99,7 @@ void Backend::probe_once() {
     const auto lock = hold_start_lock();
     if (was_probed()) return;
     probe_problem_ = probe();
-    probed_in_generation_ = fork_generation();
-    // Exit handlers run last first, so this one runs before the destructors of the plugin and its runtime,
-    // and those before the handlers and destructors of the program that may still call libpar.
-    abi::__cxa_atexit([](void* flag) { static_cast<std::atomic<bool>*>(flag)->store(true); }, &shut_down_,
-                      nullptr);
+    runtime_.note_started();
     stage_.store(Stage::kProbed, std::memory_order_release);
 }
 
@@ -131,13 +126,6 @@ void Backend::list_devices() {
                               vendors_name != nullptr ? vendors_name : label);
         device_names_.push_back(devices_.back().name.c_str());
     }
-}
-
-bool Backend::is_unsafe_after_fork() const {
-    if (plugin_.memory && was_probed() && probed_in_generation_ != fork_generation()) return true;
-    // The threads may have been the runtime's even if libpar never started it: the program may use it too.
-    return (forked_from_threads() || inherits_runtime_) &&
-           (plugin_.memory || (plugin_.table.flags & PAR_PLUGIN_FORK_SAFE) == 0);
 }
 
 }  // namespace libpar

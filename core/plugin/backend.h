@@ -6,6 +6,7 @@
 
 #include "plugin/device.h"
 #include "plugin/plugin.h"
+#include "process/plugin_runtime.h"
 
 namespace libpar {
 
@@ -51,8 +52,9 @@ public:
     const std::vector<const char*>& device_names() const { return device_names_; }
     uint32_t current_device() const;
 
-    // Whether the process is exiting, and has run the plugin's static destructors or is about to.
-    bool has_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
+    bool can_be_entered() { return problem() == nullptr && !has_shut_down(); }
+    bool has_shut_down() const { return runtime_.has_shut_down(); }
+    const char* why_unreachable() const { return runtime_.why_unreachable(); }
 
     // The host threads that it works with when `requested` are asked for, 0 being no wish.
     uint32_t threads(uint32_t requested) const;
@@ -64,28 +66,20 @@ private:
     void probe_once();
     std::optional<Problem> probe();
     void list_devices();
-    bool is_unsafe_after_fork() const;
 
     uint32_t number_ = 0;
     std::string name_;
     std::string path_;
     const Shipped* shipped_ = nullptr;
     std::atomic<Stage> stage_;
-    std::atomic<bool> shut_down_ = false;
     // Written under Lock::kPlugins, each before the stage that publishes it.
     Plugin plugin_;
-    bool inherits_runtime_ = false;  // from a parent whose fork libpar did not see
+    PluginRuntime runtime_;
     bool entry_was_called_ = false;
     bool probe_has_begun_ = false;
     std::optional<Problem> probe_problem_;
-    uint32_t probed_in_generation_ = 0;
     std::deque<Device> devices_;
     std::vector<const char*> device_names_;
-    Problem fork_problem_{
-        "this process was forked after threads or a device had started, which its runtime may not survive",
-        "fork before the first call and any thread, call exec, or use the cpp backend"};
-    Problem half_start_problem_{"this process was forked while a backend was starting",
-                                "fork before the first call or after it, or call exec"};
 };
 
 }  // namespace libpar

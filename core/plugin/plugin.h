@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "par/plugin.h"
-#include "plugin/problem.h"
+#include "support/error.h"
 
 namespace libpar {
 

@@ -48,10 +48,7 @@ Registry::Registry() : folders_(plugin_folders()) {
     backends_.emplace_back();
 }
 
-Registry& Registry::instance() {
-    static constinit std::atomic<Registry*> slot;
-    return once(slot, [] { return std::make_unique<Registry>(); });
-}
+Registry& Registry::instance() { return singleton<Registry>(); }
 
 Backend* Registry::find(std::string_view name) {
     const auto found = std::ranges::find(backends_, name, &Backend::name);

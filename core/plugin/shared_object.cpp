@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -13,7 +12,7 @@
 #include "process/affinity.h"
 #include "process/float_mode.h"
 #include "process/fork.h"
-#include "support/text.h"
+#include "process/plugin_runtime.h"
 
 namespace libpar {
 namespace {
@@ -58,60 +57,17 @@ std::optional<Problem> vet_file(const std::string& path) {
     return std::nullopt;
 }
 
-// `tag` is DT_NEEDED or DT_SONAME.
-std::vector<std::string_view> library_names(const link_map& object, ElfW(Sxword) tag) {
-    uintptr_t strings = 0;
-    for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
-        if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
-    }
-    // Not every dynamic linker relocates it.
-    if (strings < object.l_addr) strings += object.l_addr;
-    std::vector<std::string_view> names;
-    for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
-        if (entry->d_tag != tag) continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives the address as a number
-        names.emplace_back(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
-    }
-    return names;
-}
-
-bool answers_to(const link_map& object, std::string_view name) {
-    return std::string_view(object.l_name).ends_with(name) ||
-           (object.l_ld != nullptr && library_names(object, DT_SONAME) == std::vector{name});
-}
-
-bool shares_a_runtime(void* handle) {
-    link_map* plugin = nullptr;
-    void* own = nullptr;
-    Dl_info info{};
-    if (dlinfo(handle, RTLD_DI_LINKMAP, &plugin) != 0 ||
-        dladdr1(&kReplaceIt, &info, &own, RTLD_DL_LINKMAP) == 0)
-        return true;
-    const link_map& core = *static_cast<link_map*>(own);
-    const std::vector<std::string_view> standard = library_names(core, DT_NEEDED);
-    for (const std::string_view name : library_names(*plugin, DT_NEEDED)) {
-        if (std::ranges::find(standard, name) != standard.end()) continue;
-        for (const link_map* earlier = core.l_prev; earlier != nullptr; earlier = earlier->l_prev) {
-            if (answers_to(*earlier, name)) return true;
-        }
-    }
-    return false;
-}
-
 }  // namespace
 
 std::variant<SharedObject, Problem> load_shared_object(const std::string& path) {
-    if (forked_while_loading()) {
-        return Problem{"this process was forked while a library was being loaded, so it can load no other",
-                       "make a first call before forking, or call exec"};
-    }
+    if (std::optional<Problem> problem = PluginRuntime::problem_with_loading()) return *std::move(problem);
     if (std::optional<Problem> problem = vet_file(path)) return *std::move(problem);
 
     // Loading libgomp under OMP_PROC_BIND pins the thread, and loading -ffast-math code flushes its
     // denormals.
     const KeptAffinity affinity;
     const KeptFloatMode float_mode;
-    const Loading loading;
+    const LinkerScope linker;
     void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (handle == nullptr) {
         const char* why = dlerror();
@@ -125,7 +81,7 @@ std::variant<SharedObject, Problem> load_shared_object(const std::string& path) 
             concat(path, " does not export par_plugin_entry"),
             "define that function as par/plugin.h declares it, or remove the file if it is no plugin"};
     }
-    return SharedObject{reinterpret_cast<PluginEntry>(entry), shares_a_runtime(handle)};
+    return SharedObject{reinterpret_cast<PluginEntry>(entry), PluginRuntime::is_inherited(handle)};
 }
 
 }  // namespace libpar

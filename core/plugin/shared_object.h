@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "par/plugin.h"
-#include "plugin/problem.h"
+#include "support/error.h"
 
 namespace libpar {
 
@@ -11,8 +11,7 @@ using PluginEntry = decltype(&par_plugin_entry);
 
 struct SharedObject {
     PluginEntry entry;
-    // Whether it needs a library, beyond the C and C++ runtimes, that was loaded before libpar was.
-    bool shares_a_runtime;
+    bool inherits_runtime;  // see PluginRuntime::is_inherited
 };
 
 // Loads the file for good.

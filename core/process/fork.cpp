@@ -20,16 +20,11 @@
 namespace libpar {
 namespace {
 
-constinit uint32_t generation = 0;
-constinit bool had_threads_at_fork = false;
-constinit bool inherited_threads = false;
-constinit bool forked_before_load = false;
+constinit ForkHistory history{};
 constinit std::atomic<uint32_t> loads_in_progress = 0;
-constinit bool inherited_half_a_load = false;
+constinit bool had_threads_at_fork = false;
 constinit bool held_plugins_at_fork = false;
-constinit bool inherited_half_a_start = false;
 constinit bool held_sink_at_fork = false;
-constinit uint32_t interrupted_lines = 0;
 
 bool ever_had_threads() {
 #if __has_include(<sys/single_threaded.h>)
@@ -49,7 +44,7 @@ bool is_linker_mapping() {
 }
 
 void before_fork() {
-    auto plugins = inherited_half_a_start ? std::unique_lock<std::mutex>() : wait_briefly_for(Lock::kPlugins);
+    auto plugins = history.while_starting ? std::unique_lock<std::mutex>() : wait_briefly_for(Lock::kPlugins);
     auto sink = wait_briefly_for(Lock::kSink);
     mutex_of(Lock::kState).lock();
     held_plugins_at_fork = plugins.owns_lock();
@@ -66,15 +61,14 @@ void after_fork() {
 }
 
 void after_fork_in_child() {
-    ++generation;
-    inherited_threads = inherited_threads || had_threads_at_fork;
-    inherited_half_a_load =
-        inherited_half_a_load || loads_in_progress != 0 || (had_threads_at_fork && is_linker_mapping());
+    ++history.generation;
+    history.after_threads |= had_threads_at_fork;
+    history.while_loading |= loads_in_progress != 0 || (had_threads_at_fork && is_linker_mapping());
     after_fork();
-    inherited_half_a_start = !try_to_hold(Lock::kPlugins);
-    inherited_half_a_load = inherited_half_a_load || inherited_half_a_start;
+    history.while_starting = !try_to_hold(Lock::kPlugins);
+    history.while_loading |= history.while_starting;
     if (try_to_hold(Lock::kSink)) return;
-    ++interrupted_lines;
+    ++history.forks_inside_sink;
     std::construct_at(&mutex_of(Lock::kSink));
 }
 
@@ -93,26 +87,16 @@ bool is_forked_without_exec() {
 }
 
 [[gnu::constructor]] void watch_forks() {
-    forked_before_load = is_forked_without_exec();
+    history.before_libpar = is_forked_without_exec();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 }  // namespace
 
-uint32_t fork_generation() { return generation; }
+const ForkHistory& fork_history() { return history; }
 
-bool forked_from_threads() { return inherited_threads; }
+LinkerScope::LinkerScope() { ++loads_in_progress; }
 
-bool loaded_after_fork() { return forked_before_load; }
-
-bool forked_while_loading() { return inherited_half_a_load; }
-
-bool forked_while_starting() { return inherited_half_a_start; }
-
-uint32_t forks_inside_sink() { return interrupted_lines; }
-
-Loading::Loading() { ++loads_in_progress; }
-
-Loading::~Loading() { --loads_in_progress; }
+LinkerScope::~LinkerScope() { --loads_in_progress; }
 
 }  // namespace libpar

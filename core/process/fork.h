@@ -1,35 +1,29 @@
+// Records what forks have done to this process. Other folders use PerProcess and PluginRuntime instead.
 #pragma once
 
 #include <cstdint>
 
 namespace libpar {
 
-// 0 in the process that loaded libpar, and one more in each child.
-uint32_t fork_generation();
+// Each flag holds for the fork that made this process, or for any earlier one that led to it.
+struct ForkHistory {
+    uint32_t generation;         // 0 in the process that loaded libpar, and one more in each child
+    uint32_t forks_inside_sink;  // how many of those forks interrupted the program's log sink
+    bool after_threads;          // the parent had started threads, which any runtime may have owned
+    bool before_libpar;          // libpar was loaded after the fork, and knows nothing of the parent
+    bool while_loading;          // a library was half loaded, so loading another could crash
+    bool while_starting;         // a plugin was half started, so Lock::kPlugins is never free
+};
 
-// Whether this process was forked from one that had started threads, which any runtime may have owned.
-bool forked_from_threads();
+const ForkHistory& fork_history();
 
-// Whether libpar was loaded into a forked child, and so knows nothing of the parent.
-bool loaded_after_fork();
-
-// Whether a library was half loaded when this process was forked. Loading one here could then crash.
-bool forked_while_loading();
-
-// Whether a plugin was half started when this process was forked. Lock::kPlugins is then never free.
-bool forked_while_starting();
-
-// How many of the forks that led to this process came while the log's sink was running.
-uint32_t forks_inside_sink();
-
-// Lives around a use of the dynamic linker. That cannot be done under a lock, so a fork may come in the
-// middle of it.
-class Loading {
+// Marks a use of the dynamic linker. No lock may be held around one, so a fork may interrupt it.
+class LinkerScope {
 public:
-    Loading();
-    Loading(const Loading&) = delete;
-    Loading& operator=(const Loading&) = delete;
-    ~Loading();
+    LinkerScope();
+    LinkerScope(const LinkerScope&) = delete;
+    LinkerScope& operator=(const LinkerScope&) = delete;
+    ~LinkerScope();
 };
 
 }  // namespace libpar

@@ -9,8 +9,8 @@ namespace libpar {
 // libpar's, and may be waiting for the thread that forks. A device's queues have mutexes of their own, since
 // a child cannot use the device.
 enum class Lock : uint8_t {
-    kPlugins,  // a fork waits for it briefly: see forked_while_starting()
-    kSink,     // likewise: see forks_inside_sink()
+    kPlugins,  // a fork waits for it briefly: see ForkHistory::while_starting
+    kSink,     // likewise: see ForkHistory::forks_inside_sink
     kState,    // held across fork, so a child never inherits the data behind it half changed
     kCount
 };

@@ -45,7 +45,7 @@ class Sink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> 
         const auto* level = std::ranges::find(kLevels, message.level, &Level::in_spdlog);
         const std::string text(message.payload.data(), message.payload.size());
         // A sink that a fork has interrupted may hold its own lock for ever.
-        if (program_sink == nullptr || forks_inside_sink() != forks_before_program_sink) {
+        if (program_sink == nullptr || fork_history().forks_inside_sink != forks_before_program_sink) {
             std::fputs(concat("libpar ", level->name, ": ", text, '\n').c_str(), stderr);
             return;
         }
@@ -79,10 +79,9 @@ struct Logger {
 
 // With a topic, only the first line on it is written.
 void write(par_log_level level, std::string_view message, std::string_view topic) noexcept {
-    static constinit std::atomic<Logger*> slot;
     if (!logs(level)) return;
     try {
-        Logger& state = once(slot, [] { return std::make_unique<Logger>(); });
+        auto& state = singleton<Logger>();
         if (!topic.empty() && !state.is_news(topic)) return;
         const auto lock = hold(Lock::kSink);
         // This overload takes the text as it is, not as a format.
@@ -127,7 +126,7 @@ void set_log_sink(par_log_fn sink, void* user) {
     const auto between_forks = hold(Lock::kState);
     program_sink = sink;
     program_sink_user = user;
-    forks_before_program_sink = forks_inside_sink();
+    forks_before_program_sink = fork_history().forks_inside_sink;
 }
 
 void log_line(par_log_level level, std::string_view message) noexcept { write(level, message, {}); }

@@ -37,7 +37,7 @@ bool is_linkers_code(uintptr_t address) {
 }
 
 bool is_called_by_linker() {
-    const Loading loading;  // a child would inherit the lock that dl_iterate_phdr takes
+    const LinkerScope linker;  // a child would inherit the lock that dl_iterate_phdr takes
     bool found = false;
     const auto visit = [](_Unwind_Context* frame, void* result) {
         if (!is_linkers_code(_Unwind_GetIP(frame))) return _URC_NO_REASON;

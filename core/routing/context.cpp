@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "process/fork.h"
 #include "process/locks.h"
-#include "process/once.h"
 
 using namespace libpar;
 
@@ -15,25 +13,11 @@ par_context::par_context(const par_options& options) : settings_(read_settings(o
     check_stream(settings_);
 }
 
-par_context::~par_context() {
-    RouteLink* link = route_.load();
-    while (link != nullptr) delete std::exchange(link, link->parents);
-}
-
 par_context& par_context::or_default(par_context* context) {
-    static constinit std::atomic<par_context*> slot;
-    if (context != nullptr) return *context;
-    return once(slot, [] { return std::make_unique<par_context>(par_options{}); });
+    return context != nullptr ? *context : singleton<par_context>();
 }
 
-const Route& par_context::route() {
-    RouteLink* known = route_.load(std::memory_order_acquire);
-    if (known != nullptr && known->route.fork_generation() == fork_generation()) return known->route;
-    auto chosen = std::make_unique<RouteLink>(settings_, known);
-    if (route_.compare_exchange_strong(known, chosen.get(), std::memory_order_acq_rel))
-        return chosen.release()->route;
-    return known->route;
-}
+const Route& par_context::route() { return route_.get(settings_); }
 
 Stream par_context::stream() {
     return settings_.stream != nullptr ? Stream{route().device(), settings_.stream} : Stream{};
@@ -79,8 +63,7 @@ std::vector<Queue> par_context::used_queues() {
     lock.unlock();
     std::vector<Queue> queues;
     for (const auto& [device, since] : devices) {
-        if (device->backend.problem() == nullptr && !device->backend.has_shut_down())
-            queues.push_back(stream().queue_on(*device));
+        if (device->backend.can_be_entered()) queues.push_back(stream().queue_on(*device));
     }
     return queues;
 }

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "devices/transport.h"
+#include "process/once.h"
 #include "routing/deferred_checks.h"
 #include "routing/route.h"
 
 struct par_context {
 public:
-    explicit par_context(const par_options& options);
-    par_context(const par_context&) = delete;
-    par_context& operator=(const par_context&) = delete;
-    ~par_context();
+    explicit par_context(const par_options& options = {});
 
     // The process's default context if `context` is null.
     static par_context& or_default(par_context* context);
@@ -17,7 +15,6 @@ public:
     const libpar::Settings& settings() const { return settings_; }
     libpar::host::ScratchPool& scratch() { return scratch_; }
 
-    // Chosen at first use, and again in a forked child.
     const libpar::Route& route();
 
     libpar::Stream stream();
@@ -38,17 +35,9 @@ public:
     std::vector<libpar::Queue> used_queues();
 
 private:
-    struct RouteLink {
-        RouteLink(const libpar::Settings& settings, RouteLink* its_parents)
-            : route(settings), parents(its_parents) {}
-
-        libpar::Route route;
-        RouteLink* parents;  // kept, since a child may have been forked inside a call that uses it
-    };
-
     libpar::Settings settings_;
     libpar::host::ScratchPool scratch_;
-    std::atomic<RouteLink*> route_ = nullptr;
+    libpar::PerProcess<libpar::Route> route_;
     // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kState.
     std::map<libpar::Device*, uint64_t> used_devices_;
     std::map<libpar::Device*, libpar::DeferredChecks> deferred_checks_;  // so is this map

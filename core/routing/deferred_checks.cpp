@@ -15,8 +15,7 @@ void DeferredChecks::forget_calls() noexcept {
     void* const verdicts = std::exchange(verdicts_, nullptr);
     Backend& backend = queue_.device().backend;
     try {
-        if (verdicts != nullptr && backend.problem() == nullptr && !backend.has_shut_down())
-            queue_.release(PAR_FOR_STAGING, verdicts);
+        if (verdicts != nullptr && backend.can_be_entered()) queue_.release(PAR_FOR_STAGING, verdicts);
     } catch (const std::exception& exception) {
         // A device that is broken fails its next call.
         log_line(PAR_LOG_INFO, exception.what());

@@ -27,7 +27,7 @@ std::optional<par_array> allocate_on_device(par_context& context, size_t size, p
         context.note_use(*device);
         const Queue queue = context.stream().queue_on(*device);
         queue.require_alive();
-        return par_array{size == 0 ? nullptr : allocate_on(queue, size * size_of(type)), size, 0, type,
+        return par_array{size == 0 ? nullptr : allocate_on(&queue, size * size_of(type)), size, 0, type,
                          device->space};
     } catch (const Error& error) {
         if (device->why_lost() == nullptr) throw;

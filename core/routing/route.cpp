@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "plugin/registry.h"
-#include "process/fork.h"
 #include "process/log.h"
 #include "process/once.h"
 #include "support/error.h"
@@ -27,8 +26,7 @@ bool Route::Preference::may_be_device() const {
 }
 
 Route::Route(const Settings& settings)
-    : at_exit_(reach(Registry::instance().builtin(), std::nullopt, settings, "the process is exiting")),
-      fork_generation_(libpar::fork_generation()) {
+    : at_exit_(reach(Registry::instance().builtin(), std::nullopt, settings, "the process is exiting")) {
     std::vector<std::string> complaints;
     find_unknown_names(settings.backend, complaints);
     find_unknown_names(settings.host_backend, complaints);

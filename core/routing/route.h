@@ -17,8 +17,6 @@ public:
 
         Preference(Kind its_kind, const Choice* choice, const Settings& settings)
             : kind(its_kind), choice_(choice), settings_(settings) {}
-        Preference(const Preference&) = delete;
-        Preference& operator=(const Preference&) = delete;
         ~Preference() { delete resolved_.load(); }
 
         // The named backend, or for `auto` the best device.
@@ -56,8 +54,6 @@ public:
     // The first usable device that the list names, or null.
     Device* device() const;
 
-    uint32_t fork_generation() const { return fork_generation_; }
-
 private:
     void list_preferences(const Settings& settings);
 
@@ -65,7 +61,6 @@ private:
     std::vector<Destination> host_chain_;
     Destination at_exit_;
     std::optional<Error> unavailable_;
-    uint32_t fork_generation_;
 };
 
 // Throws unless the settings have no stream, or say whose it is.

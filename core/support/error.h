@@ -17,6 +17,12 @@ private:
     par_status status_;
 };
 
+// Why a backend cannot be used, and what to do about it.
+struct Problem {
+    std::string reason;
+    std::string remedy;
+};
+
 inline bool is_out_of_memory(const std::exception& failure) {
     const auto* error = dynamic_cast<const Error*>(&failure);
     return error != nullptr ? error->status() == PAR_ERROR_MEMORY
