@@ -73,7 +73,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
     # AddressSanitizer would then take the shared tables for locals that have gone out of scope.
     if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-        set_source_files_properties(host/simd/marks.cpp host/simd/quicksort.cpp PROPERTIES
+        set_source_files_properties(host/simd/bit_mask.cpp host/simd/quicksort.cpp PROPERTIES
             COMPILE_OPTIONS -fmerge-all-constants SKIP_PRECOMPILE_HEADERS ON)
     endif()
 endif()

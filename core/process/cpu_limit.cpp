@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <fstream>
 
 #include "process/affinity.h"
+#include "process/once.h"
 #include "support/text.h"
 
 namespace libpar {
@@ -93,9 +93,7 @@ std::optional<uint32_t> cgroup_cpu_quota(const path& root) {
 
 uint32_t cpu_quota() {
     // Read once: it takes a dozen files.
-    static constinit std::atomic<uint32_t> quota = 0;
-    if (quota.load() == 0) quota.store(cgroup_cpu_quota("/").value_or(UINT32_MAX));
-    return quota.load();
+    return remembered([] { return cgroup_cpu_quota("/").value_or(UINT32_MAX); });
 }
 
 uint32_t allowed_cpus() {
@@ -104,9 +102,7 @@ uint32_t allowed_cpus() {
 }
 
 uint32_t online_cpus() {
-    static constinit std::atomic<uint32_t> count = 0;
-    if (count.load() == 0) count.store(static_cast<uint32_t>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L)));
-    return count.load();
+    return remembered([] { return static_cast<uint32_t>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L)); });
 }
 
 }  // namespace libpar

@@ -27,6 +27,14 @@ T& singleton() {
     return once(slot, [] { return std::make_unique<T>(); });
 }
 
+// Returns compute(), which is not 0, and remembers it for this call site. It allocates nothing.
+template <class Compute>
+auto remembered(const Compute& compute) {
+    static constinit std::atomic<decltype(compute())> value = 0;
+    if (value.load(std::memory_order_relaxed) == 0) value.store(compute(), std::memory_order_relaxed);
+    return value.load(std::memory_order_relaxed);
+}
+
 // A value that is made on first use, and made again in a forked child.
 template <class T>
 class PerProcess {

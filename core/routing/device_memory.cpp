@@ -6,22 +6,18 @@
 #include "routing/fallback.h"
 
 namespace libpar {
-namespace {
-
-Device* started_device(par_context& context) {
-    try {
-        return context.route().device();
-    } catch (const StartIsBlocked& blocked) {
-        report_fallback(context.settings(), "par_alloc", {&Registry::instance().builtin(), nullptr, blocked},
-                        "it gives host memory");
-        return nullptr;
-    }
-}
-
-}  // namespace
 
 std::optional<par_array> allocate_on_device(par_context& context, size_t size, par_type type) {
-    Device* device = started_device(context);
+    const auto use_host = [&](const Setback& setback) {
+        report_fallback(context.settings(), "par_alloc", setback, "it gives host memory");
+        return std::nullopt;
+    };
+    Device* device = nullptr;
+    try {
+        device = context.route().device();
+    } catch (const StartIsBlocked& blocked) {
+        return use_host({&Registry::instance().builtin(), nullptr, blocked});
+    }
     if (device == nullptr || device->backend.has_shut_down()) return std::nullopt;
     try {
         context.note_use(*device);
@@ -31,9 +27,7 @@ std::optional<par_array> allocate_on_device(par_context& context, size_t size, p
                          device->space};
     } catch (const Error& error) {
         if (device->why_lost() == nullptr) throw;
-        report_fallback(context.settings(), "par_alloc", {&device->backend, device, error},
-                        "it gives host memory");
-        return std::nullopt;
+        return use_host({&device->backend, device, error});
     }
 }
 

@@ -28,4 +28,13 @@ struct PerInstructionSet {
     }
 };
 
+// Picks the same entry from each instruction set's table.
+template <class Table, class Pick>
+auto look_up(const PerInstructionSet<const Table*>& tables, const Pick& pick) {
+    PerInstructionSet<decltype(pick(Table{}))> entries{};
+    for (size_t set = 0; set < entries.compiled.size(); ++set)
+        entries.compiled[set] = pick(*tables[static_cast<InstructionSet>(set)]);
+    return entries;
+}
+
 }  // namespace libpar::host

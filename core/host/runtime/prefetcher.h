@@ -33,13 +33,13 @@ template <class Body>
 }
 
 // Memory that will soon be read or written. Unused ranges are empty.
-using Upcoming = std::array<std::span<const std::byte>, 4>;
+using PrefetchRanges = std::array<std::span<const std::byte>, 4>;
 
 // A core has room for about ten lines on their way, and stalls at one more. So memory comes for free only if
 // it is asked for a little at a time, between other work.
 class Prefetcher {
 public:
-    Prefetcher(const Upcoming& upcoming, size_t steps) : ranges_(upcoming) {
+    Prefetcher(const PrefetchRanges& upcoming, size_t steps) : ranges_(upcoming) {
         size_t bytes = 0;
         for (const auto range : ranges_) bytes += range.size();
         if (bytes != 0)
@@ -60,7 +60,7 @@ public:
 private:
     static constexpr size_t kMostBytesPerStep = 32 * kCacheLineBytes;
 
-    Upcoming ranges_;
+    PrefetchRanges ranges_;
     size_t current_ = 0;
     size_t bytes_per_step_ = 0;
 };

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <utility>
 
 #include "host/runtime/pages.h"
 #include "process/locks.h"
+#include "process/once.h"
 #include "support/arrays.h"
 #include "support/error.h"
 
@@ -22,12 +22,8 @@ size_t block_size(size_t bytes) {
 }
 
 size_t most_idle_bytes() {
-    static constinit std::atomic<size_t> limit = 0;
-    if (limit.load(std::memory_order_relaxed) == 0) {
-        limit.store(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) / 4 * sysconf(_SC_PAGESIZE),
-                    std::memory_order_relaxed);
-    }
-    return limit.load(std::memory_order_relaxed);
+    return remembered(
+        [] { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) / 4 * sysconf(_SC_PAGESIZE); });
 }
 
 size_t total_bytes(std::span<const std::span<std::byte>> blocks) {

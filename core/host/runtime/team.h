@@ -72,6 +72,18 @@ public:
                  [&](size_t item, uint32_t worker) { body(piece(size, length, item), worker); });
     }
 
+    // Whether holds(span, worker) is true of every piece. The workers stop at the first that fails.
+    template <class Holds>
+    bool all_pieces(size_t size, size_t length, const Holds& holds) const {
+        std::atomic<bool> all_hold = true;
+        share(divide_up(size, length), [&](WorkQueue& queue, uint32_t worker) {
+            while (const auto item = queue.take()) {
+                if (!holds(piece(size, length, *item), worker) && queue.cancel()) all_hold = false;
+            }
+        });
+        return all_hold;
+    }
+
 private:
     using ErasedWork = void (*)(const void* work, WorkQueue& queue, uint32_t worker);
 

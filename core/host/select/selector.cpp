@@ -17,7 +17,7 @@ Marker::Marker(Arena& arena, const Host& host, const Request& request, const Cri
                par_type moved)
     : instruction_set_(host.instruction_set),
       criterion_(criterion),
-      kernels_(mark_kernels(instruction_set_)),
+      kernels_(mask_kernels(instruction_set_)),
       predicate_{.algorithm = Algorithm::kTransform,
                  .inputs = request.inputs.first(request.inputs.size() - 1),
                  .outputs = {&flag_type_, 1},

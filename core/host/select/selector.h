@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "host/eval/source_reader.h"
+#include "host/simd/bit_mask.h"
 #include "host/simd/keys.h"
-#include "host/simd/marks.h"
 
 namespace libpar::host {
 
@@ -44,7 +44,7 @@ private:
 
     InstructionSet instruction_set_;
     const Criterion& criterion_;
-    const MarkKernels& kernels_;
+    const MaskKernels& kernels_;
     par_array flag_type_{.type = kFlagType};
     Request predicate_;
     std::optional<Source> source_;

@@ -171,11 +171,7 @@ HWY_AFTER_NAMESPACE();
 namespace libpar::host {
 
 PerInstructionSet<ChainKernel> chain_kernel(par_type type) {
-    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kChains);
-    PerInstructionSet<ChainKernel> kernel{};
-    for (size_t set = 0; set < kernel.compiled.size(); ++set)
-        kernel.compiled[set] = (*kTables[static_cast<InstructionSet>(set)])[type];
-    return kernel;
+    return look_up(LIBPAR_PER_INSTRUCTION_SET(kChains), [&](const auto& table) { return table[type]; });
 }
 
 }  // namespace libpar::host

@@ -30,17 +30,6 @@ using Kernel = void (*)(Operands operands, std::byte* out, size_t groups);
 PerInstructionSet<Kernel> operation_kernel(expr::Op op, par_type operand);
 PerInstructionSet<Kernel> conversion_kernel(par_type from, par_type to);
 
-// Picks one kernel from a two-dimensional table of each instruction set.
-template <class Table>
-PerInstructionSet<Kernel> pick_kernel(const PerInstructionSet<const Table*>& tables, size_t row,
-                                      size_t column) {
-    PerInstructionSet<Kernel> kernel{};
-    for (size_t set = 0; set < kernel.compiled.size(); ++set) {
-        kernel.compiled[set] = (*tables[static_cast<InstructionSet>(set)])[row][column];
-    }
-    return kernel;
-}
-
 // first, first + 1, ... as i64.
 void fill_with_indices(InstructionSet instruction_set, std::byte* out, uint64_t first, size_t count);
 

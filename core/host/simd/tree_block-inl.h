@@ -9,7 +9,7 @@
 
 #include <utility>
 
-#include "host/simd/operands-inl.h"
+#include "host/simd/reduce_block-inl.h"
 #include "host/simd/scan_block-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,10 +1,9 @@
-#include "host/sort/bucket_sort.h"
-
 #include <numeric>
 #include <utility>
 
-#include "host/sort/leaf.h"
-#include "host/sort/stripe.h"
+#include "host/sort/leaf_sort.h"
+#include "host/sort/partition_pass.h"
+#include "host/sort/strategies.h"
 
 namespace libpar::host {
 namespace {
@@ -19,8 +18,8 @@ constexpr size_t kStripesPerThread = 2;
 size_t most_buckets(const SortJob& job) { return std::max(bucket_count_for(job.size), kFewestInnerBuckets); }
 
 // What one partition at a time needs, and the buckets' bounds at each level of the recursion.
-struct Ledger {
-    Ledger(Arena& arena, const SortJob& job, size_t stripes)
+struct PartitionTables {
+    PartitionTables(Arena& arena, const SortJob& job, size_t stripes)
         : row(most_buckets(job)),
           places(arena.take<size_t>(stripes * row)),
           ranks(arena.take<RankRange>(stripes)),
@@ -34,35 +33,35 @@ struct Ledger {
 
 struct Worker {
     Worker(Arena& arena, const SortJob& job)
-        : stripes(arena, job, most_buckets(job)), ledger(arena, job, 1), leaves(arena, job) {}
+        : stripes(arena, job, most_buckets(job)), tables(arena, job, 1), leaves(arena, job) {}
 
     StripePartitioner stripes;
-    Ledger ledger;
+    PartitionTables tables;
     LeafSorter leaves;
 };
 
 // The recursion, on a whole team or on the one worker `first_worker`.
 class Recursion {
 public:
-    Recursion(const SortJob& job, const Team& team, const Ledger& ledger, const WorkerMemory& memory,
+    Recursion(const SortJob& job, const Team& team, const PartitionTables& tables, const WorkerMemory& memory,
               uint32_t first_worker)
-        : job_(job), team_(team), ledger_(ledger), memory_(memory), first_worker_(first_worker) {}
+        : job_(job), team_(team), tables_(tables), memory_(memory), first_worker_(first_worker) {}
 
-    void sort_by_exact_range(Side side, Span range, size_t level) const {
-        const RankRange ranks = find_ranks(side, range);
-        if (ranks.low == ranks.high) return job_.move_home(team_, side, range);
-        sort(side, range, even_buckets(ranks, std::max(bucket_count_for(range.count), kFewestInnerBuckets)),
+    void sort_by_exact_range(Buffer buffer, Span range, size_t level) const {
+        const RankRange ranks = find_ranks(buffer, range);
+        if (ranks.low == ranks.high) return job_.move_to_output(team_, buffer, range);
+        sort(buffer, range, even_buckets(ranks, std::max(bucket_count_for(range.count), kFewestInnerBuckets)),
              level);
     }
 
-    void sort(Side side, Span range, const Buckets& buckets, size_t level) const {
-        size_t* bounds = ledger_.bounds + level * (ledger_.row + 1);
-        partition(side, range, buckets, bounds);
+    void sort(Buffer buffer, Span range, const Buckets& buckets, size_t level) const {
+        size_t* bounds = tables_.bounds + level * (tables_.row + 1);
+        partition(buffer, range, buckets, bounds);
 
-        Side now = opposite(side);
+        Buffer now = next_buffer(buffer);
         if (!job_.holds_keys(now)) {
             job_.refetch_keys(team_, range);
-            now = Side::kSpare;
+            now = Buffer::kScratch;
         }
         const auto bucket = [&](size_t index) {
             return Span{bounds[index], bounds[index + 1] - bounds[index]};
@@ -73,7 +72,7 @@ public:
         }
         team_.share(buckets.count, [&](WorkQueue& queue, uint32_t member) {
             const Worker own = worker(member);
-            const Recursion alone(job_, team_.limited_to(1), own.ledger, memory_, first_worker_ + member);
+            const Recursion alone(job_, team_.limited_to(1), own.tables, memory_, first_worker_ + member);
             for (auto index = queue.take(); index;) {
                 const Span part = bucket(*index);
                 const bool is_leaf = part.count <= kLargestLeaf;
@@ -110,30 +109,30 @@ private:
         return divide_up(range.count, length);
     }
 
-    RankRange find_ranks(Side side, Span range) const {
+    RankRange find_ranks(Buffer buffer, Span range) const {
         const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t /*member*/) {
-            ledger_.ranks[index] = job_.kernels.range(job_.keys_in(side, stripe));
+            tables_.ranks[index] = job_.kernels.range(job_.keys_in(buffer, stripe));
         });
-        RankRange all = ledger_.ranks[0];
-        for (const RankRange ranks : std::span(ledger_.ranks, stripes))
+        RankRange all = tables_.ranks[0];
+        for (const RankRange ranks : std::span(tables_.ranks, stripes))
             all = {std::min(all.low, ranks.low), std::max(all.high, ranks.high)};
         return all;
     }
 
-    void partition(Side side, Span range, const Buckets& buckets, size_t* bounds) const {
+    void partition(Buffer buffer, Span range, const Buckets& buckets, size_t* bounds) const {
         const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
-            worker(member).stripes.count(side, stripe, buckets, ledger_.places + index * ledger_.row);
+            worker(member).stripes.count(buffer, stripe, buckets, tables_.places + index * tables_.row);
         });
         counts_to_places(range.first, stripes, buckets.count, bounds);
         for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
-            worker(member).stripes.move_to_buckets(side, stripe, buckets,
-                                                   ledger_.places + index * ledger_.row);
+            worker(member).stripes.move_to_buckets(buffer, stripe, buckets,
+                                                   tables_.places + index * tables_.row);
         });
     }
 
     // Earlier stripes come first in each bucket, which keeps the sort stable. Row by row, to be vector work.
     void counts_to_places(size_t first, size_t stripes, size_t bucket_count, size_t* bounds) const {
-        const auto row = [&](size_t stripe) { return ledger_.places + stripe * ledger_.row; };
+        const auto row = [&](size_t stripe) { return tables_.places + stripe * tables_.row; };
         size_t* next = bounds + 1;
         std::fill_n(next, bucket_count, 0);
         for (size_t stripe = 0; stripe < stripes; ++stripe)
@@ -149,23 +148,23 @@ private:
 
     const SortJob& job_;
     Team team_;
-    const Ledger& ledger_;
+    const PartitionTables& tables_;
     const WorkerMemory& memory_;
     uint32_t first_worker_;
 };
 
-void take_side(Arena& arena, const SortJob& job, Column& column, Side side) {
-    column.sides[static_cast<size_t>(side)] = arena.take(job.size * column.element_size);
+void take_buffer(Arena& arena, const SortJob& job, Column& column, Buffer buffer) {
+    column.buffers[static_cast<size_t>(buffer)] = arena.take(job.size * column.element_size);
 }
 
 struct SmallSort {
     SmallSort(Arena& arena, const SortJob& bare_job) : job(bare_job), leaves(arena, job) {
         if (!job.has_values() || job.is_argsort) return;
-        take_side(arena, job, job.keys, Side::kSpare);
-        take_side(arena, job, job.values, Side::kSpare);
+        take_buffer(arena, job, job.keys, Buffer::kScratch);
+        take_buffer(arena, job, job.values, Buffer::kScratch);
     }
 
-    void run() const { leaves.sort(Side::kInput, {0, job.size}, {}); }
+    void run() const { leaves.sort(Buffer::kInput, {0, job.size}, {}); }
 
     SortJob job;
     LeafSorter leaves;
@@ -176,23 +175,23 @@ struct LargeSort {
         : job(bare_job),
           team(whole_team),
           sampler(arena, job),
-          ledger(arena, job, Recursion::most_stripes(team)),
+          tables(arena, job, Recursion::most_stripes(team)),
           memory(arena, team.size(), measure<Worker>(job)) {
-        take_side(arena, job, job.keys, Side::kSpare);
-        take_side(arena, job, job.values, Side::kSpare);
+        take_buffer(arena, job, job.keys, Buffer::kScratch);
+        take_buffer(arena, job, job.values, Buffer::kScratch);
     }
 
     void run() const {
-        const Recursion recursion(job, team, ledger, memory, 0);
+        const Recursion recursion(job, team, tables, memory, 0);
         const std::optional<Buckets> buckets = sampler.choose();
-        if (buckets) return recursion.sort(Side::kInput, {0, job.size}, *buckets, 0);
-        recursion.sort_by_exact_range(Side::kInput, {0, job.size}, 0);
+        if (buckets) return recursion.sort(Buffer::kInput, {0, job.size}, *buckets, 0);
+        recursion.sort_by_exact_range(Buffer::kInput, {0, job.size}, 0);
     }
 
     SortJob job;
     const Team& team;
     BucketSampler sampler;
-    Ledger ledger;
+    PartitionTables tables;
     WorkerMemory memory;
 };
 

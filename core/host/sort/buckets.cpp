@@ -126,7 +126,7 @@ std::span<const uint64_t> BucketSampler::sorted_sample() const {
     const size_t count = bucket_count_ * kSamplesPerBucket;
     const size_t spacing = job_.size / count;
     for (size_t j = 0; j < count; ++j)
-        sample_[j] = job_.kernels.rank(job_.keys.at(Side::kInput, sample_position(j, spacing)), job_.order);
+        sample_[j] = job_.kernels.rank(job_.keys.at(Buffer::kInput, sample_position(j, spacing)), job_.order);
     quicksort(job_.host.instruction_set, sample_, count);
     return {sample_, count};
 }

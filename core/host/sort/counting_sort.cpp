@@ -1,6 +1,6 @@
-#include "host/sort/counting_sort.h"
-
 #include <numeric>
+
+#include "host/sort/strategies.h"
 
 namespace libpar::host {
 namespace {
@@ -13,7 +13,7 @@ public:
                    (team.limited_to(job.size / kKeyCount).size() * kTables + 1) * kKeyCount * sizeof(size_t)),
           job_(job),
           team_(team.limited_to(job.size / kKeyCount)),
-          keys_(reinterpret_cast<Key*>(job.keys.at(Side::kHome, 0))),
+          keys_(reinterpret_cast<Key*>(job.keys.at(Buffer::kOutput, 0))),
           flip_(static_cast<Key>(job.kernels.rank(std::array<std::byte, sizeof(Key)>{}.data(), job.order))),
           ends_(reinterpret_cast<size_t*>(scratch_.data())) {}
 

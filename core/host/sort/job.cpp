@@ -5,10 +5,10 @@ namespace libpar::host {
 void SortJob::refetch_keys(const Team& team, Span range) const {
     team.for_each_piece(range.count, kSortElementsPerThread, [&](Span part, uint32_t /*worker*/) {
         const size_t first = range.first + part.first;
-        const std::byte* positions = values.at(Side::kHome, first);
-        std::memcpy(values.at(Side::kSpare, first), positions, part.count * values.element_size);
-        with_element_size(keys.element_size, [&, from = keys.at(Side::kInput, 0),
-                                              to = keys.at(Side::kSpare, first)](auto key_size) {
+        const std::byte* positions = values.at(Buffer::kOutput, first);
+        std::memcpy(values.at(Buffer::kScratch, first), positions, part.count * values.element_size);
+        with_element_size(keys.element_size, [&, from = keys.at(Buffer::kInput, 0),
+                                              to = keys.at(Buffer::kScratch, first)](auto key_size) {
             const bool are_narrow = values.element_size == sizeof(uint32_t);
             for (size_t j = 0; j < part.count; ++j) {
                 const size_t position = are_narrow ? load<uint32_t>(positions + j * sizeof(uint32_t))
@@ -19,24 +19,24 @@ void SortJob::refetch_keys(const Team& team, Span range) const {
     });
 }
 
-void SortJob::move_home(Side side, Span range) const {
-    if (makes_values(side)) {
-        return write_positions(values.at(Side::kHome, range.first), range.count,
+void SortJob::move_to_output(Buffer buffer, Span range) const {
+    if (makes_values(buffer)) {
+        return write_positions(values.at(Buffer::kOutput, range.first), range.count,
                                [&](size_t j) { return range.first + j; });
     }
-    if (side != Side::kSpare) return;
+    if (buffer != Buffer::kScratch) return;
     const auto move = [&](const Column& column) {
-        std::memcpy(column.at(Side::kHome, range.first), column.at(side, range.first),
+        std::memcpy(column.at(Buffer::kOutput, range.first), column.at(buffer, range.first),
                     range.count * column.element_size);
     };
     if (!is_argsort) move(keys);
     if (has_values()) move(values);
 }
 
-void SortJob::move_home(const Team& team, Side side, Span range) const {
-    if (side != Side::kSpare && !makes_values(side)) return;
+void SortJob::move_to_output(const Team& team, Buffer buffer, Span range) const {
+    if (buffer != Buffer::kScratch && !makes_values(buffer)) return;
     team.for_each_piece(range.count, kSortElementsPerThread, [&](Span part, uint32_t /*worker*/) {
-        move_home(side, {range.first + part.first, part.count});
+        move_to_output(buffer, {range.first + part.first, part.count});
     });
 }
 

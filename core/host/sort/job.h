@@ -5,18 +5,20 @@
 
 namespace libpar::host {
 
-// Where a range of elements is. Each partition moves it to the other one of home and spare.
-enum class Side : uint8_t { kInput, kSpare, kHome };
+// Where a range of elements is. Each partition moves it to the other one of output and spare.
+enum class Buffer : uint8_t { kInput, kScratch, kOutput };
 
-constexpr Side opposite(Side side) { return side == Side::kSpare ? Side::kHome : Side::kSpare; }
+constexpr Buffer next_buffer(Buffer buffer) {
+    return buffer == Buffer::kScratch ? Buffer::kOutput : Buffer::kScratch;
+}
 
-// The keys or the values, packed. Its input is its home, except in an argsort.
+// The keys or the values, packed. Its input is its output, except in an argsort.
 struct Column {
     size_t element_size = 0;
-    std::array<std::byte*, 3> sides{};
+    std::array<std::byte*, 3> buffers{};
 
-    std::byte* at(Side side, size_t index) const {
-        return sides[static_cast<size_t>(side)] + index * element_size;
+    std::byte* at(Buffer buffer, size_t index) const {
+        return buffers[static_cast<size_t>(buffer)] + index * element_size;
     }
 };
 
@@ -27,18 +29,20 @@ struct SortJob {
     size_t size;
     par_type key_type;
     par_order order;
-    // The values are the keys' positions, which have no input side, and the sorted keys are not wanted.
+    // The values are the keys' positions, which have no input buffer, and the sorted keys are not wanted.
     bool is_argsort;
     Column keys;
     Column values;
 
     bool has_values() const { return values.element_size != 0; }
-    bool makes_values(Side side) const { return is_argsort && side == Side::kInput; }
-    bool holds_keys(Side side) const { return !is_argsort || side != Side::kHome; }
+    bool makes_values(Buffer buffer) const { return is_argsort && buffer == Buffer::kInput; }
+    bool holds_keys(Buffer buffer) const { return !is_argsort || buffer != Buffer::kOutput; }
     bool outgrows_cache() const {
         return size * (keys.element_size + values.element_size) >= kUncachedSortBytes;
     }
-    Keys keys_in(Side side, Span range) const { return {keys.at(side, range.first), range.count, order}; }
+    Keys keys_in(Buffer buffer, Span range) const {
+        return {keys.at(buffer, range.first), range.count, order};
+    }
 
     // Writes an argsort's values position(0), position(1), ...
     template <class Position>
@@ -52,12 +56,13 @@ struct SortJob {
         }
     }
 
-    // Moves an argsort's positions from home to the spare side, and their keys from the input to beside them.
+    // Moves an argsort's positions from output to the spare buffer, and their keys from the input to beside
+    // them.
     void refetch_keys(const Team& team, Span range) const;
 
     // For a range that is in order already.
-    void move_home(Side side, Span range) const;
-    void move_home(const Team& team, Side side, Span range) const;
+    void move_to_output(Buffer buffer, Span range) const;
+    void move_to_output(const Team& team, Buffer buffer, Span range) const;
 };
 
 }  // namespace libpar::host

@@ -1,9 +1,5 @@
 #include "host/move/copy.h"
-#include "host/sort/bucket_sort.h"
-#include "host/sort/census.h"
-#include "host/sort/counting_sort.h"
-#include "host/sort/in_place.h"
-#include "host/sort/presorted.h"
+#include "host/sort/strategies.h"
 #include "process/log.h"
 
 namespace libpar::host {
@@ -13,7 +9,7 @@ void sort_packed(const SortJob& job) {
     const Team team(job.host, job.size / kSortElementsPerThread);
     if (finish_if_presorted(job, team)) return;
     if (suits_counting_sort(job)) return counting_sort(job, team);
-    if (finish_by_census(job, team)) return;
+    if (finish_if_few_distinct(job, team)) return;
     bucket_sort(job, team);
 }
 

@@ -1,39 +1,31 @@
-#include "host/sort/presorted.h"
+#include "host/sort/strategies.h"
 
 namespace libpar::host {
 namespace {
 
-constexpr size_t kFirstLook = 16;
+constexpr size_t kProbedKeys = 16;
 // So few are checked sooner in one go.
-constexpr size_t kLongestSingleLook = 128;
+constexpr size_t kMostUnprobedPairs = 128;
 
 enum class Neighbours : uint8_t { kNeverDescend, kAlwaysDescend };
 
 bool all_neighbours(const SortJob& job, const Team& team, par_order order, Neighbours wanted) {
     const auto hold = [&](Span pairs) {
         const size_t descents =
-            job.kernels.count_descents({job.keys.at(Side::kInput, pairs.first), pairs.count + 1, order});
+            job.kernels.count_descents({job.keys.at(Buffer::kInput, pairs.first), pairs.count + 1, order});
         return descents == (wanted == Neighbours::kAlwaysDescend ? pairs.count : 0);
     };
     const size_t pairs = job.size - 1;
-    if (pairs <= kLongestSingleLook) return hold({0, pairs});
-    if (!hold({0, kFirstLook})) return false;
-
-    std::atomic<bool> all_hold = true;
-    team.share(divide_up(pairs, kSortElementsPerThread), [&](WorkQueue& queue, uint32_t /*worker*/) {
-        while (const auto item = queue.take()) {
-            if (hold(piece(pairs, kSortElementsPerThread, *item))) continue;
-            all_hold = false;
-            queue.cancel();
-        }
-    });
-    return all_hold;
+    if (pairs <= kMostUnprobedPairs) return hold({0, pairs});
+    if (!hold({0, kProbedKeys})) return false;
+    return team.all_pieces(pairs, kSortElementsPerThread,
+                           [&](Span part, uint32_t /*worker*/) { return hold(part); });
 }
 
 // Swaps `front` with the range that mirrors it.
 void swap_with_mirror(const Column& column, size_t total, Span front) {
-    std::byte* low = column.at(Side::kHome, front.first);
-    std::byte* high = column.at(Side::kHome, total - 1 - front.first);
+    std::byte* low = column.at(Buffer::kOutput, front.first);
+    std::byte* high = column.at(Buffer::kOutput, total - 1 - front.first);
     with_element_size(column.element_size, [=](auto size) {
         for (size_t j = 0; j < front.count; ++j) {
             if constexpr (std::is_same_v<decltype(size), size_t>) {
@@ -53,8 +45,8 @@ void reverse(const SortJob& job, const Team& team) {
                         [&](Span part, uint32_t /*worker*/) {
                             if (job.is_argsort) {
                                 const size_t highest = job.size - 1 - part.first;
-                                return job.write_positions(job.values.at(Side::kHome, part.first), part.count,
-                                                           [=](size_t j) { return highest - j; });
+                                return job.write_positions(job.values.at(Buffer::kOutput, part.first),
+                                                           part.count, [=](size_t j) { return highest - j; });
                             }
                             swap_with_mirror(job.keys, job.size, part);
                             if (job.has_values()) swap_with_mirror(job.values, job.size, part);
@@ -65,7 +57,7 @@ void reverse(const SortJob& job, const Team& team) {
 
 bool finish_if_presorted(const SortJob& job, const Team& team) {
     if (all_neighbours(job, team, job.order, Neighbours::kNeverDescend)) {
-        job.move_home(team, Side::kInput, {0, job.size});
+        job.move_to_output(team, Buffer::kInput, {0, job.size});
         return true;
     }
     // Reversing swaps equal keys, which shows unless they are integers without values.

@@ -1,9 +1,9 @@
-#include "host/simd/marks.h"
+#include "host/simd/bit_mask.h"
 
 #include "host/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "host/simd/marks.cpp"
+#define HWY_TARGET_INCLUDE "host/simd/bit_mask.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
@@ -58,7 +58,7 @@ size_t compress(const std::byte* in_bytes, const uint64_t* marks, size_t words, 
     return count;
 }
 
-constexpr MarkKernels kMarkKernels{&pack, &compress<uint32_t>, &compress<uint64_t>};
+constexpr MaskKernels kMaskKernels{&pack, &compress<uint32_t>, &compress<uint64_t>};
 
 }  // namespace
 }  // namespace libpar::host::HWY_NAMESPACE
@@ -67,8 +67,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace libpar::host {
 
-const MarkKernels& mark_kernels(InstructionSet instruction_set) {
-    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kMarkKernels);
+const MaskKernels& mask_kernels(InstructionSet instruction_set) {
+    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kMaskKernels);
     return *kTables[instruction_set];
 }
 

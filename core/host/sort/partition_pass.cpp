@@ -1,4 +1,4 @@
-#include "host/sort/stripe.h"
+#include "host/sort/partition_pass.h"
 
 #include "host/runtime/memory_tuning.h"
 #include "host/runtime/prefetcher.h"
@@ -23,44 +23,44 @@ StripePartitioner::StripePartitioner(Arena& arena, const SortJob& job, size_t mo
     if (job.has_values()) values_ = column_state();
 }
 
-void StripePartitioner::count(Side side, Span stripe, const Buckets& buckets, size_t* counts) const {
+void StripePartitioner::count(Buffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const {
     std::fill_n(counts, buckets.count, 0);
     const uint32_t* block_buckets = block_buckets_;
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
         const size_t length = std::min(kBlock, stripe.end() - first);
-        buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
-        for_each_prefetching(job_.keys.at(side, first), job_.keys.element_size, length,
+        buckets.classify(job_.kernels, job_.keys_in(buffer, {first, length}), block_buckets_);
+        for_each_prefetching(job_.keys.at(buffer, first), job_.keys.element_size, length,
                              [=](size_t j) { ++counts[block_buckets[j]]; });
     }
 }
 
-void StripePartitioner::move_to_buckets(Side side, Span stripe, const Buckets& buckets,
+void StripePartitioner::move_to_buckets(Buffer buffer, Span stripe, const Buckets& buckets,
                                         const size_t* starts) const {
     const size_t open_lines = buckets.count * (job_.has_values() ? 2 : 1);
     const bool streams = streaming_pays(job_.host) || open_lines > kMostUnbufferedBuckets;
     const auto begin = [&](const Column& column, const ColumnState& state) {
-        std::byte* out = column.at(opposite(side), 0);
-        std::byte* buffers = streams && can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out))
-                                 ? state.buffers
-                                 : nullptr;
+        std::byte* out = column.at(next_buffer(buffer), 0);
+        std::byte* write_buffers =
+            streams && can_buffer(column.element_size, reinterpret_cast<uintptr_t>(out)) ? state.buffers
+                                                                                         : nullptr;
         const Distribution target{out,        column.element_size, buckets.count, starts,
-                                  state.next, state.cursors,       buffers};
+                                  state.next, state.cursors,       write_buffers};
         begin_distribution(target);
         return target;
     };
     const InstructionSet instruction_set = job_.host.instruction_set;
     const std::optional<Distribution> keys =
-        job_.holds_keys(opposite(side)) ? std::optional(begin(job_.keys, keys_)) : std::nullopt;
+        job_.holds_keys(next_buffer(buffer)) ? std::optional(begin(job_.keys, keys_)) : std::nullopt;
     const std::optional<Distribution> values =
         job_.has_values() ? std::optional(begin(job_.values, values_)) : std::nullopt;
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
         const size_t length = std::min(kBlock, stripe.end() - first);
-        buckets.classify(job_.kernels, job_.keys_in(side, {first, length}), block_buckets_);
-        if (keys) distribute(instruction_set, *keys, job_.keys.at(side, first), block_buckets_, length);
+        buckets.classify(job_.kernels, job_.keys_in(buffer, {first, length}), block_buckets_);
+        if (keys) distribute(instruction_set, *keys, job_.keys.at(buffer, first), block_buckets_, length);
         if (!values) continue;
-        if (job_.makes_values(side))
+        if (job_.makes_values(buffer))
             job_.write_positions(block_positions_, length, [=](size_t j) { return first + j; });
-        const std::byte* in = job_.makes_values(side) ? block_positions_ : job_.values.at(side, first);
+        const std::byte* in = job_.makes_values(buffer) ? block_positions_ : job_.values.at(buffer, first);
         distribute(instruction_set, *values, in, block_buckets_, length);
     }
     if (keys) finish_distribution(*keys);

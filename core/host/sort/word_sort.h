@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/simd/slot_sort.h"
+#include "host/simd/bin_sort.h"
 
 namespace libpar::host {
 
@@ -25,11 +25,11 @@ public:
 
     // Sorts the first `count` of words().
     template <class Word>
-    void sort(size_t count, WordLayout layout, const Upcoming& upcoming) const;
+    void sort(size_t count, WordLayout layout, const PrefetchRanges& upcoming) const;
 
 private:
     std::byte* words_;
-    SlotMemory memory_;
+    BinMemory memory_;
 };
 
 }  // namespace libpar::host

@@ -1,8 +1,7 @@
 // Keys of one rank have the same bits, so any sort of them is stable. The exceptions, zeros and NaNs, are set
 // aside in their order.
-#include "host/sort/in_place.h"
-
 #include "host/simd/quicksort.h"
+#include "host/sort/strategies.h"
 #include "support/arrays.h"
 #include "support/key_order.h"
 
@@ -12,9 +11,9 @@ namespace {
 constexpr size_t kWordsOnStack = 512;
 
 template <class Bits>
-class Words {
+class StridedWords {
 public:
-    explicit Words(const par_array& array) : array_(array) {}
+    explicit StridedWords(const par_array& array) : array_(array) {}
 
     Bits& operator[](size_t index) const { return *reinterpret_cast<Bits*>(element(array_, index)); }
 
@@ -85,7 +84,7 @@ template <class T>
 void sort_keys(InstructionSet instruction_set, const par_array& keys, par_order order) {
     using Ranks = Rank<T>;
     using Bits = BitsOf<T>;
-    const Words<Bits> words(keys);
+    const StridedWords<Bits> words(keys);
     const Bits flip = Ranks::flip_for(order);
 
     size_t zeros = keys.size;

@@ -1,4 +1,4 @@
-#include "host/simd/slot_sort.h"
+#include "host/simd/bin_sort.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,10 +9,10 @@
 #include "host/simd/quicksort.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "host/simd/slot_sort.cpp"
+#define HWY_TARGET_INCLUDE "host/simd/bin_sort.cpp"
 #include <hwy/foreach_target.h>
 
-#include "host/simd/network-inl.h"
+#include "host/simd/sorting_network-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
@@ -25,7 +25,7 @@ constexpr size_t kWordsPerStep = 64;
 constexpr size_t bins_for(size_t count) { return (count / (kWordsPerBin * kSlotsPerBin) | 1) * kSlotsPerBin; }
 
 // Evenly spread words overflow only towards the end, and few do.
-constexpr size_t most_overflow(size_t dealt) { return dealt / 16; }
+constexpr size_t most_overflow(size_t scattered) { return scattered / 16; }
 
 #if HWY_TARGET != HWY_SCALAR
 
@@ -55,7 +55,7 @@ private:
 template <class Word>
 class BinSort {
 public:
-    HWY_INLINE BinSort(Word* words, size_t count, Word highest, const SlotMemory& memory)
+    HWY_INLINE BinSort(Word* words, size_t count, Word highest, const BinMemory& memory)
         : instruction_set_(memory.instruction_set),
           words_(words),
           count_(count),
@@ -65,8 +65,8 @@ public:
           cursors_(reinterpret_cast<Word*>(memory.cursors)),
           overflow_(reinterpret_cast<Word*>(memory.overflow)) {}
 
-    HWY_INLINE bool run(const Upcoming& upcoming) {
-        if (!deal(upcoming)) return false;
+    HWY_INLINE bool run(const PrefetchRanges& upcoming) {
+        if (!scatter(upcoming)) return false;
         sort_bins();
         merge_overflow();
         return true;
@@ -76,7 +76,7 @@ private:
     using Signed = std::make_signed_t<Word>;
 
     // A cursor is the index of its bin's next slot, and goes on past the last.
-    HWY_NOINLINE bool deal(const Upcoming& upcoming) {
+    HWY_NOINLINE bool scatter(const PrefetchRanges& upcoming) {
         Word* __restrict const slots = slots_;
         Word* __restrict const cursors = cursors_;
         const auto row = static_cast<Word>(bins_);
@@ -180,15 +180,15 @@ private:
 };
 
 template <class Word>
-bool sort_by_bins(Word* words, size_t count, Word highest, const SlotMemory& memory,
-                  const Upcoming& upcoming) {
+bool sort_by_bins(Word* words, size_t count, Word highest, const BinMemory& memory,
+                  const PrefetchRanges& upcoming) {
     return BinSort<Word>(words, count, highest, memory).run(upcoming);
 }
 
 #endif
 
 template <class Word>
-void sort_by_tally(Word* __restrict words, size_t count, Word highest, uint32_t* __restrict counters) {
+void sort_by_counting(Word* __restrict words, size_t count, Word highest, uint32_t* __restrict counters) {
     std::fill_n(counters, highest + 1, 0);
 #pragma GCC unroll 8
     for (size_t j = 0; j < count; ++j) ++counters[words[j]];
@@ -206,11 +206,11 @@ void sort_by_tally(Word* __restrict words, size_t count, Word highest, uint32_t*
 }
 
 template <class Word>
-constexpr SlotSorts<Word> kSlotSorts {
+constexpr BinSorts<Word> kBinSorts {
 #if HWY_TARGET != HWY_SCALAR
     .by_bins = &sort_by_bins<Word>,
 #endif
-    .by_tally = &sort_by_tally<Word>
+    .by_counting = &sort_by_counting<Word>
 };
 
 }  // namespace
@@ -222,20 +222,20 @@ namespace libpar::host {
 
 using HWY_NAMESPACE::bins_for, HWY_NAMESPACE::most_overflow, HWY_NAMESPACE::kWordsPerStep;
 
-SlotMemory::SlotMemory(Arena& arena, size_t capacity, size_t word_size, InstructionSet set)
+BinMemory::BinMemory(Arena& arena, size_t capacity, size_t word_size, InstructionSet set)
     : instruction_set(set),
       slots(arena.take(std::max(bins_for(capacity) * kSlotsPerBin, capacity * 3 / 2 + 1) * word_size)),
       cursors(arena.take(bins_for(capacity) * word_size)),
       overflow(arena.take((most_overflow(capacity) + 2 * kWordsPerStep) * word_size)) {}
 
 template <class Word>
-const SlotSorts<Word>& slot_sorts(InstructionSet instruction_set) {
-    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kSlotSorts<Word>);
+const BinSorts<Word>& bin_sorts(InstructionSet instruction_set) {
+    static constexpr auto kTables = LIBPAR_PER_INSTRUCTION_SET(kBinSorts<Word>);
     return *kTables[instruction_set];
 }
 
-template const SlotSorts<uint32_t>& slot_sorts(InstructionSet);
-template const SlotSorts<uint64_t>& slot_sorts(InstructionSet);
+template const BinSorts<uint32_t>& bin_sorts(InstructionSet);
+template const BinSorts<uint64_t>& bin_sorts(InstructionSet);
 
 }  // namespace libpar::host
 #endif

@@ -1,9 +1,9 @@
 // A matrix in vector registers, whose columns are sorted side by side.
-#if defined(LIBPAR_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LIBPAR_NETWORK_INL_H
-#undef LIBPAR_NETWORK_INL_H
+#if defined(LIBPAR_SORTING_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LIBPAR_SORTING_NETWORK_INL_H
+#undef LIBPAR_SORTING_NETWORK_INL_H
 #else
-#define LIBPAR_NETWORK_INL_H
+#define LIBPAR_SORTING_NETWORK_INL_H
 #endif
 
 #include <hwy/highway.h>

@@ -1,4 +1,4 @@
-#include "host/sort/words.h"
+#include "host/sort/word_sort.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +14,7 @@ constexpr size_t kMostKeysForQuicksort = 4;
 
 // Whether a small sample shows that part of the range has several times its share of the words.
 template <class Word>
-bool looks_crowded(const Word* words, size_t count, Word highest) {
+bool looks_skewed(const Word* words, size_t count, Word highest) {
     constexpr size_t kSamples = 32;
     constexpr unsigned kCellBits = 5;
     constexpr uint8_t kTooMany = 9;
@@ -26,7 +26,7 @@ bool looks_crowded(const Word* words, size_t count, Word highest) {
 
 // A stable counting sort. `room` has space for the words, and a counter for each key.
 template <class Word>
-void move_by_key(Word* __restrict words, size_t count, WordLayout layout, std::byte* room) {
+void counting_sort_by_key(Word* __restrict words, size_t count, WordLayout layout, std::byte* room) {
     Word* __restrict const copy = std::copy_n(words, count, reinterpret_cast<Word*>(room)) - count;
     auto* __restrict const places = reinterpret_cast<uint32_t*>(copy + count);
     std::fill_n(places, layout.highest_key + 1, 0);
@@ -42,23 +42,23 @@ WordSorter::WordSorter(Arena& arena, size_t capacity, size_t word_size, Instruct
       memory_(arena, capacity, word_size, instruction_set) {}
 
 template <class Word>
-void WordSorter::sort(size_t count, WordLayout layout, const Upcoming& upcoming) const {
+void WordSorter::sort(size_t count, WordLayout layout, const PrefetchRanges& upcoming) const {
     Word* const all = words<Word>();
-    const SlotSorts<Word>& sorts = slot_sorts<Word>(memory_.instruction_set);
+    const BinSorts<Word>& sorts = bin_sorts<Word>(memory_.instruction_set);
     const auto highest = static_cast<Word>(((layout.highest_key + 1) << layout.index_bits) - 1);
     if (layout.highest_key < count) {
-        if (layout.index_bits != 0) return move_by_key(all, count, layout, spare());
+        if (layout.index_bits != 0) return counting_sort_by_key(all, count, layout, spare());
         if (layout.highest_key >= kMostKeysForQuicksort)
-            return sorts.by_tally(all, count, highest, reinterpret_cast<uint32_t*>(spare()));
+            return sorts.by_counting(all, count, highest, reinterpret_cast<uint32_t*>(spare()));
     } else if (count >= (sizeof(Word) == 4 ? kFewestBinnedWords32 : kFewestBinnedWords64) &&
-               sorts.by_bins != nullptr && !looks_crowded(all, count, highest) &&
+               sorts.by_bins != nullptr && !looks_skewed(all, count, highest) &&
                sorts.by_bins(all, count, highest, memory_, upcoming)) {
         return;
     }
     quicksort(memory_.instruction_set, all, count);
 }
 
-template void WordSorter::sort<uint32_t>(size_t, WordLayout, const Upcoming&) const;
-template void WordSorter::sort<uint64_t>(size_t, WordLayout, const Upcoming&) const;
+template void WordSorter::sort<uint32_t>(size_t, WordLayout, const PrefetchRanges&) const;
+template void WordSorter::sort<uint64_t>(size_t, WordLayout, const PrefetchRanges&) const;
 
 }  // namespace libpar::host

@@ -9,7 +9,7 @@ namespace libpar::host {
 
 inline constexpr size_t kMarksPerWord = 64;
 
-struct MarkKernels {
+struct MaskKernels {
     // Marks the flags that are not 0, and returns how many those are.
     size_t (*pack)(const int32_t* flags, size_t words, uint64_t* marks);
     // Copy the marked elements of 4 or of 8 bytes, and return how many those are. They may write a
@@ -18,6 +18,6 @@ struct MarkKernels {
     size_t (*compress_wide)(const std::byte* in, const uint64_t* marks, size_t words, std::byte* out);
 };
 
-const MarkKernels& mark_kernels(InstructionSet instruction_set);
+const MaskKernels& mask_kernels(InstructionSet instruction_set);
 
 }  // namespace libpar::host

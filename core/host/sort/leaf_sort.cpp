@@ -1,4 +1,4 @@
-#include "host/sort/leaf.h"
+#include "host/sort/leaf_sort.h"
 
 #include <bit>
 #include <limits>
@@ -51,57 +51,59 @@ LeafSorter::LeafSorter(Arena& arena, const SortJob& job)
       sorter_(arena, std::min(job.size, kLargestLeaf),
               has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set) {}
 
-void LeafSorter::sort(Side side, Span range, Span next) const {
+void LeafSorter::sort(Buffer buffer, Span range, Span next) const {
     if (range.count == 0) return;
-    const RankRange ranks = job_.kernels.range(job_.keys_in(side, range));
-    if (ranks.low == ranks.high) return job_.move_home(side, range);
-    const Upcoming memory = upcoming(side, range, next);
-    if (job_.has_values()) return sort_pairs(side, range, ranks, memory);
-    if (has_wide_words(job_)) return sort_keys<uint64_t>(side, range, ranks, memory);
-    sort_keys<uint32_t>(side, range, ranks, memory);
+    const RankRange ranks = job_.kernels.range(job_.keys_in(buffer, range));
+    if (ranks.low == ranks.high) return job_.move_to_output(buffer, range);
+    const PrefetchRanges memory = upcoming(buffer, range, next);
+    if (job_.has_values()) return sort_pairs(buffer, range, ranks, memory);
+    if (has_wide_words(job_)) return sort_keys<uint64_t>(buffer, range, ranks, memory);
+    sort_keys<uint32_t>(buffer, range, ranks, memory);
 }
 
-Upcoming LeafSorter::upcoming(Side side, Span range, Span next) const {
+PrefetchRanges LeafSorter::upcoming(Buffer buffer, Span range, Span next) const {
     if (!job_.outgrows_cache() || next.count + range.count > kLargestPrefetchedLeaves) return {};
-    const auto bytes = [](const Column& column, Side of, Span part) {
+    const auto bytes = [](const Column& column, Buffer of, Span part) {
         return std::span<const std::byte>(column.at(of, part.first), part.count * column.element_size);
     };
-    Upcoming memory{bytes(job_.keys, side, next)};
-    if (job_.has_values()) memory[1] = bytes(job_.values, side, range);
-    if (streams_ || side != Side::kSpare) return memory;
-    if (!job_.is_argsort) memory[2] = bytes(job_.keys, Side::kHome, range);
-    if (job_.has_values()) memory[3] = bytes(job_.values, Side::kHome, range);
+    PrefetchRanges memory{bytes(job_.keys, buffer, next)};
+    if (job_.has_values()) memory[1] = bytes(job_.values, buffer, range);
+    if (streams_ || buffer != Buffer::kScratch) return memory;
+    if (!job_.is_argsort) memory[2] = bytes(job_.keys, Buffer::kOutput, range);
+    if (job_.has_values()) memory[3] = bytes(job_.values, Buffer::kOutput, range);
     return memory;
 }
 
 template <class Word>
-void LeafSorter::sort_keys(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const {
-    const Keys keys = job_.keys_in(side, range);
+void LeafSorter::sort_keys(Buffer buffer, Span range, RankRange ranks, const PrefetchRanges& upcoming) const {
+    const Keys keys = job_.keys_in(buffer, range);
     auto* words = sorter_.words<Word>();
     const bool lossy = job_.kernels.encode(keys, ranks.low, words);
     sorter_.sort<Word>(range.count, {ranks.high - ranks.low, 0}, upcoming);
 
-    std::byte* home = job_.keys.at(Side::kHome, range.first);
+    std::byte* output = job_.keys.at(Buffer::kOutput, range.first);
     if (lossy) {
         const ZerosAndNans<Word> kept(keys, sorter_.spare());
         const uint64_t zero =
             std::max(job_.kernels.rank(std::array<std::byte, sizeof(Word)>{}.data(), job_.order), ranks.low);
-        job_.kernels.decode(words, range.count, ranks.low, job_.order, home);
-        kept.put_back(reinterpret_cast<Word*>(home),
+        job_.kernels.decode(words, range.count, ranks.low, job_.order, output);
+        kept.put_back(reinterpret_cast<Word*>(output),
                       std::lower_bound(words, words + range.count, zero - ranks.low) - words);
     } else if (streams_) {
         job_.kernels.decode(words, range.count, ranks.low, job_.order, sorter_.spare());
-        stream_bytes(job_.host.instruction_set, home, sorter_.spare(), range.count * job_.keys.element_size);
+        stream_bytes(job_.host.instruction_set, output, sorter_.spare(),
+                     range.count * job_.keys.element_size);
         finish_streaming();
     } else {
-        job_.kernels.decode(words, range.count, ranks.low, job_.order, home);
+        job_.kernels.decode(words, range.count, ranks.low, job_.order, output);
     }
 }
 
 // Sorts words that hold a key's rank above its index, then fetches each column by those indices. So
 // one sort serves every type of value, and it is stable however the words are sorted.
-void LeafSorter::sort_pairs(Side side, Span range, RankRange ranks, const Upcoming& upcoming) const {
-    const Keys keys = job_.keys_in(side, range);
+void LeafSorter::sort_pairs(Buffer buffer, Span range, RankRange ranks,
+                            const PrefetchRanges& upcoming) const {
+    const Keys keys = job_.keys_in(buffer, range);
     const unsigned index_bits = bits_in(range.count - 1);
     const unsigned rank_bits = bits_in(ranks.high - ranks.low);
     const unsigned dropped_bits = std::max(rank_bits + index_bits, 64U) - 64;
@@ -109,14 +111,14 @@ void LeafSorter::sort_pairs(Side side, Span range, RankRange ranks, const Upcomi
     auto* words = sorter_.words<uint64_t>();
     job_.kernels.tag(keys, binning, index_bits, words);
     sorter_.sort<uint64_t>(range.count, {binning.bin_count() - 1, index_bits}, upcoming);
-    if (dropped_bits != 0) settle_ties(keys, binning, index_bits);
+    if (dropped_bits != 0) break_ties(keys, binning, index_bits);
 
-    if (!job_.is_argsort) gather_home(job_.keys, side, range, index_bits);
-    gather_home(job_.values, side, range, index_bits);
+    if (!job_.is_argsort) gather_to_output(job_.keys, buffer, range, index_bits);
+    gather_to_output(job_.values, buffer, range, index_bits);
 }
 
 // Sorts each run of words that tie on the bits that had room by the bits that had none.
-void LeafSorter::settle_ties(Keys keys, Binning binning, unsigned index_bits) const {
+void LeafSorter::break_ties(Keys keys, Binning binning, unsigned index_bits) const {
     auto* const words = sorter_.words<uint64_t>();
     uint64_t* const end = words + keys.count;
     const uint64_t index_mask = (uint64_t{1} << index_bits) - 1;
@@ -135,27 +137,28 @@ void LeafSorter::settle_ties(Keys keys, Binning binning, unsigned index_bits) co
     }
 }
 
-void LeafSorter::gather_home(const Column& column, Side side, Span range, unsigned index_bits) const {
+void LeafSorter::gather_to_output(const Column& column, Buffer buffer, Span range,
+                                  unsigned index_bits) const {
     const auto* words = sorter_.words<uint64_t>();
     const uint64_t index_mask = (uint64_t{1} << index_bits) - 1;
-    std::byte* home = column.at(Side::kHome, range.first);
-    if (job_.makes_values(side)) {
-        return job_.write_positions(home, range.count,
+    std::byte* output = column.at(Buffer::kOutput, range.first);
+    if (job_.makes_values(buffer)) {
+        return job_.write_positions(output, range.count,
                                     [=](size_t j) { return range.first + (words[j] & index_mask); });
     }
     const size_t bytes = range.count * column.element_size;
-    std::byte* from = column.at(Side::kSpare, range.first);
-    if (side != Side::kSpare) std::memcpy(from, home, bytes);
+    std::byte* from = column.at(Buffer::kScratch, range.first);
+    if (buffer != Buffer::kScratch) std::memcpy(from, output, bytes);
 
-    const bool streams = streams_ && side == Side::kSpare && column.element_size <= sizeof(uint64_t);
-    std::byte* to = streams ? sorter_.spare() : home;
+    const bool streams = streams_ && buffer == Buffer::kScratch && column.element_size <= sizeof(uint64_t);
+    std::byte* to = streams ? sorter_.spare() : output;
     with_element_size(column.element_size, [=](auto size) {
 #pragma GCC unroll 4
         for (size_t j = 0; j < range.count; ++j)
             std::memcpy(to + j * size, from + (words[j] & index_mask) * size, size);
     });
     if (!streams) return;
-    stream_bytes(job_.host.instruction_set, home, to, bytes);
+    stream_bytes(job_.host.instruction_set, output, to, bytes);
     finish_streaming();
 }
 

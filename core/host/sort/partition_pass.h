@@ -11,10 +11,10 @@ public:
     StripePartitioner(Arena& arena, const SortJob& job, size_t most_buckets);
 
     // Sets counts[bucket].
-    void count(Side side, Span stripe, const Buckets& buckets, size_t* counts) const;
+    void count(Buffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const;
 
-    // Moves the elements to the opposite side, in order, from starts[bucket] on.
-    void move_to_buckets(Side side, Span stripe, const Buckets& buckets, const size_t* starts) const;
+    // Moves the elements to the opposite buffer, in order, from starts[bucket] on.
+    void move_to_buckets(Buffer buffer, Span stripe, const Buckets& buckets, const size_t* starts) const;
 
 private:
     struct ColumnState {

@@ -1,10 +1,11 @@
+#include "host/simd/elementwise.h"
+
 #include "expr/semantics.h"
 #include "host/runtime/tuning.h"
 #include "host/simd/dispatch.h"
-#include "host/simd/elementwise.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "host/simd/operations.cpp"
+#define HWY_TARGET_INCLUDE "host/simd/elementwise.cpp"
 #include <hwy/foreach_target.h>
 
 #include "host/simd/vector_ops-inl.h"
@@ -95,6 +96,39 @@ constexpr auto all_rows(std::index_sequence<kOps...> /*ops*/) {
 
 constexpr auto kOperations = all_rows(std::make_index_sequence<expr::kTypedOpCount>());
 
+template <class From, class To>
+void convert(Operands operands, std::byte* out_bytes, size_t groups) {
+    const auto* in = reinterpret_cast<const From*>(operands[0].data);
+    const size_t step = operands[0].group_bytes / sizeof(From);
+    for (auto* out = reinterpret_cast<To*>(out_bytes); groups-- > 0; out += kGroupElements, in += step) {
+#pragma omp simd
+        for (size_t j = 0; j < kGroupElements; ++j) out[j] = expr::convert<To>(in[j]);
+    }
+}
+
+template <class From>
+struct ConversionsFrom {
+    // Conversions that move the same bits share a kernel.
+    template <class To>
+    static constexpr Kernel entry() {
+        constexpr bool kIntegers = std::is_integral_v<From> && std::is_integral_v<To>;
+        if constexpr (std::is_same_v<From, To> || (kIntegers && sizeof(To) <= sizeof(From))) {
+            return &convert<BitsOf<From>, BitsOf<To>>;
+        } else {
+            return &convert<From, std::conditional_t<kIntegers, BitsOf<To>, To>>;
+        }
+    }
+};
+
+struct ConversionRows {
+    template <class From>
+    static constexpr auto entry() {
+        return per_type<ConversionsFrom<From>>();
+    }
+};
+
+constexpr auto kConversions = per_type<ConversionRows>();
+
 void indices(std::byte* out, uint64_t first, size_t count) {
     const hn::CappedTag<uint64_t, kGroupElements> d;
     auto next = hn::Add(hn::Iota(d, 0), hn::Set(d, first));
@@ -112,7 +146,13 @@ HWY_AFTER_NAMESPACE();
 namespace libpar::host {
 
 PerInstructionSet<Kernel> operation_kernel(expr::Op op, par_type operand) {
-    return pick_kernel(LIBPAR_PER_INSTRUCTION_SET(kOperations), static_cast<size_t>(op), operand);
+    return look_up(LIBPAR_PER_INSTRUCTION_SET(kOperations),
+                   [&](const auto& table) { return table[static_cast<size_t>(op)][operand]; });
+}
+
+PerInstructionSet<Kernel> conversion_kernel(par_type from, par_type to) {
+    return look_up(LIBPAR_PER_INSTRUCTION_SET(kConversions),
+                   [&](const auto& table) { return table[from][to]; });
 }
 
 void fill_with_indices(InstructionSet instruction_set, std::byte* out, uint64_t first, size_t count) {
