@@ -1,3 +1,5 @@
+// A device and a stream on it: the core's only way into a device. After a failure it finds out whether the
+// device is lost, and throws an error with the device's label.
 #pragma once
 
 #include "plugin/device.h"
@@ -5,8 +7,6 @@
 
 namespace libpar {
 
-// The core's only way into a device. A failure is thrown with the device's label, after finding out
-// whether the device is lost.
 class Queue {
 public:
     Queue(Device& device, void* stream)
@@ -15,7 +15,7 @@ public:
           failures_(&device.failures_of(stream)),
           known_failures_(failures_->count) {}
 
-    // How many failures of queued work came before this object's own work. `wait` throws for a later one.
+    // The number of queued failures that came before this object's work. `wait` throws only for later ones.
     uint64_t known_failures() const { return known_failures_; }
     void answer_for_work_since(uint64_t failures) { known_failures_ = std::min(known_failures_, failures); }
 
@@ -26,7 +26,7 @@ public:
     void release(par_purpose purpose, void* data) const;
     void copy(par_direction direction, void* to, const void* from, size_t bytes) const;
     void copy_strided(const par_array& to, const par_array& from) const;
-    // Of memory that the program allocated, on this device or another of its backend.
+    // Finds which of the backend's devices holds memory that the program allocated itself.
     uint32_t space_of(const par_array& array) const;
     void wait() const;
     void trim() const;
@@ -43,7 +43,7 @@ private:
     [[noreturn]] void report(std::string_view action, const Error& error) const;
     // Whether the plugin's wait succeeds.
     bool try_to_wait() const;
-    // Why queued work failed, if any has since this was last asked.
+    // Returns why queued work failed, if any has failed since the last call.
     std::optional<std::string> take_new_failure() const;
 
     Device* device_;

@@ -12,7 +12,8 @@
 namespace libpar {
 namespace {
 
-// A plugin is entered and probed once. Only the wording of a failure can throw, and so bring a caller back.
+// A plugin's entry point and probe run only once. A second attempt means that the first one failed, and then
+// ran out of memory while it built the message.
 Problem lost_reason() {
     return {"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
 }
@@ -74,7 +75,7 @@ void Backend::open() {
     if (stage_.load(std::memory_order_acquire) != Stage::kFound ||
         runtime_.problem_with_starting() != nullptr)
         return;
-    // Outside the lock: a thread that holds the dynamic linker's may be calling libpar from a constructor.
+    // This is outside the lock, since a library's constructor may call libpar with the dynamic linker's held.
     auto loaded = load_shared_object(path_);
     const auto lock = hold_start_lock();
     if (stage_.load() != Stage::kFound) return;

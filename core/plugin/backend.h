@@ -1,3 +1,4 @@
+// A named backend that work can be sent to. Its plugin is opened, and then probed, only when that is needed.
 #pragma once
 
 #include <atomic>
@@ -10,10 +11,9 @@
 
 namespace libpar {
 
-// An array's space is its backend's number, from 1, above this many bits for the device's.
+// An array's `space` has the device's index in this many low bits, below its backend's number (from 1).
 inline constexpr unsigned kDeviceBits = 12;
 
-// A name that work can be sent to. Its plugin is opened, and then probed, only when an answer needs it.
 class Backend {
 public:
     // What the core knows of a shipped plugin without opening it.
@@ -23,9 +23,9 @@ public:
         bool is_device;
     };
 
-    // The core's own algorithms on the calling thread.
+    // The `builtin` backend, which runs the core's own algorithms on the calling thread.
     Backend();
-    // `shipped` may be null.
+    // A plugin whose file was found. `shipped` is null for a third party's.
     Backend(uint32_t number, std::string name, std::string path, const Shipped* shipped);
     // A shipped plugin that has no file.
     Backend(const Shipped& shipped, Problem missing);
@@ -37,7 +37,7 @@ public:
     bool is_for_devices();
     bool is_for_host();
 
-    // Null if it can be used.
+    // Opens and probes the plugin. Returns null if the backend is usable.
     const Problem* problem();
     bool was_probed() const { return stage_.load(std::memory_order_acquire) == Stage::kProbed; }
 
@@ -56,7 +56,7 @@ public:
     bool has_shut_down() const { return runtime_.has_shut_down(); }
     const char* why_unreachable() const { return runtime_.why_unreachable(); }
 
-    // The host threads that it works with when `requested` are asked for, 0 being no wish.
+    // The number of host threads that it uses when `requested` are asked for. 0 asks for its default.
     uint32_t threads(uint32_t requested) const;
 
 private:
@@ -72,7 +72,7 @@ private:
     std::string path_;
     const Shipped* shipped_ = nullptr;
     std::atomic<Stage> stage_;
-    // Written under Lock::kPlugins, each before the stage that publishes it.
+    // These are written under Lock::kPlugins, each before the store to `stage_` that publishes it.
     Plugin plugin_;
     PluginRuntime runtime_;
     bool entry_was_called_ = false;

@@ -1,3 +1,4 @@
+// One device of one backend. It lives as long as the process.
 #pragma once
 
 #include <atomic>
@@ -19,7 +20,6 @@ struct QueueFailures {
     std::string last;
 };
 
-// One device of one backend. It lasts as long as the process.
 class Device {
 public:
     Device(Backend& owner, const par_memory& functions, uint32_t position, uint32_t its_space,
@@ -31,7 +31,7 @@ public:
           label(std::move(its_label)),
           name(std::move(its_name)) {}
 
-    // Null until it is lost, which is for good.
+    // Returns null until the device is lost, which is permanent.
     const std::string* why_lost() const { return why_lost_.load(std::memory_order_acquire); }
     void lose(const std::string& why);
 
@@ -40,9 +40,9 @@ public:
     Backend& backend;
     const par_memory& memory;
     const uint32_t index;
-    const uint32_t space;     // of its arrays
+    const uint32_t space;     // the `space` of its arrays
     const std::string label;  // "hip:0"
-    const std::string name;   // the vendor's
+    const std::string name;   // as the vendor's driver gives it
 
 private:
     std::atomic<std::string*> why_lost_ = nullptr;

@@ -10,8 +10,8 @@
 namespace libpar {
 namespace {
 
-// All that the core knows of vendors. Asking for OpenCL's devices can install signal handlers, so it
-// is used only when named.
+// This is all that the core knows of vendors. Listing OpenCL's devices can install signal handlers, so its
+// priority is negative: it is used only when named.
 constexpr auto kShipped = std::to_array<Backend::Shipped>({
     {"hip", 60, true},
     {"cuda", 50, true},

@@ -1,3 +1,4 @@
+// The list of the process's backends. The plugin folders are searched once, at first use.
 #pragma once
 
 #include <deque>
@@ -7,7 +8,6 @@
 
 namespace libpar {
 
-// The process's backends. The folders are searched once, at first use.
 class Registry {
 public:
     Registry();
@@ -15,22 +15,22 @@ public:
 
     const std::vector<std::string>& folders() const { return folders_; }
 
-    // The shipped ones, installed or not, then other plugins, then builtin.
+    // The shipped backends come first, installed or not, then other plugins, and then builtin.
     std::deque<Backend>& backends() { return backends_; }
     Backend& builtin() { return backends_.back(); }
 
-    // `name` is in lower case. Null if there is none.
+    // Returns null if no backend has this name, which must be in lower case.
     Backend* find(std::string_view name);
 
-    // Null if the space names none. This opens no plugin.
+    // Returns null if the space names no device. This opens no plugin.
     Device* find_device(uint32_t space);
-    // For a space that has been checked.
+    // The space must be valid.
     Device& device(uint32_t space) { return *find_device(space); }
 
     // The installed plugins that `auto` may use, best first. This opens those that are not shipped.
     std::vector<Backend*> by_priority();
 
-    // For messages.
+    // These give comma-separated lists for messages.
     std::string list_names() const;
     std::string list_folders() const;
 

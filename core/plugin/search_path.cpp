@@ -20,7 +20,7 @@ constexpr std::string_view kExtension = ".so";
 
 constinit std::array<char, PATH_MAX> own_path{};
 
-// At load time, since the path may be relative and the program may change its directory.
+// This runs at load time, since the path may be relative and the program may change its directory.
 [[gnu::constructor]] void find_own_path() {
     Dl_info info{};
     if (dladdr(&own_path, &info) == 0 || realpath(info.dli_fname, own_path.data()) == nullptr)

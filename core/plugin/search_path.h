@@ -1,3 +1,4 @@
+// Finds the plugins' files.
 #pragma once
 
 #include <string>
@@ -13,7 +14,7 @@ struct PluginFile {
 // PAR_PLUGIN_PATH's folders, then par/ beside this library. All are absolute.
 std::vector<std::string> plugin_folders();
 
-// The first file of each name.
+// If several folders have a plugin of the same name, the first one wins.
 std::vector<PluginFile> find_plugin_files(const std::vector<std::string>& folders);
 
 }  // namespace libpar

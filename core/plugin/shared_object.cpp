@@ -26,7 +26,7 @@ bool read_header(std::ifstream& file, uint64_t offset, Header& header) {
         .good();
 }
 
-// dlopen hangs on a pipe, and a file that was cut short kills the process with SIGBUS.
+// dlopen hangs on a pipe, and a truncated file kills the process with SIGBUS.
 std::optional<Problem> vet_file(const std::string& path) {
     std::error_code error;
     const uintmax_t size = std::filesystem::file_size(path, error);
@@ -46,7 +46,7 @@ std::optional<Problem> vet_file(const std::string& path) {
     Problem cut_short{concat(path, " is cut short"), std::string(kReplaceIt)};
     if (!has_header) return cut_short;
     if (elf.e_phentsize != sizeof(ElfW(Phdr)))
-        return std::nullopt;  // for another machine, as dlopen will say
+        return std::nullopt;  // it is for another architecture, as dlopen will report
     for (size_t index = 0; index < elf.e_phnum; ++index) {
         ElfW(Phdr) segment{};
         if (!read_header(file, elf.e_phoff + index * sizeof segment, segment)) return cut_short;
@@ -63,8 +63,7 @@ std::variant<SharedObject, Problem> load_shared_object(const std::string& path) 
     if (std::optional<Problem> problem = PluginRuntime::problem_with_loading()) return *std::move(problem);
     if (std::optional<Problem> problem = vet_file(path)) return *std::move(problem);
 
-    // Loading libgomp under OMP_PROC_BIND pins the thread, and loading -ffast-math code flushes its
-    // denormals.
+    // Loading libgomp under OMP_PROC_BIND pins the thread, and -ffast-math code turns on flush-to-zero.
     const KeptAffinity affinity;
     const KeptFloatMode float_mode;
     const LinkerScope linker;

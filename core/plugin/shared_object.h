@@ -1,3 +1,4 @@
+// Validates a plugin's file and loads it with dlopen. It is never unloaded.
 #pragma once
 
 #include <variant>
@@ -14,7 +15,6 @@ struct SharedObject {
     bool inherits_runtime;  // see PluginRuntime::is_inherited
 };
 
-// Loads the file for good.
 std::variant<SharedObject, Problem> load_shared_object(const std::string& path);
 
 }  // namespace libpar

@@ -1,3 +1,4 @@
+// Reads and restores a thread's CPU affinity mask, also on machines with more than a cpu_set_t's 1024 CPUs.
 #pragma once
 
 #include <sched.h>
@@ -7,12 +8,11 @@
 
 namespace libpar {
 
-// The CPUs that this thread may run on, on machines with more than a cpu_set_t's 1024 too.
 class Affinity {
 public:
     Affinity() : known_(sched_getaffinity(0, sizeof sets_, sets_.data()) == 0) {}
 
-    // 0 if the system does not say.
+    // Returns 0 if the mask could not be read.
     uint32_t cpu_count() const { return known_ ? CPU_COUNT_S(sizeof sets_, sets_.data()) : 0; }
 
     void restore() const {
@@ -25,7 +25,7 @@ private:
     bool known_;
 };
 
-// Undoes what happens to this thread's affinity while it lives.
+// Restores this thread's affinity mask at the end of a scope.
 class KeptAffinity {
 public:
     KeptAffinity() = default;

@@ -32,7 +32,7 @@ bool lists_cpu(std::string_view controllers) {
     return std::ranges::find(names, "cpu") != names.end();
 }
 
-// No quota is written "max" or "-1".
+// The kernel writes "max" or "-1" for no quota, and both leave `quota` at 0.
 std::optional<uint32_t> cpus_for(std::string_view quota_text, std::string_view period_text) {
     uint64_t quota = 0;
     uint64_t period = 0;
@@ -92,7 +92,7 @@ std::optional<uint32_t> cgroup_cpu_quota(const path& root) {
 }
 
 uint32_t cpu_quota() {
-    // Read once: it takes a dozen files.
+    // It is read once, since that takes a dozen files.
     return remembered([] { return cgroup_cpu_quota("/").value_or(UINT32_MAX); });
 }
 

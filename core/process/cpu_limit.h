@@ -1,3 +1,4 @@
+// How many CPUs the process may use, by its cgroups and by its affinity mask.
 #pragma once
 
 #include <cstdint>
@@ -6,16 +7,16 @@
 
 namespace libpar {
 
-// The CPUs that the process's cgroups, v1 or v2, give it time for, rounded up. `root` is "/" but in tests.
+// The tightest cgroup quota, v1 or v2, rounded up to whole CPUs. `root` is "/" except in tests.
 std::optional<uint32_t> cgroup_cpu_quota(const std::filesystem::path& root);
 
-// The process's quota, or UINT32_MAX.
+// The same for this process, or UINT32_MAX if it has no quota.
 uint32_t cpu_quota();
 
-// The CPUs in this thread's affinity mask. At least 1.
+// The number of CPUs in this thread's affinity mask, which is at least 1.
 uint32_t allowed_cpus();
 
-// The machine's CPUs: the same on every thread, and for the whole process. It allocates nothing.
+// The machine's CPU count, which is the same for every thread and every call. It allocates nothing.
 uint32_t online_cpus();
 
 }  // namespace libpar

@@ -1,3 +1,4 @@
+// Reads environment variables. A value loses its surrounding spaces, and an unset variable is empty.
 #pragma once
 
 #include <cstdlib>
@@ -7,7 +8,6 @@
 
 namespace libpar {
 
-// Without surrounding spaces; empty if unset.
 inline std::string_view environment_value(const char* name) {
     const char* value = std::getenv(name);
     return value != nullptr ? trim(value) : std::string_view();

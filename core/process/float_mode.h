@@ -1,3 +1,4 @@
+// Scope guards for a thread's floating-point environment: rounding, denormals and traps.
 #pragma once
 
 #include <cfenv>
@@ -10,7 +11,7 @@
 
 namespace libpar {
 
-// Undoes what happens to this thread's floating-point mode while it lives.
+// Restores the environment at the end of a scope.
 class KeptFloatMode {
 public:
     KeptFloatMode() { std::fegetenv(&before_); }
@@ -32,7 +33,7 @@ public:
     }
 
 private:
-    // Asked first, since saving and setting the mode cost as much as a small call.
+    // This is checked first, since saving and setting the environment costs as much as a small call.
     static bool is_standard() {
 #if defined(__x86_64__)
         return (_mm_getcsr() & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK;

@@ -34,7 +34,7 @@ bool ever_had_threads() {
 #endif
 }
 
-// This sees the program's own loads too, but only until their files are mapped.
+// This also detects the program's own dlopen calls, but only until their files are mapped.
 bool is_linker_mapping() {
 #if defined(__GLIBC__)
     return _r_debug.r_state != r_debug::RT_CONSISTENT;

@@ -1,3 +1,4 @@
+// The core's global mutexes. They are in one place so that the fork handlers can take them all.
 #pragma once
 
 #include <cstdint>
@@ -5,9 +6,8 @@
 
 namespace libpar {
 
-// The core's locks, in the order in which they may be nested. The first two are held around code that is not
-// libpar's, and may be waiting for the thread that forks. A device's queues have mutexes of their own, since
-// a child cannot use the device.
+// Locks are nested in this order. The first two are held around foreign code, which may be waiting for the
+// thread that forks. A device's queues have their own mutexes, since a child cannot use the device.
 enum class Lock : uint8_t {
     kPlugins,  // a fork waits for it briefly: see ForkHistory::while_starting
     kSink,     // likewise: see ForkHistory::forks_inside_sink
@@ -18,10 +18,10 @@ enum class Lock : uint8_t {
 [[nodiscard]] std::unique_lock<std::mutex> hold(Lock lock);
 [[nodiscard]] std::unique_lock<std::mutex> try_to_hold(Lock lock);
 
-// Gives up after longer than a host backend takes to start when nothing is in its way.
+// Times out after longer than a host backend normally takes to start.
 [[nodiscard]] std::unique_lock<std::mutex> wait_briefly_for(Lock lock);
 
-// For the handlers of a fork, which lock in one function and unlock in another.
+// The fork handlers need the bare mutex, since they lock in one function and unlock in another.
 std::mutex& mutex_of(Lock lock);
 
 }  // namespace libpar

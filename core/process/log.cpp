@@ -31,7 +31,7 @@ constexpr std::array<Level, 5> kLevels{{{"off", spdlog::level::off},
                                         {"debug", spdlog::level::debug}}};
 
 constexpr par_log_level kUnread = -1;
-constexpr size_t kMostRememberedWarnings = 1024;
+constexpr size_t kMostRememberedWarnings = 1024;  // bounds the memory that their topics take
 
 constinit std::atomic<par_log_level> threshold = kUnread;
 
@@ -58,7 +58,7 @@ class Sink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> 
     void flush_() override {}
 };
 
-// Private: it is not in spdlog's registry, which the program may use too.
+// This logger stays out of spdlog's registry, which the program may use too.
 struct Logger {
     Logger() {
         logger.set_level(spdlog::level::debug);
@@ -77,7 +77,7 @@ struct Logger {
     std::set<std::string, std::less<>> warnings;
 };
 
-// With a topic, only the first line on it is written.
+// If there is a topic, only the first message on it is written.
 void write(par_log_level level, std::string_view message, std::string_view topic) noexcept {
     if (!logs(level)) return;
     try {

@@ -1,3 +1,4 @@
+// The log, which goes to stderr or to the program's sink.
 #pragma once
 
 #include <optional>

@@ -17,7 +17,7 @@ std::vector<std::string_view> library_names(const link_map& object, ElfW(Sxword)
     for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
     }
-    // Not every dynamic linker relocates it.
+    // Not every dynamic linker relocates the string table's address.
     if (strings < object.l_addr) strings += object.l_addr;
     std::vector<std::string_view> names;
     for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {

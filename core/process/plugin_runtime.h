@@ -16,8 +16,7 @@ public:
         bool is_inherited = false;
     };
 
-    // Whether the plugin behind a dlopen handle may use a runtime that a parent started before libpar was
-    // loaded.
+    // Whether a dlopen handle's plugin may use a runtime that a parent started before libpar was loaded.
     static bool is_inherited(void* handle);
 
     // Each of these is empty unless a fork rules that step out.

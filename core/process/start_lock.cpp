@@ -23,7 +23,7 @@ uintptr_t linkers_base() {
 #endif
 }
 
-// dladdr would wait for the linker's lock.
+// This avoids dladdr, which would wait for the dynamic linker's lock.
 bool is_linkers_code(uintptr_t address) {
     const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* wanted) {
         if (object->dlpi_addr == 0 || object->dlpi_addr != linkers_base()) return 0;
@@ -52,7 +52,7 @@ bool is_called_by_linker() {
 
 std::unique_lock<std::mutex> hold_start_lock() {
     auto lock = try_to_hold(Lock::kPlugins);
-    // A constructor holds the linker's lock, which the plugin that is starting may be waiting for.
+    // A library's constructor holds the dynamic linker's lock, which the starting plugin may be waiting for.
     if (!lock && !is_called_by_linker()) lock = hold(Lock::kPlugins);
     if (!lock && !holder_is_slow) lock = wait_briefly_for(Lock::kPlugins);
     holder_is_slow = !lock;

@@ -1,3 +1,4 @@
+// Lets one plugin start at a time, without deadlocking against the dynamic linker's lock.
 #pragma once
 
 #include <mutex>
@@ -6,7 +7,7 @@
 
 namespace libpar {
 
-// No plugin can be started just now, so the call does without them.
+// No plugin can be started at the moment, so the call runs without plugins.
 class StartIsBlocked : public Error {
 public:
     StartIsBlocked()

@@ -1,3 +1,4 @@
+// What a par_context holds: its settings, route and scratch pool, and its unfinished work on devices.
 #pragma once
 
 #include "devices/transport.h"
@@ -9,7 +10,7 @@ struct par_context {
 public:
     explicit par_context(const par_options& options = {});
 
-    // The process's default context if `context` is null.
+    // Returns the process's default context if `context` is null.
     static par_context& or_default(par_context* context);
 
     const libpar::Settings& settings() const { return settings_; }
@@ -25,20 +26,19 @@ public:
     // Notes that a call has returned with its work still in this queue.
     void note_queued(const libpar::Queue& queue);
 
-    // In an asynchronous context, waits for the device, and throws if work that the context queued has
-    // failed.
+    // If the context is asynchronous, waits for the device, and throws if any of its queued work has failed.
     void finish_queued(libpar::Device& device);
 
     libpar::DeferredChecks& deferred_checks(libpar::Device& device);
 
-    // The queues of the used devices, less the ones that this process can no longer enter.
+    // The queues of the devices that it has used, except those that can no longer be entered.
     std::vector<libpar::Queue> used_queues();
 
 private:
     libpar::Settings settings_;
     libpar::host::ScratchPool scratch_;
     libpar::PerProcess<libpar::Route> route_;
-    // With the queue's known failures when its oldest unfinished work began. Guarded by Lock::kState.
+    // Each queue's failure count when its oldest unfinished work began. Lock::kState guards both maps.
     std::map<libpar::Device*, uint64_t> used_devices_;
-    std::map<libpar::Device*, libpar::DeferredChecks> deferred_checks_;  // so is this map
+    std::map<libpar::Device*, libpar::DeferredChecks> deferred_checks_;
 };

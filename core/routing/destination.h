@@ -1,3 +1,4 @@
+// Resolves the names in the settings to usable backends and devices.
 #pragma once
 
 #include "plugin/backend.h"
@@ -5,13 +6,13 @@
 
 namespace libpar {
 
-// A backend, with its device if it has any. Without a backend, `why` is the reason why it is unusable.
+// A backend and its device, if it has one. If `backend` is null, `why` says why it is unusable.
 struct Destination {
     Backend* backend = nullptr;
     Device* device = nullptr;
     uint32_t threads = 1;
-    std::string why{};         // for the log
-    bool is_fallback = false;  // it follows host backends that were named, and was not
+    std::string why{};         // why it was chosen, for the log
+    bool is_fallback = false;  // it was not named, and comes after host backends that were
 };
 
 // Opens and probes the backend.
@@ -20,11 +21,11 @@ Destination reach(Backend& backend, std::optional<uint32_t> device, const Settin
 
 Destination best_device(const Settings& settings);
 
-// Who is offered work that stays on the host, in turn. The last takes any. Adds to `complaints` if that
-// is not what the settings ask for.
+// Lists the backends that are offered host work, in order. The last one accepts every request. It adds to
+// `complaints` if they are not what the settings ask for.
 std::vector<Destination> choose_host_chain(const Settings& settings, std::vector<std::string>& complaints);
 
-// Adds a complaint for each name that is no backend's.
+// Adds a complaint for each name that matches no backend.
 void find_unknown_names(const Preferences& preferences, std::vector<std::string>& complaints);
 
 std::string no_usable_backend(const Preferences& preferences, const std::vector<std::string>& reasons);

@@ -1,3 +1,4 @@
+// Reports that a call does not run on the backend that was asked for.
 #pragma once
 
 #include "plugin/backend.h"
@@ -13,8 +14,7 @@ struct Setback {
     Error error;
 };
 
-// Throws the error in strict mode. Otherwise it warns, once for each backend and kind of setback, with
-// `outcome` for what happens instead.
+// Throws in strict mode. Otherwise it warns of the `outcome`, once for each backend and status.
 void report_fallback(const Settings& settings, std::string_view call, const Setback& setback,
                      std::string_view outcome);
 

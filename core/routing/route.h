@@ -1,3 +1,4 @@
+// The backends that a context's calls are offered to, in order. Plugins are opened only when needed.
 #pragma once
 
 #include <deque>
@@ -7,7 +8,6 @@
 
 namespace libpar {
 
-// Where a context's calls go. Plugins are opened only as far as a question needs.
 class Route {
 public:
     // One entry of the preference list.
@@ -41,14 +41,14 @@ public:
         if (unavailable_) throw Error(*unavailable_);
     }
 
-    // Who is offered work that stays on the host, in turn. The last takes any.
+    // The backends that are offered host work, in order. The last one accepts every request.
     const std::vector<Destination>& host_chain() const { return host_chain_; }
     const Destination& host() const { return host_chain_.back(); }
 
-    // For calls that come after the others have shut down.
+    // The builtin backend, for calls that come after a plugin has shut down.
     const Destination& at_exit() const { return at_exit_; }
 
-    // Where calls with host arrays are offered first, leaving aside a device that is chosen by cost.
+    // The first backend that is offered calls on host arrays, apart from a device that is chosen by cost.
     const Destination& first() const;
 
     // The first usable device that the list names, or null.
@@ -63,7 +63,7 @@ private:
     std::optional<Error> unavailable_;
 };
 
-// Throws unless the settings have no stream, or say whose it is.
+// Throws if the settings have a stream but do not name the one device backend that owns it.
 void check_stream(const Settings& settings);
 
 }  // namespace libpar

@@ -53,7 +53,7 @@ class Reader {
 public:
     explicit Reader(bool strict) : strict_(strict) {}
 
-    // Nothing if the text is empty or makes no sense.
+    // Returns nothing if the text is empty or invalid.
     template <class Parse>
     auto read(std::string_view name, std::string_view text, const Parse& parse,
               std::string_view choices) const {
@@ -106,7 +106,7 @@ Settings read_settings(const par_options& options) {
             .value_or(0);
     };
     const Preferences backend = reader.read_preferences("PAR_BACKEND", "options.backend", options.backend);
-    // Code that asks for "host" does not say which, so PAR_BACKEND still does.
+    // The option "host" does not say which host backend, so PAR_BACKEND still chooses it.
     const bool leaves_host_open =
         backend.is_from_code && backend.choices.size() == 1 && backend.choices[0].name == "host";
     return {.backend = backend,

@@ -1,3 +1,4 @@
+// A context's settings. Its options override the environment, which overrides the defaults.
 #pragma once
 
 #include <optional>
@@ -26,11 +27,10 @@ struct Preferences {
     bool is_from_code = false;
 };
 
-// A context's options over the environment over the defaults.
 struct Settings {
     Preferences backend;
     Preferences host_backend;
-    Preferences host_hint;  // its first usable host backend serves if `host_backend` names none
+    Preferences host_hint;  // its first usable host backend is used if `host_backend` names none
     uint32_t threads = 0;   // 0 leaves it to the backend
     host::InstructionSet instruction_set = host::InstructionSet::kBaseline;
     bool strict = false;
@@ -39,7 +39,7 @@ struct Settings {
     void* stream = nullptr;
 };
 
-// A value that makes no sense gives a warning and the default, or in strict mode PAR_ERROR_ARGUMENT.
+// An invalid value gives a warning and the default, or in strict mode PAR_ERROR_ARGUMENT.
 Settings read_settings(const par_options& options);
 
 }  // namespace libpar

@@ -1,3 +1,4 @@
+// Helpers for strided arrays and for untyped elements.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 namespace libpar {
 
 constexpr size_t divide_up(size_t value, size_t divisor) {
-    // A short call would notice a 64-bit division, which takes some processors 90 cycles.
+    // A small call would notice a 64-bit division, which takes 90 cycles on some processors.
     if (!__builtin_constant_p(divisor) && value <= divisor) return value != 0 ? 1 : 0;
     return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
@@ -36,7 +37,7 @@ inline bool same_elements(const par_array& a, const par_array& b) {
            (a.size <= 1 || stride_of(a) == stride_of(b));
 }
 
-// As plugins get it: never 0, and the element's size if it is packed.
+// Plugins never get a stride of 0: a packed array's stride is its element size.
 inline par_array with_explicit_stride(par_array array) {
     array.stride = is_packed(array) ? static_cast<ptrdiff_t>(size_of(array.type)) : array.stride;
     return array;
@@ -59,7 +60,7 @@ inline par_type widest_type(std::span<const par_array> arrays) {
 // Room for a number of any type.
 struct alignas(uint64_t) AnyNumber : std::array<std::byte, sizeof(uint64_t)> {};
 
-// Records may lie at any address.
+// These use memcpy, since records may be unaligned.
 template <class T>
 T load(const void* address) {
     T value;

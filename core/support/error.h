@@ -1,3 +1,4 @@
+// The exception for every failure inside the core. api/boundary.h turns it into a status and a message.
 #pragma once
 
 #include <stdexcept>
@@ -7,7 +8,6 @@
 
 namespace libpar {
 
-// Every failure inside the core. api/boundary.h turns it into a status and a message.
 class Error : public std::runtime_error {
 public:
     Error(par_status status, const std::string& message) : std::runtime_error(message), status_(status) {}
@@ -29,7 +29,7 @@ inline bool is_out_of_memory(const std::exception& failure) {
                             : dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
 }
 
-// Out of line, so that building the message adds nothing to the caller's code or stack frame.
+// It is out of line so that building the message adds nothing to the caller's code or stack frame.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(par_status status, const Parts&... parts) {
     throw Error(status, concat(parts...));

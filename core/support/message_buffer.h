@@ -1,3 +1,5 @@
+// Holds a thread's last error message, truncated if it is too long. It needs no allocation and no destructor,
+// so it works when memory has run out and while the process exits.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +9,6 @@
 
 namespace libpar {
 
-// A thread's last message. It needs no allocation and no destructor, so it works when memory has run
-// out and while the process exits. A longer message is cut.
 class MessageBuffer {
 public:
     void assign(std::initializer_list<std::string_view> parts) noexcept {

@@ -1,3 +1,4 @@
+// Calls into a plugin, and turns its status, message or exception into an Error.
 #pragma once
 
 #include <optional>
@@ -6,11 +7,11 @@
 
 namespace libpar {
 
-// The service `fail`.
+// Implements the `fail` service, by which a plugin gives the reason for its status.
 par_status record_plugin_failure(par_status status, const char* message) noexcept;
 
-// With what the plugin passed to `fail` on this thread. A status that plugins are not meant to give
-// becomes PAR_ERROR_DEVICE.
+// Returns an error with the message that the plugin passed to `fail` on this thread. A status that plugins
+// may not return becomes PAR_ERROR_DEVICE.
 Error take_plugin_failure(par_status status);
 
 // Calls a plugin's function that returns a status. Plugins are told to let no exception out, but one
@@ -29,10 +30,10 @@ std::optional<Error> call_plugin(const Call& call) {
     return take_plugin_failure(status);
 }
 
-// "X declines: ...", or "X failed to <action>: ...".
+// Rewords the error as "X declines: ..." or "X failed to <action>: ...".
 Error in_words(std::string_view who, std::string_view action, const Error& error);
 
-// Whether a plugin that failed so has left the call fit to be repeated, and is as well as before.
+// Whether this error leaves the data unchanged and the plugin healthy, so that the call can be retried.
 inline bool is_refusal(const Error& error) {
     return error.status() == PAR_ERROR_UNSUPPORTED || error.status() == PAR_ERROR_MEMORY;
 }

@@ -1,3 +1,4 @@
+// Copies the ABI's structs, which start with their size and grow at the end, to and from any other version.
 #pragma once
 
 #include <algorithm>
@@ -5,19 +6,17 @@
 
 namespace libpar {
 
-// Structs of the ABI start with their size and grow at the end, so the other side's may be of any version.
-
-// What `theirs` lacks reads as zero.
+// Fields that `theirs` lacks read as zero.
 template <class Struct>
 Struct read_sized(const Struct* theirs) {
     Struct ours{};
-    // Rounded down, so that a bad size never gives half a pointer.
+    // The size is rounded down, so that a bad one never gives half a pointer.
     std::memcpy(&ours, theirs,
                 std::min(theirs->struct_size, sizeof ours) / alignof(Struct) * alignof(Struct));
     return ours;
 }
 
-// What `ours` lacks is written as zero.
+// Fields that `ours` lacks are written as zero.
 template <class Struct>
 void write_sized(Struct ours, Struct* theirs) {
     ours.struct_size = theirs->struct_size;

@@ -24,7 +24,7 @@ std::string in_quotes(std::string_view text) {
 std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& c : result) {
-        // Not tolower, which follows the program's locale.
+        // This avoids tolower, which depends on the program's locale.
         if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
     }
     return result;

@@ -1,3 +1,4 @@
+// String helpers for messages and settings.
 #pragma once
 
 #include <concepts>
@@ -21,7 +22,7 @@ std::string concat(const Parts&... parts) {
 // "1 input", "2 inputs"
 std::string counted(size_t count, std::string_view noun);
 
-// In quotes, shortened and with control characters escaped, so that it is safe on one line of a log.
+// Quotes and truncates the text and escapes its control characters, so that it is safe on one line of a log.
 std::string in_quotes(std::string_view text);
 
 std::string lower_case(std::string_view text);

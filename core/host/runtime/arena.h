@@ -1,3 +1,4 @@
+// Bump allocation of a call's workspace from one block of scratch.
 #pragma once
 
 #include "host/runtime/scratch.h"
@@ -6,18 +7,17 @@
 
 namespace libpar::host {
 
-// Cuts one block of scratch into buffers, each on a cache line. With no block it only measures, so
-// the code that lays a workspace out also gives its size, and a call has all its memory before it
-// changes any data.
+// Hands out cache-line-aligned buffers. Without a block it only measures, so the code that lays out a
+// workspace also gives its size, and a call has all its memory before it changes any data.
 class Arena {
 public:
     Arena() = default;
     explicit Arena(std::byte* block) : block_(block) {}
 
-    // Null when measuring.
+    // Returns null when measuring.
     template <class T = std::byte>
     T* take(size_t count) {
-        // Far more than any machine has, and far from overflow.
+        // This is far more than any machine has, and far from overflow.
         constexpr size_t kMostBytes = size_t{1} << 60;
         if (count > kMostBytes / sizeof(T) || used_ > kMostBytes)
             fail(PAR_ERROR_MEMORY, "the scratch memory needed is too large");
@@ -50,7 +50,7 @@ auto run_in_scratch(ScratchPool& pool, const Arguments&... arguments) {
     return Job(arena, arguments...).run();
 }
 
-// The same number of bytes for each worker, which that worker is the first to touch.
+// An equal workspace for each worker. That worker touches it first, which places it on its NUMA node.
 class WorkerMemory {
 public:
     WorkerMemory(Arena& arena, size_t workers, size_t bytes_each)

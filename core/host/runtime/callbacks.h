@@ -1,10 +1,10 @@
+// Calls the program's callbacks. Whatever they throw becomes PAR_ERROR_CALLBACK.
 #pragma once
 
 #include "support/error.h"
 
 namespace libpar::host {
 
-// Calls the program's code. What it throws becomes PAR_ERROR_CALLBACK.
 template <class Call>
 auto catching_exceptions(std::string_view callback, const Call& call) {
     try {

@@ -1,3 +1,4 @@
+// The SIMD instruction sets that host code is compiled for, and the choice among them at run time.
 #pragma once
 
 #include <array>
@@ -17,7 +18,7 @@ constexpr std::string_view name_of(InstructionSet set) {
 
 InstructionSet best_instruction_set();
 
-// Something that was compiled once for each instruction set. It is null where the baseline covers the set.
+// A function or table, compiled for each instruction set. An entry is null if the baseline covers its set.
 template <class Pointer>
 struct PerInstructionSet {
     std::array<Pointer, kInstructionSetNames.size()> compiled;

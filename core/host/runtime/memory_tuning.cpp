@@ -9,7 +9,7 @@ namespace libpar::host {
 
 bool streaming_pays(const Host& host) {
     __builtin_cpu_init();
-    // One core of these writes past the cache more slowly than through it.
+    // On these, one core's non-temporal stores are slower than its ordinary stores.
     const bool has_slow_streams = __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
                                   __builtin_cpu_is("cooperlake");
     // Such a CPU runs the baseline only when told to, which lets its tests reach the streaming code.
@@ -24,7 +24,7 @@ bool prefetches_unaided() {
 
 #else
 
-// On NEON, Highway streams by a plain store, so the buffer would only add a copy.
+// On NEON, Highway's Stream is an ordinary store, so buffering for it would only add a copy.
 bool streaming_pays(const Host& /*host*/) { return false; }
 
 bool prefetches_unaided() { return false; }

@@ -1,14 +1,14 @@
-// Where processors differ in how they reach memory.
+// Chooses non-temporal stores and software prefetching by the processor's model.
 #pragma once
 
 #include "host/runtime/host.h"
 
 namespace libpar::host {
 
-// Whether a result that is too large for the cache is best built in a buffer and streamed.
+// Whether a result that is too large for the cache is best written with non-temporal stores.
 bool streaming_pays(const Host& host);
 
-// Whether the processor fetches a plain pass ahead better than prefetch instructions do, as AMD's Zen 3 does.
+// Whether the hardware prefetcher beats prefetch instructions on a sequential pass, as on AMD's Zen 3.
 bool prefetches_unaided();
 
 }  // namespace libpar::host

@@ -1,3 +1,4 @@
+// Memory straight from mmap, so that freeing it really returns it to the system.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +8,7 @@ namespace libpar::host {
 
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
-// Straight from the system, so that unmapping really gives it back, and on huge pages if it is large
-// enough. Empty if there is no memory.
+// Uses transparent huge pages for a large enough block. Returns an empty span if there is no memory.
 std::span<std::byte> map_pages(size_t bytes) noexcept;
 void unmap_pages(std::span<std::byte> pages) noexcept;
 

@@ -1,3 +1,4 @@
+// Software prefetching for the host's loops.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,7 @@ namespace libpar::host {
         __builtin_prefetch(first + offset, 0, 2);
 }
 
-// Calls body(j) for each element of a packed array, asking for those further on as it goes.
+// Calls body(j) for each element of a packed array, and prefetches kPrefetchedBytes ahead.
 template <class Body>
 [[gnu::always_inline]] inline void for_each_prefetching(const std::byte* elements, size_t element_size,
                                                         size_t count, const Body& body) {
@@ -35,8 +36,8 @@ template <class Body>
 // Memory that will soon be read or written. Unused ranges are empty.
 using PrefetchRanges = std::array<std::span<const std::byte>, 4>;
 
-// A core has room for about ten lines on their way, and stalls at one more. So memory comes for free only if
-// it is asked for a little at a time, between other work.
+// Spreads the prefetches of some ranges over the steps of a loop. A core has about ten line fill buffers and
+// stalls when all are busy, so prefetching is free only a few lines at a time, between other work.
 class Prefetcher {
 public:
     Prefetcher(const PrefetchRanges& upcoming, size_t steps) : ranges_(upcoming) {
@@ -58,6 +59,7 @@ public:
     }
 
 private:
+    // A loop with too few steps leaves the rest unfetched, rather than stall on a longer burst.
     static constexpr size_t kMostBytesPerStep = 32 * kCacheLineBytes;
 
     PrefetchRanges ranges_;

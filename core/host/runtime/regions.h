@@ -1,3 +1,5 @@
+// Work stealing for items whose order does not matter. Each worker starts on its own region, so repeated
+// calls find the same memory in its cache or on its NUMA node. Then it steals from the other regions.
 #pragma once
 
 #include "host/runtime/arena.h"
@@ -5,8 +7,6 @@
 
 namespace libpar::host {
 
-// Hands out items whose order does not matter. Each worker starts on a region of its own, so it meets the
-// same memory in one call after another, and finds it in its cache or on its node. Then it helps the others.
 class Regions {
 public:
     Regions(Arena& arena, const Team& team, size_t items)
@@ -14,8 +14,7 @@ public:
 
     uint32_t workers() const { return team_.size(); }
 
-    // Calls work(for_each_item, worker) on each worker, where for_each_item(body) calls body(item) for its
-    // items.
+    // Calls work(for_each_item, worker) on each worker. for_each_item(body) calls body(item) for its items.
     template <class Work>
     void share(const Work& work) const {
         const size_t count = workers();

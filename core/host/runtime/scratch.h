@@ -1,3 +1,4 @@
+// Temporary memory for host algorithms.
 #pragma once
 
 #include <array>
@@ -8,8 +9,8 @@
 
 namespace libpar::host {
 
-// Keeps a context's scratch between calls, since touching fresh pages costs as much as sorting them.
-// It holds at most kMostIdleBlocks blocks, and a quarter of the machine's memory.
+// Caches a context's scratch between calls, since faulting in fresh pages costs as much as sorting them. It
+// keeps at most kMostIdleBlocks blocks, and at most a quarter of the machine's memory.
 class ScratchPool {
 public:
     ScratchPool() = default;
@@ -24,13 +25,13 @@ public:
     size_t idle_bytes() const;
 
 private:
-    static constexpr size_t kMostIdleBlocks = 16;
+    static constexpr size_t kMostIdleBlocks = 16;  // enough for nested and concurrent calls
     using Blocks = std::array<std::span<std::byte>, kMostIdleBlocks>;
 
     Blocks idle_{};  // guarded by Lock::kState
 };
 
-// Uninitialised memory on a cache line, for one call. A little comes from the stack and takes no lock.
+// Uninitialised, cache-line-aligned memory for one call. A small amount comes from the stack, without a lock.
 class Scratch {
 public:
     Scratch(ScratchPool& pool, size_t bytes)

@@ -1,3 +1,4 @@
+// A packed temporary array. Its pages cost nothing until they are written.
 #pragma once
 
 #include "host/runtime/host.h"
@@ -5,7 +6,6 @@
 
 namespace libpar::host {
 
-// A packed array in scratch. Its pages cost nothing until they are written.
 class ScratchArray {
 public:
     ScratchArray(const Host& host, size_t size, par_type type)
@@ -30,8 +30,8 @@ private:
     par_array array_;
 };
 
-// For up to `most` elements, of which few are likely to be written. The system refuses more addresses than it
-// has memory, and then a pass of `count` says how many are needed.
+// Reserves `most` elements, of which few are likely to be written. The system refuses more address space than
+// it has memory, and then `count` makes a pass to find how many are really needed.
 template <class Count>
 ScratchArray sparse_scratch(const Host& host, size_t most, par_type type, const Count& count) {
     try {

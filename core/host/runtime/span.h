@@ -1,3 +1,4 @@
+// Ranges of element indices, and ways to split and sample them.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +20,8 @@ inline Span piece(size_t size, size_t length, size_t index) {
     return {index * length, std::min(length, size - index * length)};
 }
 
-// Where sample `index` is, with one in every `gap` elements. It is anywhere in its gap, so that no period of
-// the keys' lines up with the samples.
+// The position of sample `index` in a stratified sample of one element in every `gap`. It is pseudo-random
+// within its gap, so that periodic keys do not bias the sample.
 inline size_t sample_position(size_t index, size_t gap) {
     return index * gap + ((index + 1) * 0x9e3779b97f4a7c15 >> 32) % gap;
 }

@@ -19,7 +19,7 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         std::atomic<uint32_t> calls = 0;
         std::array<std::atomic<uint64_t>, kMostThreads / 64> started{};  // a bit for each worker
 
-        // False if it has started before.
+        // Returns false if this worker has started before.
         bool start(uint32_t worker) {
             const uint64_t bit = uint64_t{1} << worker % 64;
             return (started[worker / 64].fetch_or(bit) & bit) == 0;
@@ -32,7 +32,7 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
             return count;
         }
     };
-    // The workers meet on one cache line.
+    // The fields that all workers touch share one cache line.
     alignas(kCacheLineBytes) Job job{queue, work, call, workers};
 
     const par_task_fn task = [](void* data, uint32_t worker) {
@@ -53,7 +53,7 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         if (job.calls != workers || job.started_count() != workers)
             fail(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
     } catch (const std::exception&) {
-        // Stopping half way through a sort would lose elements, even if there is no memory to say why.
+        // This thread finishes the work, since stopping half way through a sort would lose elements.
         host_->executor_failure = std::current_exception();
         job.started[0] = 0;
         task(&job, 0);

@@ -1,3 +1,4 @@
+// Runs a call's parallel loops on the backend's thread pool.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +11,8 @@
 
 namespace libpar::host {
 
-// Hands out the items from 0 up, each once. Since only a running worker can take an item, a worker may
-// wait for one that was taken before its own, on any executor.
+// A shared counter that hands out each item once, from 0 up. Only a running worker can take an item, so on
+// any executor a worker may wait for an earlier item without deadlock.
 class alignas(kCacheLineBytes) WorkQueue {
 public:
     WorkQueue(size_t count, bool shared) : count_(count), shared_(shared) {}
@@ -26,7 +27,7 @@ public:
 
     bool drained() const { return next_.load(std::memory_order_relaxed) >= count_; }
     bool cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
-    // True for the first caller.
+    // Returns true to the first caller only.
     bool cancel() { return !cancelled_.exchange(true); }
 
 private:
@@ -93,7 +94,7 @@ private:
     uint32_t size_;
 };
 
-// A team for a pass that is bound by memory.
+// Sizes a team for a memory-bound pass.
 inline Team team_for_traffic(const Host& host, size_t elements, size_t bytes_each) {
     size_t bytes = 0;
     return {host, __builtin_mul_overflow(elements, bytes_each, &bytes) ? SIZE_MAX : bytes / kBytesPerThread};

@@ -1,4 +1,4 @@
-// The host algorithms' constants. The tests take the sizes of their boundary cases from here.
+// The tuning constants of the host algorithms. The tests take their boundary sizes from here.
 #pragma once
 
 #include <cstddef>
@@ -6,87 +6,89 @@
 namespace libpar::host {
 
 inline constexpr size_t kCacheLineBytes = 64;
+// This limit lets a parallel loop keep one bit for each worker on the stack.
 inline constexpr unsigned kMostThreads = 4096;
 
 // Outside the tree order, these four fix how floats are added, so changing one changes results' last bits.
 // A block stays in L1. A chunk is what a thread takes at a time, and stays in L2.
 inline constexpr size_t kBlockBytes = size_t{4} << 10;
 inline constexpr size_t kChunkBytes = size_t{64} << 10;
-// A reduce keeps this many bytes of partial results, which hides the latency of an addition.
+// A reduce keeps this many bytes of accumulators, which hides the latency of an addition.
 inline constexpr size_t kReduceLaneBytes = 128;
-// A scan finds the prefixes within this many bytes by shuffles.
+// A scan computes the prefix sums within this many bytes in registers, by shuffles.
 inline constexpr size_t kScanGroupBytes = 32;
 
-// The top of a tree is a chain of latencies, which longer blocks pay less often. A scan of more than one
-// chunk would lose more, since its reads, arithmetic and writes would overlap less.
+// In the tree order, a block's top levels are latency-bound, and longer blocks pay for them less often. A
+// scan of several chunks keeps short blocks, in which reads, arithmetic and writes overlap better.
 inline constexpr size_t kTreeReduceBlockBytes = size_t{16} << 10;
 inline constexpr size_t kShortTreeScanBlockBytes = size_t{8} << 10;
 
-// Less memory traffic than this is done before another thread has woken.
+// One thread moves this many bytes in the time that another takes to wake.
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;
-// A larger output would leave the cache before it is read, so it is written past the cache.
+// A larger output would be evicted before it is read, so it is written with non-temporal stores.
 inline constexpr size_t kStreamingBytes = size_t{16} << 20;
-// Where a core streams slowly, a scan, transform or sort gains only once enough cores are at work to be bound
-// by memory. Two lose by it; this many is an estimate.
+// Where one core's non-temporal stores are slow, they pay only once enough cores are working to saturate
+// memory. Two cores lose by them, and this number is an estimate.
 inline constexpr unsigned kFewestCoresForSlowStreams = 8;
-// A streamed transform works in short pieces and prefetches a few ahead, so that its reads overlap its
-// writes.
+// A transform with non-temporal stores works in short pieces and prefetches a few ahead, so that reads
+// overlap writes. An expression of more steps is compute-bound, and keeps whole blocks.
 inline constexpr size_t kStreamedPieceBytes = 1024;
 inline constexpr size_t kPrefetchedPieces = 4;
 inline constexpr size_t kMostStepsInShortPieces = 16;
-// A processor that prefetches unaided loses by both, and takes pieces that just stay in L1.
+// With a good hardware prefetcher both of those lose, so the pieces are as large as fits in L1.
 inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
-// A pass asks for its input this far ahead, which covers memory's latency.
+// A sequential pass prefetches this far ahead, which covers the latency of memory.
 inline constexpr size_t kPrefetchedBytes = 2048;
-// Fewer are probably in L1. Asking for memory past their end is slow where it has never been touched.
+// A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
-// A chain of operations gains only on elements that are beyond L2.
+// Prefetching helps a fused chain of operations only if its input is too large for L2.
 inline constexpr size_t kFewestPrefetchedChainElements = size_t{256} << 10;
-// A wait for a running thread is over within this many pauses; after them, the thread is not running.
+// A spin-wait for a running thread ends within this many pauses. After them, the waiter yields.
 inline constexpr size_t kSpinsBeforeYield = 256;
 
-// Expression kernels take whole groups, so they have no tail loops.
+// Expression kernels work on multiples of this many elements, so they have no remainder loops.
 inline constexpr size_t kGroupElements = 32;
 // The most elements in an expression's block, and the L1 that its intermediate values may fill.
 inline constexpr size_t kLongestExpressionBlock = 4096;
 inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
 
-// Callbacks cost an unknown amount, so they get a thread for few elements.
+// A callback's cost is unknown, so even this few elements get a thread.
 inline constexpr size_t kCallbackElementsPerThread = 4096;
-// Enough ranges to even out a parallel-for whose indices differ in cost.
+// This many ranges balance the load of a parallel-for whose indices differ in cost.
 inline constexpr size_t kRangesPerThread = 16;
 
-// Fewer words are sorted sooner by vqsort's networks than by bins.
+// On fewer 32- or 64-bit words, vqsort is faster than the bin sort.
 inline constexpr size_t kFewestBinnedWords32 = 512;
 inline constexpr size_t kFewestBinnedWords64 = 160;
 // A larger sort is first partitioned into buckets of about kBucketElements, which fit in L2.
 inline constexpr size_t kLargestUnpartitionedSort = size_t{32} << 10;
 inline constexpr size_t kBucketElements = size_t{12} << 10;
-// More buckets would push their write buffers out of L2.
+// More buckets would push their write-combining buffers out of L2.
 inline constexpr size_t kMostBuckets = 2048;
-// A larger bucket is partitioned again. It bounds each thread's workspace to 3 MiB.
+// A larger bucket is partitioned again. This limit keeps each thread's workspace within 3 MiB.
 inline constexpr size_t kLargestLeaf = size_t{128} << 10;
-// The next bucket is fetched while one is sorted, if L2 has room for both.
+// The next bucket is prefetched while one is sorted, if both together are this small and so fit in L2.
 inline constexpr size_t kLargestPrefetchedLeaves = size_t{128} << 10;
-// Larger data outgrows the cache, so a sort prefetches it, and streams it where that pays.
+// Larger data outgrows the cache, so a sort prefetches it, and uses non-temporal stores where they pay.
 inline constexpr size_t kUncachedSortBytes = size_t{4} << 20;
-// Where streaming is slow, buffers pay only beyond this many buckets, of keys and values together.
+// Where those stores are slow, write-combining pays only above this many key and value buckets.
 inline constexpr size_t kMostUnbufferedBuckets = 1024;
+// A sort uses one thread for this many elements, so that each has enough work to repay waking it.
 inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
 // From this many elements for each possible key, counting the keys beats moving them.
 inline constexpr size_t kCountingSortElementsPerKey = 1;
 
-// Keys without values are counted by comparison if they are at least this many, and at most so many differ.
+// Keys without values are counted if there are this many, with this few distinct: each of those costs a pass.
 inline constexpr size_t kFewestCensusKeys = 1024;
 inline constexpr size_t kMostCensusValues = 32;
 
-// The catalogue takes indices, flags and ranks through buffers of this many, which stay in L1.
+// Indices, flags and ranks pass through buffers of this many elements, which stay in L1.
 inline constexpr size_t kBatchElements = 1024;
-// What a thread takes at a time, where the work is not a plain pass over bytes.
+// A thread takes this many elements at a time, where the work is not a plain pass over bytes.
 inline constexpr size_t kItemElements = size_t{16} << 10;
-// A gather or scatter asks for the element this many ahead, which is about as many misses as a core overlaps.
+// A gather or scatter prefetches this many indices ahead, about as many cache misses as a core overlaps.
 inline constexpr size_t kPrefetchedIndices = 32;
-// Searches that go in step, for the same reason.
+// This many binary searches are interleaved, so that their cache misses overlap too.
 inline constexpr size_t kSearchesInStep = 32;
 // Segments up to these lengths are handled many at a time; a longer one is worth a call of its own.
 inline constexpr size_t kLongestBatchedFold = 1024;

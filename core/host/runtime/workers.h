@@ -1,3 +1,4 @@
+// Runs a parallel loop in which each worker has its own state in scratch.
 #pragma once
 
 #include "host/runtime/arena.h"

@@ -18,10 +18,10 @@ HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 namespace {
 
-// Overflow is checked, and memory asked for, once in this many words.
+// The scatter checks for overflow, and prefetches, once in this many words.
 constexpr size_t kWordsPerStep = 64;
 
-// An odd number of the widest vectors, so that the rows do not share the cache's sets.
+// A row of bins is an odd number of the widest vectors, so that the rows map to different cache sets.
 constexpr size_t bins_for(size_t count) { return (count / (kWordsPerBin * kSlotsPerBin) | 1) * kSlotsPerBin; }
 
 // Evenly spread words overflow only towards the end, and few do.
@@ -29,7 +29,7 @@ constexpr size_t most_overflow(size_t scattered) { return scattered / 16; }
 
 #if HWY_TARGET != HWY_SCALAR
 
-// Cuts the words up to `highest` into bins of equal width, in floats, which all vectors can multiply.
+// Maps the words up to `highest` to equal-width bins. It uses floats, which all vector units can multiply.
 class BinOf {
 public:
     HWY_INLINE BinOf(uint64_t highest, size_t bins)
@@ -43,7 +43,7 @@ public:
 
 private:
     static constexpr unsigned kExactBits = 23;
-    // More than rounding can add to the last bin's number.
+    // This exceeds the rounding error, so no word lands beyond the last bin.
     static constexpr float kMargin = 0.125F;
 
     unsigned shift_;
@@ -75,7 +75,7 @@ public:
 private:
     using Signed = std::make_signed_t<Word>;
 
-    // A cursor is the index of its bin's next slot, and goes on past the last.
+    // A cursor is the index of its bin's next slot. It keeps counting after the bin is full.
     HWY_NOINLINE bool scatter(const PrefetchRanges& upcoming) {
         Word* __restrict const slots = slots_;
         Word* __restrict const cursors = cursors_;
@@ -101,7 +101,7 @@ private:
             std::array<uint32_t, kWordsPerStep> places;
 #pragma omp simd
             for (size_t j = 0; j < kWordsPerStep; ++j) places[j] = bin_of(word[j]);
-                // Stores that miss L1 wait for each other, and prefetches do not.
+                // Stores that miss L1 are serialised, whereas prefetches overlap.
 #pragma GCC unroll 8
             for (uint32_t& place : places) __builtin_prefetch(slots + (place = claim(place)));
 #pragma GCC unroll 8
@@ -113,9 +113,9 @@ private:
         return true;
     }
 
-    // Leaves room in each bin's run for its overflow, and turns its cursor into the run's start.
+    // Writes each bin as a sorted run, with room for its overflow, and turns its cursor into the run's start.
     HWY_NOINLINE void sort_bins() const {
-        // Signed, since x86 compares signed 64-bit lanes only.
+        // The lanes are signed, since x86 compares 64-bit lanes only as signed.
         const hn::CappedTag<Signed, kSlotsPerBin> d;
         constexpr size_t kLanes = hn::MaxLanes(d);
         constexpr size_t kVectorsPerBin = kSlotsPerBin / kLanes;
@@ -123,7 +123,7 @@ private:
         const auto padding = hn::Set(d, std::numeric_limits<Signed>::max());
         const size_t row = bins_;
         const auto row_length = hn::Set(d, static_cast<Signed>(row));
-        // A multiple of the row's length, times this, has the quotient in its upper half.
+        // Multiplying by this fixed-point reciprocal divides a multiple of the row's length exactly.
         const uint64_t reciprocal = divide_up(uint64_t{1} << 32, row);
         const auto* const slots = reinterpret_cast<const Signed*>(slots_);
         auto* __restrict const out = reinterpret_cast<Signed*>(words_);
@@ -192,7 +192,7 @@ void sort_by_counting(Word* __restrict words, size_t count, Word highest, uint32
     std::fill_n(counters, highest + 1, 0);
 #pragma GCC unroll 8
     for (size_t j = 0; j < count; ++j) ++counters[words[j]];
-    // Whole vectors, of which the next value overwrites the excess, so that short runs need no branch.
+    // Whole vectors are stored, so that short runs need no branch. The next run overwrites the excess.
     const hn::CappedTag<Word, kSlotsPerBin> d;
     Word* out = words;
     for (Word value = 0; value <= highest; ++value) {

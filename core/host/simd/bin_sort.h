@@ -1,4 +1,4 @@
-// Sorts of words that fit in the cache, which move each word once. They suit evenly spread words.
+// Distribution sorts for evenly spread unsigned words that fit in the cache. They move each word once.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,11 @@
 
 namespace libpar::host {
 
-// Words a bin: the most that its slots hold, and how many it is meant to get.
+// A bin's capacity is the size of the sorting network. Its average load is lower, so that few bins overflow.
 inline constexpr size_t kSlotsPerBin = 16;
 inline constexpr size_t kWordsPerBin = 10;
 
-// For up to `capacity` words.
+// The workspace for sorting up to `capacity` words.
 struct BinMemory {
     BinMemory(Arena& arena, size_t capacity, size_t word_size, InstructionSet set);
 
@@ -23,14 +23,14 @@ struct BinMemory {
     std::byte* overflow;
 };
 
-// No word is above `highest`, and there is room for kSlotsPerBin more after them.
+// No word may exceed `highest`, and there must be room for kSlotsPerBin more words after the last.
 template <class Word>
 struct BinSorts {
-    // Deals the words into bins, and sorts a vector of bins at a time by a network. It needs more possible
-    // values than words. False if too many bins overflow; the words are then as they were.
+    // Scatters the words into bins, and sorts one bin in each SIMD lane by a sorting network. It needs more
+    // possible values than words. If too many overflow, it returns false and leaves the words unchanged.
     bool (*by_bins)(Word* words, size_t count, Word highest, const BinMemory& memory,
                     const PrefetchRanges& upcoming);
-    // Counts each value in `counters`, and writes them out again.
+    // A counting sort, with one of `counters` for each value.
     void (*by_counting)(Word* words, size_t count, Word highest, uint32_t* counters);
 };
 

@@ -1,4 +1,4 @@
-// Elements are marked by bits: element j by bit j % 64 of word j / 64.
+// Stream compaction through a bit mask. Element j is marked by bit j % 64 of word j / 64.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +10,9 @@ namespace libpar::host {
 inline constexpr size_t kMarksPerWord = 64;
 
 struct MaskKernels {
-    // Marks the flags that are not 0, and returns how many those are.
+    // Sets the bit of each non-zero flag, and returns how many it set.
     size_t (*pack)(const int32_t* flags, size_t words, uint64_t* marks);
-    // Copy the marked elements of 4 or of 8 bytes, and return how many those are. They may write a
-    // vector more.
+    // These copy the marked 4- or 8-byte elements, and return their count. They may write one vector more.
     size_t (*compress_narrow)(const std::byte* in, const uint64_t* marks, size_t words, std::byte* out);
     size_t (*compress_wide)(const std::byte* in, const uint64_t* marks, size_t words, std::byte* out);
 };

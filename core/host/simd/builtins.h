@@ -1,3 +1,4 @@
+// SIMD kernels that reduce or scan one block with a built-in operator.
 #pragma once
 
 #include <cstddef>
@@ -8,21 +9,20 @@
 
 namespace libpar::host {
 
-// What a scan prefetches as it goes: as many bytes at each address as it reads and writes.
+// The addresses that a scan prefetches from as it runs, at the pace at which it reads and writes.
 struct Ahead {
     const std::byte* in;
     const std::byte* out;
 };
 
-// A reduce prefetches its input `ahead` bytes further on, since the processor's own prefetching stops at each
-// page.
+// A reduce prefetches `ahead` bytes past where it reads, since hardware prefetchers stop at page boundaries.
 struct Reducers {
     void (*of_elements)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
-    // For float sums only.
+    // A fused dot product, which is null except for float sums.
     void (*of_products)(const std::byte* x, const std::byte* y, size_t count, std::byte* total, size_t ahead);
 };
 
-// As Combiner's functions. The order of operations is the same for every instruction set.
+// These implement Combiner's functions. The order of operations is the same for every instruction set.
 struct BuiltinKernels {
     void reduce(const std::byte* in, size_t count, std::byte* total) const {
         in_rows.of_elements(in, count, total, 0);
@@ -35,21 +35,22 @@ struct BuiltinKernels {
     void (*scan_ahead)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
                        const Ahead* ahead);
     void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
-    // In the tree order. Null where the order does not show in the result.
+    // The rest use the deterministic tree order. They are null where the order cannot change the result.
     Reducers in_tree;
-    // A scan builds a block's tree of totals in `tree_bytes`, and then uses it up.
+    // The up-sweep stores a block's partial totals in `tree`, of `tree_bytes`, and the down-sweep consumes
+    // them.
     void (*build_tree)(const std::byte* in, size_t count, std::byte* tree, std::byte* total, size_t ahead);
     void (*scan_tree)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
                       std::byte* tree, const Ahead* ahead);
     size_t (*tree_bytes)(size_t count);
 };
 
-// No call has such a built-in, so its entry in a table is empty.
+// The API rejects these, so their table entries are empty.
 template <expr::Op kOp, class T>
 inline constexpr bool kIsBitwiseOnFloats =
-    std::is_floating_point_v<T> && kOp >= expr::Op::kBitAnd && kOp <= expr::Op::kBitXor;
+    std::is_floating_point_v<T>&& kOp >= expr::Op::kBitAnd&& kOp <= expr::Op::kBitXor;
 
-// A table of Row<the operation>::entry<T>(), by built-in from PAR_OP_SUM on, and then by type.
+// Builds a table of Row<operation>::entry<T>(), indexed by built-in from PAR_OP_SUM on, and then by type.
 template <template <expr::Op> class Row>
 constexpr auto per_builtin() {
     using expr::Op;

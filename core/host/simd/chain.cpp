@@ -15,7 +15,7 @@ namespace {
 
 #if HWY_TARGET != HWY_SCALAR
 
-// T is a float or unsigned.
+// kVectors vectors of elements, held in registers. T is a float or unsigned.
 template <class T, size_t kVectors>
 class Strip {
     using D = hn::CappedTag<T, kGroupElements>;
@@ -33,18 +33,18 @@ public:
     }
 
 private:
-    // An implicit one would lack the instruction set's attributes, and on NEON could not make a vector.
+    // An implicit constructor would lack the target attributes, and on NEON could not make a vector.
     HWY_INLINE Strip() {}  // NOLINT(modernize-use-equals-default)
 
     HWY_INLINE void follow(Link::Action action, const T* uniform, size_t first) {
-        // As a number, since a uniform value has no such element.
+        // The address is computed as an integer, since it would be out of bounds for a uniform value.
         auto address = reinterpret_cast<uintptr_t>(uniform) + first * sizeof(T);
         // Otherwise g++ keeps an offset for each vector, and runs out of registers.
         asm("" : "+r"(address));
         const auto* array = reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
         using enum Link::Action;
         switch (action) {
-            // What is stored is a step's result, which is in a buffer or the output.
+            // The cast is safe: a step's result goes to a buffer or to the output.
             case kStore: return store(const_cast<T*>(array));
             case kPrefetch: return prefetch(array, 0);
             case kPrefetchAhead: return prefetch(array, kPrefetchedBytes);
@@ -122,7 +122,7 @@ private:
             for (size_t k = 0; k < kVectors; ++k) {
                 const auto lanes = hn::BitCast(As(), vectors_[k]);
 #if HWY_TARGET <= HWY_AVX2
-                // A count in each lane is the faster instruction.
+                // The per-lane shift is the faster instruction here.
                 const auto counts = hn::Set(As(), bits);
                 const auto shifted = kOp == Op::kShiftLeft ? hn::Shl(lanes, counts) : hn::Shr(lanes, counts);
 #else
@@ -140,7 +140,7 @@ private:
 
 template <class T>
 void run_chain(std::span<const Link> links, const Operand* values, size_t groups) {
-    // Half of x86's registers; and two vectors, which divide a group.
+    // A long strip fills half of x86's vector registers. A short one takes the remainder: it divides a group.
     using Long = Strip<T, HWY_TARGET <= HWY_AVX3 ? 16 : 8>;
     using Short = Strip<T, 2>;
     const size_t count = groups * kGroupElements;

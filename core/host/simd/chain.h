@@ -1,5 +1,5 @@
-// Runs several operations on a strip of elements that stays in vector registers. A loop for each operation
-// would spend most of its time storing and loading.
+// Fuses a chain of element-wise operations, by interpreting it over a strip of elements that stays in vector
+// registers. A separate loop for each operation would spend most of its time on loads and stores.
 #pragma once
 
 #include <span>
@@ -8,13 +8,13 @@
 
 namespace libpar::host {
 
-// What to do with the strip and one of the program's values.
+// One instruction of a chain. It combines the strip, as accumulator, with one of the program's values.
 struct Link {
     // clang-format off
     enum class Action : uint8_t {
         // The value is an array.
         kStore, kPrefetch, kPrefetchAhead,
-        // Each is followed by its form for a uniform value.
+        // Each is followed by its form for a uniform value, which is the same for all elements.
         kLoad, kLoadUniform,
         kAdd, kAddUniform,
         kSubtract, kSubtractUniform,
@@ -34,10 +34,10 @@ struct Link {
     expr::NodeId value;
 };
 
-// Follows the links for `groups` times kGroupElements elements.
+// Runs the chain over `groups` times kGroupElements elements.
 using ChainKernel = void (*)(std::span<const Link> links, const Operand* values, size_t groups);
 
-// For floats, and integers of 32 or 64 bits. Null for an instruction set without vectors.
+// The type is a float, or an integer of 32 or 64 bits. The kernel is null for a set without vectors.
 PerInstructionSet<ChainKernel> chain_kernel(par_type type);
 
 }  // namespace libpar::host

@@ -1,5 +1,5 @@
-// A source file of this folder includes itself through Highway's foreach_target.h, once for each
-// instruction set. Its tables of kernels are constants, so choosing one runs no code of another set.
+// Run-time SIMD dispatch. Each source file here includes itself once for each instruction set, through
+// Highway's foreach_target.h. Its kernel tables are constants, so a lookup runs no code of another set.
 #pragma once
 
 #include "host/runtime/instruction_set.h"

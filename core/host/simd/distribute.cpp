@@ -18,8 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 namespace {
 
-// Writes the first `filled` bytes of the bucket's buffer. Those before the thread's first place in the bucket
-// are someone else's.
+// Writes the first `filled` bytes of the bucket's buffer, except those before this thread's first place in
+// the bucket, which belong to another thread or bucket.
 HWY_NOINLINE void flush_partly(const Distribution& target, size_t bucket, size_t filled) {
     const std::byte* start = target.out + target.starts[bucket] * target.element_size;
     std::byte* end = target.next[bucket] + filled;
@@ -51,7 +51,7 @@ void distribute_through_buffers(const Distribution& target, const std::byte* in,
         cursors[bucket] = cursor + kSize;
         if (HWY_LIKELY((cursor + kSize) % kWriteBufferBytes != 0)) continue;
         flush(target, bucket);
-        // As much is read as written.
+        // Each flush prefetches as many bytes of input as it has written.
         prefetch_to_l2(in + j * kSize + kPrefetchedBytes, kWriteBufferBytes);
     }
 }
@@ -94,7 +94,7 @@ void distribute(InstructionSet instruction_set, const Distribution& target, cons
             std::byte* place = next[bucket];
             next[bucket] = place + size;
             std::memcpy(place, in + j * size, size);
-            // Stores that miss the cache wait for each other, and prefetches do not.
+            // Stores that miss the cache are serialised, whereas prefetches overlap.
             prefetch_to_l2(place + kCacheLineBytes, 1);
         });
     });

@@ -1,4 +1,4 @@
-// The inner loops of a partition, which moves each element to the next free place in its bucket.
+// The scatter loops of a radix partition, which move each element to the next free place in its bucket.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 
 namespace libpar::host {
 
-// Two cache lines, which halves the mispredicted branches to a flush.
+// A write-combining buffer holds two cache lines, which halves the mispredicted branches to a flush.
 inline constexpr size_t kWriteBufferBytes = 128;
 
 // One thread's progress in distributing one column.
@@ -16,10 +16,10 @@ struct Distribution {
     size_t element_size;
     size_t bucket_count;
     const size_t* starts;  // this thread's first place in each bucket
-    std::byte** next;      // room for one address per bucket
-    uint32_t* cursors;     // and for its place among the buffers
-    // Null, or kWriteBufferBytes per bucket, which collect whole lines to stream. Only where
-    // can_buffer allows.
+    std::byte** next;      // workspace: each bucket's next output address
+    uint32_t* cursors;     // workspace: each bucket's next offset in `buffers`
+    // A write-combining buffer for each bucket, which collects whole cache lines for non-temporal stores. It
+    // is null for direct writes, and must be unless can_buffer is true.
     std::byte* buffers;
 };
 

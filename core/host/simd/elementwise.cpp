@@ -38,8 +38,8 @@ void on_vectors(Operands operands, std::byte* out_bytes, size_t groups) {
     }
 }
 
-// For operations that change width, or whose edge cases Highway does otherwise: the compiler vectorises
-// the scalar definition for this instruction set.
+// Highway cannot do operations that change width or whose edge cases it defines differently. For those, the
+// compiler auto-vectorises the scalar definition.
 template <Op kOp, class... Ts>
 HWY_INLINE void loop_over_lanes(std::byte* out_bytes, size_t groups, Cursor<Ts>... in) {
     auto* out = reinterpret_cast<decltype(expr::apply<kOp>(Ts{}...))*>(out_bytes);
@@ -66,7 +66,7 @@ void on_lanes(Operands in, std::byte* out, size_t groups) {
     }
 }
 
-// Whether typing can give the operation this operand.
+// Whether a typed tree can apply the operation to this operand type.
 template <class T>
 constexpr bool occurs(Op op) {
     if (op == Op::kPopcount || op == Op::kClz) return std::is_integral_v<T>;

@@ -1,3 +1,4 @@
+// Finds the bin of each element for a histogram with equal-width bins.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@ struct EvenBins {
     double count;
 };
 
-// Each packed number's bin, before it is rounded down; the count of bins for one that is in none.
+// Writes each packed number's bin, not yet rounded down. A number outside the range gets `bins.count`.
 using BinKernel = void (*)(const std::byte* in, size_t count, EvenBins bins, double* out);
 
 BinKernel even_bin_kernel(InstructionSet instruction_set, par_type type);

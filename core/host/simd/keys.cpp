@@ -31,7 +31,7 @@ public:
     static RankRange range(Keys keys) {
         const Bits* in = bits_of(keys);
         const Bits flip = flip_for(keys.order);
-        // Signed, since x86 compares signed 64-bit lanes only.
+        // The lanes are signed, since x86 compares 64-bit lanes only as signed.
         using Signed = std::make_signed_t<Bits>;
         Signed low = std::numeric_limits<Signed>::max();
         Signed high = std::numeric_limits<Signed>::min();

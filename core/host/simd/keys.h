@@ -1,4 +1,4 @@
-// Loops over keys, in terms of the ranks of support/key_order.h.
+// SIMD loops over sort keys. A key's rank is its order-preserving unsigned encoding: see support/key_order.h.
 #pragma once
 
 #include <cstddef>
@@ -8,13 +8,13 @@
 
 namespace libpar::host {
 
-// Inclusive.
+// Both ends are included.
 struct RankRange {
     uint64_t low;
     uint64_t high;
 };
 
-// Cuts a range of ranks into bins of 2^shift. Ranks outside it go to the bins at its ends.
+// Splits a range of ranks into bins of 2^shift ranks. A rank outside it is clamped to the nearer end.
 struct Binning {
     RankRange range;
     unsigned shift;
@@ -22,7 +22,7 @@ struct Binning {
     size_t bin_count() const { return ((range.high - range.low) >> shift) + 1; }
 };
 
-// Cuts floats into bins by value: (key - origin) * scale, from 0 to `last`, which takes the NaNs too.
+// A float's bin is (key - origin) * scale, clamped between 0 and `last`. NaNs go to `last`.
 struct ValueBinning {
     double origin;
     double scale;  // negative for a descending order
@@ -40,17 +40,17 @@ struct Keys {
 struct KeyKernels {
     uint64_t (*rank)(const std::byte* key, par_order order);
     RankRange (*range)(Keys keys);
-    // How many keys rank above the next one. There are fewer than 2^32 keys.
+    // Counts the keys that rank above their successor. There must be fewer than 2^32 keys.
     size_t (*count_descents)(Keys keys);
-    // How many keys have the bits of `key`, with the same limit.
+    // Counts the keys that have the bits of `key`, with the same limit.
     size_t (*count_copies)(Keys keys, const std::byte* key);
     void (*fill)(std::byte* keys, size_t count, const std::byte* key);
     void (*bins)(Keys keys, Binning binning, uint32_t* bins);
-    // Null for integers.
+    // This is null for integer keys.
     void (*bins_by_value)(Keys keys, ValueBinning binning, uint32_t* bins);
-    // words[j] = rank - low. True if `decode` would not give each key's bits back: for a -0 or a NaN.
+    // words[j] = rank - low. Returns true if `decode` would lose some key's bits, as for a -0 or a NaN.
     bool (*encode)(Keys keys, uint64_t low, void* words);
-    // `keys` may be `words`, if they have one size.
+    // `keys` may alias `words` if their elements have the same size.
     void (*decode)(const void* words, size_t count, uint64_t low, par_order order, std::byte* keys);
     // words[j] = bin << index_bits | j, which makes any sort of the words a stable one.
     void (*tag)(Keys keys, Binning binning, unsigned index_bits, uint64_t* words);

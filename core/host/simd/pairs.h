@@ -1,3 +1,4 @@
+// De-interleaves `count` packed numbers into those at even and at odd positions, and interleaves them again.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,6 @@
 
 namespace libpar::host {
 
-// Between `count` packed numbers and those at their even and odd positions.
 struct PairKernels {
     void (*split)(const std::byte* in, size_t count, std::byte* evens, std::byte* odds);
     void (*join)(const std::byte* evens, const std::byte* odds, size_t count, std::byte* out);

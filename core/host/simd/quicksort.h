@@ -1,3 +1,4 @@
+// Highway's vqsort, a vectorised in-place quicksort. It is fast on few words, or on few distinct ones.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +7,7 @@
 
 namespace libpar::host {
 
-// Highway's vqsort: in place, and fast on few words or few distinct ones. It gets plain integers only,
-// since its versions differ on NaNs and infinities, and 1.0.3 duplicates values of pairs that tie.
+// It takes integers only: versions differ on NaNs and infinities, and 1.0.3 duplicates tied pairs' values.
 void quicksort(InstructionSet instruction_set, uint32_t* words, size_t count);
 void quicksort(InstructionSet instruction_set, uint64_t* words, size_t count);
 

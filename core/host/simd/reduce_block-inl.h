@@ -1,3 +1,4 @@
+// Reduces a block as rows of kReduceLaneBytes, with one accumulator for each column.
 #if defined(LIBPAR_REDUCE_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_REDUCE_BLOCK_INL_H
 #undef LIBPAR_REDUCE_BLOCK_INL_H
@@ -11,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 
-// Each is rounded, as if it had been stored.
+// Acts as a pointer to the products x[j] * y[j]. Each is rounded as if it had been stored.
 template <class T>
 struct Products {
     HWY_INLINE T operator[](size_t index) const { return x[index] * y[index]; }
@@ -59,7 +60,7 @@ HWY_INLINE T fold_halves(T* lanes) {
     }
 }
 
-// Lane j is the total of the j-th elements of the rows.
+// Leaves the total of column j in lane j.
 template <Op kOp, class In, class T>
 HWY_INLINE void reduce_rows(In in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
@@ -85,8 +86,8 @@ HWY_INLINE void reduce_rows(In in, size_t rows, [[maybe_unused]] size_t ahead, R
     }
 }
 
-// The processor's own minimum or maximum is exact unless it meets a NaN, which a sum shows, or ends at a
-// zero. It returns 0 in both cases.
+// A fast path by the hardware's min or max, which is exact unless it meets a NaN or the result is a zero. A
+// running sum detects NaNs. In both cases it returns 0, and the caller takes the exact path.
 template <Op kOp, class T>
 HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);

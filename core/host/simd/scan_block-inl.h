@@ -1,6 +1,6 @@
-// A block is scanned in groups of 32 bytes. In each half of a group, an element takes in the one 1, 2,
-// 4, ... places before it; then the upper half takes in the lower's last. A result is
-// carry OP (the groups before OP that prefix), so that a large carry rounds each result only once.
+// Scans a block in groups of 32 bytes. Each half of a group gets a Hillis-Steele scan, and then the upper
+// half is combined with the lower half's total. A result is carry OP (the earlier groups OP that prefix), so
+// that a large carry rounds each result only once.
 #if defined(LIBPAR_SCAN_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_SCAN_BLOCK_INL_H
 #undef LIBPAR_SCAN_BLOCK_INL_H
@@ -17,11 +17,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 
-// What Highway's shuffles stay within.
+// Highway's byte shuffles stay within 128-bit blocks.
 inline constexpr size_t kHalfGroupBytes = 16;
 static_assert(kScanGroupBytes == 2 * kHalfGroupBytes);
 
-// At most a group, without vectors.
+// Scans at most one group with scalar code. Floats are combined in the same order as by the vector code.
 template <Op kOp, class T>
 HWY_INLINE void scan_group(const T* in, T* out, size_t count, T carry, T& running) {
     constexpr size_t kHalf = kHalfGroupBytes / sizeof(T);
@@ -56,7 +56,7 @@ HWY_INLINE V scan_halves(D d, V values, V neutrals) {
     }
 }
 
-// Fills each half of a group with its last element.
+// Broadcasts the last element of each half of a group to that half.
 template <class D, class V>
 HWY_INLINE V spread_last(D d, V values) {
     constexpr size_t kSize = sizeof(hn::TFromD<D>);
@@ -81,7 +81,7 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead
     auto running = neutrals;
 #pragma GCC unroll 2
     for (size_t j = 0; j < count; j += kGroup) {
-        // A group is half a line, so the two take turns.
+        // A group is half a cache line, so the input and the output are prefetched in turn.
         if (j / kGroup % 2 == 0) {
             prefetch_to_l2(ahead.in + j * sizeof(T), 1);
         } else {

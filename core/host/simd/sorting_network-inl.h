@@ -1,4 +1,4 @@
-// A matrix in vector registers, whose columns are sorted side by side.
+// A sorting network over a matrix in vector registers, which sorts all its columns at once.
 #if defined(LIBPAR_SORTING_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_SORTING_NETWORK_INL_H
 #undef LIBPAR_SORTING_NETWORK_INL_H
@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 // kRows is a power of two, and at least the number of lanes.
 template <class D, size_t kRows>
 struct Rows {
-    // An implicit one would lack the instruction set's attributes, and on NEON could not make a vector.
+    // An implicit constructor would lack the target attributes, and on NEON could not make a vector.
     HWY_INLINE Rows() {}  // NOLINT(modernize-use-equals-default)
 
     hn::Vec<D> at[kRows];  // NOLINT(modernize-avoid-c-arrays): std::array would be compiled for the baseline
@@ -49,22 +49,23 @@ struct Rows {
     }
 
 private:
-    HWY_INLINE void order(size_t low, size_t high) {
+    HWY_INLINE void compare_exchange(size_t low, size_t high) {
         const auto least = hn::Min(at[low], at[high]);
         at[high] = hn::Max(at[low], at[high]);
         at[low] = least;
     }
 
-    // The kCount rows that are kStep apart, whose halves are sorted.
+    // Merges the two sorted halves of the kCount rows that are kStep apart.
     template <size_t kFirst, size_t kCount, size_t kStep>
     HWY_INLINE void merge() {
         if constexpr (kCount == 2) {
-            order(kFirst, kFirst + kStep);
+            compare_exchange(kFirst, kFirst + kStep);
         } else {
             merge<kFirst, kCount / 2, 2 * kStep>();
             merge<kFirst + kStep, kCount / 2, 2 * kStep>();
 #pragma GCC unroll 16
-            for (size_t k = 1; k + 1 < kCount; k += 2) order(kFirst + k * kStep, kFirst + (k + 1) * kStep);
+            for (size_t k = 1; k + 1 < kCount; k += 2)
+                compare_exchange(kFirst + k * kStep, kFirst + (k + 1) * kStep);
         }
     }
 };

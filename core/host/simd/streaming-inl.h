@@ -1,3 +1,4 @@
+// The loop of non-temporal stores, for inlining into other kernels.
 #if defined(LIBPAR_STREAMING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_STREAMING_INL_H
 #undef LIBPAR_STREAMING_INL_H
@@ -14,7 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 
-// `to` starts a cache line, and `bytes` is whole lines.
+// `to` must be aligned to a cache line, and `bytes` must be a multiple of one.
 HWY_INLINE void stream_lines(std::byte* to, const std::byte* from, size_t bytes) {
 #if HWY_TARGET == HWY_SCALAR
     std::memcpy(to, from, bytes);

@@ -1,3 +1,4 @@
+// Non-temporal ("streaming") stores, which bypass the cache and so do not read their destination first.
 #pragma once
 
 #include <cstddef>
@@ -6,10 +7,10 @@
 
 namespace libpar::host {
 
-// memcpy, but the whole cache lines of `to` are written past the cache, and so are not read first.
+// Copies like memcpy, with non-temporal stores for the whole cache lines of `to`.
 void stream_bytes(InstructionSet instruction_set, std::byte* to, const std::byte* from, size_t bytes);
 
-// Other threads may not see this thread's streamed bytes until it has called this.
+// A store fence. Other threads may not see this thread's streamed bytes until it has called this.
 void finish_streaming();
 
 }  // namespace libpar::host

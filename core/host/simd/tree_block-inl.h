@@ -1,5 +1,5 @@
-// Float sums and products of a block in the tree order of docs/algorithms.md. Any power of two of
-// elements is a node of that tree, so the nodes that suit a vector's width do not show in the result.
+// Float sums and products of a block in the tree order of docs/algorithms.md. Any aligned power of two of
+// elements is a node of that tree, so choosing the nodes to suit the vector width does not change the result.
 #if defined(LIBPAR_TREE_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_TREE_BLOCK_INL_H
 #undef LIBPAR_TREE_BLOCK_INL_H
@@ -25,11 +25,11 @@ template <class T>
 inline constexpr size_t kTreeLanes = hn::MaxLanes(TreeTag<T>());
 #endif
 
-// No input is on its way while the upper levels are added, so wide elements go up several at once.
+// A reduce's fan-in. No input is loading while the upper levels are added, so doubles climb several at once.
 template <class T>
 inline constexpr size_t kReduceNode = sizeof(T) == 8 ? 16 : kTreeLanes<T>;
 
-// Scanning more than four within a vector takes longer than one more level.
+// A scan's fan-in. Scanning more than four elements within a vector takes longer than one more level.
 template <class T>
 inline constexpr size_t kScanNode = std::min<size_t>(kTreeLanes<T>, 4);
 
@@ -71,7 +71,7 @@ HWY_INLINE auto load_once(In in) {
     return vector;
 }
 
-// The even lanes of a's and then of b's, in each half; or the odd ones. For 4-byte lanes.
+// Gathers the even (kFirst = 0) or odd 4-byte lanes of a and then of b, within each 128-bit half.
 template <int kFirst, class V>
 HWY_INLINE V alternate_lanes(V a, V b) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
@@ -107,20 +107,20 @@ HWY_INLINE hn::Vec<TreeTag<T>> totals_of_vectors(In in, size_t first = 0) {
     }
 }
 
-// The nodes that scan_step takes.
+// The number of nodes that one scan_step scans.
 template <class T>
 inline constexpr size_t kStepNodes = sizeof(T) == 4       ? kTreeLanes<T> / 2
                                      : kTreeLanes<T> == 4 ? 4
                                                           : 1;
 
-// Two vectors of narrow nodes. The results at odd places are the prefixes of whole pairs, and each of
-// the others follows from the pair before it.
+// Scans two vectors of 4-byte elements. The results at odd positions are the prefixes of whole pairs, and
+// each of the others follows from the pair before it.
 template <Op kOp, class T>
 HWY_INLINE void scan_narrow_nodes(const T* in, T* out, const T* prefixes) {
     const TreeTag<T> d;
     const auto first = load_once(in);
     const auto second = load_once(in + kTreeLanes<T>);
-    // Before and after each node.
+    // These are the prefixes before and after each node.
     auto bounds = hn::Undefined(d);
     if constexpr (kTreeLanes<T> == 4) {
         bounds = hn::InterleaveLower(d, hn::LoadU(d, prefixes), hn::LoadU(d, prefixes + 1));
@@ -137,7 +137,7 @@ HWY_INLINE void scan_narrow_nodes(const T* in, T* out, const T* prefixes) {
     hn::StoreU(hn::InterleaveUpper(d, even_results, odd_results), d, out + kTreeLanes<T>);
 }
 
-// Four nodes of four wide elements. Lane k of the prefixes serves node k, which saves shuffles.
+// Scans four nodes of four 8-byte elements. Lane k of the prefixes serves node k, which saves shuffles.
 template <Op kOp, class T>
 HWY_INLINE void scan_wide_nodes(const T* in, T* out, const T* prefixes) {
     const TreeTag<T> d;
@@ -163,7 +163,7 @@ HWY_INLINE void scan_wide_nodes(const T* in, T* out, const T* prefixes) {
               hn::ConcatUpperUpper(d, ends, middles), out + 8);
 }
 
-// The nodes come after prefixes[0], prefixes[1] and so on.
+// Node k's carry is prefixes[k].
 template <Op kOp, class T>
 HWY_INLINE void scan_step(const T* in, T* out, const T* prefixes) {
     if constexpr (sizeof(T) == 4) {
@@ -200,7 +200,7 @@ HWY_INLINE void total_nodes(In in, size_t nodes, T* totals, [[maybe_unused]] siz
     for (; node < nodes; ++node) totals[node] = total_of_few<kOp, kNode>(in + node * kNode, kNode);
 }
 
-// prefixes[k] is of all that comes before node k. A few more may be read.
+// prefixes[k] is the total of everything before node k. A few entries past the last may be read.
 template <Op kOp, class T>
 HWY_INLINE void scan_nodes(const T* in, T* out, size_t nodes, const T* prefixes,
                            [[maybe_unused]] const Ahead* ahead) {
@@ -241,17 +241,17 @@ T total_in_tree(In in, size_t count, size_t ahead) {
     return total_of_few<kOp, kNode>(level, count);
 }
 
-// Vectors gain nothing on so few, where each level would wait for the stores of the one before.
+// So few elements are done by scalar code, since each vector level would wait for the stores of the last.
 inline constexpr size_t kTopElements = 16;
 
-// A level of a block's tree has the totals of the nodes of the level below. It is aligned, and has room for
-// a prefix before it.
+// Each level of a block's tree holds the totals of the nodes below it. It is aligned to a vector, and has
+// room for one prefix before it.
 template <class T>
 HWY_INLINE T* level_after(T* level, size_t count) {
     return level + round_up(count + 1, kTreeLanes<T>);
 }
 
-// The total is right if `count` is a power of two.
+// The up-sweep. `total` is valid only if `count` is a power of two.
 template <Op kOp, class T>
 void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::byte* total, size_t ahead) {
     const auto* in = reinterpret_cast<const T*>(in_bytes);
@@ -263,7 +263,7 @@ void build_tree(const std::byte* in_bytes, size_t count, std::byte* tree, std::b
     *reinterpret_cast<T*>(total) = total_of_few<kOp, kTopElements>(in, count);
 }
 
-// Turns the levels above into prefixes, and then this one.
+// The down-sweep. It turns the levels above into prefixes, and then scans this one.
 template <Op kOp, class T>
 void scan_level(const T* in, T* out, size_t count, T carry, T* above, const Ahead* ahead) {
     if (count <= kTopElements) {
@@ -289,7 +289,7 @@ void scan_tree(const std::byte* in, std::byte* out, size_t count, const std::byt
                     level_after(reinterpret_cast<T*>(tree), 0), ahead);
 }
 
-// With the room before each level, and what is read past the last.
+// This includes the room before each level, and the entries that are read past the last.
 template <class T>
 size_t tree_bytes(size_t count) {
     return round_up((count / (kScanNode<T> - 1) + 8 * kTreeLanes<T>)*sizeof(T), kCacheLineBytes);

@@ -1,4 +1,4 @@
-// The operations of expr/semantics.h that Highway does with exactly the same results.
+// The operations of expr/semantics.h for which Highway's vectors give exactly the same results.
 #if defined(LIBPAR_VECTOR_OPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_VECTOR_OPS_INL_H
 #undef LIBPAR_VECTOR_OPS_INL_H
@@ -28,7 +28,7 @@ constexpr bool has_vector_form() {
            kOp == Op::kBitAnd || kOp == Op::kBitOr || kOp == Op::kBitXor;
 }
 
-// Highway's Min leaves NaNs and zeros to the instruction set.
+// Highway's Min treats NaNs and signed zeros differently on each instruction set, and this does not.
 template <class V>
 HWY_INLINE V float_minimum(V a, V b) {
     return hn::Or(hn::IfThenZeroElse(hn::Lt(b, a), a), hn::IfThenZeroElse(hn::Lt(a, b), b));

@@ -8,16 +8,16 @@
 namespace libpar::host {
 namespace {
 
-// Below the first level, buckets divide the exact range of ranks by at least this, so no input can
-// make the recursion deeper than the sampled level and 64 / 8 more.
+// Below the first level, each partition splits the exact range of ranks at least this many ways. So the
+// recursion has at most the sampled level and 64 / 8 more, for any input.
 constexpr size_t kFewestInnerBuckets = 256;
 constexpr size_t kMostLevels = 9;
-// More stripes even out the threads' speeds, but each leaves two part-filled buffers in every bucket.
+// More stripes balance the load better, but each leaves two part-filled write buffers in every bucket.
 constexpr size_t kStripesPerThread = 2;
 
 size_t most_buckets(const SortJob& job) { return std::max(bucket_count_for(job.size), kFewestInnerBuckets); }
 
-// What one partition at a time needs, and the buckets' bounds at each level of the recursion.
+// The histograms of the current partition pass, and the bucket boundaries at each level of the recursion.
 struct PartitionTables {
     PartitionTables(Arena& arena, const SortJob& job, size_t stripes)
         : row(most_buckets(job)),
@@ -40,28 +40,28 @@ struct Worker {
     LeafSorter leaves;
 };
 
-// The recursion, on a whole team or on the one worker `first_worker`.
+// The recursive MSD partition. It runs on a whole team, or alone on the worker `first_worker`.
 class Recursion {
 public:
     Recursion(const SortJob& job, const Team& team, const PartitionTables& tables, const WorkerMemory& memory,
               uint32_t first_worker)
         : job_(job), team_(team), tables_(tables), memory_(memory), first_worker_(first_worker) {}
 
-    void sort_by_exact_range(Buffer buffer, Span range, size_t level) const {
+    void sort_by_exact_range(SortBuffer buffer, Span range, size_t level) const {
         const RankRange ranks = find_ranks(buffer, range);
         if (ranks.low == ranks.high) return job_.move_to_output(team_, buffer, range);
         sort(buffer, range, even_buckets(ranks, std::max(bucket_count_for(range.count), kFewestInnerBuckets)),
              level);
     }
 
-    void sort(Buffer buffer, Span range, const Buckets& buckets, size_t level) const {
+    void sort(SortBuffer buffer, Span range, const Buckets& buckets, size_t level) const {
         size_t* bounds = tables_.bounds + level * (tables_.row + 1);
         partition(buffer, range, buckets, bounds);
 
-        Buffer now = next_buffer(buffer);
+        SortBuffer now = next_buffer(buffer);
         if (!job_.holds_keys(now)) {
             job_.refetch_keys(team_, range);
-            now = Buffer::kScratch;
+            now = SortBuffer::kScratch;
         }
         const auto bucket = [&](size_t index) {
             return Span{bounds[index], bounds[index + 1] - bounds[index]};
@@ -76,7 +76,7 @@ public:
             for (auto index = queue.take(); index;) {
                 const Span part = bucket(*index);
                 const bool is_leaf = part.count <= kLargestLeaf;
-                // Taking the next one early, to fetch it, costs little balance among many small buckets.
+                // The next bucket is taken early, to prefetch it. With many small ones the load stays even.
                 const bool looks_ahead = is_leaf && job_.outgrows_cache();
                 if (looks_ahead) index = queue.take();
                 if (is_leaf) {
@@ -109,7 +109,7 @@ private:
         return divide_up(range.count, length);
     }
 
-    RankRange find_ranks(Buffer buffer, Span range) const {
+    RankRange find_ranks(SortBuffer buffer, Span range) const {
         const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t /*member*/) {
             tables_.ranks[index] = job_.kernels.range(job_.keys_in(buffer, stripe));
         });
@@ -119,7 +119,7 @@ private:
         return all;
     }
 
-    void partition(Buffer buffer, Span range, const Buckets& buckets, size_t* bounds) const {
+    void partition(SortBuffer buffer, Span range, const Buckets& buckets, size_t* bounds) const {
         const size_t stripes = for_each_stripe(range, [&](Span stripe, size_t index, uint32_t member) {
             worker(member).stripes.count(buffer, stripe, buckets, tables_.places + index * tables_.row);
         });
@@ -130,7 +130,8 @@ private:
         });
     }
 
-    // Earlier stripes come first in each bucket, which keeps the sort stable. Row by row, to be vector work.
+    // Turns the histograms into offsets by a prefix sum. Earlier stripes come first in each bucket, which
+    // keeps the sort stable. It goes row by row so that the loops vectorise.
     void counts_to_places(size_t first, size_t stripes, size_t bucket_count, size_t* bounds) const {
         const auto row = [&](size_t stripe) { return tables_.places + stripe * tables_.row; };
         size_t* next = bounds + 1;
@@ -153,18 +154,18 @@ private:
     uint32_t first_worker_;
 };
 
-void take_buffer(Arena& arena, const SortJob& job, Column& column, Buffer buffer) {
+void take_buffer(Arena& arena, const SortJob& job, Column& column, SortBuffer buffer) {
     column.buffers[static_cast<size_t>(buffer)] = arena.take(job.size * column.element_size);
 }
 
 struct SmallSort {
     SmallSort(Arena& arena, const SortJob& bare_job) : job(bare_job), leaves(arena, job) {
         if (!job.has_values() || job.is_argsort) return;
-        take_buffer(arena, job, job.keys, Buffer::kScratch);
-        take_buffer(arena, job, job.values, Buffer::kScratch);
+        take_buffer(arena, job, job.keys, SortBuffer::kScratch);
+        take_buffer(arena, job, job.values, SortBuffer::kScratch);
     }
 
-    void run() const { leaves.sort(Buffer::kInput, {0, job.size}, {}); }
+    void run() const { leaves.sort(SortBuffer::kInput, {0, job.size}, {}); }
 
     SortJob job;
     LeafSorter leaves;
@@ -177,15 +178,15 @@ struct LargeSort {
           sampler(arena, job),
           tables(arena, job, Recursion::most_stripes(team)),
           memory(arena, team.size(), measure<Worker>(job)) {
-        take_buffer(arena, job, job.keys, Buffer::kScratch);
-        take_buffer(arena, job, job.values, Buffer::kScratch);
+        take_buffer(arena, job, job.keys, SortBuffer::kScratch);
+        take_buffer(arena, job, job.values, SortBuffer::kScratch);
     }
 
     void run() const {
         const Recursion recursion(job, team, tables, memory, 0);
         const std::optional<Buckets> buckets = sampler.choose();
-        if (buckets) return recursion.sort(Buffer::kInput, {0, job.size}, *buckets, 0);
-        recursion.sort_by_exact_range(Buffer::kInput, {0, job.size}, 0);
+        if (buckets) return recursion.sort(SortBuffer::kInput, {0, job.size}, *buckets, 0);
+        recursion.sort_by_exact_range(SortBuffer::kInput, {0, job.size}, 0);
     }
 
     SortJob job;

@@ -8,22 +8,22 @@
 namespace libpar::host {
 namespace {
 
-// With fewer, a bucket of floats would span exponents, and so be unevenly filled.
+// With fewer buckets, one bucket of floats would span several exponents, and so be unevenly filled.
 constexpr size_t kFewestBuckets = 64;
+// This oversampling factor is enough to show an imbalance, and keeps the sample quick to sort.
 constexpr size_t kSamplesPerBucket = 8;
-// Left out at each end of the sample, so that a few outliers do not stretch the range. A larger sample meets
-// more of them.
+// The sample is trimmed in proportion to its size, so that a few outliers do not stretch the range.
 constexpr size_t kFewestIgnoredExtremes = 2;
 constexpr size_t kSamplesPerIgnoredExtreme = 2048;
-// Even buckets will do unless one has this many times its share of the sample.
+// Equal-width buckets are used unless one gets this many times its share of the sample.
 constexpr size_t kMostImbalance = 4;
-// Enough to split the fullest exponent of normally distributed f64s.
+// Skewed keys get buckets merged from fine bins. This many split the commonest exponent of normal f64 data.
 constexpr size_t kFineBinsPerBucket = 128;
-constexpr size_t kMostFineBins = size_t{1} << 16;
+constexpr size_t kMostFineBins = size_t{1} << 16;  // keeps their table within L2
 
 size_t bin_of(uint64_t rank, const Binning& binning) { return (rank - binning.range.low) >> binning.shift; }
 
-// bucket_of(rank) is asked of a few in each run of the sample that would be too long for one bucket.
+// Checks, at intervals, that no run of the sorted sample that is too long for a bucket falls in a single one.
 template <class BucketOf>
 bool is_balanced(std::span<const uint64_t> sample, size_t buckets, const BucketOf& bucket_of) {
     const size_t step = divide_up(sample.size(), buckets);
@@ -34,7 +34,7 @@ bool is_balanced(std::span<const uint64_t> sample, size_t buckets, const BucketO
     return true;
 }
 
-// The float that has a rank.
+// Decodes a rank back to its float.
 class FloatOfRank {
 public:
     FloatOfRank(const SortJob& job, uint64_t rank) : is_narrow_(job.key_type == PAR_F32) {
@@ -101,7 +101,7 @@ std::optional<Buckets> BucketSampler::choose() const {
 // Floats are often spread evenly by value, and then need no table. The width is a power of two and divides
 // the origin, so only the buckets that touch zero span exponents.
 std::optional<Buckets> BucketSampler::even_by_value(std::span<const uint64_t> sample) const {
-    // Far enough from any float's limits that no step overflows, or is slowed by denormals.
+    // This is far enough from a float's limits that no step overflows or is slowed by denormals.
     constexpr double kWidestRange = 0x1p64;
     if (job_.kernels.bins_by_value == nullptr) return std::nullopt;
     const double first = FloatOfRank(job_, sample.front()).value();
@@ -126,7 +126,8 @@ std::span<const uint64_t> BucketSampler::sorted_sample() const {
     const size_t count = bucket_count_ * kSamplesPerBucket;
     const size_t spacing = job_.size / count;
     for (size_t j = 0; j < count; ++j)
-        sample_[j] = job_.kernels.rank(job_.keys.at(Buffer::kInput, sample_position(j, spacing)), job_.order);
+        sample_[j] =
+            job_.kernels.rank(job_.keys.at(SortBuffer::kInput, sample_position(j, spacing)), job_.order);
     quicksort(job_.host.instruction_set, sample_, count);
     return {sample_, count};
 }

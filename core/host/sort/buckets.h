@@ -1,3 +1,4 @@
+// Chooses the buckets of an MSD partition: equal ranges of ranks as in a radix sort, or from a sample.
 #pragma once
 
 #include "host/runtime/arena.h"
@@ -5,12 +6,12 @@
 
 namespace libpar::host {
 
-// Which bucket each key goes to. No key is in an earlier bucket than a smaller key.
+// Maps keys to buckets. The map is monotone: no key is in an earlier bucket than a smaller key.
 struct Buckets {
     Binning binning;
     size_t count;
     const uint16_t* bucket_of_bin;           // null if each bin is a bucket
-    std::optional<ValueBinning> by_value{};  // instead of those two
+    std::optional<ValueBinning> by_value{};  // if set, it replaces `binning` and `bucket_of_bin`
 
     void classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const;
 };
@@ -18,7 +19,7 @@ struct Buckets {
 // At most `most` buckets of equal width, where `most` is a power of two.
 Buckets even_buckets(RankRange ranks, size_t most);
 
-// A power of two: how many buckets `size` elements are best cut into.
+// The best number of buckets for `size` elements, which is a power of two.
 size_t bucket_count_for(size_t size);
 
 // Chooses buckets of about equal size from a sample, which saves a pass over the keys and is not misled
@@ -27,7 +28,7 @@ class BucketSampler {
 public:
     BucketSampler(Arena& arena, const SortJob& job);
 
-    // Nothing if nearly all of the sample is one key.
+    // Returns nothing if nearly all of the sample is one key.
     std::optional<Buckets> choose() const;
 
 private:

@@ -13,7 +13,7 @@ public:
                    (team.limited_to(job.size / kKeyCount).size() * kTables + 1) * kKeyCount * sizeof(size_t)),
           job_(job),
           team_(team.limited_to(job.size / kKeyCount)),
-          keys_(reinterpret_cast<Key*>(job.keys.at(Buffer::kOutput, 0))),
+          keys_(reinterpret_cast<Key*>(job.keys.at(SortBuffer::kOutput, 0))),
           flip_(static_cast<Key>(job.kernels.rank(std::array<std::byte, sizeof(Key)>{}.data(), job.order))),
           ends_(reinterpret_cast<size_t*>(scratch_.data())) {}
 
@@ -27,10 +27,10 @@ public:
 
 private:
     static constexpr size_t kKeyCount = size_t{1} << (8 * sizeof(Key));
-    // What a thread takes at a time, to add up and to write.
+    // A thread takes this many counters at a time to add up, and this many keys to write.
     static constexpr size_t kRanksPerPiece = size_t{4} << 10;
     static constexpr size_t kKeysPerPiece = size_t{64} << 10;
-    // Equal neighbours count in different tables, so that one need not wait for the other's store.
+    // Neighbouring keys use different tables, so that equal ones do not wait for each other's store.
     static constexpr size_t kTables = sizeof(Key) == 1 ? 4 : 1;
 
     size_t* table(size_t index) const { return ends_ + (index + 1) * kKeyCount; }
@@ -68,7 +68,7 @@ private:
     Team team_;
     Key* keys_;
     Key flip_;      // an integer's rank is its bits XOR the rank of 0
-    size_t* ends_;  // of each rank's run in the output
+    size_t* ends_;  // where each rank's run ends in the output
 };
 
 }  // namespace

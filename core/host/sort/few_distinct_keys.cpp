@@ -5,9 +5,9 @@
 namespace libpar::host {
 namespace {
 
-// Of this many keys with kMostCensusValues values, two are equal 99 times in 100.
+// If there are only kMostCensusValues distinct keys, this many contain a repeat 99 times in 100.
 constexpr size_t kProbedKeys = 16;
-// Each value costs a pass over this much, which stays in L1.
+// Each distinct key costs one SIMD pass over a piece, so a piece must stay in L1.
 constexpr size_t kPieceBytes = size_t{8} << 10;
 
 struct KeyCount {
@@ -18,13 +18,13 @@ struct KeyCount {
 KeyCount key_at(const SortJob& job, size_t index) {
     KeyCount entry{};
     with_element_size(job.keys.element_size, [&](auto size) {
-        std::memcpy(entry.key.data(), job.keys.at(Buffer::kOutput, index),
+        std::memcpy(entry.key.data(), job.keys.at(SortBuffer::kOutput, index),
                     std::min<size_t>(size, sizeof entry.key));
     });
     return entry;
 }
 
-// How often each bit pattern occurs in part of the keys.
+// Counts how often each bit pattern occurs in one worker's part of the keys.
 class alignas(kCacheLineBytes) Histogram {
 public:
     std::span<KeyCount> entries() { return {entries_.data(), size_}; }
@@ -37,7 +37,7 @@ public:
         return found != entries().end() ? &*found : nullptr;
     }
 
-    // These are false if there are too many patterns.
+    // `add` and `count` return false if there are too many distinct keys.
     bool add(const KeyCount& entry) {
         if (KeyCount* known = find(entry)) {
             known->count += entry.count;
@@ -49,7 +49,7 @@ public:
     }
 
     bool count(const SortJob& job, Span range) {
-        const Keys keys = job.keys_in(Buffer::kOutput, range);
+        const Keys keys = job.keys_in(SortBuffer::kOutput, range);
         const size_t bytes = range.count * job.keys.element_size;
         Prefetcher prefetcher(
             {std::span(keys.data + bytes, range.end() + range.count <= job.size ? bytes : 0)}, size_);
@@ -85,7 +85,7 @@ public:
             return job_.kernels.rank(entry.key.data(), job_.order);
         };
         std::ranges::sort(entries, {}, rank);
-        // The two zeros, or two NaNs, must keep their order, which counts do not tell.
+        // -0 and +0, or different NaNs, must keep their input order, which counts cannot restore.
         if (std::ranges::adjacent_find(entries, {}, rank) != entries.end()) return false;
         team_.for_each_piece(job_.size, piece_length(),
                              [&](Span part, uint32_t /*worker*/) { write(entries, part); });
@@ -95,7 +95,7 @@ public:
 private:
     size_t piece_length() const { return kChunkBytes / job_.keys.element_size; }
 
-    // Leaves the whole count in the first census.
+    // Merges all counts into the first histogram.
     bool count() const {
         const size_t step = kPieceBytes / job_.keys.element_size;
         bool are_few = team_.all_pieces(job_.size, piece_length(), [&](Span part, uint32_t worker) {
@@ -118,7 +118,7 @@ private:
             run_end += entry.count;
             const size_t end = std::min(run_end, part.end());
             if (first < end)
-                job_.kernels.fill(job_.keys.at(Buffer::kOutput, first), end - first, entry.key.data());
+                job_.kernels.fill(job_.keys.at(SortBuffer::kOutput, first), end - first, entry.key.data());
         }
     }
 

@@ -1,5 +1,5 @@
-// Keys of one rank have the same bits, so any sort of them is stable. The exceptions, zeros and NaNs, are set
-// aside in their order.
+// Keys of equal rank have equal bits, so even an unstable sort gives the stable result. The exceptions, zeros
+// and NaNs, are first set aside in their input order.
 #include "host/simd/quicksort.h"
 #include "host/sort/strategies.h"
 #include "support/arrays.h"
@@ -8,6 +8,7 @@
 namespace libpar::host {
 namespace {
 
+// A range this short is packed for vqsort, which takes only 4 KiB of the caller's stack.
 constexpr size_t kWordsOnStack = 512;
 
 template <class Bits>
@@ -24,7 +25,7 @@ public:
         reverse(first, end);
     }
 
-    // Those that are moved keep their order. Returns where they start.
+    // Partitions the words for which `moves` is true to the end, in order, and returns where they start.
     template <class Moves>
     size_t move_to_end(size_t first, size_t end, const Moves& moves) const {
         for (size_t j = end; j-- > first;) {
@@ -33,7 +34,7 @@ public:
         return end;
     }
 
-    // The same, and the others keep theirs too.
+    // A stable partition by rotations: the other words keep their order too.
     template <class Moves>
     size_t move_to_end_stably(size_t first, size_t end, const Moves& moves) const {
         if (end - first <= 1) return move_to_end(first, end, moves);
@@ -44,7 +45,7 @@ public:
         return left + (right - middle);
     }
 
-    // Each level halves the range of values, so the depth is at most a word's bits.
+    // Strided or narrow words are split at the middle of their range, so the depth is at most a word's bits.
     void sort(InstructionSet instruction_set, size_t first, size_t end) const {
         if (first == end) return;
         if constexpr (sizeof(Bits) >= sizeof(uint32_t)) {
@@ -69,7 +70,7 @@ private:
         for (; first + 1 < end; ++first, --end) std::swap((*this)[first], (*this)[end - 1]);
     }
 
-    // Out of line, so that the recursion's frames stay small.
+    // It is out of line so that the recursion's stack frames stay small.
     [[gnu::noinline]] void sort_on_stack(InstructionSet instruction_set, size_t first, size_t end) const {
         std::array<uint64_t, kWordsOnStack> words{};
         for (size_t j = first; j < end; ++j) words[j - first] = (*this)[j];

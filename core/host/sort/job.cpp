@@ -5,10 +5,10 @@ namespace libpar::host {
 void SortJob::refetch_keys(const Team& team, Span range) const {
     team.for_each_piece(range.count, kSortElementsPerThread, [&](Span part, uint32_t /*worker*/) {
         const size_t first = range.first + part.first;
-        const std::byte* positions = values.at(Buffer::kOutput, first);
-        std::memcpy(values.at(Buffer::kScratch, first), positions, part.count * values.element_size);
-        with_element_size(keys.element_size, [&, from = keys.at(Buffer::kInput, 0),
-                                              to = keys.at(Buffer::kScratch, first)](auto key_size) {
+        const std::byte* positions = values.at(SortBuffer::kOutput, first);
+        std::memcpy(values.at(SortBuffer::kScratch, first), positions, part.count * values.element_size);
+        with_element_size(keys.element_size, [&, from = keys.at(SortBuffer::kInput, 0),
+                                              to = keys.at(SortBuffer::kScratch, first)](auto key_size) {
             const bool are_narrow = values.element_size == sizeof(uint32_t);
             for (size_t j = 0; j < part.count; ++j) {
                 const size_t position = are_narrow ? load<uint32_t>(positions + j * sizeof(uint32_t))
@@ -19,22 +19,22 @@ void SortJob::refetch_keys(const Team& team, Span range) const {
     });
 }
 
-void SortJob::move_to_output(Buffer buffer, Span range) const {
+void SortJob::move_to_output(SortBuffer buffer, Span range) const {
     if (makes_values(buffer)) {
-        return write_positions(values.at(Buffer::kOutput, range.first), range.count,
+        return write_positions(values.at(SortBuffer::kOutput, range.first), range.count,
                                [&](size_t j) { return range.first + j; });
     }
-    if (buffer != Buffer::kScratch) return;
+    if (buffer != SortBuffer::kScratch) return;
     const auto move = [&](const Column& column) {
-        std::memcpy(column.at(Buffer::kOutput, range.first), column.at(buffer, range.first),
+        std::memcpy(column.at(SortBuffer::kOutput, range.first), column.at(buffer, range.first),
                     range.count * column.element_size);
     };
     if (!is_argsort) move(keys);
     if (has_values()) move(values);
 }
 
-void SortJob::move_to_output(const Team& team, Buffer buffer, Span range) const {
-    if (buffer != Buffer::kScratch && !makes_values(buffer)) return;
+void SortJob::move_to_output(const Team& team, SortBuffer buffer, Span range) const {
+    if (buffer != SortBuffer::kScratch && !makes_values(buffer)) return;
     team.for_each_piece(range.count, kSortElementsPerThread, [&](Span part, uint32_t /*worker*/) {
         move_to_output(buffer, {range.first + part.first, part.count});
     });

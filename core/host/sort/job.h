@@ -1,3 +1,4 @@
+// Describes one sort of packed keys, with optional values, and the buffers that they move between.
 #pragma once
 
 #include "host/runtime/team.h"
@@ -5,42 +6,41 @@
 
 namespace libpar::host {
 
-// Where a range of elements is. Each partition moves it to the other one of output and spare.
-enum class Buffer : uint8_t { kInput, kScratch, kOutput };
+// The buffer that holds a range of elements. Each partition pass alternates between scratch and output.
+enum class SortBuffer : uint8_t { kInput, kScratch, kOutput };
 
-constexpr Buffer next_buffer(Buffer buffer) {
-    return buffer == Buffer::kScratch ? Buffer::kOutput : Buffer::kScratch;
+constexpr SortBuffer next_buffer(SortBuffer buffer) {
+    return buffer == SortBuffer::kScratch ? SortBuffer::kOutput : SortBuffer::kScratch;
 }
 
-// The keys or the values, packed. Its input is its output, except in an argsort.
+// The keys or the values. The input and output buffers are the same memory, except in an argsort.
 struct Column {
     size_t element_size = 0;
     std::array<std::byte*, 3> buffers{};
 
-    std::byte* at(Buffer buffer, size_t index) const {
+    std::byte* at(SortBuffer buffer, size_t index) const {
         return buffers[static_cast<size_t>(buffer)] + index * element_size;
     }
 };
 
-// One sort of keys, perhaps with values.
 struct SortJob {
     const Host& host;
     const KeyKernels& kernels;
     size_t size;
     par_type key_type;
     par_order order;
-    // The values are the keys' positions, which have no input buffer, and the sorted keys are not wanted.
+    // In an argsort the values are generated positions, and the keys have no output buffer.
     bool is_argsort;
     Column keys;
     Column values;
 
     bool has_values() const { return values.element_size != 0; }
-    bool makes_values(Buffer buffer) const { return is_argsort && buffer == Buffer::kInput; }
-    bool holds_keys(Buffer buffer) const { return !is_argsort || buffer != Buffer::kOutput; }
+    bool makes_values(SortBuffer buffer) const { return is_argsort && buffer == SortBuffer::kInput; }
+    bool holds_keys(SortBuffer buffer) const { return !is_argsort || buffer != SortBuffer::kOutput; }
     bool outgrows_cache() const {
         return size * (keys.element_size + values.element_size) >= kUncachedSortBytes;
     }
-    Keys keys_in(Buffer buffer, Span range) const {
+    Keys keys_in(SortBuffer buffer, Span range) const {
         return {keys.at(buffer, range.first), range.count, order};
     }
 
@@ -56,13 +56,12 @@ struct SortJob {
         }
     }
 
-    // Moves an argsort's positions from output to the spare buffer, and their keys from the input to beside
-    // them.
+    // Moves an argsort's positions from the output to scratch, and gathers their keys there from the input.
     void refetch_keys(const Team& team, Span range) const;
 
-    // For a range that is in order already.
-    void move_to_output(Buffer buffer, Span range) const;
-    void move_to_output(const Team& team, Buffer buffer, Span range) const;
+    // These finish a range that is already sorted.
+    void move_to_output(SortBuffer buffer, Span range) const;
+    void move_to_output(const Team& team, SortBuffer buffer, Span range) const;
 };
 
 }  // namespace libpar::host

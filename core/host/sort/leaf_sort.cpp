@@ -16,7 +16,7 @@ bool has_wide_words(const SortJob& job) {
     return job.has_values() || job.keys.element_size == sizeof(uint64_t);
 }
 
-// The floats that share a rank with other bits, in their first order.
+// Saves the zeros and NaNs in input order, since their bits cannot be recovered from their ranks.
 template <class Bits>
 class ZerosAndNans {
 public:
@@ -51,7 +51,7 @@ LeafSorter::LeafSorter(Arena& arena, const SortJob& job)
       sorter_(arena, std::min(job.size, kLargestLeaf),
               has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set) {}
 
-void LeafSorter::sort(Buffer buffer, Span range, Span next) const {
+void LeafSorter::sort(SortBuffer buffer, Span range, Span next) const {
     if (range.count == 0) return;
     const RankRange ranks = job_.kernels.range(job_.keys_in(buffer, range));
     if (ranks.low == ranks.high) return job_.move_to_output(buffer, range);
@@ -61,37 +61,38 @@ void LeafSorter::sort(Buffer buffer, Span range, Span next) const {
     sort_keys<uint32_t>(buffer, range, ranks, memory);
 }
 
-PrefetchRanges LeafSorter::upcoming(Buffer buffer, Span range, Span next) const {
+PrefetchRanges LeafSorter::upcoming(SortBuffer buffer, Span range, Span next) const {
     if (!job_.outgrows_cache() || next.count + range.count > kLargestPrefetchedLeaves) return {};
-    const auto bytes = [](const Column& column, Buffer of, Span part) {
+    const auto bytes = [](const Column& column, SortBuffer of, Span part) {
         return std::span<const std::byte>(column.at(of, part.first), part.count * column.element_size);
     };
     PrefetchRanges memory{bytes(job_.keys, buffer, next)};
     if (job_.has_values()) memory[1] = bytes(job_.values, buffer, range);
-    if (streams_ || buffer != Buffer::kScratch) return memory;
-    if (!job_.is_argsort) memory[2] = bytes(job_.keys, Buffer::kOutput, range);
-    if (job_.has_values()) memory[3] = bytes(job_.values, Buffer::kOutput, range);
+    if (streams_ || buffer != SortBuffer::kScratch) return memory;
+    if (!job_.is_argsort) memory[2] = bytes(job_.keys, SortBuffer::kOutput, range);
+    if (job_.has_values()) memory[3] = bytes(job_.values, SortBuffer::kOutput, range);
     return memory;
 }
 
 template <class Word>
-void LeafSorter::sort_keys(Buffer buffer, Span range, RankRange ranks, const PrefetchRanges& upcoming) const {
+void LeafSorter::sort_keys(SortBuffer buffer, Span range, RankRange ranks,
+                           const PrefetchRanges& upcoming) const {
     const Keys keys = job_.keys_in(buffer, range);
     auto* words = sorter_.words<Word>();
     const bool lossy = job_.kernels.encode(keys, ranks.low, words);
     sorter_.sort<Word>(range.count, {ranks.high - ranks.low, 0}, upcoming);
 
-    std::byte* output = job_.keys.at(Buffer::kOutput, range.first);
+    std::byte* output = job_.keys.at(SortBuffer::kOutput, range.first);
     if (lossy) {
-        const ZerosAndNans<Word> kept(keys, sorter_.spare());
+        const ZerosAndNans<Word> kept(keys, sorter_.workspace());
         const uint64_t zero =
             std::max(job_.kernels.rank(std::array<std::byte, sizeof(Word)>{}.data(), job_.order), ranks.low);
         job_.kernels.decode(words, range.count, ranks.low, job_.order, output);
         kept.put_back(reinterpret_cast<Word*>(output),
                       std::lower_bound(words, words + range.count, zero - ranks.low) - words);
     } else if (streams_) {
-        job_.kernels.decode(words, range.count, ranks.low, job_.order, sorter_.spare());
-        stream_bytes(job_.host.instruction_set, output, sorter_.spare(),
+        job_.kernels.decode(words, range.count, ranks.low, job_.order, sorter_.workspace());
+        stream_bytes(job_.host.instruction_set, output, sorter_.workspace(),
                      range.count * job_.keys.element_size);
         finish_streaming();
     } else {
@@ -99,9 +100,9 @@ void LeafSorter::sort_keys(Buffer buffer, Span range, RankRange ranks, const Pre
     }
 }
 
-// Sorts words that hold a key's rank above its index, then fetches each column by those indices. So
-// one sort serves every type of value, and it is stable however the words are sorted.
-void LeafSorter::sort_pairs(Buffer buffer, Span range, RankRange ranks,
+// Sorts words that pack a key's rank above its index, and then gathers each column by those indices. So one
+// sort serves every type of value, and it is stable however the words are sorted.
+void LeafSorter::sort_pairs(SortBuffer buffer, Span range, RankRange ranks,
                             const PrefetchRanges& upcoming) const {
     const Keys keys = job_.keys_in(buffer, range);
     const unsigned index_bits = bits_in(range.count - 1);
@@ -117,7 +118,7 @@ void LeafSorter::sort_pairs(Buffer buffer, Span range, RankRange ranks,
     gather_to_output(job_.values, buffer, range, index_bits);
 }
 
-// Sorts each run of words that tie on the bits that had room by the bits that had none.
+// If rank and index did not fit in 64 bits, this sorts each run of ties by the low bits that were dropped.
 void LeafSorter::break_ties(Keys keys, Binning binning, unsigned index_bits) const {
     auto* const words = sorter_.words<uint64_t>();
     uint64_t* const end = words + keys.count;
@@ -137,21 +138,22 @@ void LeafSorter::break_ties(Keys keys, Binning binning, unsigned index_bits) con
     }
 }
 
-void LeafSorter::gather_to_output(const Column& column, Buffer buffer, Span range,
+void LeafSorter::gather_to_output(const Column& column, SortBuffer buffer, Span range,
                                   unsigned index_bits) const {
     const auto* words = sorter_.words<uint64_t>();
     const uint64_t index_mask = (uint64_t{1} << index_bits) - 1;
-    std::byte* output = column.at(Buffer::kOutput, range.first);
+    std::byte* output = column.at(SortBuffer::kOutput, range.first);
     if (job_.makes_values(buffer)) {
         return job_.write_positions(output, range.count,
                                     [=](size_t j) { return range.first + (words[j] & index_mask); });
     }
     const size_t bytes = range.count * column.element_size;
-    std::byte* from = column.at(Buffer::kScratch, range.first);
-    if (buffer != Buffer::kScratch) std::memcpy(from, output, bytes);
+    std::byte* from = column.at(SortBuffer::kScratch, range.first);
+    if (buffer != SortBuffer::kScratch) std::memcpy(from, output, bytes);
 
-    const bool streams = streams_ && buffer == Buffer::kScratch && column.element_size <= sizeof(uint64_t);
-    std::byte* to = streams ? sorter_.spare() : output;
+    const bool streams =
+        streams_ && buffer == SortBuffer::kScratch && column.element_size <= sizeof(uint64_t);
+    std::byte* to = streams ? sorter_.workspace() : output;
     with_element_size(column.element_size, [=](auto size) {
 #pragma GCC unroll 4
         for (size_t j = 0; j < range.count; ++j)

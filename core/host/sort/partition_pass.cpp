@@ -23,7 +23,7 @@ StripePartitioner::StripePartitioner(Arena& arena, const SortJob& job, size_t mo
     if (job.has_values()) values_ = column_state();
 }
 
-void StripePartitioner::count(Buffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const {
+void StripePartitioner::count(SortBuffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const {
     std::fill_n(counts, buckets.count, 0);
     const uint32_t* block_buckets = block_buckets_;
     for (size_t first = stripe.first; first < stripe.end(); first += kBlock) {
@@ -34,7 +34,7 @@ void StripePartitioner::count(Buffer buffer, Span stripe, const Buckets& buckets
     }
 }
 
-void StripePartitioner::move_to_buckets(Buffer buffer, Span stripe, const Buckets& buckets,
+void StripePartitioner::move_to_buckets(SortBuffer buffer, Span stripe, const Buckets& buckets,
                                         const size_t* starts) const {
     const size_t open_lines = buckets.count * (job_.has_values() ? 2 : 1);
     const bool streams = streaming_pays(job_.host) || open_lines > kMostUnbufferedBuckets;

@@ -1,3 +1,4 @@
+// One thread's share of an MSD partition pass: it histograms a contiguous stripe, and later scatters it.
 #pragma once
 
 #include "host/simd/distribute.h"
@@ -5,16 +6,15 @@
 
 namespace libpar::host {
 
-// One thread's part in a partition: it counts, and later moves, a stripe of the range.
 class StripePartitioner {
 public:
     StripePartitioner(Arena& arena, const SortJob& job, size_t most_buckets);
 
-    // Sets counts[bucket].
-    void count(Buffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const;
+    // Sets counts[bucket] to the number of the stripe's keys in each bucket.
+    void count(SortBuffer buffer, Span stripe, const Buckets& buckets, size_t* counts) const;
 
-    // Moves the elements to the opposite buffer, in order, from starts[bucket] on.
-    void move_to_buckets(Buffer buffer, Span stripe, const Buckets& buckets, const size_t* starts) const;
+    // Scatters the stripe stably to the next buffer, where its part of each bucket begins at starts[bucket].
+    void move_to_buckets(SortBuffer buffer, Span stripe, const Buckets& buckets, const size_t* starts) const;
 
 private:
     struct ColumnState {

@@ -9,10 +9,10 @@
 namespace libpar::host {
 namespace {
 
-// With no more keys than this, vqsort needs few passes, and counters would wait for each other.
+// With this few distinct keys vqsort needs few passes, and a counting sort would stall on its counters.
 constexpr size_t kMostKeysForQuicksort = 4;
 
-// Whether a small sample shows that part of the range has several times its share of the words.
+// Whether a small sample shows that one cell of the range has nine times its share, so bins would overflow.
 template <class Word>
 bool looks_skewed(const Word* words, size_t count, Word highest) {
     constexpr size_t kSamples = 32;
@@ -47,9 +47,9 @@ void WordSorter::sort(size_t count, WordLayout layout, const PrefetchRanges& upc
     const BinSorts<Word>& sorts = bin_sorts<Word>(memory_.instruction_set);
     const auto highest = static_cast<Word>(((layout.highest_key + 1) << layout.index_bits) - 1);
     if (layout.highest_key < count) {
-        if (layout.index_bits != 0) return counting_sort_by_key(all, count, layout, spare());
+        if (layout.index_bits != 0) return counting_sort_by_key(all, count, layout, workspace());
         if (layout.highest_key >= kMostKeysForQuicksort)
-            return sorts.by_counting(all, count, highest, reinterpret_cast<uint32_t*>(spare()));
+            return sorts.by_counting(all, count, highest, reinterpret_cast<uint32_t*>(workspace()));
     } else if (count >= (sizeof(Word) == 4 ? kFewestBinnedWords32 : kFewestBinnedWords64) &&
                sorts.by_bins != nullptr && !looks_skewed(all, count, highest) &&
                sorts.by_bins(all, count, highest, memory_, upcoming)) {

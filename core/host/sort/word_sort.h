@@ -1,16 +1,16 @@
+// Sorts unsigned words that fit in the cache on one thread, by counting sort, bin sort or vqsort.
 #pragma once
 
 #include "host/simd/bin_sort.h"
 
 namespace libpar::host {
 
-// Each word is a key of at most `highest_key`, above `index_bits` bits that rise from word to word.
+// Each word packs a key of at most `highest_key` above `index_bits` bits that hold its original index.
 struct WordLayout {
     uint64_t highest_key;
     unsigned index_bits;
 };
 
-// Sorts unsigned words that fit in the cache, on one thread, in whichever way suits them.
 class WordSorter {
 public:
     WordSorter(Arena& arena, size_t capacity, size_t word_size, InstructionSet instruction_set);
@@ -20,8 +20,8 @@ public:
         return reinterpret_cast<Word*>(words_);
     }
 
-    // As large as words(), and free between sorts.
-    std::byte* spare() const { return memory_.slots; }
+    // This is as large as words(), and callers may use it between sorts.
+    std::byte* workspace() const { return memory_.slots; }
 
     // Sorts the first `count` of words().
     template <class Word>
