@@ -1,19 +1,21 @@
+// Reports an error in an expression, with its position in the text.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <algorithm>
 
 #include "support/error.h"
 
 namespace libpar::expr {
 
-// "column 7", or "line 2, column 7" in text of several lines.
-std::string position(std::string_view text, size_t offset);
-
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail_at(std::string_view text, size_t offset,
                                                     const Parts&... parts) {
-    fail(PAR_ERROR_EXPRESSION, position(text, offset), " of ", in_quotes(text), ": ", parts...);
+    const std::string_view before = text.substr(0, offset);
+    const size_t line_start = before.rfind('\n') + 1;  // npos wraps to 0
+    const std::string line =
+        line_start != 0 ? concat("line ", std::ranges::count(before, '\n') + 1, ", ") : "";
+    fail(PAR_ERROR_EXPRESSION, line, "column ", offset - line_start + 1, " of ", in_quotes(text), ": ",
+         parts...);
 }
 
 }  // namespace libpar::expr

@@ -1,41 +1,35 @@
 #include "expr/formula.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
-
-#include "expr/parser.h"
 
 namespace libpar {
 
-Formula::Formula(std::string_view text) : expression_(expr::parse(text)) {}
-
 Formula::~Formula() {
-    const Specialization* next = specializations_.load();
-    while (next != nullptr) delete std::exchange(next, next->next);
+    for (const Specialization* next = specializations_.load(); next != nullptr;) {
+        for (const auto& code : next->compiled) delete code.load();
+        delete std::exchange(next, next->next);
+    }
 }
 
 const Specialization& Formula::specialize(const expr::Signature& signature) const {
     const Specialization* first = specializations_.load(std::memory_order_acquire);
     for (const Specialization* known = first; known != nullptr; known = known->next) {
-        if (known->tree.result() == signature.result && known->tree.input_count() == signature.input_count &&
-            known->role == signature.role && known->grid == signature.grid &&
-            std::ranges::equal(known->tree.parameters, signature.parameters)) {
+        const expr::TypedTree& tree = known->tree;
+        const auto type_of = [&](expr::NodeId id) { return tree.nodes[id].type; };
+        if (std::ranges::equal(tree.results, signature.results, {}, type_of) &&
+            tree.input_count() == signature.input_count && known->role == signature.role &&
+            known->grid == signature.grid && std::ranges::equal(tree.parameters, signature.parameters)) {
             return *known;
         }
     }
-    auto made = std::make_unique<Specialization>();
     static constinit std::atomic<uint64_t> last_id = 0;
-    made->id = ++last_id;
-    made->role = signature.role;
-    made->grid = signature.grid;
-    made->tree = expr::assign_types(expression_, signature);
-    made->program = host::compile(made->tree);
-    made->next = first;
+    auto* made = new Specialization{++last_id, signature.role, signature.grid,
+                                    expr::assign_types(expression_, signature), first};
     // Racing threads may each add the same one, which is harmless.
-    while (!specializations_.compare_exchange_weak(made->next, made.get(), std::memory_order_acq_rel)) {
+    while (!specializations_.compare_exchange_weak(made->next, made, std::memory_order_acq_rel)) {
     }
-    return *made.release();
+    return *made;
 }
 
 }  // namespace libpar

@@ -1,28 +1,34 @@
+// A parsed expression, with its typed tree for each signature that it has been called with.
 #pragma once
 
 #include <atomic>
 
+#include "expr/parser.h"
 #include "expr/typing.h"
-#include "host/eval/program.h"
 
 namespace libpar {
 
+// An engine runs typed trees. Each derives its own compiled form from CompiledCode.
+enum class Engine : uint8_t { kHostInterpreter, kCount };
+
+struct CompiledCode {
+    virtual ~CompiledCode() = default;
+};
+
 // An expression with the types of one call.
 struct Specialization {
-    uint64_t id;  // no other has it
+    uint64_t id;  // unique in the process
     expr::Role role;
     expr::Grid grid;
     expr::TypedTree tree;
-    host::Program program;
     const Specialization* next;
+    // Each engine fills its slot at first use, with once(). The formula deletes the code.
+    mutable std::array<std::atomic<const CompiledCode*>, static_cast<size_t>(Engine::kCount)> compiled{};
 };
 
-// A parsed expression, and every specialization that calls have needed of it.
 class Formula {
 public:
-    explicit Formula(std::string_view text);
-    Formula(const Formula&) = delete;
-    Formula& operator=(const Formula&) = delete;
+    Formula(std::string_view text, expr::Tuples tuples) : expression_(expr::parse(text, tuples)) {}
     ~Formula();
 
     const expr::Expression& expression() const { return expression_; }

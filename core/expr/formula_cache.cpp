@@ -10,57 +10,69 @@
 namespace libpar {
 namespace {
 
-// Trees and programs take some tens of times their text's size.
+// A formula's trees and compiled code take some tens of times the size of its text.
 constexpr size_t kMostFormulas = 1024;
 constexpr size_t kMostTextBytes = size_t{512} << 10;
 
-using Formulas = std::list<std::shared_ptr<const Formula>>;
+struct Entry {
+    std::shared_ptr<const Formula> formula;
+    bool is_pinned = false;
+};
 
-// Guarded by Lock::kState.
-class RecentFormulas {
-public:
-    std::shared_ptr<const Formula> find(std::string_view text) {
-        const auto found = by_text_.find(text);
-        if (found == by_text_.end()) return nullptr;
-        newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
-        return *found->second;
+// An LRU cache, whose limits do not count the pinned entries. Lock::kState guards it.
+struct FormulaCache {
+    std::shared_ptr<const Formula> find(std::string_view text, bool pin) {
+        const auto found = by_text.find(text);
+        if (found == by_text.end()) return nullptr;
+        Entry& entry = *found->second;
+        if (entry.is_pinned) return entry.formula;
+        std::list<Entry>& list = pin ? pinned : newest_first;
+        list.splice(list.begin(), newest_first, found->second);
+        entry.is_pinned = pin;
+        if (pin) text_bytes -= text.size();
+        return entry.formula;
     }
 
-    // Takes the one formula in `formulas`, unless another thread was first, and leaves there what it drops.
-    void add(Formulas& formulas) {
-        const std::string_view text = formulas.front()->expression().text;
-        if (!by_text_.emplace(text, formulas.begin()).second) return;
-        newest_first_.splice(newest_first_.begin(), formulas);
-        text_bytes_ += text.size();
-        while (newest_first_.size() > kMostFormulas || text_bytes_ > kMostTextBytes) {
-            const std::string_view oldest = newest_first_.back()->expression().text;
-            by_text_.erase(oldest);
-            text_bytes_ -= oldest.size();
-            formulas.splice(formulas.end(), newest_first_, std::prev(newest_first_.end()));
+    // Takes the one entry in `entries`, unless another thread was first, and leaves the evicted ones there.
+    void add(std::list<Entry>& entries) {
+        const std::string_view text = entries.front().formula->expression().text;
+        if (!by_text.emplace(text, entries.begin()).second) return;
+        newest_first.splice(newest_first.begin(), entries);
+        text_bytes += text.size();
+        while (newest_first.size() > kMostFormulas || text_bytes > kMostTextBytes) {
+            const std::string_view oldest = newest_first.back().formula->expression().text;
+            by_text.erase(oldest);
+            text_bytes -= oldest.size();
+            entries.splice(entries.end(), newest_first, std::prev(newest_first.end()));
         }
     }
 
-private:
-    Formulas newest_first_;
-    std::unordered_map<std::string_view, Formulas::iterator> by_text_;
-    size_t text_bytes_ = 0;
+    std::list<Entry> newest_first;
+    std::list<Entry> pinned;
+    std::unordered_map<std::string_view, std::list<Entry>::iterator> by_text;
+    size_t text_bytes = 0;
 };
+
+std::shared_ptr<const Formula> find_or_parse(std::string_view text, bool is_own) {
+    static constinit std::atomic<FormulaCache*> slot;
+    FormulaCache& cache = once(slot, [] { return std::make_unique<FormulaCache>(); });
+    {
+        const auto lock = hold(Lock::kState);
+        auto known = cache.find(text, is_own);
+        // A user's text may equal a tuple of the core's. It is then parsed again, and so refused.
+        if (known && (is_own || known->expression().results.size() == 1)) return known;
+    }
+    const auto tuples = is_own ? expr::Tuples::kAccepted : expr::Tuples::kRefused;
+    std::list<Entry> entries{{std::make_shared<const Formula>(text, tuples)}};  // destroyed outside the lock
+    if (!is_own) log(PAR_LOG_DEBUG, "parsed ", in_quotes(text));
+    const auto lock = hold(Lock::kState);
+    cache.add(entries);
+    return cache.find(text, is_own);
+}
 
 }  // namespace
 
-std::shared_ptr<const Formula> formula_for(std::string_view text) {
-    static constinit std::atomic<RecentFormulas*> slot;
-    RecentFormulas& recent = once(slot, [] { return std::make_unique<RecentFormulas>(); });
-    {
-        const auto lock = hold(Lock::kState);
-        if (auto known = recent.find(text)) return known;
-    }
-    auto parsed = std::make_shared<const Formula>(text);
-    log(PAR_LOG_DEBUG, "parsed ", in_quotes(text));
-    Formulas unkept{parsed};  // destroyed outside the lock
-    const auto lock = hold(Lock::kState);
-    recent.add(unkept);
-    return parsed;
-}
+std::shared_ptr<const Formula> formula_for(std::string_view text) { return find_or_parse(text, false); }
+const Formula& pinned_formula(std::string_view text) { return *find_or_parse(text, true); }
 
 }  // namespace libpar

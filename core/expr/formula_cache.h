@@ -1,14 +1,17 @@
+// The one cache of parsed expressions, keyed on their text.
 #pragma once
 
 #include <memory>
-#include <string_view>
 
 #include "expr/formula.h"
 
 namespace libpar {
 
-// The formula of this text. Recent ones are kept with their specializations, so text that is parsed for every
-// call, as a traced lambda's is, costs a look-up.
+// For a user's text, which may not give a tuple. Recently used formulas are kept with their specializations,
+// so a traced lambda, whose text arrives again with every call, costs only a look-up.
 std::shared_ptr<const Formula> formula_for(std::string_view text);
+
+// For the core's own texts. These are never evicted, since devices cache kernels by Specialization::id.
+const Formula& pinned_formula(std::string_view text);
 
 }  // namespace libpar

@@ -1,16 +1,17 @@
 #include "expr/parser.h"
 
+#include <bit>
 #include <cmath>
 #include <map>
 
 #include "expr/errors.h"
-#include "expr/literals.h"
+#include "expr/lexer.h"
 #include "expr/vocabulary.h"
 
 namespace libpar::expr {
 namespace {
 
-// i0 to i2, and n0 to n2.
+// The names i0 to i2 are a grid's coordinates, and n0 to n2 are its extents.
 bool names_dimension(std::string_view name) {
     return name.size() == 2 && (name[0] == 'i' || name[0] == 'n') &&
            static_cast<size_t>(name[1] - '0') < kMostDimensions;
@@ -21,20 +22,25 @@ bool uses_position(Op op) {
            op == Op::kShapedRead;
 }
 
-// Recursive descent, but operators and operands wait on stacks of their own, so that only brackets
-// and conditionals recurse, in frames small enough for the deepest text to parse on a small thread.
+// Recursive descent, with the shunting-yard algorithm for operators. Only brackets and conditionals recurse,
+// and `noinline` keeps their frames small, so the deepest text parses on a thread with a small stack.
 class Parser {
 public:
     explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)), next_(tokens_.data()) {}
 
-    Expression parse() && {
+    Expression parse(Tuples tuples) && {
         result_.text = text_;
         parse_parameters();
         while (next_->kind == Token::Kind::kName && next_[1].text == "=") parse_local();
-        parse_conditional();
+        if (tuples == Tuples::kAccepted && opens_tuple()) {
+            ++next_;
+            parse_list(")");
+        } else {
+            parse_conditional();
+        }
         accept(";");
         if (next_->kind != Token::Kind::kEnd) fail_expecting("an operator or the end");
-        result_.result = pop();
+        result_.results = std::move(operands_);
         return std::move(result_);
     }
 
@@ -45,7 +51,7 @@ private:
     };
 
     struct WaitingOperator {
-        const Word* word;
+        const Syntax* syntax;
         const Token* token;
     };
 
@@ -71,6 +77,26 @@ private:
         }
         result_.parameters.push_back({std::string(next_->text)});
         ++next_;
+    }
+
+    // Looks ahead for a comma directly inside the parenthesis at the next token.
+    bool opens_tuple() const {
+        int depth = next_->text == "(" ? 1 : 0;
+        for (const Token* token = next_; depth > 0 && (++token)->kind != Token::Kind::kEnd;) {
+            if (token->text == "," && depth == 1) return true;
+            if (token->text == "(" || token->text == "[") ++depth;
+            if (token->text == ")" || token->text == "]") --depth;
+        }
+        return false;
+    }
+
+    // Leaves each item on the operand stack, and returns their number.
+    size_t parse_list(std::string_view closing_bracket) {
+        const size_t outer_operands = operands_.size();
+        do parse_nested();
+        while (accept(","));
+        expect(closing_bracket);
+        return operands_.size() - outer_operands;
     }
 
     void parse_local() {
@@ -121,55 +147,47 @@ private:
         if (token.kind == Token::Kind::kLiteral) {
             push_literal(token);
         } else if (accept("(")) {
-            const size_t outer_operands = operands_.size();
-            do parse_nested();
-            while (accept(","));
-            expect(")");
-            apply_function(token, operands_.size() - outer_operands);
+            apply_function(token, parse_list(")"));
         } else if (accept("[")) {
-            const size_t outer_operands = operands_.size();
-            do parse_nested();
-            while (accept(","));
-            expect("]");
-            apply_indexed_read(token, operands_.size() - outer_operands);
+            apply_indexed_read(token, parse_list("]"));
         } else {
             push_name(token);
         }
     }
 
-    const Word* next_operator(uint8_t operand_count) const {
-        const auto* word = std::ranges::find_if(kOperators, [&](const Word& candidate) {
+    const Syntax* next_operator(uint8_t operand_count) const {
+        const auto* syntax = std::ranges::find_if(kOperators, [&](const Syntax& candidate) {
             return candidate.operand_count == operand_count && candidate.spelling == next_->text;
         });
-        return word != kOperators.end() ? word : nullptr;
+        return syntax != kOperators.end() ? syntax : nullptr;
     }
 
     [[gnu::noinline]] bool accept_unary_operator() {
-        const Word* word = next_operator(1);
-        if (word != nullptr) operators_.push_back({word, next_++});
-        return word != nullptr;
+        const Syntax* syntax = next_operator(1);
+        if (syntax != nullptr) operators_.push_back({syntax, next_++});
+        return syntax != nullptr;
     }
 
     [[gnu::noinline]] bool accept_binary_operator(size_t outer_operators) {
-        const Word* word = next_operator(2);
-        if (word == nullptr) return false;
+        const Syntax* syntax = next_operator(2);
+        if (syntax == nullptr) return false;
         while (operators_.size() > outer_operators &&
-               operators_.back().word->precedence >= word->precedence) {
+               operators_.back().syntax->precedence >= syntax->precedence) {
             apply_waiting_operator();
         }
-        operators_.push_back({word, next_++});
+        operators_.push_back({syntax, next_++});
         return true;
     }
 
     [[gnu::noinline]] void apply_waiting_operator() {
         const WaitingOperator waiting = operators_.back();
         operators_.pop_back();
-        apply(waiting.word->op, waiting.word->operand_count, *waiting.token);
+        apply(waiting.syntax->op, waiting.syntax->operand_count, *waiting.token);
     }
 
     [[gnu::noinline]] void apply_function(const Token& name, size_t argument_count) {
         const auto* cast = std::ranges::find(kNumberTypes, name.text, &NumberType::name);
-        const auto* function = std::ranges::find(kFunctions, name.text, &Word::spelling);
+        const auto* function = std::ranges::find(kFunctions, name.text, &Syntax::spelling);
         const bool is_cast = cast != kNumberTypes.end();
         if (!is_cast && function == kFunctions.end()) {
             fail_at(text_, name.offset, "unknown function ", in_quotes(name.text));
@@ -203,7 +221,7 @@ private:
 
     [[gnu::noinline]] void push_literal(const Token& token) { push(parse_literal(text_, token), token); }
 
-    // The program's names hide the language's, so adding a name to the language breaks no expression.
+    // Parameters and locals shadow built-in names, so adding a name to the language breaks no expression.
     [[gnu::noinline]] void push_name(const Token& name) {
         if (const auto found = names_.find(name.text); found != names_.end()) {
             const Binding binding = found->second;
@@ -217,7 +235,7 @@ private:
                   .value = static_cast<uint64_t>(name.text[1] - '0')},
                  name);
         } else if (name.text == "inf" || name.text == "nan") {
-            push(f32_literal(name.text == "inf" ? INFINITY : NAN), name);
+            push(literal(PAR_F32, std::bit_cast<uint32_t>(name.text == "inf" ? INFINITY : NAN)), name);
         } else {
             fail_at(text_, name.offset, "unknown name ", in_quotes(name.text));
         }
@@ -275,10 +293,10 @@ private:
 
 }  // namespace
 
-Expression parse(std::string_view text) {
+Expression parse(std::string_view text, Tuples tuples) {
     if (text.size() > kLongestText)
         fail(PAR_ERROR_EXPRESSION, "the text is longer than ", kLongestText, " bytes");
-    return Parser(text).parse();
+    return Parser(text).parse(tuples);
 }
 
 }  // namespace libpar::expr

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "expr/vocabulary.h"
-#include "par/plugin.h"
 
 namespace libpar::expr {
 namespace {
@@ -28,17 +27,15 @@ typedef float par_f32; typedef double par_f64;
 
 std::string c_type(par_type type) { return concat("par_", type_name(type)); }
 size_t bits_in(par_type type) { return 8 * size_of(type); }
-std::string unsigned_type(par_type type) { return concat("par_u", bits_in(type)); }
-std::string cast(const std::string& type, const std::string& value) {
-    return concat('(', type, ")(", value, ')');
-}
+std::string cast(std::string_view type, std::string_view a) { return concat('(', type, ")(", a, ')'); }
+std::string as_unsigned(std::string_view a, par_type type) { return cast(concat("par_u", bits_in(type)), a); }
 std::string math(par_type type, std::string_view function) {
     return concat("PAR_MATH_F", bits_in(type), '(', function, ')');
 }
 
-// Exact, and the same in every locale.
+// A hexadecimal literal is exact, and the same in every locale.
 std::string float_literal(double value, par_type type) {
-    const std::string_view suffix = type == PAR_F32 ? "f" : "";
+    const std::string_view suffix = kNumberTypes[type].c_suffix;
     if (!std::isfinite(value))
         return concat(std::isnan(value) ? "(0.0" : "(1.0", suffix, " / 0.0", suffix, ')');
     std::array<char, 32> digits{};
@@ -49,11 +46,9 @@ std::string float_literal(double value, par_type type) {
 
 std::string integer_literal(uint64_t bits, par_type type) { return cast(c_type(type), concat(bits, 'u')); }
 
-std::string literal(const Node& node) {
-    if (node.type == PAR_F32)
-        return float_literal(std::bit_cast<float>(static_cast<uint32_t>(node.value)), node.type);
-    if (node.type == PAR_F64) return float_literal(std::bit_cast<double>(node.value), node.type);
-    return integer_literal(node.value, node.type);
+std::string literal_text(uint64_t bits, par_type type) {
+    const auto as_double = [&]<class T>(T /*zero*/) -> double { return std::bit_cast<T>(BitsOf<T>(bits)); };
+    return is_float(type) ? float_literal(per_type(as_double)[type], type) : integer_literal(bits, type);
 }
 
 std::string conversion(const std::string& a, par_type from, par_type to) {
@@ -68,29 +63,29 @@ std::string conversion(const std::string& a, par_type from, par_type to) {
 }
 
 std::string negation(const std::string& a, par_type type) {
-    return is_float(type) ? concat('-', a) : cast(c_type(type), concat("0 - ", cast(unsigned_type(type), a)));
+    return is_float(type) ? concat('-', a) : cast(c_type(type), concat("0 - ", as_unsigned(a, type)));
 }
 
 std::string arithmetic(Op op, const std::string& a, const std::string& b, par_type type) {
     const std::string symbol = concat(' ', spelling(op), ' ');
     if (is_float(type)) return concat(a, symbol, b);
     if (op != Op::kDivide && op != Op::kRemainder)
-        return cast(c_type(type), concat(cast(unsigned_type(type), a), symbol, cast(unsigned_type(type), b)));
+        return cast(c_type(type), concat(as_unsigned(a, type), symbol, as_unsigned(b, type)));
     const std::string by_minus_one =
         is_signed(type) ? concat(b, " == -1 ? ", op == Op::kDivide ? negation(a, type) : "0", " : ") : "";
     return concat(b, " == 0 ? 0 : ", by_minus_one, a, symbol, b);
 }
 
-std::string extreme(Op op, const std::string& a, const std::string& b, par_type type) {
+std::string min_or_max(Op op, const std::string& a, const std::string& b, par_type type) {
     const std::string_view beats = op == Op::kMin ? " < " : " > ";
     if (!is_float(type)) return concat(a, beats, b, " ? ", a, " : ", b);
-    // Dividing by a zero shows its sign.
+    // 1 / a tells -0 from +0.
     return concat(a, " != ", a, " || ", a, beats, b, " || (", a, " == ", b, " && 1 / ", a, beats, "0) ? ", a,
                   " : ", b);
 }
 
 std::string bit_count(Op op, const std::string& a, par_type type) {
-    const std::string bits = cast("par_u64", cast(unsigned_type(type), a));
+    const std::string bits = cast("par_u64", as_unsigned(a, type));
     if (op == Op::kPopcount) return concat("(par_i32)PAR_POPCOUNT(", bits, ')');
     return concat(a, " == 0 ? ", bits_in(type), " : (par_i32)PAR_CLZ(", bits, ") - ", 64 - bits_in(type));
 }
@@ -101,7 +96,8 @@ std::string indexed_read(const Node& node, const std::string& index) {
                   "*)(", array, "_data + ", index, " * ", array, "_stride) : 0");
 }
 
-std::string wrapped(const Node& node, const std::string& value, const std::string& period) {
+// The slowest dimension of a grid needs none.
+std::string modulo(const Node& node, const std::string& value, const std::string& period) {
     return node.value != 0 ? value : concat(value, " % (par_u64)", period);
 }
 
@@ -113,13 +109,13 @@ std::string value_of(const Node& node, const TypedTree& tree) {
     const par_type operand_type = tree.nodes[node.operands[0]].type;
     const std::string count = concat('(', b, " & ", bits_in(node.type) - 1, ')');
     switch (node.op) {
-        case Op::kLiteral: return literal(node);
+        case Op::kLiteral: return literal_text(node.value, node.type);
         case Op::kParameter: return concat('p', node.value);
         case Op::kIndexedRead: return indexed_read(node, a);
         case Op::kIndex: return "i";
-        case Op::kCoordinate: return cast("par_i64", wrapped(node, concat("(par_u64)i / (par_u64)", a), b));
-        case Op::kUnlessOutside:
-            return concat(wrapped(node, "(par_u64)i", b), " + (par_u64)", operands[2], " < (par_u64)", b,
+        case Op::kCoordinate: return cast("par_i64", modulo(node, concat("(par_u64)i / (par_u64)", a), b));
+        case Op::kZeroOutside:
+            return concat(modulo(node, "(par_u64)i", b), " + (par_u64)", operands[2], " < (par_u64)", b,
                           " ? ", a, " : 0");
         case Op::kConvert: return conversion(a, operand_type, node.type);
         case Op::kNegate: return negation(a, node.type);
@@ -129,25 +125,18 @@ std::string value_of(const Node& node, const TypedTree& tree) {
         case Op::kMultiply:
         case Op::kDivide:
         case Op::kRemainder: return arithmetic(node.op, a, b, node.type);
-        case Op::kShiftLeft:
-            return cast(c_type(node.type), concat(cast(unsigned_type(node.type), a), " << ", count));
+        case Op::kShiftLeft: return cast(c_type(node.type), concat(as_unsigned(a, node.type), " << ", count));
         case Op::kShiftRight: return concat(a, " >> ", count);
-        case Op::kBitAnd:
-        case Op::kBitOr:
-        case Op::kBitXor:
-        case Op::kLess:
-        case Op::kLessOrEqual:
-        case Op::kEqual:
-        case Op::kNotEqual: return concat(a, ' ', spelling(node.op), ' ', b);
         case Op::kSelect: return concat(a, " ? ", b, " : ", operands[2]);
         case Op::kMin:
-        case Op::kMax: return extreme(node.op, a, b, node.type);
+        case Op::kMax: return min_or_max(node.op, a, b, node.type);
         case Op::kPopcount:
         case Op::kClz: return bit_count(node.op, a, operand_type);
         case Op::kAbs:
             if (is_float(node.type)) return concat(math(node.type, "fabs"), '(', a, ')');
             return is_signed(node.type) ? concat(a, " < 0 ? ", negation(a, node.type), " : ", a) : a;
         default:
+            if (is_operator(node.op)) return concat(a, ' ', spelling(node.op), ' ', b);
             operands.resize(node.operand_count);
             return concat(math(node.type, spelling(node.op)), '(', join(operands, ", "), ')');
     }
@@ -168,13 +157,17 @@ std::string parameter_list(const TypedTree& tree) {
 }  // namespace
 
 std::string print_as_c(const TypedTree& tree, std::string_view name) {
-    std::string text = concat(kDialect, "PAR_FUNCTION ", c_type(tree.result()), ' ', name, '(',
-                              parameter_list(tree), ") {\n");
-    for (size_t id = 0; id < tree.nodes.size(); ++id) {
-        text += concat("    const ", c_type(tree.nodes[id].type), " v", id, " = ",
-                       value_of(tree.nodes[id], tree), ";\n");
+    const bool is_tuple = tree.results.size() > 1;
+    std::string parameters = parameter_list(tree);
+    std::string body;
+    for (size_t id = 0; const Node& node : tree.nodes)
+        body += concat("    const ", c_type(node.type), " v", id++, " = ", value_of(node, tree), ";\n");
+    for (size_t k = 0; k < tree.results.size(); ++k) {
+        if (is_tuple) parameters += concat(", ", c_type(tree.result(k)), "* r", k);
+        body += concat(is_tuple ? concat("    *r", k, " = v") : "    return v", tree.results[k], ";\n");
     }
-    return text + concat("    return v", tree.nodes.size() - 1, ";\n}\n");
+    return concat(kDialect, "PAR_FUNCTION ", is_tuple ? "void" : c_type(tree.result()), ' ', name, '(',
+                  parameters, ") {\n", body, "}\n");
 }
 
 }  // namespace libpar::expr

@@ -1,11 +1,13 @@
+// Prints a typed tree as C, which plugins compile for their devices.
 #pragma once
 
 #include "expr/tree.h"
 
 namespace libpar::expr {
 
-// The tree as a C function with the results of expr/semantics.h and no undefined behaviour. Nothing of
-// the expression's text is in it. docs/plugins.md describes its parameters and the macros that it uses.
+// The function computes what expr/semantics.h defines, has no undefined behaviour, and contains none of the
+// expression's text. docs/plugins.md describes its parameters and macros. It returns a single result, and
+// stores several through the further pointer parameters r0, r1 and so on.
 std::string print_as_c(const TypedTree& tree, std::string_view name);
 
 }  // namespace libpar::expr

@@ -1,4 +1,4 @@
-// What each operation gives for one element: C's result, with what C leaves undefined defined.
+// Defines each operation on one element: it gives C's result, and a fixed one where C's is undefined.
 #pragma once
 
 #include <bit>
@@ -10,12 +10,12 @@
 
 namespace libpar::expr {
 
-// Unsigned, so that it wraps, and no narrower than int, so that it is not promoted to a signed type.
+// Integers are computed in this type, which wraps on overflow and is too wide to be promoted to int.
 template <class T>
 using Wrapping = std::conditional_t<std::is_floating_point_v<T>, T,
                                     std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
 
-// Signed integers share the unsigned type's kernel where the bits are the same.
+// A signed type shares the unsigned type's kernel for each operation that gives both the same bits.
 template <Op kOp, class T>
 using KernelType =
     std::conditional_t<std::is_integral_v<T> && kOp != Op::kDivide && kOp != Op::kRemainder &&
@@ -23,7 +23,7 @@ using KernelType =
                            kOp != Op::kAbs && kOp != Op::kMin && kOp != Op::kMax,
                        BitsOf<T>, T>;
 
-// Changes no operand, not even a zero's sign.
+// The operation's identity element, which preserves even the sign of a zero.
 template <Op kOp, class T>
 constexpr T neutral() {
     using Limits = std::numeric_limits<T>;

@@ -1,11 +1,9 @@
+// The two forms of an expression: the syntax tree, and the typed tree that engines compile.
 #pragma once
 
-#include <array>
 #include <compare>
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
+#include <span>
 #include <vector>
 
 #include "support/error.h"
@@ -22,9 +20,9 @@ enum class Op : uint8_t {
     // These use Node::value: a literal's bits, or the parameter's position.
     kLiteral, kParameter, kIndexedRead,
     kIndex, kConvert,
-    kCoordinate,  // i / stride % extent. With a value of 1, the quotient is known to be below the extent.
-    // (x, period, reach): x if i % period + reach is from 0 to below the period, and else 0. Its value is as above.
-    kUnlessOutside,
+    // These work on a grid. A Node::value of 1 marks the slowest dimension, where the % can be left out.
+    kCoordinate,   // (stride, extent): i / stride % extent
+    kZeroOutside,  // (x, period, offset): x if 0 <= i % period + offset < period, and otherwise 0
     kNegate, kBitNot,
     kAdd, kSubtract, kMultiply, kDivide, kRemainder,
     kShiftLeft, kShiftRight, kBitAnd, kBitOr, kBitXor,
@@ -43,16 +41,23 @@ inline constexpr size_t kTypedOpCount = static_cast<size_t>(Op::kPlus);
 
 using NodeId = uint32_t;
 
-// Nodes are kept in a list, operands first, so no pass after the parser needs recursion.
+// How a value changes from one element to the next. A uniform value is a loop invariant.
+enum class Variation : uint8_t { kUniform, kConsecutive, kArbitrary };
+
+// An SSA value. Nodes are listed in topological order, so no pass after the parser needs recursion.
 struct Node {
     Op op = Op::kLiteral;
     uint8_t operand_count = 0;
     par_type type = 0;  // before typing, only literals and casts have one
     std::array<NodeId, 3> operands{};
     uint64_t value = 0;
+    Variation variation = Variation::kUniform;  // set by typing
 
+    std::span<const NodeId> used_operands() const { return {operands.data(), operand_count}; }
     friend auto operator<=>(const Node&, const Node&) = default;
 };
+
+constexpr Node literal(par_type type, uint64_t bits) { return {.type = type, .value = bits}; }
 
 struct Parameter {
     std::string name;
@@ -66,21 +71,22 @@ struct Expression {
     std::vector<Parameter> parameters;
     std::vector<Node> nodes;
     std::vector<uint32_t> offsets;  // of each node in the text
-    NodeId result = 0;
+    std::vector<NodeId> results;
     std::optional<uint32_t> first_use_of_position;  // the offset of an index, extent or indexed read
 };
 
-// Every conversion is a node, so the operands of an operation have one type, except that a select's
-// condition is an i32 and an index an i64. No node is unused or repeated. The last is the result.
+// Every conversion is a node, so an operation's operands have one type, except that a select's condition is
+// an i32 and an index an i64. Dead code and common subexpressions are eliminated, across all the results.
 struct TypedTree {
     std::vector<Node> nodes;
-    std::vector<par_type> parameters;  // the inputs', then the bound values'
-    std::vector<uint8_t>
-        input_reads;    // PAR_READ_* flags; an input that is never used counts as read by value
-    uint64_t uses = 0;  // PAR_USES_* flags
+    std::vector<NodeId> results;       // two may be the same node, and one may be an operand of another
+    std::vector<par_type> parameters;  // the inputs' types, then the bound values'
+    std::vector<uint8_t> input_reads;  // PAR_READ_* flags; an unused input counts as read by value
+    uint64_t uses = 0;                 // PAR_USES_* flags
+    uint64_t needs = 0;                // the PAR_CAN_* flags that a plugin must have to be offered this
 
     size_t input_count() const { return input_reads.size(); }
-    par_type result() const { return nodes.back().type; }
+    par_type result(size_t k = 0) const { return nodes[results[k]].type; }
 };
 
 }  // namespace libpar::expr

@@ -1,11 +1,10 @@
 #include "expr/typing.h"
 
 #include <map>
-#include <optional>
+#include <utility>
 
 #include "expr/errors.h"
 #include "expr/vocabulary.h"
-#include "par/plugin.h"
 
 namespace libpar::expr {
 namespace {
@@ -19,35 +18,46 @@ par_type common_type(par_type a, par_type b) {
     return std::max(promoted(a), promoted(b));
 }
 
-std::vector<Node> without_unused(const std::vector<Node>& nodes, NodeId result) {
-    std::vector<bool> used(result + 1);
-    used[result] = true;
-    for (NodeId id = result + 1; id-- > 0;) {
-        for (size_t k = 0; used[id] && k < nodes[id].operand_count; ++k) used[nodes[id].operands[k]] = true;
+void eliminate_dead_code(TypedTree& tree) {
+    std::vector<bool> is_live(tree.nodes.size());
+    for (const NodeId result : tree.results) is_live[result] = true;
+    for (size_t id = tree.nodes.size(); id-- > 0;) {
+        if (!is_live[id]) continue;
+        for (const NodeId operand : tree.nodes[id].used_operands()) is_live[operand] = true;
     }
-    std::vector<Node> kept;
-    std::vector<NodeId> new_ids(result + 1);
-    for (NodeId id = 0; id <= result; ++id) {
-        if (!used[id]) continue;
-        new_ids[id] = static_cast<NodeId>(kept.size());
-        Node& node = kept.emplace_back(nodes[id]);
+    std::vector<NodeId> new_ids;
+    for (Node node : std::exchange(tree.nodes, {})) {
         for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = new_ids[node.operands[k]];
+        new_ids.push_back(static_cast<NodeId>(tree.nodes.size()));
+        if (is_live[new_ids.size() - 1]) tree.nodes.push_back(node);
     }
-    return kept;
+    for (NodeId& result : tree.results) result = new_ids[result];
 }
 
-uint64_t uses_of(par_type type) {
-    return (type == PAR_F32 ? PAR_USES_F32 : 0) | (type == PAR_F64 ? PAR_USES_F64 : 0);
+// There is no default, so a new operation does not compile until it is given a capability.
+uint64_t capability_of(Op op) {
+    using enum Op;
+    // clang-format off
+    switch (op) {
+        case kIndexedRead: case kShapedRead: return PAR_CAN_INDEXED_READS;
+        case kExp: case kLog: case kLog2: case kPow: case kSin: case kCos: case kTan: case kTanh: case kAtan2:
+            return PAR_CAN_MATH_FUNCTIONS;
+        case kLiteral: case kParameter: case kIndex: case kConvert: case kCoordinate: case kZeroOutside:
+        case kNegate: case kBitNot: case kAdd: case kSubtract: case kMultiply: case kDivide: case kRemainder:
+        case kShiftLeft: case kShiftRight: case kBitAnd: case kBitOr: case kBitXor: case kLess: case kEqual:
+        case kLessOrEqual: case kNotEqual: case kSelect: case kAbs: case kMin: case kMax: case kFma: case kSqrt:
+        case kFloor: case kCeil: case kTrunc: case kRound: case kPopcount: case kClz: case kPlus: case kNot:
+        case kAnd: case kOr: case kGreater: case kGreaterOrEqual: case kClamp: case kIsNan: case kExtent:
+        case kDimensionIndex: break;
+    }
+    // clang-format on
+    return 0;
 }
 
-uint64_t uses_of(const TypedTree& tree) {
-    uint64_t uses = 0;
-    for (const par_type type : tree.parameters) uses |= uses_of(type);
-    for (const Node& node : tree.nodes) {
-        const bool divides = node.type == PAR_F32 && (node.op == Op::kDivide || node.op == Op::kSqrt);
-        uses |= uses_of(node.type) | (divides ? PAR_USES_F32_DIVISION : 0);
-    }
-    return uses;
+void record_requirements(TypedTree& tree, par_type type, Op op) {
+    const NumberType& number = kNumberTypes[type];
+    tree.uses |= number.uses | (op == Op::kDivide || op == Op::kSqrt ? number.division_uses : 0);
+    tree.needs |= number.capability | capability_of(op);
 }
 
 class Typer {
@@ -56,32 +66,40 @@ public:
         : source_(expression), signature_(signature) {}
 
     TypedTree run() && {
+        if (source_.results.size() != signature_.results.size()) {
+            fail(PAR_ERROR_EXPRESSION, in_quotes(source_.text), " has ",
+                 counted(source_.results.size(), "result"), ", not ", signature_.results.size());
+        }
         std::vector<NodeId> typed;
         for (; current_ < source_.nodes.size(); ++current_) {
             Node node = source_.nodes[current_];
             for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = typed[node.operands[k]];
             typed.push_back(type_node(node));
         }
-        const NodeId value = typed[source_.result];
-        const NodeId result =
-            convert(signature_.role == Role::kPredicate ? truth(value) : value, signature_.result);
-        TypedTree tree{
-            without_unused(nodes_, result), {signature_.parameters.begin(), signature_.parameters.end()}, {}};
+        TypedTree tree{.parameters = {signature_.parameters.begin(), signature_.parameters.end()}};
+        for (size_t k = 0; k < source_.results.size(); ++k) {
+            const NodeId value = typed[source_.results[k]];
+            tree.results.push_back(
+                convert(signature_.role == Role::kPredicate ? truth(value) : value, signature_.results[k]));
+        }
+        tree.nodes = std::move(nodes_);
+        eliminate_dead_code(tree);
         for (const Parameter& input : std::span(source_.parameters).first(signature_.input_count)) {
             tree.input_reads.push_back((input.indexed ? PAR_READ_BY_INDEX : 0) |
                                        (input.read_by_value || !input.indexed ? PAR_READ_BY_VALUE : 0));
         }
-        tree.uses = uses_of(tree);
+        for (const par_type each : tree.parameters) record_requirements(tree, each, Op::kParameter);
+        for (const Node& node : tree.nodes) record_requirements(tree, node.type, node.op);
         return tree;
     }
 
 private:
-    // `node` is as parsed, but its operands are typed.
+    // `node` comes from the syntax tree, but its operands already refer to typed nodes.
     NodeId type_node(const Node& node) {
         const auto [a, b, c] = node.operands;
         switch (node.op) {
             case Op::kLiteral: return add(node);
-            case Op::kIndex: return add({.op = Op::kIndex, .type = PAR_I64});
+            case Op::kIndex: return element_index();
             case Op::kParameter: return parameter(node);
             case Op::kIndexedRead: return indexed_read(node);
             case Op::kDimensionIndex: return coordinate(dimension_of(node));
@@ -112,7 +130,7 @@ private:
             case Op::kGreaterOrEqual: return compare(Op::kLessOrEqual, b, a);
             case Op::kIsNan: return compare(Op::kNotEqual, a, a);
             case Op::kNot: return compare(Op::kEqual, a, zero(type(a)));
-            // Nothing has effects or traps, so both sides may always be computed.
+            // Nothing has side effects or traps, so && and || need not short-circuit.
             case Op::kAnd: return binary(Op::kBitAnd, PAR_I32, truth(a), truth(b));
             case Op::kOr: return binary(Op::kBitOr, PAR_I32, truth(a), truth(b));
             case Op::kSelect: return select(a, b, c);
@@ -125,7 +143,7 @@ private:
 
     NodeId parameter(Node node) {
         node.type = signature_.parameters[node.value];
-        return convert(add(node), signature_.role == Role::kBuiltin ? signature_.result : node.type);
+        return convert(add(node), signature_.role == Role::kBuiltin ? signature_.results[0] : node.type);
     }
 
     NodeId indexed_read(Node node) {
@@ -137,6 +155,8 @@ private:
         node.type = signature_.parameters[node.value];
         return add(node);
     }
+
+    NodeId element_index() { return add({.op = Op::kIndex, .type = PAR_I64}); }
 
     NodeId as_index(NodeId value) {
         if (!is_integer(type(value))) fail_here("an index must be an integer, not ", type_name(type(value)));
@@ -154,18 +174,15 @@ private:
     }
 
     NodeId extent(size_t dimension) {
-        return add({.op = Op::kParameter,
-                    .type = PAR_I64,
-                    .value = signature_.parameters.size() - rank() + dimension});
+        return add({Op::kParameter, 0, PAR_I64, {}, signature_.parameters.size() - rank() + dimension});
     }
 
     bool is_faster(size_t dimension, size_t than) const {
         return signature_.grid.layout == PAR_LAYOUT_LEFT ? dimension < than : dimension > than;
     }
 
-    // In elements.
-    NodeId stride(size_t dimension) {
-        NodeId product = add({.op = Op::kLiteral, .type = PAR_I64, .value = 1});
+    NodeId element_stride(size_t dimension) {
+        NodeId product = add(literal(PAR_I64, 1));
         for (size_t other = 0; other < rank(); ++other) {
             if (is_faster(other, dimension)) product = binary(Op::kMultiply, PAR_I64, product, extent(other));
         }
@@ -173,13 +190,16 @@ private:
     }
 
     NodeId coordinate(size_t dimension) {
-        if (rank() == 1) return add({.op = Op::kIndex, .type = PAR_I64});
+        if (rank() == 1) return element_index();
         const bool is_slowest = !is_faster(dimension, 0) && !is_faster(dimension, rank() - 1);
-        return add(
-            {Op::kCoordinate, 2, PAR_I64, {stride(dimension), extent(dimension)}, is_slowest ? 1U : 0U});
+        return add({Op::kCoordinate,
+                    2,
+                    PAR_I64,
+                    {element_stride(dimension), extent(dimension)},
+                    is_slowest ? 1U : 0U});
     }
 
-    // index - from, without `from` in it if the index is written as a step from there.
+    // Computes index - from. It simplifies (from + k) - from to k, so that a constant offset stays uniform.
     NodeId distance(NodeId from, NodeId index) {
         const Node node = nodes_[index];
         const auto [a, b, unused] = node.operands;
@@ -188,60 +208,55 @@ private:
         return binary(Op::kSubtract, PAR_I64, index, from);
     }
 
-    // As a step from i, so that a stencil's neighbours are read as shifted arrays, not one by one.
+    // The read is lowered to x[i + offset], so that a stencil's neighbours are contiguous loads, not gathers.
     NodeId shaped_read(const Node& node) {
         if (node.operand_count != rank())
             fail_here("this read has ", node.operand_count, " indices, but the grid has ",
                       counted(rank(), "dimension"));
-        NodeId position = add({.op = Op::kIndex, .type = PAR_I64});
+        NodeId position = element_index();
         std::array<std::optional<NodeId>, kMostDimensions> steps;
         for (size_t dimension = 0; dimension < rank(); ++dimension) {
             const NodeId index = as_index(node.operands[dimension]);
             if (index == coordinate(dimension)) continue;
             steps[dimension] = distance(coordinate(dimension), index);
             position = binary(Op::kAdd, PAR_I64, position,
-                              binary(Op::kMultiply, PAR_I64, *steps[dimension], stride(dimension)));
+                              binary(Op::kMultiply, PAR_I64, *steps[dimension], element_stride(dimension)));
         }
         NodeId value = indexed_read({Op::kIndexedRead, 1, 0, {position}, node.value});
         for (size_t dimension = 0; dimension < rank(); ++dimension) {
-            if (steps[dimension]) value = unless_outside(value, dimension, *steps[dimension]);
+            if (steps[dimension]) value = zero_outside(value, dimension, *steps[dimension]);
         }
         return value;
     }
 
-    NodeId unless_outside(NodeId value, size_t dimension, NodeId step) {
+    NodeId zero_outside(NodeId value, size_t dimension, NodeId step) {
         const NodeId own = coordinate(dimension);
         const NodeId size = extent(dimension);
-        if (varies_[step]) {
+        if (!is_uniform(step)) {
             const NodeId is_inside = compare(
                 Op::kLess, convert(binary(Op::kAdd, PAR_I64, own, step), PAR_U64), convert(size, PAR_U64));
             return convert(select(is_inside, value, zero(type(value))), type(value));
         }
-        // Clamped, so that the product cannot wrap round into range.
+        // The step is clamped so that its product with the stride cannot overflow back into range.
         const NodeId short_step =
             clamp({Op::kClamp, 3, 0, {step, add({Op::kNegate, 1, PAR_I64, {size}}), size}});
-        const auto in_elements = [&](NodeId steps) {
-            return binary(Op::kMultiply, PAR_I64, steps, stride(dimension));
-        };
-        return add({Op::kUnlessOutside,
-                    3,
-                    type(value),
-                    {value, in_elements(size), in_elements(short_step)},
-                    nodes_[own].value});
+        const NodeId period = binary(Op::kMultiply, PAR_I64, size, element_stride(dimension));
+        const NodeId offset = binary(Op::kMultiply, PAR_I64, short_step, element_stride(dimension));
+        return add({Op::kZeroOutside, 3, type(value), {value, period, offset}, nodes_[own].value});
     }
 
     NodeId shift(const Node& node) {
         require_integers(node);
         const par_type result = promoted(type(node.operands[0]));
-        if (const auto count = written_count(nodes_[node.operands[1]]);
+        if (const auto count = constant_count(nodes_[node.operands[1]]);
             count && *count >= size_of(result) * 8) {
             fail_here("a shift of ", type_name(result), " needs a count from 0 to ", size_of(result) * 8 - 1);
         }
         return computed_in(result, node);
     }
 
-    // A literal's value, with or without a minus; a negative one wraps to a huge one.
-    std::optional<uint64_t> written_count(const Node& count) const {
+    // Gives the count if it is a literal or a negated literal. A negative count wraps to a huge one.
+    std::optional<uint64_t> constant_count(const Node& count) const {
         if (count.op == Op::kLiteral) return count.value;
         const Node& negated = nodes_[count.operands[0]];
         if (count.op == Op::kNegate && negated.op == Op::kLiteral) return 0 - negated.value;
@@ -286,33 +301,41 @@ private:
         return type(value) == to ? value : add({Op::kConvert, 1, to, {value}});
     }
 
-    NodeId zero(par_type of) { return add({.op = Op::kLiteral, .type = promoted(of)}); }
+    NodeId zero(par_type of) { return add(literal(promoted(of), 0)); }
 
-    NodeId add(const Node& node) {
+    // Eliminates common subexpressions: a node that equals an earlier one gets that one's id.
+    NodeId add(Node node) {
+        node.variation = variation_of(node);
         const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
-        if (!is_new) return entry->second;
-        bool varies = node.op == Op::kIndex || node.op == Op::kIndexedRead || node.op == Op::kCoordinate ||
-                      (node.op == Op::kParameter && node.value < signature_.input_count);
-        for (size_t k = 0; k < node.operand_count; ++k) varies = varies || varies_[node.operands[k]];
-        nodes_.push_back(node);
-        varies_.push_back(varies);
+        if (is_new) nodes_.push_back(node);
         return entry->second;
     }
 
+    Variation variation_of(const Node& node) const {
+        if (node.op == Op::kIndex) return Variation::kConsecutive;
+        const bool is_input = node.op == Op::kParameter && node.value < signature_.input_count;
+        if (is_input || node.op == Op::kIndexedRead || node.op == Op::kCoordinate)
+            return Variation::kArbitrary;
+        if (std::ranges::all_of(node.used_operands(), [&](NodeId id) { return is_uniform(id); }))
+            return Variation::kUniform;
+        const auto [a, b, unused] = node.operands;
+        if ((node.op == Op::kAdd || node.op == Op::kSubtract) && is_uniform(b)) return nodes_[a].variation;
+        return node.op == Op::kAdd && is_uniform(a) ? nodes_[b].variation : Variation::kArbitrary;
+    }
+
+    bool is_uniform(NodeId id) const { return nodes_[id].variation == Variation::kUniform; }
     par_type type(NodeId id) const { return nodes_[id].type; }
 
     par_type common_type_of(const Node& node) const {
         par_type common = PAR_I32;
-        for (size_t k = 0; k < node.operand_count; ++k) common = common_type(common, type(node.operands[k]));
+        for (const NodeId operand : node.used_operands()) common = common_type(common, type(operand));
         return common;
     }
 
-    // The overload that C++ picks in <cmath>.
+    // Picks the overload that C++ picks in <cmath>.
     par_type float_type_of(const Node& node) const {
-        for (size_t k = 0; k < node.operand_count; ++k) {
-            if (type(node.operands[k]) != PAR_F32) return PAR_F64;
-        }
-        return PAR_F32;
+        const auto is_f32 = [&](NodeId id) { return type(id) == PAR_F32; };
+        return std::ranges::all_of(node.used_operands(), is_f32) ? PAR_F32 : PAR_F64;
     }
 
     void require_integers(const Node& node) const {
@@ -329,7 +352,6 @@ private:
     const Signature& signature_;
     size_t current_ = 0;
     std::vector<Node> nodes_;
-    std::vector<bool> varies_;  // from one element to the next
     std::map<Node, NodeId> ids_;
 };
 

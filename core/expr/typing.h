@@ -1,6 +1,5 @@
+// Turns a syntax tree into a typed tree, for the types of one call.
 #pragma once
-
-#include <span>
 
 #include "expr/tree.h"
 #include "par/transform.h"
@@ -22,9 +21,9 @@ struct Grid {
 };
 
 struct Signature {
-    std::span<const par_type> parameters;  // number types: the inputs', then the bound values'
+    std::span<const par_type> parameters;  // the inputs' types, then the bound values'
     size_t input_count;
-    par_type result;
+    std::span<const par_type> results;
     Role role = Role::kPlain;
     Grid grid{};
 };

@@ -1,3 +1,4 @@
+// The spelling of the language's operators and functions, for the parser and the C printer.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 
 namespace libpar::expr {
 
-struct Word {
+struct Syntax {
     std::string_view spelling;
     Op op;
     uint8_t operand_count;
@@ -14,7 +15,7 @@ struct Word {
 };
 
 // clang-format off
-inline constexpr auto kOperators = std::to_array<Word>({
+inline constexpr auto kOperators = std::to_array<Syntax>({
     {"+", Op::kPlus, 1}, {"-", Op::kNegate, 1}, {"~", Op::kBitNot, 1}, {"!", Op::kNot, 1},
     {"*", Op::kMultiply, 2, 10}, {"/", Op::kDivide, 2, 10}, {"%", Op::kRemainder, 2, 10},
     {"+", Op::kAdd, 2, 9}, {"-", Op::kSubtract, 2, 9},
@@ -26,7 +27,7 @@ inline constexpr auto kOperators = std::to_array<Word>({
     {"&&", Op::kAnd, 2, 2}, {"||", Op::kOr, 2, 1},
 });
 
-inline constexpr auto kFunctions = std::to_array<Word>({
+inline constexpr auto kFunctions = std::to_array<Syntax>({
     {"abs", Op::kAbs, 1}, {"min", Op::kMin, 2}, {"max", Op::kMax, 2}, {"clamp", Op::kClamp, 3},
     {"fma", Op::kFma, 3}, {"sqrt", Op::kSqrt, 1},
     {"floor", Op::kFloor, 1}, {"ceil", Op::kCeil, 1}, {"trunc", Op::kTrunc, 1}, {"round", Op::kRound, 1},
@@ -37,10 +38,12 @@ inline constexpr auto kFunctions = std::to_array<Word>({
 });
 // clang-format on
 
+inline bool is_operator(Op op) { return std::ranges::find(kOperators, op, &Syntax::op) != kOperators.end(); }
+
 inline std::string_view spelling(Op op) {
-    const auto* function = std::ranges::find(kFunctions, op, &Word::op);
-    if (function != kFunctions.end()) return function->spelling;
-    return std::ranges::find(kOperators, op, &Word::op)->spelling;
+    return std::ranges::find(is_operator(op) ? std::span<const Syntax>(kOperators) : kFunctions, op,
+                             &Syntax::op)
+        ->spelling;
 }
 
 }  // namespace libpar::expr

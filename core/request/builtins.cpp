@@ -1,7 +1,7 @@
 #include "request/builtins.h"
 
+#include "expr/formula_cache.h"
 #include "expr/semantics.h"
-#include "process/once.h"
 
 namespace libpar {
 namespace {
@@ -69,8 +69,13 @@ std::string_view builtin_name(int32_t which) { return kBuiltins[which].name; }
 bool builtin_needs_integers(int32_t which) { return which >= PAR_OP_BIT_AND; }
 
 const Formula& builtin_formula(int32_t which) {
-    static constinit std::array<std::atomic<Formula*>, kBuiltins.size()> formulas{};
-    return once(formulas[which], [which] { return std::make_unique<Formula>(kBuiltins[which].text); });
+    static constinit std::array<std::atomic<const Formula*>, kBuiltins.size()> formulas{};
+    const Formula* formula = formulas[which].load(std::memory_order_acquire);
+    if (formula == nullptr) {
+        formula = &pinned_formula(kBuiltins[which].text);
+        formulas[which].store(formula, std::memory_order_release);
+    }
+    return *formula;
 }
 
 const Formula& identity_formula() { return builtin_formula(0); }

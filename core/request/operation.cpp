@@ -1,11 +1,9 @@
 #include "request/operation.h"
 
-#include <map>
 #include <memory_resource>
 
 #include "expr/errors.h"
-#include "process/locks.h"
-#include "process/once.h"
+#include "expr/formula_cache.h"
 #include "request/builtins.h"
 
 namespace libpar {
@@ -34,7 +32,7 @@ Operation specialize(const Formula& formula, std::span<const par_array> inputs,
     ParameterTypes parameters(inputs.size() + values.size());
     for (const par_array& input : inputs) parameters.types.push_back(input.type);
     for (const par_value& value : values) parameters.types.push_back(value.type);
-    return {.code = &formula.specialize({parameters.types, inputs.size(), result, role, grid}),
+    return {.code = &formula.specialize({parameters.types, inputs.size(), {&result, 1}, role, grid}),
             .values = values};
 }
 
@@ -87,26 +85,13 @@ void check_map(const par_op* op, std::string_view name, std::string_view list,
                ", which takes 2 inputs, not ", inputs.size());
 }
 
-// The text is the core's own, so there are few.
-const Formula& own_formula(std::string_view text) {
-    using Formulas = std::map<std::string_view, std::unique_ptr<Formula>>;
-    static constinit std::atomic<Formulas*> slot;
-    Formulas& formulas = once(slot, [] { return std::make_unique<Formulas>(); });
-    auto lock = hold(Lock::kState);
-    if (const auto known = formulas.find(text); known != formulas.end()) return *known->second;
-    lock.unlock();
-    auto parsed = std::make_unique<Formula>(text);
-    const std::string_view key = parsed->expression().text;
-    lock.lock();
-    return *formulas.try_emplace(key, std::move(parsed)).first->second;
-}
-
 }  // namespace
 
 const Specialization& code_of(const Operation& operation, par_type result) {
     if (operation.code != nullptr) return *operation.code;
     const std::array types{result, result};
-    return builtin_formula(operation.builtin).specialize({types, types.size(), result, expr::Role::kBuiltin});
+    return builtin_formula(operation.builtin)
+        .specialize({types, types.size(), {&result, 1}, expr::Role::kBuiltin});
 }
 
 Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
@@ -146,7 +131,7 @@ Operation fit_predicate(const par_op* op, std::string_view name, std::string_vie
         if (!is_number(callback->out_type))
             reject(name, " gives ", type_name(callback->out_type), ", but a number is needed");
         return {.code = &identity_formula().specialize(
-                    {{&callback->out_type, 1}, 1, kFlagType, expr::Role::kPredicate}),
+                    {{&callback->out_type, 1}, 1, {&kFlagType, 1}, expr::Role::kPredicate}),
                 .map_callback = callback};
     }
     if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
@@ -158,7 +143,7 @@ Operation fit_predicate(const par_op* op, std::string_view name, std::string_vie
 
 Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
                              std::span<const par_value> values, par_type result) {
-    return specialize(own_formula(text), inputs, values, result);
+    return specialize(pinned_formula(text), inputs, values, result);
 }
 
 Operation as_map(const Operation& combine, par_type type) {
@@ -197,7 +182,7 @@ Operation fit_conversion(std::string_view name, par_type from, par_type to, std:
         reject(name, " is ", type_name(from), ", which cannot be converted to ", out, "'s type, ",
                type_name(to));
     }
-    return {.code = &identity_formula().specialize({{&from, 1}, 1, to}), .is_conversion = true};
+    return {.code = &identity_formula().specialize({{&from, 1}, 1, {&to, 1}}), .is_conversion = true};
 }
 
 }  // namespace libpar

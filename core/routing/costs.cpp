@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/eval/program.h"
+
 namespace libpar {
 namespace {
 
@@ -38,7 +40,8 @@ double compute_seconds(const Request& request) {
                                 (bytes_in(request.inputs) + bytes_in(request.outputs)) * kSortSecondsPerByte;
     }
     const auto cost = [](const Operation& operation) {
-        return operation.code != nullptr && !operation.is_conversion ? operation.code->program.cost : 0;
+        return operation.code != nullptr && !operation.is_conversion ? host::program_of(*operation.code).cost
+                                                                     : 0;
     };
     return size * static_cast<double>(cost(request.map) + cost(request.combine)) / kHostBytesPerSecond;
 }

@@ -1,3 +1,4 @@
+// The table of element types, which holds everything that differs from one type to another.
 #pragma once
 
 #include <array>
@@ -6,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "par/array.h"
+#include "par/plugin.h"
 
 namespace libpar {
 
@@ -16,6 +17,10 @@ struct NumberType {
     std::string_view name;
     uint8_t size;
     NumberKind kind;
+    uint64_t capability = PAR_CAN_INTEGERS;
+    uint64_t uses = 0;            // PAR_USES_* flags of any computation in this type
+    uint64_t division_uses = 0;   // further flags of a division or square root
+    std::string_view c_suffix{};  // of a float literal
 };
 
 // Indexed by par_type.
@@ -29,8 +34,8 @@ inline constexpr std::array<NumberType, 11> kNumberTypes{{
     {"u32", 4, NumberKind::kUnsigned},
     {"i64", 8, NumberKind::kSigned},
     {"u64", 8, NumberKind::kUnsigned},
-    {"f32", 4, NumberKind::kFloat},
-    {"f64", 8, NumberKind::kFloat},
+    {"f32", 4, NumberKind::kFloat, PAR_CAN_F32, PAR_USES_F32, PAR_USES_F32_DIVISION, "f"},
+    {"f64", 8, NumberKind::kFloat, PAR_CAN_F64, PAR_USES_F64},
 }};
 
 inline constexpr par_type kRecordFlag = PAR_RECORD(0U);
@@ -44,17 +49,27 @@ constexpr bool has_kind(par_type type, NumberKind kind) {
 constexpr bool is_float(par_type type) { return has_kind(type, NumberKind::kFloat); }
 constexpr bool is_signed(par_type type) { return has_kind(type, NumberKind::kSigned); }
 constexpr bool is_integer(par_type type) { return is_number(type) && !is_float(type); }
-
 constexpr bool is_type(par_type type) { return is_number(type) || is_record(type); }
 
 constexpr size_t size_of(par_type type) {
     return is_number(type) ? kNumberTypes[type].size : type & kLargestRecord;
 }
 
-// As par_type_size.
 constexpr size_t size_or_zero(par_type type) { return is_type(type) ? size_of(type) : 0; }
 
-// Of a number type's width, in the low end.
+constexpr uint64_t capability_of(par_type type) {
+    return is_number(type) ? kNumberTypes[type].capability : is_record(type) ? PAR_CAN_RECORDS : 0;
+}
+
+// Returns 0 if there is no such type.
+constexpr par_type number_type(NumberKind kind, size_t bytes) {
+    for (par_type type = PAR_I8; is_number(type); ++type) {
+        if (has_kind(type, kind) && size_of(type) == bytes) return type;
+    }
+    return 0;
+}
+constexpr par_type unsigned_type(size_t bytes) { return number_type(NumberKind::kUnsigned, bytes); }
+
 constexpr uint64_t all_ones(par_type type) { return UINT64_MAX >> (64 - 8 * size_of(type)); }
 constexpr uint64_t highest_integer(par_type type) { return all_ones(type) >> (is_signed(type) ? 1 : 0); }
 
@@ -63,26 +78,21 @@ inline std::string type_name(par_type type) {
     return "record(" + std::to_string(size_of(type)) + ")";
 }
 
-template <class... Types>
-struct TypeList {};
-
-// In the order of their codes.
-using Numbers =
-    TypeList<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double>;
-
 template <class Entry>
 using PerType = std::array<Entry, kNumberTypes.size()>;
 
-// The one dispatch on element type: a table, indexed by par_type, of Row::entry<T>().
-template <class Row, class... Types>
-constexpr auto per_type(TypeList<Types...> /*numbers*/) {
-    using Entry = decltype(Row::template entry<int32_t>());
-    return PerType<Entry>{Entry{}, Row::template entry<Types>()...};
+// The one dispatch on element type: a table, indexed by par_type, of entry(T{}) or Row::entry<T>().
+template <class Entry>
+constexpr auto per_type(const Entry& entry) {
+    return std::array{decltype(entry(0)){}, entry(int8_t{}),  entry(uint8_t{}),  entry(int16_t{}),
+                      entry(uint16_t{}),    entry(int32_t{}), entry(uint32_t{}), entry(int64_t{}),
+                      entry(uint64_t{}),    entry(float{}),   entry(double{})};
 }
+static_assert(per_type([](auto zero) { return sizeof zero; }).size() == kNumberTypes.size());
 
 template <class Row>
 constexpr auto per_type() {
-    return per_type<Row>(Numbers{});
+    return per_type([]<class T>(T /*zero*/) { return Row::template entry<T>(); });
 }
 
 template <class T>

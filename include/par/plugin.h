@@ -118,6 +118,15 @@ enum {
     PAR_USES_F32_DIVISION = 4 /* or square roots, correctly rounded */
 };
 
+/* Capabilities: the types and operations that a plugin understands. */
+#define PAR_CAN_INTEGERS (UINT64_C(1) << 16)
+#define PAR_CAN_F32 (UINT64_C(1) << 17)
+#define PAR_CAN_F64 (UINT64_C(1) << 18)
+#define PAR_CAN_RECORDS (UINT64_C(1) << 19)
+#define PAR_CAN_EXPRESSIONS (UINT64_C(1) << 32)
+#define PAR_CAN_INDEXED_READS (UINT64_C(1) << 33)
+#define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, log, log2, pow, sin, cos, tan, tanh and atan2 */
+
 /* One number. This struct never grows. */
 typedef struct par_value {
     uint64_t bits; /* the number is in the first bytes */

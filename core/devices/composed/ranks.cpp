@@ -1,15 +1,15 @@
 #include "devices/composed/ranks.h"
 
+#include "support/key_order.h"
+
 namespace libpar::composed {
 
 Values with_rank_values(Values first, par_type type, par_order order) {
-    const uint64_t ones = all_ones(type);
-    const uint64_t sign = ones ^ (ones >> 1);
-    const uint64_t infinity = type == PAR_F32 ? 0x7f800000 : type == PAR_F64 ? 0x7ff0000000000000 : ones;
-    const uint64_t flip =
-        (is_float(type) || is_signed(type) ? sign : 0) ^ (order == PAR_DESCENDING ? ones : 0);
-    for (const uint64_t value : {ones, is_float(type) ? sign : 0, infinity, flip})
-        first.push_back(unsigned_value(value));
+    const auto constants = per_type([order]<class T>(T /*zero*/) -> std::array<uint64_t, 4> {
+        using R = Rank<T>;
+        return {R::kAllOnes, R::kFloat ? R::kSign : 0U, R::kInfinity, R::flip_for(order)};
+    });
+    for (const uint64_t value : constants[type]) first.push_back(unsigned_value(value));
     return first;
 }
 

@@ -1,15 +1,11 @@
 #include "devices/composed/steps.h"
 
-#include <bit>
-
 namespace libpar::composed {
 namespace {
 
 Operation fit(const Map& map, par_type result) {
     return fit_own_expression(map.text, map.inputs, map.values, result);
 }
-
-par_type unsigned_type(size_t bytes) { return PAR_U8 + 2 * std::countr_zero(bytes); }
 
 }  // namespace
 

@@ -1,7 +1,7 @@
-#include "host/eval/chains.h"
-
 #include <algorithm>
 #include <utility>
+
+#include "host/eval/program.h"
 
 namespace libpar::host {
 namespace {
@@ -10,10 +10,10 @@ using Action = Link::Action;
 using expr::NodeId;
 using expr::Op;
 
-// The reads of a chain all happen before it, so this bounds the buffers that they hold.
+// A chain's inputs are all live at its start, so this bounds the number of buffers.
 constexpr size_t kLongestChain = 48;
 
-// What does an operation when the strip holds its first operand, or its second, and the other is an array.
+// A chain is an accumulator machine, whose accumulator may hold either operand of an operation.
 struct Actions {
     Action on_first;
     Action on_second;
@@ -24,14 +24,14 @@ constexpr Action for_uniform(Action action) {
                                                : static_cast<Action>(static_cast<uint8_t>(action) + 1);
 }
 
-class ChainMaker {
+class ChainBuilder {
 public:
-    ChainMaker(Program& program, const expr::TypedTree& tree)
-        : program_(program), tree_(tree), facts_(program.value_count()) {
-        for (const Step& step : program.uniform_steps) facts_[step.result].is_uniform = true;
+    explicit ChainBuilder(Program& program) : program_(program), values_(program.value_count()) {
+        for (const Step& step : program.uniform_steps) values_[step.result].is_uniform = true;
+        for (const Program::Result& result : program.results) values_[result.value].is_result = true;
         for (const Step& step : program.block_steps) {
-            facts_[step.result].is_unfetched_input = step.kind == Step::Kind::kInput;
-            for (const NodeId operand : step.read_values()) ++facts_[operand].reads;
+            values_[step.result].needs_prefetch = step.op == Op::kParameter;
+            for (const NodeId operand : step.used_operands()) ++values_[operand].reads;
         }
     }
 
@@ -40,12 +40,12 @@ public:
         for (const Step& step : steps) {
             const bool is_simple = actions_for(step).has_value();
             const bool needs_open =
-                std::ranges::any_of(step.read_values(), [&](NodeId id) { return facts_[id].is_open; });
-            const bool fits = is_simple && (open_.empty() || type_of(step) == type_of(open_.front()));
+                std::ranges::any_of(step.used_operands(), [&](NodeId id) { return values_[id].is_open; });
+            const bool fits = is_simple && (open_.empty() || step.type == open_.front().type);
             if ((needs_open && !fits) || open_.size() == kLongestChain) close();
             if (is_simple && (fits || open_.empty())) {
                 open_.push_back(step);
-                facts_[step.result].is_open = true;
+                values_[step.result].is_open = true;
             } else {
                 program_.block_steps.push_back(step);
             }
@@ -54,24 +54,23 @@ public:
     }
 
 private:
-    struct Facts {
+    struct ValueInfo {
         size_t reads = 0;
         bool is_uniform = false;
-        bool is_unfetched_input = false;
-        bool is_open = false;  // the chain that is being made computes it
+        bool is_result = false;
+        bool needs_prefetch = false;
+        bool is_open = false;  // the chain that is being built computes it
     };
 
-    par_type type_of(const Step& step) const { return tree_.nodes[step.result].type; }
-
     std::optional<Actions> actions_for(const Step& step) const {
-        if (step.kind != Step::Kind::kKernel || step.operand_count != 2 || step.first_element_only) return {};
-        const par_type type = type_of(step);
+        if (step.operand_count != 2 || step.first_element_only) return {};
+        const par_type type = step.type;
         const auto either = [](Action action) { return Actions{action, action}; };
         const auto only_if = [](bool can, Actions actions) {
             return can ? std::optional(actions) : std::nullopt;
         };
-        const bool by_uniform = facts_[step.operands[1]].is_uniform;
-        switch (tree_.nodes[step.result].op) {
+        const bool by_uniform = values_[step.operands[1]].is_uniform;
+        switch (step.op) {
             case Op::kAdd: return either(Action::kAdd);
             case Op::kSubtract: return Actions{Action::kSubtract, Action::kSubtractFrom};
             case Op::kMultiply:
@@ -89,28 +88,28 @@ private:
     }
 
     void link(Chain& chain, Action action, NodeId value) {
-        if (std::exchange(facts_[value].is_unfetched_input, false))
+        if (std::exchange(values_[value].needs_prefetch, false))
             chain.links.push_back({Action::kPrefetchAhead, value});
-        chain.links.push_back({facts_[value].is_uniform ? for_uniform(action) : action, value});
+        chain.links.push_back({values_[value].is_uniform ? for_uniform(action) : action, value});
     }
 
     void close() {
         if (open_.empty()) return;
-        Chain chain{.steps = open_.size(), .kernel = chain_kernel(type_of(open_.front()))};
-        // Only the program's result is never read.
-        if (const NodeId last = open_.back().result; facts_[last].reads == 0)
+        Chain chain{.steps = open_.size(), .kernel = chain_kernel(open_.front().type)};
+        // A value that no step reads is a result, which may be stored straight to its output.
+        if (const NodeId last = open_.back().result; values_[last].reads == 0)
             chain.links.push_back({Action::kPrefetch, last});
-        std::optional<NodeId> held;
+        std::optional<NodeId> held;  // by the accumulator
         for (const Step& step : open_) {
             const auto [first, second] = std::pair(step.operands[0], step.operands[1]);
             const bool uses_held = held == first || held == second;
-            if (held && facts_[*held].reads > (uses_held ? 1 : 0))
+            if (held && (values_[*held].is_result || values_[*held].reads > (uses_held ? 1 : 0)))
                 chain.links.push_back({Action::kStore, *held});
-            if (!uses_held) link(chain, Action::kLoad, *(held = facts_[first].is_uniform ? second : first));
+            if (!uses_held) link(chain, Action::kLoad, *(held = values_[first].is_uniform ? second : first));
             const Actions actions = *actions_for(step);
             link(chain, held == first ? actions.on_first : actions.on_second, held == first ? second : first);
             held = step.result;
-            facts_[step.result].is_open = false;
+            values_[step.result].is_open = false;
         }
         chain.links.push_back({Action::kStore, *held});
         std::ranges::copy_if(chain.links, std::back_inserter(chain.links_in_cache), [](Link one) {
@@ -123,13 +122,12 @@ private:
     }
 
     Program& program_;
-    const expr::TypedTree& tree_;
-    std::vector<Facts> facts_;
+    std::vector<ValueInfo> values_;
     std::vector<Step> open_;
 };
 
 }  // namespace
 
-void form_chains(Program& program, const expr::TypedTree& tree) { ChainMaker(program, tree).run(); }
+void form_chains(Program& program) { ChainBuilder(program).run(); }
 
 }  // namespace libpar::host

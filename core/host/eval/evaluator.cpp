@@ -6,6 +6,8 @@
 namespace libpar::host {
 namespace {
 
+using expr::Op;
+
 constexpr size_t kUniformBytes = kGroupElements * sizeof(uint64_t);
 
 void fill_group(std::byte* group, const void* value, size_t element_size) {
@@ -14,14 +16,14 @@ void fill_group(std::byte* group, const void* value, size_t element_size) {
     });
 }
 
-// A literal's bits are in the low end of a number, not in its first bytes.
+// A literal is in the low bits of `value`, which are not its first bytes on a big-endian machine.
 void fill_group_with_literal(std::byte* group, const Step& step) {
     const auto narrow = static_cast<uint32_t>(step.value);
     fill_group(group, step.element_size == sizeof narrow ? static_cast<const void*>(&narrow) : &step.value,
                step.element_size);
 }
 
-// Elements from `first` on, which may lie before or past the array. Those outside it are 0.
+// Returns `count` packed elements from `first` on, in place if it can. Those out of bounds are 0.
 const std::byte* read_window(const par_array& input, int64_t first, size_t count, std::byte* buffer) {
     const size_t size = size_of(input.type);
     const size_t before = first < 0 ? std::min<uint64_t>(0 - static_cast<uint64_t>(first), count) : 0;
@@ -56,7 +58,7 @@ void gather(const par_array& input, Operand indices, size_t count, std::byte* ou
 }  // namespace
 
 Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set)
-    : program_(operation.code->program),
+    : program_(program_of(*operation.code)),
       instruction_set_(instruction_set),
       buffer_bytes_(program_.block * program_.widest_element),
       buffers_(arena.take(program_.buffer_count * buffer_bytes_)),
@@ -67,9 +69,9 @@ Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet in
 
 void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* storage) {
     for (const Step& step : program_.uniform_steps) {
-        if (step.kind == Step::Kind::kConstant) {
+        if (step.op == Op::kLiteral) {
             fill_group_with_literal(storage, step);
-        } else if (step.kind == Step::Kind::kBoundValue) {
+        } else if (step.op == Op::kParameter) {
             fill_group(storage, &bound[step.value].bits, step.element_size);
         } else {
             run_kernel(step, kGroupElements, storage);
@@ -79,19 +81,25 @@ void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* st
     }
 }
 
-void Evaluator::evaluate(std::span<const par_array> inputs, Span elements, std::byte* out) {
+void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
+                         std::span<std::byte* const> outputs) {
     const Step& last = program_.block_steps.back();
     prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
         return input.size >= kFewestPrefetchedChainElements && is_packed(input);
     });
     const size_t in_groups = elements.count / kGroupElements * kGroupElements;
-    for (size_t done = 0; done < in_groups; done += program_.block) {
-        const Span block{elements.first + done, std::min(program_.block, in_groups - done)};
-        evaluate_block(inputs, block, out + done * last.element_size);
-    }
-    if (const size_t rest = elements.count - in_groups; rest != 0) {
-        evaluate_block(inputs, {elements.first + in_groups, rest}, buffer_of(last));
-        std::memcpy(out + in_groups * last.element_size, buffer_of(last), rest * last.element_size);
+    for (size_t done = 0, count = 0; done < elements.count; done += count) {
+        // Kernels write whole groups, so a partial group goes through a buffer.
+        const bool is_partial = done == in_groups;
+        count = is_partial ? elements.count - done : std::min(program_.block, in_groups - done);
+        std::byte* const last_output = outputs[program_.last_result] + done * last.element_size;
+        evaluate_block(inputs, {elements.first + done, count}, is_partial ? buffer_of(last) : last_output);
+        // The other results are stored only now, since their outputs may be inputs that later steps read.
+        for (size_t k = 0; k < outputs.size(); ++k) {
+            const auto [value, size] = program_.results[k];
+            std::byte* const out = outputs[k] + done * size;
+            if (values_[value].data != out) std::memcpy(out, values_[value].data, count * size);
+        }
     }
 }
 
@@ -110,32 +118,29 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
             continue;
         }
         const Span needed{block.first, step.first_element_only ? 1 : block.count};
-        const std::byte* result = place_of(step);
-        if (step.kind == Step::Kind::kKernel) {
-            run_kernel(step, needed.count, place_of(step));
-        } else {
-            result = read(step, inputs, needed, place_of(step));
-        }
+        std::byte* const place = place_of(step);
+        if (step.kernel) run_kernel(step, needed.count, place);
+        const std::byte* const result = step.kernel ? place : read(step, inputs, needed, place);
         values_[step.result] = {result, kGroupElements * step.element_size};
     }
 }
 
 const std::byte* Evaluator::read(const Step& step, std::span<const par_array> inputs, Span block,
                                  std::byte* buffer) const {
-    if (step.kind == Step::Kind::kIndex) {
-        fill_with_indices(instruction_set_, buffer, block.first, round_up(block.count, kGroupElements));
+    const Span padded{block.first, round_up(block.count, kGroupElements)};
+    if (step.op == Op::kIndex) {
+        fill_with_indices(instruction_set_, buffer, padded.first, padded.count);
         return buffer;
     }
     const auto uniform = [&](size_t k) { return load<uint64_t>(values_[step.operands[k]].data); };
-    const Span padded{block.first, round_up(block.count, kGroupElements)};
-    if (step.kind == Step::Kind::kCoordinate) {
+    if (step.op == Op::kCoordinate) {
         fill_with_coordinates(padded, uniform(0), uniform(1), reinterpret_cast<uint64_t*>(buffer));
         return buffer;
     }
-    if (step.kind == Step::Kind::kUnlessOutside) {
+    if (step.op == Op::kZeroOutside) {
         const Border border(padded, uniform(1), static_cast<int64_t>(uniform(2)));
         const std::byte* const values = values_[step.operands[0]].data;
-        // One of the buffers is free for another step once this one has read it.
+        // Only an input can be passed on without a copy, since a later step may reuse the operand's buffer.
         const bool is_input = std::less()(values, buffers_) ||
                               !std::less()(values, buffers_ + program_.buffer_count * buffer_bytes_);
         if (is_input && border.is_empty()) return values;
@@ -143,18 +148,17 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
         return buffer;
     }
     const par_array& input = inputs[step.value];
-    if (step.kind == Step::Kind::kInput)
+    if (step.op == Op::kParameter)
         return read_window(input, static_cast<int64_t>(block.first), block.count, buffer);
 
     const Operand indices = values_[step.operands[0]];
-    if (step.kind == Step::Kind::kShiftedInput)
-        return read_window(input, load<int64_t>(indices.data), block.count, buffer);
-    gather(input, indices, round_up(block.count, kGroupElements), buffer);
+    if (step.is_contiguous) return read_window(input, load<int64_t>(indices.data), block.count, buffer);
+    gather(input, indices, padded.count, buffer);
     return buffer;
 }
 
 void Evaluator::run_kernel(const Step& step, size_t count, std::byte* out) const {
-    step.kernel[instruction_set_]({values_, step.operands.data()}, out, divide_up(count, kGroupElements));
+    (*step.kernel)[instruction_set_]({values_, step.operands.data()}, out, divide_up(count, kGroupElements));
 }
 
 }  // namespace libpar::host

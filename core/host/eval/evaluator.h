@@ -1,20 +1,24 @@
+// The host's interpreter of expressions. It runs on one thread, a cache-sized block of elements at a time.
 #pragma once
 
+#include "host/eval/program.h"
 #include "host/runtime/arena.h"
 #include "host/runtime/team.h"
 
 namespace libpar::host {
 
-// Runs an expression on one thread, a block at a time.
 class Evaluator {
 public:
     Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set);
 
-    // Writes the results for `elements` to `out`, packed.
-    void evaluate(std::span<const par_array> inputs, Span elements, std::byte* out);
+    // Writes result k of `elements` to outputs[k], packed. An output may be exactly an input.
+    void evaluate(std::span<const par_array> inputs, Span elements, std::span<std::byte* const> outputs);
+    void evaluate(std::span<const par_array> inputs, Span elements, std::byte* out) {
+        evaluate(inputs, elements, std::span(&out, 1));
+    }
 
 private:
-    // Writes whole groups.
+    // The last step writes whole groups to `out`, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
     const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block,
                           std::byte* buffer) const;

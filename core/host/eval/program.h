@@ -1,39 +1,24 @@
+// Compiles a typed tree for the host's interpreter, which runs one vector loop for each step of a block.
 #pragma once
 
-#include "expr/tree.h"
+#include "expr/formula.h"
 #include "host/simd/chain.h"
+#include "process/once.h"
 
 namespace libpar::host {
 
-// Computes one value of an expression for a block of elements.
-struct Step {
-    enum class Kind : uint8_t {
-        kConstant,    // `value` is its bits
-        kBoundValue,  // `value` is its position among the bound values
-        kIndex,
-        kCoordinate,
-        kUnlessOutside,
-        kInput,         // `value` is the input's position, here and below
-        kShiftedInput,  // x[operand], where the operand counts up by one
-        kGather,        // x[operand]
-        kKernel,
-    };
-
-    Kind kind = Kind::kKernel;
-    uint8_t operand_count = 0;
-    uint8_t element_size = 0;
-    bool first_element_only = false;  // nothing reads the others
+// Computes one node for a block of elements. A bound value's position is counted among the bound values.
+struct Step : expr::Node {
     expr::NodeId result = 0;
-    std::array<expr::NodeId, 3> operands{};
-    uint32_t buffer = 0;  // where a block step's result is kept, unless it can be read in place
-    uint64_t value = 0;
-    PerInstructionSet<Kernel> kernel{};
-    std::optional<uint32_t> chain{};  // that starts here
-
-    std::span<const expr::NodeId> read_values() const { return {operands.data(), operand_count}; }
+    uint8_t element_size = static_cast<uint8_t>(size_of(type));
+    bool is_contiguous = false;       // an indexed read whose index counts up by one, so it needs no gather
+    bool first_element_only = false;  // only contiguous reads use the value, as their index
+    uint32_t buffer = 0;              // the register that holds the value, unless an input is read in place
+    std::optional<PerInstructionSet<Kernel>> kernel{};  // absent if the evaluator itself loads the value
+    std::optional<uint32_t> chain{};                    // the chain that starts at this step
 };
 
-// Does several block steps in one loop. Only the results that are read from memory reach their buffers.
+// Several block steps fused into one loop. It stores only the values that are needed from memory.
 struct Chain {
     size_t steps;
     PerInstructionSet<ChainKernel> kernel;
@@ -41,20 +26,34 @@ struct Chain {
     std::vector<Link> links_in_cache{};  // the same, without prefetches
 };
 
-// A typed tree as vector loops.
-struct Program {
-    std::vector<Step> uniform_steps;  // the same for all elements, so they run once
-    std::vector<Step> block_steps;    // the last is a kernel, and gives the result
+struct Program : CompiledCode {
+    struct Result {
+        expr::NodeId value;  // a kernel among the block steps computes it
+        size_t element_size;
+    };
+
+    std::vector<Step> uniform_steps;  // loop invariants, which run once
+    std::vector<Step> block_steps;
     std::vector<Chain> chains;
+    std::vector<Result> results;
+    size_t last_result = 0;  // the position of the result that the last block step computes
     std::optional<std::array<size_t, 2>> float_factors;  // the inputs' positions, if it is only their product
     size_t buffer_count = 0;
     size_t widest_element = 0;
-    size_t block = 0;  // elements, in whole groups
+    size_t block = 0;  // the elements in a block, which is a whole number of groups
     size_t cost = 0;   // of an element, as the bytes of memory traffic that take as long
 
     size_t value_count() const { return uniform_steps.size() + block_steps.size(); }
 };
 
-Program compile(const expr::TypedTree& tree);
+std::unique_ptr<Program> compile(const expr::TypedTree& tree);
+
+// Loop fusion: reorders the block steps so that simple operations on one type form chains.
+void form_chains(Program& program);
+
+inline const Program& program_of(const Specialization& code) {
+    auto& slot = code.compiled[static_cast<size_t>(Engine::kHostInterpreter)];
+    return static_cast<const Program&>(once(slot, [&] { return compile(code.tree); }));
+}
 
 }  // namespace libpar::host

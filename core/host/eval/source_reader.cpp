@@ -20,7 +20,7 @@ size_t input_bytes(const Request& request) {
 
 size_t cost_of(const Operation& operation) {
     if (operation.is_callback()) return kBytesPerThread / kCallbackElementsPerThread;
-    return operation.code != nullptr ? operation.code->program.cost : 0;
+    return operation.code != nullptr ? program_of(*operation.code).cost : 0;
 }
 
 }  // namespace

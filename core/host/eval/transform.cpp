@@ -11,8 +11,8 @@ size_t streamed_piece(const Request& request) {
     const size_t bytes = prefetches_unaided() ? kUnaidedStreamedPieceBytes : kStreamedPieceBytes;
     const size_t piece = round_up(divide_up(bytes, size_of(request.outputs[0].type)), kGroupElements);
     const Specialization* code = request.map.code;
-    return code != nullptr && code->program.block_steps.size() > kMostStepsInShortPieces
-               ? std::max(piece, code->program.block)
+    return code != nullptr && program_of(*code).block_steps.size() > kMostStepsInShortPieces
+               ? std::max(piece, program_of(*code).block)
                : piece;
 }
 

@@ -10,7 +10,7 @@ namespace {
 std::array<const par_array*, 2> factors_of(const Request& request) {
     if (request.combine.builtin != PAR_OP_SUM || request.map.code == nullptr || request.map.is_callback())
         return {};
-    const auto& positions = request.map.code->program.float_factors;
+    const auto& positions = program_of(*request.map.code).float_factors;
     if (!positions) return {};
     const std::array factors{&request.inputs[(*positions)[0]], &request.inputs[(*positions)[1]]};
     if (!is_packed(*factors[0]) || !is_packed(*factors[1])) return {};

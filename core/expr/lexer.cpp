@@ -1,4 +1,4 @@
-#include "expr/literals.h"
+#include "expr/lexer.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,7 +11,55 @@
 namespace libpar::expr {
 namespace {
 
-Node literal(par_type type, uint64_t bits) { return {.op = Op::kLiteral, .type = type, .value = bits}; }
+// "++" and "--" are tokens so that they are errors, not two signs.
+constexpr auto kTwoCharacterSymbols =
+    std::to_array<std::string_view>({"=>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--"});
+constexpr std::string_view kOneCharacterSymbols = "()[],;=?:+-*/%&|^~!<>";
+constexpr std::string_view kSpace = " \t\r\n\f\v";
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_name_part(char c) {
+    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+size_t name_length(std::string_view rest) {
+    return std::ranges::find_if_not(rest, is_name_part) - rest.begin();
+}
+
+// Measures what C calls a preprocessing number, which need not be a valid literal.
+size_t number_length(std::string_view rest) {
+    size_t length = 1;
+    for (; length < rest.size(); ++length) {
+        const char c = rest[length];
+        const bool signs_exponent = (c == '+' || c == '-') &&
+                                    std::string_view("eEpP").find(rest[length - 1]) != std::string_view::npos;
+        if (!is_name_part(c) && c != '.' && !signs_exponent) break;
+    }
+    return length;
+}
+
+Token token_at(std::string_view text, size_t offset) {
+    const std::string_view rest = text.substr(offset);
+    const auto token = [&](Token::Kind kind, size_t length) {
+        return Token{kind, rest.substr(0, length), static_cast<uint32_t>(offset)};
+    };
+    const char first = rest[0];
+    const char second = rest.size() > 1 ? rest[1] : '\0';
+    if (is_digit(first) || (first == '.' && is_digit(second)))
+        return token(Token::Kind::kLiteral, number_length(rest));
+    if (is_name_part(first)) return token(Token::Kind::kName, name_length(rest));
+    if (first == '\'') {
+        const size_t close = rest.find('\'', second == '\\' ? 3 : 1);
+        if (close == std::string_view::npos) fail_at(text, offset, "this quote is never closed");
+        return token(Token::Kind::kLiteral, close + 1);
+    }
+    if (std::ranges::find(kTwoCharacterSymbols, rest.substr(0, 2)) != kTwoCharacterSymbols.end())
+        return token(Token::Kind::kSymbol, 2);
+    if (kOneCharacterSymbols.find(first) != std::string_view::npos) return token(Token::Kind::kSymbol, 1);
+    if (static_cast<unsigned char>(first) >= 0x80)
+        fail_at(text, offset, "unexpected character that is not ASCII");
+    fail_at(text, offset, "unexpected character ", in_quotes(rest.substr(0, 1)));
+}
 
 [[noreturn]] void fail_literal(std::string_view text, const Token& token, std::string_view problem) {
     fail_at(text, token.offset, in_quotes(token.text), ' ', problem);
@@ -30,7 +78,7 @@ Node parse_character(std::string_view text, const Token& token) {
         uint8_t code = 0;
         const auto [end, error] =
             std::from_chars(inside.begin() + (hexadecimal ? 2 : 1), inside.end(), code, hexadecimal ? 16 : 8);
-        // Above that, C's value depends on whether char is signed.
+        // Above INT8_MAX, C's value depends on whether char is signed.
         if (error == std::errc() && end == inside.end() && code <= INT8_MAX) return literal(PAR_I32, code);
     }
     fail_literal(text, token, "is not one ASCII character");
@@ -46,7 +94,7 @@ Node parse_float(std::string_view text, const Token& token, std::string_view dig
         fail_literal(text, token, "is not a number");
     if (error != std::errc() || !std::isfinite(value))
         fail_literal(text, token, "is out of its type's range");
-    return literal(sizeof(Float) == 4 ? PAR_F32 : PAR_F64, std::bit_cast<BitsOf<Float>>(value));
+    return literal(number_type(NumberKind::kFloat, sizeof(Float)), std::bit_cast<BitsOf<Float>>(value));
 }
 
 Node parse_integer(std::string_view text, const Token& token, std::string_view digits, int base) {
@@ -73,7 +121,16 @@ Node parse_integer(std::string_view text, const Token& token, std::string_view d
 
 }  // namespace
 
-Node f32_literal(float value) { return literal(PAR_F32, std::bit_cast<uint32_t>(value)); }
+std::vector<Token> tokenize(std::string_view text) {
+    std::vector<Token> tokens;
+    size_t offset = text.find_first_not_of(kSpace);
+    while (offset != std::string_view::npos) {
+        tokens.push_back(token_at(text, offset));
+        offset = text.find_first_not_of(kSpace, offset + tokens.back().text.size());
+    }
+    tokens.push_back({Token::Kind::kEnd, {}, static_cast<uint32_t>(text.size())});
+    return tokens;
+}
 
 Node parse_literal(std::string_view text, const Token& token) {
     if (token.text[0] == '\'') return parse_character(text, token);
