@@ -41,6 +41,20 @@ Fault find_fault(const par_array& array) {
     reject(name, " has the unknown type ", type);
 }
 
+void check_overlap(const Access& access, size_t k, const Operand& sink) {
+    const Operand& operand = *access.operand;
+    const bool is_in_step = access.role == Role::kReadInStep;
+    const bool is_indexed = is_in_step && access.map->indexes(k);
+    for (const par_array& written : sink.columns) {
+        if (is_in_step && !is_indexed && same_elements(operand.columns[k], written)) continue;
+        if (!overlap(operand.columns[k], written)) continue;
+        reject(operand.is_list ? Name(operand.name, k) : Name(operand.name), " and ", sink.name, " overlap",
+               is_indexed   ? ", but op indexes that input"
+               : is_in_step ? "; to work in place they need the same address, stride and element size"
+                            : "");
+    }
+}
+
 }  // namespace
 
 void append(std::string& text, const Name& name) {
@@ -88,84 +102,84 @@ void check_output(Name name, const par_array& array) {
     }
 }
 
-std::span<const par_array> check_inputs(const char* name, const par_array* list, size_t count) {
+par_order checked_order(par_order order) {
+    if (order != PAR_ASCENDING && order != PAR_DESCENDING)
+        reject("order is ", order, ", not PAR_ASCENDING or PAR_DESCENDING");
+    return order;
+}
+
+Source inputs(const char* name, const par_array* list, size_t count, size_t size) {
     if (count != 0) require_pointer(name, list);
     if (count > kMostInputs) reject(name, "_count is ", count, ", but the most is ", kMostInputs);
     for (size_t k = 0; k < count; ++k) check_input({name, k}, list[k]);
-    return {list, count};
+    return {{list, count}, size, name};
 }
 
-bool check_optional_output(Name name, const par_array& array) {
-    const bool is_zeroed =
-        array.data == nullptr && array.size == 0 && array.stride == 0 && array.type == 0 && array.space == 0;
-    if (!is_zeroed) check_output(name, array);
-    return !is_zeroed;
+Source numbers(const char* name, const par_array& array) {
+    const Source source = input(name, array);
+    require_numbers(source);
+    return source;
 }
 
-void check_order(par_order order) {
-    if (order != PAR_ASCENDING && order != PAR_DESCENDING)
-        reject("order is ", order, ", not PAR_ASCENDING or PAR_DESCENDING");
+Source segment_offsets(const par_array& offsets) {
+    const Source source = input("offsets", offsets);
+    require_index_type(source);
+    if (offsets.size == 0) reject("offsets is empty, but needs one more element than there are segments");
+    return source;
 }
 
-void require_numbers(Name name, const par_array& array) {
-    if (!is_number(array.type))
-        reject(name, " is ", type_name(array.type),
+Sink compacted_output(const char* name, par_array& array, const Source& in) {
+    check_output(name, array);
+    if (array.size < in.size)
+        reject(name, " has ", counted(array.size, "element"), ", but needs room for all ", in.size, " of ",
+               in.name);
+    array.size = in.size;
+    return {array, name};
+}
+
+void require_numbers(const Operand& operand) {
+    if (!is_number(operand.array().type))
+        reject(operand.name, " is ", type_name(operand.array().type),
                ", but numbers are needed; use par_field to pick a member");
 }
 
-void require_type(Name name, const par_array& array, Name other_name, const par_array& other) {
-    if (array.type != other.type)
-        reject(name, " is ", type_name(array.type), ", but ", other_name, " is ", type_name(other.type),
-               "; par_transform converts");
+void require_type(const Operand& operand, const Operand& other) {
+    if (operand.array().type != other.array().type)
+        reject(operand.name, " is ", type_name(operand.array().type), ", but ", other.name, " is ",
+               type_name(other.array().type), "; par_transform converts");
 }
 
-void require_index_type(Name name, const par_array& array) {
-    if (!is_integer(array.type) || size_of(array.type) < sizeof(uint32_t))
-        reject(name, " is ", type_name(array.type),
+void require_index_type(const Operand& operand) {
+    if (const par_type type = operand.array().type; !is_integer(type) || size_of(type) < sizeof(uint32_t))
+        reject(operand.name, " is ", type_name(type),
                ", but indices are 32- or 64-bit integers, as are offsets and counts");
 }
 
-void require_to_hold(Name name, const par_array& array, std::string_view what, size_t highest) {
-    require_index_type(name, array);
-    if (highest > highest_integer(array.type))
-        reject(name, " is ", type_name(array.type), ", which cannot hold the ", what, ' ', highest);
+void require_to_hold(const Operand& operand, std::string_view what, size_t highest) {
+    require_index_type(operand);
+    if (const par_type type = operand.array().type; highest > highest_integer(type))
+        reject(operand.name, " is ", type_name(type), ", which cannot hold the ", what, ' ', highest);
 }
 
-void require_room(Name name, const par_array& array, Name other, size_t size) {
-    if (array.size < size)
-        reject(name, " has ", counted(array.size, "element"), ", but needs room for all ", size, " of ",
-               other);
+void require_size(Name name, size_t size, Name other_name, size_t other_size) {
+    if (size != other_size)
+        reject(name, " has ", counted(size, "element"), ", but ", other_name, " has ", other_size);
 }
 
-void require_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) {
-    for (const NamedArray& output : outputs) {
-        for (const NamedArray& input : inputs)
-            require_disjoint(input.name, input.array, output.name, output.array);
-        for (const NamedArray& earlier : std::span(outputs.begin(), &output))
-            require_disjoint(earlier.name, earlier.array, output.name, output.array);
+void require_column_sizes(const Source& source, Name size_name) {
+    for (size_t k = 0; k < source.columns.size(); ++k) {
+        if (!source.map.only_indexes(k))
+            require_size({source.name, k}, source.columns[k].size, size_name, source.size);
     }
 }
 
-void require_size(Name name, const par_array& array, Name other, size_t size) {
-    if (array.size != size)
-        reject(name, " has ", counted(array.size, "element"), ", but ", other, " has ", size);
-}
-
-void require_disjoint(Name name, const par_array& array, Name other_name, const par_array& other) {
-    if (overlap(array, other)) reject(name, " and ", other_name, " overlap");
-}
-
-void require_disjoint_or_same(Name name, const par_array& in, const par_array& out) {
-    if (!same_elements(in, out) && overlap(in, out)) {
-        reject(name,
-               " and out overlap; to work in place they need the same address, stride and element size");
-    }
-}
-
-void require_input_sizes(const char* name, std::span<const par_array> inputs, const Operation& map,
-                         Name size_name, size_t size) {
-    for (size_t k = 0; k < inputs.size(); ++k) {
-        if (!map.only_indexes(k)) require_size({name, k}, inputs[k], size_name, size);
+void check_overlaps(const Accesses& accesses) {
+    for (const Access& later : accesses) {
+        if (!later.writes()) continue;
+        for (const Access& earlier : std::span(accesses.begin(), &later)) {
+            for (size_t k = 0; k < earlier.operand->columns.size(); ++k)
+                check_overlap(earlier, k, *later.operand);
+        }
     }
 }
 

@@ -2,8 +2,6 @@
 // for a device that this process can no longer use.
 #pragma once
 
-#include <span>
-
 #include "api/boundary.h"
 #include "request/request.h"
 
@@ -13,12 +11,12 @@ namespace libpar {
 // some calls take for an output that is not wanted.
 inline constexpr par_array kOutOfRangeArray{nullptr, SIZE_MAX, 0, 0, 0};
 
-// More than an expression has room to name.
+// An expression of the longest text cannot name more inputs than this.
 inline constexpr size_t kMostInputs = size_t{1} << 15;
 
-// "out", or "in[2]". It is made into text only for a message.
+// An argument's name, such as "out" or "in[2]". It is made into text only for a message.
 struct Name {
-    Name(const char* whole) : text(whole) {}  // NOLINT(google-explicit-constructor)
+    Name(const char* whole) : text(whole) {}
     Name(const char* list, size_t position) : text(list), index(position) {}
 
     const char* text;
@@ -32,39 +30,48 @@ void check_type(Name name, par_type type);
 void check_space(Name name, uint32_t space);
 void check_input(Name name, const par_array& array);
 void check_output(Name name, const par_array& array);
-std::span<const par_array> check_inputs(const char* name, const par_array* list, size_t count);
+par_order checked_order(par_order order);
 
-// Also zeroes it, for the call to fail with.
-inline void check_count(size_t* count) {
-    require_pointer("count", count);
-    *count = 0;
+// A zeroed array stands for an optional output that is not wanted.
+inline bool is_zeroed(const par_array& array) {
+    return array.data == nullptr && array.size == 0 && array.stride == 0 && array.type == 0 &&
+           array.space == 0;
 }
 
-// An output that may be a zeroed array. False if it is.
-bool check_optional_output(Name name, const par_array& array);
+// These check an argument, and give an operand that points to it.
 
-void check_order(par_order order);
-void require_numbers(Name name, const par_array& array);
-void require_type(Name name, const par_array& array, Name other_name, const par_array& other);
-void require_index_type(Name name, const par_array& array);
+inline Source input(const char* name, const par_array& array) {
+    check_input(name, array);
+    return {array, name};
+}
+
+inline Sink output(const char* name, const par_array& array) {
+    check_output(name, array);
+    return {array, name};
+}
+
+Source inputs(const char* name, const par_array* list, size_t count, size_t size);
+Source numbers(const char* name, const par_array& array);
+Source segment_offsets(const par_array& offsets);
+// The array needs room for all of `in`, and is cut to that size.
+Sink compacted_output(const char* name, par_array& array, const Source& in);
+
+// These check operands of one column.
+
+void require_numbers(const Operand& operand);
+void require_type(const Operand& operand, const Operand& other);
+void require_index_type(const Operand& operand);
 // `what` is "index" or "count".
-void require_to_hold(Name name, const par_array& array, std::string_view what, size_t highest);
-void require_room(Name name, const par_array& array, Name other, size_t size);
+void require_to_hold(const Operand& operand, std::string_view what, size_t highest);
+void require_size(Name name, size_t size, Name other_name, size_t other_size);
+inline void require_size(const Operand& operand, const Operand& other) {
+    require_size(operand.name, operand.size, other.name, other.size);
+}
 
-struct NamedArray {
-    Name name;
-    const par_array& array;
-};
+// Each column that the map reads by value needs the source's size, which comes from `size_name`.
+void require_column_sizes(const Source& source, Name size_name);
 
-// No output overlaps an input, or another output.
-void require_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs);
-
-void require_size(Name name, const par_array& array, Name other, size_t size);
-void require_disjoint(Name name, const par_array& array, Name other_name, const par_array& other);
-void require_disjoint_or_same(Name name, const par_array& in, const par_array& out);
-
-// Those that the map does not only index have `size` elements, which is `size_name`'s.
-void require_input_sizes(const char* name, std::span<const par_array> inputs, const Operation& map,
-                         Name size_name, size_t size);
+// A sink overlaps no other operand, except that it may be exactly a column that is read in step with it.
+void check_overlaps(const Accesses& accesses);
 
 }  // namespace libpar

@@ -5,7 +5,6 @@
 #include "plugin/registry.h"
 #include "routing/context.h"
 #include "routing/device_memory.h"
-#include "routing/submit.h"
 #include "support/arrays.h"
 
 using namespace libpar;
@@ -51,21 +50,5 @@ par_status par_device_array(par_context* context, const void* data, size_t size,
         check_space("the array", device->space);
         wrapped.space = Queue(*device, nullptr).space_of(wrapped);
         *array = wrapped;
-    });
-}
-
-par_status par_copy(par_context* context, par_array in, par_array out) {
-    const std::string_view call = __func__;
-    return guarded(call, [&] {
-        check_input("in", in);
-        check_output("out", out);
-        require_size("out", out, "in", in.size);
-        require_type("in", in, "out", out);
-        require_disjoint_or_same("in", in, out);
-        submit(context, {.algorithm = Algorithm::kCopy,
-                         .call = call,
-                         .size = in.size,
-                         .inputs = {&in, 1},
-                         .outputs = {&out, 1}});
     });
 }

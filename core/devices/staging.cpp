@@ -1,57 +1,46 @@
 #include "devices/staging.h"
 
-#include <algorithm>
-
 #include "support/arrays.h"
 
 namespace libpar {
-namespace {
 
-bool reads(const Request& request, const par_array& output) {
-    return sorts_in_place(request.algorithm) || keeps_some(request.algorithm) ||
-           std::ranges::any_of(request.inputs,
-                               [&](const par_array& input) { return same_elements(input, output); });
-}
-
-}  // namespace
-
-Staging::Staging(const Transport& transport, const Request& request, uint32_t space, Strides strides,
-                 Completion completion)
-    : transport_(transport),
-      arrays_(request.inputs.begin(), request.inputs.end()),
-      staged_(request),
-      completion_(completion) {
-    arrays_.insert(arrays_.end(), request.outputs.begin(), request.outputs.end());
-    staged_.inputs = std::span(arrays_).first(request.inputs.size());
-    staged_.outputs = std::span(arrays_).subspan(request.inputs.size());
+Staging::Staging(const Transport& transport, const Request& request, Placement placement)
+    : transport_(transport), staged_(request), completion_(placement.completion) {
+    const Accesses originals = request.accesses();
     const auto is_unfit = [&](const par_array& array) {
-        return array.space != space || (strides == Strides::kPacked && !is_packed(array));
+        return array.space != placement.space || (placement.strides == Strides::kPacked && !is_packed(array));
     };
-    // If keys were sorted where they are and values in a copy, a failure would part them. So would one
-    // among the several steps of a device's segmented sort.
-    const bool sorts_in_steps = request.algorithm == Algorithm::kSegmentedSort && space != 0;
-    const bool copies_outputs = sorts_in_steps || (sorts_in_place(request.algorithm) &&
-                                                   std::ranges::any_of(request.outputs, is_unfit));
-    for (size_t k = 0; k < arrays_.size(); ++k) {
-        const bool is_output = k >= request.inputs.size();
-        const bool is_read = !is_output || reads(request, arrays_[k]);
-        if (!(is_output && copies_outputs) && !is_unfit(arrays_[k])) {
-            works_on_originals_ |= is_output && is_read;
-            continue;
+    // If keys were sorted where they are and values in a copy, a failure would part them.
+    const bool copies_permuted = originals.count_columns([&](const par_array& column, const Access& access) {
+        return access.role == Role::kPermuted && (placement.has_several_steps || is_unfit(column));
+    }) != 0;
+    const auto is_an_input = [&](const par_array& output) {
+        return originals.count_columns([&](const par_array& column, const Access& access) {
+            return !access.writes() && same_elements(column, output);
+        }) != 0;
+    };
+
+    originals.for_each_column([&](const par_array& column, const Access& access) {
+        par_array& array = arrays_.emplace_back(column);
+        const bool is_read = access.needs_old_values() || is_an_input(column);
+        if (!is_unfit(column) && !(copies_permuted && access.role == Role::kPermuted)) {
+            works_on_originals_ |= access.writes() && is_read;
+            return;
         }
-        Copy& copy = replace_by_copy(arrays_[k], space);
+        Copy& copy = replace_by_copy(array, placement.space);
         copy.is_read |= is_read;
-        copy.is_written |= is_output;
-        const bool leaves_device = is_output && space != 0 && copy.original.space == 0;
-        if (leaves_device && (is_read || !is_packed(copy.original)))
-            copy.fetched.emplace(transport, 0, copy.original.size, copy.original.type);
-    }
+        if (!access.writes()) return;
+        copy.written_as = access.role;
+        if (placement.space != 0 && column.space == 0 && (is_read || !is_packed(column)))
+            copy.fetched.emplace(transport, 0, column.size, column.type);
+    });
+    staged_.use_columns(arrays_);
     for (const Copy& copy : copies_) {
         if (copy.is_read) transport.copy(copy.original, copy.buffer.array());
     }
 }
 
-// An output that is exactly an input shares its copy.
+// Operands that are the same elements share one copy, so a call in place stays in place.
 Staging::Copy& Staging::replace_by_copy(par_array& array, uint32_t space) {
     const auto same = std::ranges::find_if(copies_, [&](const Copy& known) {
         return known.original.size == array.size && same_elements(known.original, array);
@@ -61,24 +50,28 @@ Staging::Copy& Staging::replace_by_copy(par_array& array, uint32_t space) {
     return copy;
 }
 
-par_array Staging::results(const par_array& output) const {
-    const bool is_compacted = staged_.count != nullptr && staged_.algorithm != Algorithm::kPartition;
-    return is_compacted ? subarray(output, 0, std::min(*staged_.count, output.size)) : output;
+par_array Staging::results(const Copy& copy, const par_array& array) const {
+    if (copy.written_as != Role::kWrittenUpToCount) return array;
+    return subarray(array, 0, std::min(*staged_.count(), array.size));
 }
 
 void Staging::fetch_results() const {
     for (const Copy& copy : copies_) {
-        if (copy.fetched) deliver(results(copy.buffer.array()), results(copy.fetched->array()));
-        if (copy.is_written && !copy.is_read && !copy.fetched)
-            deliver(results(copy.buffer.array()), results(copy.original));
+        if (!copy.written_as || (copy.is_read && !copy.fetched)) continue;
+        deliver(results(copy, copy.buffer.array()),
+                results(copy, copy.fetched ? copy.fetched->array() : copy.original));
     }
 }
 
 void Staging::commit() const {
     for (const Copy& copy : copies_) {
-        if (copy.fetched) transport_.copy(results(copy.fetched->array()), results(copy.original));
-        if (copy.is_written && copy.is_read && !copy.fetched)
-            insist_on_copy(copy.buffer.array(), copy.original);
+        if (copy.fetched) {
+            transport_.copy(results(copy, copy.fetched->array()), results(copy, copy.original));
+        } else if (copy.written_as == Role::kPermuted && copy.original.space != 0) {
+            deliver_with_retries(copy.buffer.array(), copy.original);
+        } else if (copy.written_as && copy.is_read) {
+            deliver(copy.buffer.array(), copy.original);
+        }
     }
 }
 
@@ -87,10 +80,9 @@ void Staging::deliver(const par_array& from, const par_array& to) const {
     if (to.space != 0 && completion_ == Completion::kAwaited) transport_.queue(to.space).wait();
 }
 
-// Giving up half way through a sort's results would lose elements, which only a lost device may do.
-void Staging::insist_on_copy(const par_array& from, const par_array& to) const {
+// Giving up half way through a permutation would lose elements, which only a lost device may do.
+void Staging::deliver_with_retries(const par_array& from, const par_array& to) const {
     constexpr int kAttempts = 3;
-    if (to.space == 0 || !sorts_in_place(staged_.algorithm)) return deliver(from, to);
     Device& device = transport_.queue(to.space).device();
     for (int attempt = 1;; ++attempt) {
         try {

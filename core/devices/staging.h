@@ -3,19 +3,27 @@
 #include <list>
 
 #include "devices/transport.h"
+#include "request/request.h"
 
 namespace libpar {
 
 enum class Strides : uint8_t { kAny, kPacked };
 enum class Completion : uint8_t { kAwaited, kQueued };
 
+// Where and how a request is to run.
+struct Placement {
+    uint32_t space;
+    Strides strides;
+    Completion completion;
+    bool has_several_steps = false;  // A failure may come between the steps that write two columns.
+};
+
 // A request with all its arrays in one space. Those that are elsewhere, or strided when they must not
 // be, are replaced by copies, and the caller's stay as they are until `fetch_results`.
 class Staging {
 public:
     // Allocates all that the call will need, and copies in what it reads.
-    Staging(const Transport& transport, const Request& request, uint32_t space, Strides strides,
-            Completion completion);
+    Staging(const Transport& transport, const Request& request, Placement placement);
 
     const Request& request() const { return staged_; }
 
@@ -35,17 +43,17 @@ private:
             : buffer(transport, space, array.size, array.type), original(array) {}
 
         Buffer buffer;
-        std::optional<Buffer> fetched;
+        std::optional<Buffer> fetched;  // A packed copy on the host, between the device and `original`.
         par_array original;
         bool is_read = false;
-        bool is_written = false;
+        std::optional<Role> written_as;
     };
 
     Copy& replace_by_copy(par_array& array, uint32_t space);
-    // The part that the request has written.
-    par_array results(const par_array& output) const;
+    // The part of one of the copy's arrays that the request has written.
+    par_array results(const Copy& copy, const par_array& array) const;
     void deliver(const par_array& from, const par_array& to) const;
-    void insist_on_copy(const par_array& from, const par_array& to) const;
+    void deliver_with_retries(const par_array& from, const par_array& to) const;
 
     const Transport& transport_;
     std::vector<par_array> arrays_;

@@ -1,49 +1,96 @@
-#include "host/runtime/host.h"
+// Each family's tuned kernels are chosen here, by recognising their case.
+#include "host/run.h"
 
+#include "host/eval/program.h"
+#include "host/eval/transform.h"
+#include "host/fold/fold.h"
 #include "host/move/copy.h"
-#include "host/runtime/catalogue.h"
+#include "host/move/move.h"
+#include "host/runtime/callbacks.h"
+#include "host/search/search.h"
+#include "host/segments/segmented.h"
+#include "host/select/compaction.h"
+#include "host/sort/sort.h"
 #include "process/float_mode.h"
 
 namespace libpar::host {
+namespace {
+
+void run(const Host& host, const Map& map) {
+    if (map.indices) return gather(host, map);
+    if (map.constant != nullptr) return fill(host, map);
+    if (map.is_sequence) return sequence(host, map);
+    if (map.is_copy()) return copy(host, map.in.array(), map.out.array());
+    transform(host, map);
+}
+
+void run(const Host& host, const Fold& fold) {
+    if (fold.results == PAR_FOLD_POSITION) return find_extreme(host, fold);
+    if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(host, fold);
+    if (fold.results == PAR_FOLD_LENGTHS) return run_length_encode(host, fold);
+    if (fold.keys) return fold_by_key(host, fold);
+    if (fold.offsets) return segmented_fold(host, fold);
+    fold.is_scan() ? scan(host, fold) : reduce(host, fold);
+}
+
+void run(const Host& host, const Sort& sort) {
+    if (sort.offsets) return segmented_sort(host, sort);
+    sort.is_top_k ? top_k(host, sort) : key_sort(host, sort);
+}
+
+void run(const Host& host, const Select& select) {
+    if (select.keeps_rejects) return partition(host, select);
+    *select.count = compact(host, compaction_of(select));
+}
+
+void run(const Host& host, const Scatter& request) {
+    request.indices ? scatter(host, request) : histogram(host, request);
+}
+
+void run(const Host& host, const Search& request) { search(host, request); }
+void run(const Host& host, const Merge& request) { merge(host, request); }
+void run(const Host& host, const ComparisonSort& sort) { comparison_sort(host, sort); }
+
+void run(const Host& host, const ParallelFor& loop) {
+    const size_t grain =
+        loop.grain != 0 ? loop.grain : divide_up(loop.size(), host.threads * kRangesPerThread);
+    Team(host, host.threads).for_each_piece(loop.size(), grain, [&](Span range, uint32_t /*worker*/) {
+        call_back("the loop's body", [&] { return loop.body(loop.user, range.first, range.count); });
+    });
+}
+
+double cost_of(const Operation& operation, size_t size) {
+    if (operation.code == nullptr || operation.is_conversion) return 0;
+    return static_cast<double>(size) * static_cast<double>(program_of(*operation.code).cost);
+}
+
+double cost_of(const Sort& sort) {
+    // These are from one thread of a Zen 3 core, rounded.
+    constexpr size_t kCostOfElement = 60;
+    constexpr size_t kCostOfByte = 7;
+    const size_t key_size = size_of(sort.unsorted().type);
+    const size_t other_size = size_of(sort.values.type()) + size_of(sort.indices.type());
+    const bool is_counting_sort = key_size <= 2 && other_size == 0;
+    if (is_counting_sort || !sort.is_plain()) return 0;
+    return static_cast<double>(sort.size()) *
+           static_cast<double>(kCostOfElement + kCostOfByte * (key_size + other_size));
+}
+
+}  // namespace
 
 void run(const Host& host, const Request& request) {
-    if (request.size == 0 && request.algorithm != Algorithm::kReduce && !runs_when_empty(request.algorithm))
-        return;
+    if (request.size() == 0 && request.has_no_effect()) return;
     const StandardFloatMode mode;
-    switch (request.algorithm) {
-        case Algorithm::kSort:
-        case Algorithm::kArgsort: return key_sort(host, request);
-        case Algorithm::kSortByComparison: return comparison_sort(host, request);
-        case Algorithm::kInclusiveScan:
-        case Algorithm::kExclusiveScan: return scan(host, request);
-        case Algorithm::kReduce: return reduce(host, request);
-        case Algorithm::kTransform: return transform(host, request);
-        case Algorithm::kGather: return gather(host, request);
-        case Algorithm::kScatter: return scatter(host, request);
-        case Algorithm::kFill: return fill(host, request);
-        case Algorithm::kSequence: return sequence(host, request);
-        case Algorithm::kCopyIf:
-        case Algorithm::kUnique: return select(host, request);
-        case Algorithm::kPartition: return partition(host, request);
-        case Algorithm::kRunLengthEncode: return run_length_encode(host, request);
-        case Algorithm::kReduceByKey:
-        case Algorithm::kInclusiveScanByKey:
-        case Algorithm::kExclusiveScanByKey: return fold_by_key(host, request);
-        case Algorithm::kSegmentedReduce:
-        case Algorithm::kSegmentedInclusiveScan:
-        case Algorithm::kSegmentedExclusiveScan: return segmented_fold(host, request);
-        case Algorithm::kSegmentedSort: return segmented_sort(host, request);
-        case Algorithm::kLowerBound:
-        case Algorithm::kUpperBound: return search(host, request);
-        case Algorithm::kMerge: return merge(host, request);
-        case Algorithm::kTopK: return top_k(host, request);
-        case Algorithm::kArgmin:
-        case Algorithm::kArgmax: return locate_extreme(host, request);
-        case Algorithm::kMinmax: return minmax(host, request);
-        case Algorithm::kHistogram: return histogram(host, request);
-        case Algorithm::kCopy: return copy(host, request.inputs[0], request.outputs[0]);
-        case Algorithm::kParallelFor: return parallel_for(host, request);
-    }
+    request.visit([&](const auto& family) { run(host, family); });
+}
+
+double compute_cost(const Request& request) {
+    if (const auto* sort = std::get_if<Sort>(&request.family)) return cost_of(*sort);
+    if (const auto* map = std::get_if<Map>(&request.family); map != nullptr && !map->is_sequence)
+        return cost_of(map->in.map, map->size());
+    const auto* fold = std::get_if<Fold>(&request.family);
+    if (fold == nullptr || !fold->is_plain()) return 0;
+    return cost_of(fold->in.map, fold->size()) + cost_of(fold->combine, fold->size());
 }
 
 }  // namespace libpar::host

@@ -1,75 +1,147 @@
 #include "plugin/plugin_request.h"
 
+#include "request/builtins.h"
 #include "support/arrays.h"
 
 namespace libpar {
 namespace {
 
-par_operation describe(const OperationContext& context) {
-    const Operation& operation = context.operation;
-    if (operation.is_absent()) return {};
-    const Specialization& code = code_of(operation, context.result);
-    const int32_t unless_builtin =
-        operation.is_conversion ? PAR_OPERATION_CONVERSION : PAR_OPERATION_EXPRESSION;
-    return {.struct_size = sizeof(par_operation),
-            .kind = operation.builtin != 0 ? PAR_OPERATION_BUILTIN : unless_builtin,
-            .builtin = operation.builtin,
-            .id = code.id,
-            .input_reads = code.tree.input_reads.data(),
-            .input_count = code.tree.input_reads.size(),
-            .values = operation.values.data(),
-            .value_count = operation.values.size(),
-            .core_data = &context,
-            .uses = code.tree.uses};
-}
-
-std::vector<par_array> arrays_of(const Request& request) {
-    std::vector<par_array> arrays;
-    arrays.reserve(request.inputs.size() + request.outputs.size());
-    for (const auto list : {request.inputs, request.outputs}) {
-        for (const par_array& array : list) arrays.push_back(with_explicit_stride(array));
-    }
-    return arrays;
-}
+// The eight functions were promised these before there were capabilities, so this mask never grows.
+constexpr uint64_t kGivenWithoutAsking = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SORT | PAR_CAN_SCATTER |
+                                         PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |
+                                         PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS;
 
 }  // namespace
 
-par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request) {
-    switch (request.algorithm) {
-        case Algorithm::kSort: return algorithms.sort;
-        case Algorithm::kArgsort: return algorithms.argsort;
-        case Algorithm::kInclusiveScan: return algorithms.inclusive_scan;
-        case Algorithm::kExclusiveScan: return algorithms.exclusive_scan;
-        case Algorithm::kReduce: return algorithms.reduce;
-        case Algorithm::kTransform: return algorithms.transform;
-        case Algorithm::kGather: return algorithms.gather;
-        case Algorithm::kScatter: return algorithms.scatter;
-        default: return nullptr;
+par_algorithm algorithm_of(const Request& request) {
+    if (const auto* map = std::get_if<Map>(&request.family)) {
+        if (map->indices) return PAR_ALGORITHM_GATHER;
+        return map->in.map.is_absent() || map->is_sequence ? 0 : PAR_ALGORITHM_TRANSFORM;
     }
+    if (const auto* fold = std::get_if<Fold>(&request.family); fold != nullptr && fold->is_plain()) {
+        if (!fold->is_scan()) return PAR_ALGORITHM_REDUCE;
+        return fold->is_exclusive() ? PAR_ALGORITHM_EXCLUSIVE_SCAN : PAR_ALGORITHM_INCLUSIVE_SCAN;
+    }
+    if (const auto* sort = std::get_if<Sort>(&request.family); sort != nullptr && sort->is_plain())
+        return sort->in ? PAR_ALGORITHM_ARGSORT : PAR_ALGORITHM_SORT;
+    const auto* scatter = std::get_if<Scatter>(&request.family);
+    return scatter != nullptr && scatter->indices ? PAR_ALGORITHM_SCATTER : 0;
+}
+
+par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
+    if (request.has_callback()) return nullptr;
+    const std::array<par_algorithm_fn, 9> by_algorithm{nullptr,
+                                                       algorithms.sort,
+                                                       algorithms.argsort,
+                                                       algorithms.inclusive_scan,
+                                                       algorithms.exclusive_scan,
+                                                       algorithms.reduce,
+                                                       algorithms.transform,
+                                                       has_device ? algorithms.gather : nullptr,
+                                                       has_device ? algorithms.scatter : nullptr};
+    const par_algorithm_fn own = by_algorithm[algorithm_of(request)];
+    const uint64_t unasked = request.needs() & ~algorithms.capabilities;
+    if (own != nullptr && (unasked & ~kGivenWithoutAsking) == 0) return own;
+    return unasked == 0 ? algorithms.run : nullptr;
 }
 
 PluginRequest::PluginRequest(const Request& request, const host::Host& host, const par_queue* queue,
-                             uint32_t flags, uint32_t threads)
-    : arrays_(arrays_of(request)),
-      map_context_{request.map, request.outputs[0].type, host},
-      combine_context_{request.combine, request.outputs[0].type, host},
-      map_(describe(map_context_)),
-      combine_(describe(combine_context_)),
+                             uint32_t threads)
+    : host_(host),
+      accesses_(request.accesses()),
       request_{.struct_size = sizeof(par_request),
-               .algorithm = static_cast<par_algorithm>(request.algorithm),
-               .flags = flags,
-               .size = request.size,
-               .inputs = arrays_.data(),
-               .input_count = request.inputs.size(),
-               .outputs = &arrays_[request.inputs.size()],
-               .output_count = request.outputs.size(),
-               .map = request.map.is_absent() ? nullptr : &map_,
-               .combine = request.combine.is_absent() ? nullptr : &combine_,
-               .init = request.init != nullptr ? &init_ : nullptr,
+               .algorithm = algorithm_of(request),
+               .flags = host.deterministic ? uint32_t{PAR_REQUEST_DETERMINISTIC} : 0,
+               .size = request.size(),
                .queue = queue,
-               .order = request.order,
-               .threads = threads} {
-    if (request.init != nullptr) std::memcpy(&init_, request.init, size_of(request.outputs[0].type));
+               .threads = threads,
+               .family = request.visit([](const auto& own) { return own.kCapability; })} {
+    accesses_.for_each_column([&](const par_array& column, const Access& access) {
+        arrays_.push_back(with_explicit_stride(column));
+        ++(access.writes() ? request_.output_count : request_.input_count);
+    });
+    request_.inputs = arrays_.data();
+    request_.outputs = arrays_.data() + request_.input_count;
+    const par_array* columns = arrays_.data();
+    for (const Access& access : accesses_) {
+        const bool has_map = access.map != nullptr && !access.map->is_absent();
+        operands_[&access - accesses_.begin()] = {
+            sizeof(par_operand), columns, access.operand->columns.size(), access.operand->size,
+            has_map ? describe(*access.map, access.map->code->tree.result()) : nullptr};
+        columns += access.operand->columns.size();
+    }
+    request.visit([&](const auto& family) { this->describe(family); });
+}
+
+const par_operand* PluginRequest::find(const Operand& operand) const {
+    const Access* access = std::ranges::find(accesses_, &operand, &Access::operand);
+    return access != accesses_.end() ? &operands_[access - accesses_.begin()] : nullptr;
+}
+
+const par_operation* PluginRequest::describe(const Operation& operation, par_type result) {
+    const Specialization& code = code_of(operation, result);
+    const int32_t unless_builtin =
+        operation.is_conversion ? PAR_OPERATION_CONVERSION : PAR_OPERATION_EXPRESSION;
+    OperationContext& context = operations_.emplace_back(OperationContext{operation, result, host_});
+    context.described = {.struct_size = sizeof(par_operation),
+                         .kind = operation.builtin != 0 ? PAR_OPERATION_BUILTIN : unless_builtin,
+                         .builtin = operation.builtin,
+                         .id = code.id,
+                         .input_reads = code.tree.input_reads.data(),
+                         .input_count = code.tree.input_reads.size(),
+                         .values = operation.values.data(),
+                         .value_count = operation.values.size(),
+                         .core_data = &context,
+                         .uses = code.tree.uses};
+    return &context.described;
+}
+
+void PluginRequest::describe(const Map& map) {
+    request_.operands.map =
+        keep<par_map_operands>(find(map.in), find(map.out), find(map.indices), map.constant);
+    if (map.in) request_.map = find(map.in)->map;
+}
+
+void PluginRequest::describe(const Fold& fold) {
+    if (fold.init != nullptr) request_.init = std::memcpy(&init_, fold.init, size_of(fold.out.type()));
+    const void* empty =
+        fold.offsets ? empty_total(request_.init, fold.combine.builtin, fold.out.type()) : nullptr;
+    request_.operands.fold =
+        keep<par_fold_operands>(fold.results, find(fold.in), find(fold.out), find(fold.offsets),
+                                find(fold.keys), find(fold.keys_out), empty, fold.count);
+    if (fold.in) request_.map = find(fold.in)->map;
+    if (!fold.combine.is_absent()) request_.combine = describe(fold.combine, fold.in.type());
+}
+
+void PluginRequest::describe(const Sort& sort) {
+    request_.operands.sort = keep<par_sort_operands>(find(sort.in), find(sort.keys), find(sort.values),
+                                                     find(sort.indices), find(sort.offsets));
+    request_.order = sort.order;
+}
+
+void PluginRequest::describe(const Select& select) {
+    request_.operands.select =
+        keep<par_select_operands>(select.keeps_rejects, find(select.in), find(select.out), find(select.test),
+                                  find(select.keys), select.count);
+}
+
+void PluginRequest::describe(const Scatter& scatter) {
+    request_.operands.scatter =
+        keep<par_scatter_operands>(find(scatter.in), find(scatter.out), find(scatter.indices),
+                                   find(scatter.edges), scatter.low, scatter.high);
+}
+
+void PluginRequest::describe(const Search& search) {
+    request_.operands.search =
+        keep<par_search_operands>(search.bound, find(search.sorted), find(search.needles), find(search.out));
+    request_.order = search.order;
+}
+
+void PluginRequest::describe(const Merge& merge) {
+    request_.operands.merge =
+        keep<par_merge_operands>(find(merge.keys[0]), find(merge.keys[1]), find(merge.keys_out),
+                                 find(merge.values[0]), find(merge.values[1]), find(merge.values_out));
+    request_.order = merge.order;
 }
 
 }  // namespace libpar

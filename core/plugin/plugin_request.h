@@ -1,24 +1,31 @@
+// Which of a plugin's functions gets a request, and the request in the form of par/plugin.h.
 #pragma once
 
+#include <list>
+
 #include "host/runtime/host.h"
+#include "request/request.h"
 
 namespace libpar {
 
-// What is behind par_operation::core_data.
+// Which of the eight functions is for the request, or 0.
+par_algorithm algorithm_of(const Request& request);
+
+// This is null if the plugin has no function for the request, or has not asked for all that it needs.
+par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device);
+
+// What par_operation::core_data points to.
 struct OperationContext {
     const Operation& operation;
     par_type result;
     const host::Host& host;
+    par_operation described{};
 };
 
-// The function that offers the request's algorithm, or null.
-par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request);
-
-// A request as plugins see it.
+// It points into the request and into itself.
 class PluginRequest {
 public:
-    PluginRequest(const Request& request, const host::Host& host, const par_queue* queue, uint32_t flags,
-                  uint32_t threads);
+    PluginRequest(const Request& request, const host::Host& host, const par_queue* queue, uint32_t threads);
     PluginRequest(const PluginRequest&) = delete;
     PluginRequest& operator=(const PluginRequest&) = delete;
     ~PluginRequest() = default;
@@ -26,11 +33,32 @@ public:
     const par_request* get() const { return &request_; }
 
 private:
+    void describe(const Map& map);
+    void describe(const Fold& fold);
+    void describe(const Sort& sort);
+    void describe(const Select& select);
+    void describe(const Scatter& scatter);
+    void describe(const Search& search);
+    void describe(const Merge& merge);
+    static void describe(const HostCallback& /*callback*/) {}
+    const par_operation* describe(const Operation& operation, par_type result);
+
+    // This is null if the request lacks the operand.
+    const par_operand* find(const Operand& operand) const;
+
+    template <class Operands, class... Fields>
+    const Operands* keep(Fields... fields) {
+        return &family_.emplace<Operands>(Operands{sizeof(Operands), fields...});
+    }
+
+    const host::Host& host_;
+    Accesses accesses_;
     std::vector<par_array> arrays_;
-    OperationContext map_context_;
-    OperationContext combine_context_;
-    par_operation map_;
-    par_operation combine_;
+    std::list<OperationContext> operations_;
+    std::array<par_operand, Accesses::kMostOperands> operands_{};
+    std::variant<par_map_operands, par_fold_operands, par_sort_operands, par_select_operands,
+                 par_scatter_operands, par_search_operands, par_merge_operands>
+        family_;
     uint64_t init_ = 0;
     par_request request_;
 };

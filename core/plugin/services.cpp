@@ -2,6 +2,7 @@
 
 #include "expr/print.h"
 #include "host/eval/evaluator.h"
+#include "host/run.h"
 #include "plugin/plugin_request.h"
 #include "process/environment.h"
 #include "process/float_mode.h"
@@ -85,20 +86,18 @@ par_status map_block(const par_operation* map, const par_array* inputs, size_t f
     });
 }
 
-template <Algorithm kAlgorithm>
+template <par_fold_results kResults>
 par_status fold_block(const par_operation* combine, const void* init, const void* in, size_t count,
                       void* out) noexcept {
     return serve(combine, [&](const OperationContext& context) {
         if (count == 0) reject("a service of the core was given an empty block");
         const par_array input = packed_array(in, count, context.result);
-        const par_array output =
-            packed_array(out, kAlgorithm == Algorithm::kReduce ? 1 : count, context.result);
-        host::run(context.host.on_this_thread(), {.algorithm = kAlgorithm,
-                                                  .size = count,
-                                                  .inputs = {&input, 1},
-                                                  .outputs = {&output, 1},
-                                                  .combine = context.operation,
-                                                  .init = init});
+        const par_array output = packed_array(out, kResults == PAR_FOLD_TOTALS ? 1 : count, context.result);
+        host::run(context.host.on_this_thread(), {Fold{.results = kResults,
+                                                       .in = input,
+                                                       .out = output,
+                                                       .combine = context.operation,
+                                                       .init = init}});
     });
 }
 
@@ -114,8 +113,8 @@ const par_core& core_services() {
                                         .type_size = size_or_zero,
                                         .source = source,
                                         .map_block = map_block,
-                                        .reduce_block = fold_block<Algorithm::kReduce>,
-                                        .scan_block = fold_block<Algorithm::kInclusiveScan>};
+                                        .reduce_block = fold_block<PAR_FOLD_TOTALS>,
+                                        .scan_block = fold_block<PAR_FOLD_INCLUSIVE>};
     return kServices;
 }
 

@@ -23,6 +23,12 @@ struct Operation {
     bool indexes(size_t input) const { return (reads(input) & PAR_READ_BY_INDEX) != 0; }
     bool only_indexes(size_t input) const { return reads(input) == PAR_READ_BY_INDEX; }
 
+    // Gives the PAR_CAN_* bits for what it computes with.
+    uint64_t needs() const {
+        if (code == nullptr) return 0;
+        return code->tree.needs | (builtin == 0 && !is_conversion ? PAR_CAN_EXPRESSIONS : 0);
+    }
+
     uint8_t reads(size_t input) const {
         return code != nullptr && map_callback == nullptr ? code->tree.input_reads[input]
                                                           : uint8_t{PAR_READ_BY_VALUE};

@@ -1,9 +1,9 @@
 // What a par_context holds: its settings, route and scratch pool, and its unfinished work on devices.
 #pragma once
 
+#include "devices/deferred_checks.h"
 #include "devices/transport.h"
 #include "process/once.h"
-#include "routing/deferred_checks.h"
 #include "routing/route.h"
 
 struct par_context {

@@ -1,4 +1,4 @@
-// The model by which `auto` decides whether host data is worth a device's while.
+// The cost model by which `auto` decides whether to send host data to a device.
 #pragma once
 
 #include "plugin/device.h"

@@ -1,53 +1,45 @@
 #include "routing/offer.h"
 
-#include <algorithm>
-
-#include "devices/composed/catalogue.h"
+#include "devices/composed/composed.h"
+#include "host/move/move.h"
+#include "host/run.h"
 #include "plugin/plugin_request.h"
-#include "process/float_mode.h"
-#include "support/arrays.h"
 
 namespace libpar {
 namespace {
 
-// An empty reduce gives its init, and any other empty request nothing.
-void finish_empty(const Transport& transport, const Request& request) {
-    if (request.algorithm != Algorithm::kReduce) return;
-    const par_array& out = request.outputs[0];
-    transport.copy(packed_array(request.init, 1, out.type), out);
-    if (out.space != 0) transport.queue(out.space).wait();
+size_t columns_on_host(const Request& request) {
+    return request.accesses().count_columns(
+        [](const par_array& column, const Access&) { return column.space == 0; });
+}
+
+size_t columns_on_device(const Request& request) {
+    return request.accesses().count_columns(
+        [](const par_array& column, const Access&) { return column.space != 0; });
 }
 
 }  // namespace
 
-Offer::Offer(par_context& context, const Transport& transport, const Request& request,
-             const Destination& destination)
-    : context_(context),
-      transport_(transport),
-      request_(request),
-      destination_(destination),
-      algorithms_(*destination.backend->algorithms()) {
-    if (destination.device != nullptr) queue_ = &transport.queue(destination.device->space);
+bool can_offer(const Destination& destination, const Request& request, Method method) {
+    const bool has_device = destination.device != nullptr;
+    // A device plugin that is the host backend lends only its threads.
+    if (!has_device && !destination.backend->devices().empty()) return false;
+    if (method == Method::kNative)
+        return entry_for(*destination.backend->algorithms(), request, has_device) != nullptr;
+    return has_device && composed::can_compose(request);
 }
 
-template <class Call>
-void Offer::call(std::string_view action, const Request& request, const Call& function) const {
-    const StandardFloatMode mode;
-    const PluginRequest view(request, transport_.host(), queue_ ? queue_->handle() : nullptr,
-                             context_.settings().deterministic ? PAR_REQUEST_DETERMINISTIC : 0,
-                             destination_.threads);
-    const auto with_view = [&] { return function(view.get()); };
-    if (queue_) return queue_->call(action, with_view);
-    if (const std::optional<Error> error = call_plugin(with_view))
-        throw in_words(destination_.backend->name(), action, *error);
-}
+// No plugin gets an empty request, so the core answers those in either case.
+Offer::Offer(par_context& context, const Transport& transport, const Request& request,
+             const Destination& destination, Method method)
+    : context_(context),
+      request_(request),
+      launcher_(transport, *destination.backend, destination.device, destination.threads),
+      is_composed_(method == Method::kComposed || request.is_empty()) {}
 
 std::optional<Error> Offer::estimate(double& seconds) const {
-    if (algorithms_.estimate == nullptr || request_.size == 0 || is_in_catalogue(request_.algorithm))
-        return std::nullopt;
     try {
-        call("estimate", request_,
-             [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
+        if (!is_composed_) launcher_.estimate(request_, seconds);
         return std::nullopt;
     } catch (const Error& error) {
         return error;
@@ -55,19 +47,21 @@ std::optional<Error> Offer::estimate(double& seconds) const {
 }
 
 std::optional<Error> Offer::run() const {
+    const Queue* queue = launcher_.queue();
     const bool only_queued = is_only_queued();
-    if (queue_) context_.note_use(queue_->device());
+    if (queue) context_.note_use(queue->device());
     // A failure of earlier work must not be taken for this call's, which a fallback would hide.
-    if (queue_ && !only_queued) context_.finish_queued(queue_->device());
+    if (queue && !only_queued) context_.finish_queued(queue->device());
+    if (request_.has_no_effect() || (request_.is_empty() && columns_on_device(request_) == 0)) {
+        host::run(launcher_.transport().host(), request_);
+        return std::nullopt;
+    }
 
     bool can_repeat = true;
     try {
-        if (request_.size == 0 && !runs_when_empty(request_.algorithm)) {
-            finish_empty(transport_, request_);
-            return std::nullopt;
-        }
-        const Staging staging(transport_, request_, queue_ ? queue_->device().space : 0, strides(),
-                              only_queued ? Completion::kQueued : Completion::kAwaited);
+        const Staging staging(launcher_.transport(), request_,
+                              {launcher_.space(), launcher_.strides(),
+                               only_queued ? Completion::kQueued : Completion::kAwaited, is_composed_});
         try {
             can_repeat = !staging.works_on_originals();
             run_staged(staging.request(), only_queued);
@@ -75,11 +69,11 @@ std::optional<Error> Offer::run() const {
             can_repeat = can_repeat || is_refusal(error);
             throw;
         }
-        if (queue_ && !only_queued) queue_->wait();
+        if (queue && !only_queued) queue->wait();
         staging.fetch_results();
         can_repeat = false;
         staging.commit();
-        if (queue_ && only_queued) context_.note_queued(*queue_);
+        if (queue && only_queued) context_.note_queued(*queue);
         return std::nullopt;
     } catch (const Error& error) {
         // Bad data would be as bad on any backend.
@@ -89,47 +83,36 @@ std::optional<Error> Offer::run() const {
 }
 
 void Offer::run_staged(const Request& request, bool only_queued) const {
-    if (!is_in_catalogue(request.algorithm))
-        return call("run it", request, function_for(algorithms_, request));
-    composed::Target target{transport_, queue_->device().space, algorithms_,
-                            [&](const Request& step) { run_step(step); }, nullptr};
-    if (only_queued)
-        target.defer = [&](const par_array& verdict) {
-            context_.deferred_checks(queue_->device()).add(request, verdict);
-        };
-    composed::run(target, request);
-}
-
-void Offer::run_step(const Request& step) const {
-    const par_algorithm_fn function = function_for(algorithms_, step);
-    if (function == nullptr)
-        fail(PAR_ERROR_UNSUPPORTED, destination_.backend->name(),
-             " does not offer all of sort, argsort, scan, reduce and transform, which it is made of");
-    double seconds = 0;
-    if (algorithms_.estimate != nullptr)
-        call("estimate", step, [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
-    const Staging staging(transport_, step, queue_->device().space, strides(), Completion::kQueued);
-    call("run it", staging.request(), function);
-    staging.fetch_results();
-    staging.commit();
-}
-
-Strides Offer::strides() const {
-    return (algorithms_.flags & PAR_ALGORITHMS_TAKE_STRIDES) != 0 ? Strides::kAny : Strides::kPacked;
+    const std::optional<DataCheck> check = request.data_check();
+    if (launcher_.queue() == nullptr) {
+        if (check) host::check_data(launcher_.transport().host(), *check);
+        return launcher_.launch(request);
+    }
+    composed::Steps steps(launcher_);
+    if (check && only_queued) {
+        context_.deferred_checks(launcher_.queue()->device())
+            .add(request.call, *check, composed::find_fault(steps, *check));
+    } else if (check) {
+        composed::check_data(steps, *check);
+    }
+    is_composed_ ? composed::run(steps, request) : launcher_.launch(request);
 }
 
 bool Offer::is_only_queued() const {
-    // A queue that failed while a sort's results were being copied back would leave half of them.
-    const bool unpacks = strides() == Strides::kPacked && !std::ranges::all_of(request_.outputs, is_packed);
-    const bool returns_two_columns =
-        request_.algorithm == Algorithm::kSegmentedSort && request_.outputs.size() > 1;
-    if ((sorts_in_place(request_.algorithm) && unpacks) || returns_two_columns || request_.count != nullptr)
+    if (!context_.settings().asynchronous || request_.count() != nullptr || columns_on_host(request_) != 0)
         return false;
-    // An empty segment would then be a bad argument, which must change no data.
-    if (!allows_empty_segments(request_)) return false;
-    const auto on_device = [](const par_array& array) { return array.space != 0 || array.type == 0; };
-    return context_.settings().asynchronous && std::ranges::all_of(request_.inputs, on_device) &&
-           std::ranges::all_of(request_.outputs, on_device);
+    // A queue that failed while a permutation was being copied back would leave half of it.
+    size_t permuted = 0;
+    bool unpacks = false;
+    request_.accesses().for_each_column([&](const par_array& column, const Access& access) {
+        if (access.role != Role::kPermuted) return;
+        ++permuted;
+        unpacks |= launcher_.strides() == Strides::kPacked && !is_packed(column);
+    });
+    if (unpacks || (is_composed_ && permuted > 1)) return false;
+    // An empty segment may be a bad argument, which must change no data.
+    const std::optional<DataCheck> check = request_.data_check();
+    return !check || check->allows_empty_segments;
 }
 
 }  // namespace libpar

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "devices/staging.h"
-#include "plugin/plugin_request.h"
+#include "host/run.h"
 #include "plugin/registry.h"
 #include "process/log.h"
 #include "process/start_lock.h"
@@ -20,27 +20,18 @@ constinit thread_local const char* last_backend_name = "";
 // The device that the request's arrays are on, if any is.
 Device* device_of(const Request& request) {
     Device* found = nullptr;
-    for (const auto list : {request.inputs, request.outputs}) {
-        for (const par_array& array : list) {
-            if (array.space == 0) continue;
-            Device& device = Registry::instance().device(array.space);
-            if (found != nullptr && found != &device)
-                reject("its arrays are on two devices, ", found->label, " and ", device.label,
-                       "; move one with par_copy");
-            found = &device;
-        }
-    }
+    request.accesses().for_each_column([&](const par_array& column, const Access& /*access*/) {
+        if (column.space == 0) return;
+        Device& device = Registry::instance().device(column.space);
+        if (found != nullptr && found != &device)
+            reject("its arrays are on two devices, ", found->label, " and ", device.label,
+                   "; move one with par_copy");
+        found = &device;
+    });
     return found;
 }
 
-bool offers(const Destination& destination, const Request& request) {
-    const par_algorithms* algorithms = destination.backend->algorithms();
-    if (algorithms == nullptr || request.has_callback()) return false;
-    return is_in_catalogue(request.algorithm) ? destination.device != nullptr
-                                              : function_for(*algorithms, request) != nullptr;
-}
-
-// One request on its way down the route.
+// Offers one request to each backend of the context's route in turn, until one runs it.
 class Submission {
 public:
     Submission(par_context& context, const Request& request)
@@ -49,8 +40,10 @@ public:
           request_(request),
           host_destination_(route_.host().backend->has_shut_down() ? route_.at_exit() : route_.host()),
           host_(host_on(host_destination_)),
-          transport_(host_,
-                     request.has_callback() && device_of(request) == nullptr ? Stream{} : context.stream()) {}
+          copy_(request.as_copy()),
+          arrays_device_(copy_ != nullptr ? nullptr : device_of(request)),
+          needs_only_host_(arrays_device_ == nullptr && request.has_callback()),
+          transport_(host_, needs_only_host_ ? Stream{} : context.stream()) {}
 
     void run() {
         dispatch();
@@ -59,14 +52,16 @@ public:
     }
 
 private:
+    enum class Outcome : uint8_t { kNotOffered, kDeclined, kPassedOver, kRan };
+
     void dispatch() {
-        if (request_.algorithm == Algorithm::kCopy) return copy();
-        if (Device* device = device_of(request_)) return run_with_arrays_on(*device);
-        if (request_.has_callback()) return run_host_algorithm(host_destination_, request_);
+        if (copy_ != nullptr) return copy(copy_->in.array(), copy_->out.array());
+        if (arrays_device_ != nullptr) return run_with_arrays_on(*arrays_device_);
+        if (needs_only_host_) return run_host_algorithm(host_destination_, request_);
         if (!run_on_preferred()) run_on_host(request_);
     }
 
-    // False if the host backend is to run it.
+    // This is false if the host backend is to run it.
     bool run_on_preferred() {
         route_.require_preferred();
         for (const Route::Preference& preference : route_.preferences()) {
@@ -99,7 +94,8 @@ private:
         context_.finish_queued(device);
         transport_.queue(device.space).wait();
         if (refusal_) fall_back(*refusal_, "its arrays are copied to the host and back");
-        const Staging staging(transport_, request_, 0, Strides::kAny, Completion::kAwaited);
+        const Staging staging(transport_, request_, {0, Strides::kAny, Completion::kAwaited});
+        arrays_device_ = nullptr;
         run_on_host(staging.request());
         staging.fetch_results();
         staging.commit();
@@ -115,19 +111,19 @@ private:
         run_host_algorithm(route_.at_exit(), request);
     }
 
-    // With the plugin's algorithm, or else on its executor. A refusal is kept in case no name takes the
-    // request; a failure is a fallback whoever does.
+    // Tries the plugin's algorithms, and then the core's on its executor. A decline is kept, to be reported
+    // if no named backend takes the request; a failure is reported as a fallback at once.
     bool run_on(const Destination& destination, const Request& request,
                 std::optional<double> budget = std::nullopt) {
         Backend& backend = *destination.backend;
         if (backend.has_shut_down()) return false;
-        const bool can_finish = backend.runs_host_algorithms() && !budget && device_of(request) == nullptr;
-        const bool lends_only_threads = destination.device == nullptr && !backend.devices().empty();
+        const bool can_finish = backend.runs_host_algorithms() && !budget && arrays_device_ == nullptr;
         if (destination.device != nullptr && destination.device->why_lost() != nullptr) {
             refuse(destination, {PAR_ERROR_DEVICE, concat(destination.device->label,
                                                           " is lost: ", *destination.device->why_lost())});
-        } else if (offers(destination, request) && !lends_only_threads) {
-            if (offer(destination, request, budget)) return true;
+        } else if (const Outcome outcome = offer(destination, request, budget);
+                   outcome != Outcome::kNotOffered) {
+            if (outcome == Outcome::kRan) return true;
             if (!backend.runs_host_algorithms()) offered_.push_back(&backend);
         } else if (!can_finish) {
             refuse(destination, {PAR_ERROR_UNSUPPORTED,
@@ -143,31 +139,43 @@ private:
         refusal_ = Setback{destination.backend, destination.device, error};
     }
 
-    bool offer(const Destination& destination, const Request& request, std::optional<double> budget) {
-        const Offer offer(context_, transport_, request, destination);
+    // What a plugin declines to run itself may still be composed.
+    Outcome offer(const Destination& destination, const Request& request, std::optional<double> budget) {
+        Outcome outcome = Outcome::kNotOffered;
+        if (destination.backend->algorithms() == nullptr) return outcome;
+        for (const Method method : {Method::kNative, Method::kComposed}) {
+            if (outcome > Outcome::kDeclined || !can_offer(destination, request, method)) continue;
+            outcome = attempt(destination, request, method, budget);
+        }
+        return outcome;
+    }
+
+    Outcome attempt(const Destination& destination, const Request& request, Method method,
+                    std::optional<double> budget) {
+        const Offer offer(context_, transport_, request, destination, method);
         double seconds = INFINITY;
         std::optional<Error> error = offer.estimate(seconds);
         if (!error && budget && !(seconds < *budget)) {
             pass_over(concat(destination.device->label,
                              std::isinf(seconds) ? " gives no estimate"
                                                  : "'s estimate, with transfers, does not beat the host's"));
-            return false;
+            return Outcome::kPassedOver;
         }
         if (!error) {
-            log_call(destination, request);
+            log_call(destination, request, method == Method::kNative ? " [native]" : " [composed]");
             error = offer.run();
         }
         if (!error) {
             last_backend_name = destination.backend->name().c_str();
-            return true;
+            return Outcome::kRan;
         }
         refusal_.reset();
         if (error->status() == PAR_ERROR_UNSUPPORTED) {
             refuse(destination, *error);
-        } else {
-            fall_back({destination.backend, destination.device, *error}, "the next backend runs it");
+            return Outcome::kDeclined;
         }
-        return false;
+        fall_back({destination.backend, destination.device, *error}, "the next backend runs it");
+        return Outcome::kPassedOver;
     }
 
     void run_host_algorithm(const Destination& destination, const Request& request) {
@@ -190,9 +198,8 @@ private:
         }
     }
 
-    void copy() {
-        const par_array& in = request_.inputs[0];
-        const par_array& out = request_.outputs[0];
+    // A copy may be between two devices, so it is the transport's work and no backend's.
+    void copy(const par_array& in, const par_array& out) {
         if (in.space == 0 && out.space == 0) log_call(host_destination_, request_);
         const bool only_queued = context_.settings().asynchronous && in.space == out.space;
         for (const uint32_t space : {in.space, out.space}) {
@@ -218,18 +225,18 @@ private:
                 context_.scratch(), context_.settings().deterministic};
     }
 
-    static void log_call(const Destination& destination, const Request& request) {
+    // parctl reads these lines.
+    static void log_call(const Destination& destination, const Request& request, const char* method = "") {
         if (!logs(PAR_LOG_DEBUG)) return;
-        const std::span<const par_array> arrays =
-            is_in_catalogue(request.algorithm) && request.outputs[0].type == 0 ? request.inputs
-                                                                               : request.outputs;
-        const std::string type = arrays.empty() ? "indices" : type_name(arrays[0].type);
+        const Accesses accesses = request.accesses();
+        const Access* sink = std::ranges::find_if(accesses, &Access::writes);
+        const std::string type = sink != accesses.end() ? type_name(sink->operand->array().type) : "indices";
         const std::string where =
             destination.device != nullptr
                 ? destination.device->label
                 : concat(destination.backend->name(), " with up to ", counted(destination.threads, "thread"));
-        log(PAR_LOG_DEBUG, request.call, " of ", request.size, ' ', type, " on ", where, ": ",
-            request.has_callback() ? "a host callback; " : "", destination.why);
+        log(PAR_LOG_DEBUG, request.call, " of ", request.size(), ' ', type, " on ", where, ": ",
+            request.has_callback() ? "a host callback; " : "", destination.why, method);
     }
 
     par_context& context_;
@@ -237,6 +244,9 @@ private:
     const Request& request_;
     const Destination& host_destination_;
     const host::Host host_;
+    const Map* copy_;
+    Device* arrays_device_;  // This is null while all the arrays are on the host.
+    bool needs_only_host_;
     const Transport transport_;
     std::optional<Setback> refusal_;
     std::vector<const Backend*> offered_;
@@ -247,7 +257,7 @@ void run_without_plugins(par_context& context, const Request& request, const Err
     const Backend& builtin = Registry::instance().builtin();
     report_fallback(settings, request.call, {&builtin, nullptr, why}, "builtin runs it");
     host::run({nullptr, 1, settings.instruction_set, context.scratch(), settings.deterministic}, request);
-    if (request.algorithm != Algorithm::kCopy) last_backend_name = builtin.name().c_str();
+    if (request.as_copy() == nullptr) last_backend_name = builtin.name().c_str();
 }
 
 }  // namespace
@@ -260,13 +270,6 @@ void submit(par_context* context, const Request& request) {
         if (device_of(request) != nullptr) throw;
         run_without_plugins(chosen, request, blocked);
     }
-}
-
-void submit_counting(par_context* context, Request request, size_t* count) {
-    size_t found = 0;
-    request.count = &found;
-    submit(context, request);
-    *count = found;
 }
 
 const char* last_backend() { return last_backend_name; }

@@ -53,10 +53,6 @@ inline par_array subarray(par_array array, size_t first, size_t size) {
     return array;
 }
 
-inline par_type widest_type(std::span<const par_array> arrays) {
-    return std::ranges::max(arrays, {}, [](const par_array& array) { return size_of(array.type); }).type;
-}
-
 // Room for a number of any type.
 struct alignas(uint64_t) AnyNumber : std::array<std::byte, sizeof(uint64_t)> {};
 

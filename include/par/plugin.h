@@ -9,8 +9,8 @@
  *  - Failure. A function lets no exception out. To fail, it returns what the core's `fail` returns.
  *  - Versions. A struct that starts with its size grows only at the end. The core reads what a plugin's
  *    table lacks as zero. It sends a type, operation or flag of a later release only to a plugin that asks
- *    for it in its tables' flags, so rebuilding a plugin changes nothing. A plugin asks PAR_HAS before it
- *    reads a field that an older core may lack. */
+ *    for it in its capabilities or flags, so rebuilding a plugin changes nothing. A plugin asks PAR_HAS
+ *    before it reads a field that an older core may lack. */
 #ifndef PAR_PLUGIN_H
 #define PAR_PLUGIN_H
 
@@ -118,15 +118,6 @@ enum {
     PAR_USES_F32_DIVISION = 4 /* or square roots, correctly rounded */
 };
 
-/* Capabilities: the types and operations that a plugin understands. */
-#define PAR_CAN_INTEGERS (UINT64_C(1) << 16)
-#define PAR_CAN_F32 (UINT64_C(1) << 17)
-#define PAR_CAN_F64 (UINT64_C(1) << 18)
-#define PAR_CAN_RECORDS (UINT64_C(1) << 19)
-#define PAR_CAN_EXPRESSIONS (UINT64_C(1) << 32)
-#define PAR_CAN_INDEXED_READS (UINT64_C(1) << 33)
-#define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, log, log2, pow, sin, cos, tan, tanh and atan2 */
-
 /* One number. This struct never grows. */
 typedef struct par_value {
     uint64_t bits; /* the number is in the first bytes */
@@ -148,6 +139,127 @@ typedef struct par_operation {
     uint64_t uses;         /* PAR_USES_* */
 } par_operation;
 
+/* What a plugin understands. A request needs its family, the type of each array, and all that its operators
+ * compute with. What a later release adds to a family, or to the types or operations, gets a new bit. */
+#define PAR_CAN_MAP (UINT64_C(1) << 0)
+#define PAR_CAN_FOLD (UINT64_C(1) << 1)
+#define PAR_CAN_SORT (UINT64_C(1) << 2)
+#define PAR_CAN_SELECT (UINT64_C(1) << 3)
+#define PAR_CAN_SCATTER (UINT64_C(1) << 4)
+#define PAR_CAN_SEARCH (UINT64_C(1) << 5)
+#define PAR_CAN_MERGE (UINT64_C(1) << 6)
+
+#define PAR_CAN_INTEGERS (UINT64_C(1) << 16) /* of 8 to 64 bits; indices, offsets and counts too */
+#define PAR_CAN_F32 (UINT64_C(1) << 17)
+#define PAR_CAN_F64 (UINT64_C(1) << 18) /* a histogram with even bins needs it too */
+#define PAR_CAN_RECORDS (UINT64_C(1) << 19)
+
+/* Built-ins and conversions need only their types. */
+#define PAR_CAN_EXPRESSIONS (UINT64_C(1) << 32)
+#define PAR_CAN_INDEXED_READS (UINT64_C(1) << 33)
+#define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, log, log2, pow, sin, cos, tan, tanh and atan2 */
+
+/* One operand of a family. Where a call lacks it, the pointer to it is NULL. It may have no elements. */
+typedef struct par_operand {
+    size_t struct_size;
+    const par_array* columns; /* among the request's inputs or outputs; exactly one unless there is a map */
+    size_t column_count;
+    size_t size; /* elements; a column that the map only indexes may have another */
+    const par_operation*
+        map; /* NULL: the column as it is. Only `in` of a map or fold, and `test`, have one */
+} par_operand;
+
+/* The families follow the rules of the C API's calls that are named. Indices, offsets and edges are checked
+ * by the core, but in a queued call only afterwards: whatever they hold, touch nothing out of range. A
+ * `count` is on the host, and is set before `run` returns. */
+
+/* out[j] = in[j]: par_transform and par_sequence. */
+typedef struct par_map_operands {
+    size_t struct_size;
+    const par_operand* in;
+    const par_operand* out;
+    const par_operand* indices; /* par_gather: out[j] = in[indices[j]] */
+    const void* constant;       /* par_fill, in place of `in`: one element on the host, perhaps unaligned */
+} par_map_operands;
+
+typedef int32_t par_fold_results;
+enum {
+    PAR_FOLD_TOTALS = 1,     /* a reduce */
+    PAR_FOLD_INCLUSIVE = 2,  /* a scan */
+    PAR_FOLD_EXCLUSIVE = 3,  /* the same; init is never NULL */
+    PAR_FOLD_LENGTHS = 4,    /* par_run_length_encode, which has no `in` and no combine */
+    PAR_FOLD_POSITION = 5,   /* par_argmin or par_argmax, as the combine is PAR_OP_MIN or PAR_OP_MAX */
+    PAR_FOLD_MIN_AND_MAX = 6 /* par_minmax, which has no combine */
+};
+
+/* The request's combine and init over all of `in`, over each segment, or over each run of equal keys. */
+typedef struct par_fold_operands {
+    size_t struct_size;
+    par_fold_results results;
+    const par_operand* in;
+    const par_operand* out;
+    const par_operand* offsets;
+    const par_operand* keys;
+    const par_operand* keys_out;
+    const void*
+        empty_total; /* what a reduce gives for an empty segment, on the host; NULL if none is empty */
+    size_t* count;   /* gets the number of runs, if there is a result for each; else NULL */
+} par_fold_operands;
+
+/* A stable sort in the request's order. Without `in`, it sorts `keys` and `values` in place, whole or by
+ * segment. With `in`, `keys` and `indices` get as many results as they hold: par_argsort and par_top_k. */
+typedef struct par_sort_operands {
+    size_t struct_size;
+    const par_operand* in;
+    const par_operand* keys;
+    const par_operand* values;
+    const par_operand* indices;
+    const par_operand* offsets;
+} par_sort_operands;
+
+typedef struct par_select_operands {
+    size_t struct_size;
+    int32_t keeps_rejects; /* 1 for par_partition, else 0 */
+    const par_operand* in;
+    const par_operand* out;
+    const par_operand* test; /* par_copy_if and par_partition: its map gives an i32, which is 1 or 0 */
+    const par_operand* keys; /* par_unique: an element is selected where a run of these starts */
+    size_t* count;
+} par_select_operands;
+
+/* par_scatter, or without `indices` a histogram of `in`. */
+typedef struct par_scatter_operands {
+    size_t struct_size;
+    const par_operand* in;
+    const par_operand* out;
+    const par_operand* indices;
+    const par_operand* edges; /* without them, the bins are even */
+    double low;
+    double high;
+} par_scatter_operands;
+
+typedef int32_t par_bound;
+enum { PAR_LOWER_BOUND = 1, PAR_UPPER_BOUND = 2 };
+
+typedef struct par_search_operands {
+    size_t struct_size;
+    par_bound bound;
+    const par_operand* sorted;
+    const par_operand* needles;
+    const par_operand* out;
+} par_search_operands;
+
+typedef struct par_merge_operands {
+    size_t struct_size;
+    const par_operand* a_keys;
+    const par_operand* b_keys;
+    const par_operand* keys_out;
+    const par_operand* a_values;
+    const par_operand* b_values;
+    const par_operand* values_out;
+} par_merge_operands;
+
+/* The cases of those families that have a function of their own. A request that is none of them has 0. */
 typedef int32_t par_algorithm;
 enum {
     PAR_ALGORITHM_SORT = 1,           /* outputs: keys, and perhaps values */
@@ -179,12 +291,22 @@ typedef struct par_request {
     size_t input_count;
     const par_array* outputs;
     size_t output_count;
-    const par_operation* map;     /* its result has the output's type. NULL: the one input as it is */
-    const par_operation* combine; /* NULL but in a scan or reduce */
+    const par_operation* map;     /* that of the operand `in`, whose result has the output's type; or NULL */
+    const par_operation* combine; /* NULL but in a fold */
     const void* init;             /* NULL, or one aligned value of the output's type, on the host */
     const par_queue* queue;       /* NULL if the plugin has no memory part */
     par_order order;
     uint32_t threads; /* how many host threads the program allows */
+    uint64_t family;  /* PAR_CAN_MAP to PAR_CAN_MERGE, which says which of the operands is set */
+    union {
+        const par_map_operands* map;
+        const par_fold_operands* fold;
+        const par_sort_operands* sort;
+        const par_select_operands* select;
+        const par_scatter_operands* scatter;
+        const par_search_operands* search;
+        const par_merge_operands* merge;
+    } operands;
 } par_request;
 
 /* Does the work, or queues it, having copied what it needs of the request. It declines with
@@ -213,6 +335,12 @@ typedef struct par_algorithms {
      * slowly. They are asked of a plugin with a memory part only. */
     par_algorithm_fn gather;
     par_algorithm_fn scatter;
+    /* Gets each request that has no function above, if all that it needs is in `capabilities`. On a device,
+     * what it declines is composed of the plugin's other algorithms. */
+    par_algorithm_fn run;
+    /* PAR_CAN_* bits. The eight functions above also get integers, f32, f64, records, and expressions with
+     * indexed reads and math functions, without asking. */
+    uint64_t capabilities;
 } par_algorithms;
 
 /* ---- The core's services. ---- */

@@ -112,6 +112,81 @@ FIELD(par_operation, uses, 64, 8);
 ENDS(par_operation, 72);
 GROWS_AFTER(par_operation, uses);
 
+FIELD(par_operand, struct_size, 0, 8);
+FIELD(par_operand, columns, 8, 8);
+FIELD(par_operand, column_count, 16, 8);
+FIELD(par_operand, size, 24, 8);
+FIELD(par_operand, map, 32, 8);
+ENDS(par_operand, 40);
+GROWS_AFTER(par_operand, map);
+
+FIELD(par_map_operands, struct_size, 0, 8);
+FIELD(par_map_operands, in, 8, 8);
+FIELD(par_map_operands, out, 16, 8);
+FIELD(par_map_operands, indices, 24, 8);
+FIELD(par_map_operands, constant, 32, 8);
+ENDS(par_map_operands, 40);
+GROWS_AFTER(par_map_operands, constant);
+
+FIELD(par_fold_operands, struct_size, 0, 8);
+FIELD(par_fold_operands, results, 8, 4);
+FIELD(par_fold_operands, in, 16, 8);
+FIELD(par_fold_operands, out, 24, 8);
+FIELD(par_fold_operands, offsets, 32, 8);
+FIELD(par_fold_operands, keys, 40, 8);
+FIELD(par_fold_operands, keys_out, 48, 8);
+FIELD(par_fold_operands, empty_total, 56, 8);
+FIELD(par_fold_operands, count, 64, 8);
+ENDS(par_fold_operands, 72);
+GROWS_AFTER(par_fold_operands, count);
+
+FIELD(par_sort_operands, struct_size, 0, 8);
+FIELD(par_sort_operands, in, 8, 8);
+FIELD(par_sort_operands, keys, 16, 8);
+FIELD(par_sort_operands, values, 24, 8);
+FIELD(par_sort_operands, indices, 32, 8);
+FIELD(par_sort_operands, offsets, 40, 8);
+ENDS(par_sort_operands, 48);
+GROWS_AFTER(par_sort_operands, offsets);
+
+FIELD(par_select_operands, struct_size, 0, 8);
+FIELD(par_select_operands, keeps_rejects, 8, 4);
+FIELD(par_select_operands, in, 16, 8);
+FIELD(par_select_operands, out, 24, 8);
+FIELD(par_select_operands, test, 32, 8);
+FIELD(par_select_operands, keys, 40, 8);
+FIELD(par_select_operands, count, 48, 8);
+ENDS(par_select_operands, 56);
+GROWS_AFTER(par_select_operands, count);
+
+FIELD(par_scatter_operands, struct_size, 0, 8);
+FIELD(par_scatter_operands, in, 8, 8);
+FIELD(par_scatter_operands, out, 16, 8);
+FIELD(par_scatter_operands, indices, 24, 8);
+FIELD(par_scatter_operands, edges, 32, 8);
+FIELD(par_scatter_operands, low, 40, 8);
+FIELD(par_scatter_operands, high, 48, 8);
+ENDS(par_scatter_operands, 56);
+GROWS_AFTER(par_scatter_operands, high);
+
+FIELD(par_search_operands, struct_size, 0, 8);
+FIELD(par_search_operands, bound, 8, 4);
+FIELD(par_search_operands, sorted, 16, 8);
+FIELD(par_search_operands, needles, 24, 8);
+FIELD(par_search_operands, out, 32, 8);
+ENDS(par_search_operands, 40);
+GROWS_AFTER(par_search_operands, out);
+
+FIELD(par_merge_operands, struct_size, 0, 8);
+FIELD(par_merge_operands, a_keys, 8, 8);
+FIELD(par_merge_operands, b_keys, 16, 8);
+FIELD(par_merge_operands, keys_out, 24, 8);
+FIELD(par_merge_operands, a_values, 32, 8);
+FIELD(par_merge_operands, b_values, 40, 8);
+FIELD(par_merge_operands, values_out, 48, 8);
+ENDS(par_merge_operands, 56);
+GROWS_AFTER(par_merge_operands, values_out);
+
 FIELD(par_request, struct_size, 0, 8);
 FIELD(par_request, algorithm, 8, 4);
 FIELD(par_request, flags, 12, 4);
@@ -126,8 +201,10 @@ FIELD(par_request, init, 72, 8);
 FIELD(par_request, queue, 80, 8);
 FIELD(par_request, order, 88, 4);
 FIELD(par_request, threads, 92, 4);
-ENDS(par_request, 96);
-GROWS_AFTER(par_request, threads);
+FIELD(par_request, family, 96, 8);
+FIELD(par_request, operands, 104, 8);
+ENDS(par_request, 112);
+GROWS_AFTER(par_request, operands);
 
 FIELD(par_algorithms, struct_size, 0, 8);
 FIELD(par_algorithms, flags, 8, 8);
@@ -140,8 +217,10 @@ FIELD(par_algorithms, reduce, 56, 8);
 FIELD(par_algorithms, transform, 64, 8);
 FIELD(par_algorithms, gather, 72, 8);
 FIELD(par_algorithms, scatter, 80, 8);
-ENDS(par_algorithms, 88);
-GROWS_AFTER(par_algorithms, scatter);
+FIELD(par_algorithms, run, 88, 8);
+FIELD(par_algorithms, capabilities, 96, 8);
+ENDS(par_algorithms, 104);
+GROWS_AFTER(par_algorithms, capabilities);
 
 FIELD(par_core, struct_size, 0, 8);
 FIELD(par_core, abi, 8, 4);
@@ -220,6 +299,30 @@ VALUE(PAR_READ_BY_INDEX, 2);
 VALUE(PAR_USES_F32, 1);
 VALUE(PAR_USES_F64, 2);
 VALUE(PAR_USES_F32_DIVISION, 4);
+
+VALUE(PAR_CAN_MAP, 0x1);
+VALUE(PAR_CAN_FOLD, 0x2);
+VALUE(PAR_CAN_SORT, 0x4);
+VALUE(PAR_CAN_SELECT, 0x8);
+VALUE(PAR_CAN_SCATTER, 0x10);
+VALUE(PAR_CAN_SEARCH, 0x20);
+VALUE(PAR_CAN_MERGE, 0x40);
+VALUE(PAR_CAN_INTEGERS, 0x10000);
+VALUE(PAR_CAN_F32, 0x20000);
+VALUE(PAR_CAN_F64, 0x40000);
+VALUE(PAR_CAN_RECORDS, 0x80000);
+VALUE(PAR_CAN_EXPRESSIONS, 0x100000000);
+VALUE(PAR_CAN_INDEXED_READS, 0x200000000);
+VALUE(PAR_CAN_MATH_FUNCTIONS, 0x400000000);
+
+VALUE(PAR_FOLD_TOTALS, 1);
+VALUE(PAR_FOLD_INCLUSIVE, 2);
+VALUE(PAR_FOLD_EXCLUSIVE, 3);
+VALUE(PAR_FOLD_LENGTHS, 4);
+VALUE(PAR_FOLD_POSITION, 5);
+VALUE(PAR_FOLD_MIN_AND_MAX, 6);
+VALUE(PAR_LOWER_BOUND, 1);
+VALUE(PAR_UPPER_BOUND, 2);
 
 VALUE(PAR_ALGORITHM_SORT, 1);
 VALUE(PAR_ALGORITHM_ARGSORT, 2);

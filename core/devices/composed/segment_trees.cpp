@@ -1,6 +1,6 @@
 #include "devices/composed/segment_trees.h"
 
-#include "devices/composed/catalogue.h"
+#include "devices/composed/composed.h"
 #include "request/builtins.h"
 
 namespace libpar::composed {
@@ -10,27 +10,25 @@ namespace {
 constexpr std::string_view kOwnNode =
     "start = starts[i << level]; n = ((i << level) - start) >> level; first = start + (n << level); ";
 
-// The slot of the node that begins at `first`.
+// Gives the slot of the node that begins at `first`.
 std::string slot(std::string_view first, std::string_view level) {
     return concat("((", first, " + (1ll << ", level, ") - 1) >> ", level, ')');
 }
 
 }  // namespace
 
-SegmentTrees::SegmentTrees(Steps& steps, const Request& request, const par_array& starts, size_t longest)
-    : steps_(steps), request_(request), type_(request.outputs[0].type), starts_(starts) {
-    const par_array& in = request.inputs[0];
+SegmentTrees::SegmentTrees(Steps& steps, const Fold& fold, const par_array& starts, size_t longest)
+    : steps_(steps), fold_(fold), type_(fold.out.type()), starts_(starts) {
+    const par_array& in = fold.in.array();
     levels_.push_back(in.type == type_ ? in : steps.copied(in, type_));
-    const bool reduces =
-        request.algorithm == Algorithm::kReduceByKey || request.algorithm == Algorithm::kSegmentedReduce;
-    const size_t room = std::max(in.size, reduces ? request.outputs[0].size : 0);
+    const size_t room = std::max(in.size, fold.out.size);
     lefts_ = steps.temporary(room, type_);
     rights_ = steps.temporary(room, type_);
     build_levels(longest);
 }
 
 void SegmentTrees::combine(const par_array& lefts, const par_array& rights, const par_array& out) const {
-    steps_.transform(as_map(request_.combine, type_), {lefts, rights}, out);
+    steps_.transform(as_map(fold_.combine, type_), {lefts, rights}, out);
 }
 
 void SegmentTrees::build_levels(size_t longest) {
@@ -46,7 +44,7 @@ void SegmentTrees::build_levels(size_t longest) {
     }
 }
 
-// A total takes in the nodes of its length's bits, from the smallest up.
+// A segment's total combines one node for each set bit of its length, from the lowest bit up.
 void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
     constexpr std::string_view kLength = "length = i64(offsets[i + 1]) - offsets[i]; ";
     const std::string node = concat("(offsets, nodes, level) => ", kLength,
@@ -57,7 +55,7 @@ void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
                "(length >> level & 1) == 0 ? total : (length & ((1ll << level) - 1)) == 0 ? node : both");
     const par_array nodes = lefts(out.size);
     const par_array both = rights(out.size);
-    const void* empty = empty_total(request_.init, request_.combine.builtin, type_);
+    const void* empty = empty_total(fold_.init, fold_.combine.builtin, type_);
     const par_array totals = steps_.temporary(out.size, type_);
     fill(steps_, totals, empty);
     for (size_t level = 0; level < levels_.size(); ++level) {
@@ -67,15 +65,16 @@ void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
             {choose, {as_bits(totals), as_bits(nodes), as_bits(both), offsets}, {signed_value(level)}},
             as_bits(totals));
     }
-    if (request_.init == nullptr) return steps_.copy(totals, out);
-    fill(steps_, nodes, request_.init);
+    if (fold_.init == nullptr) return steps_.copy(totals, out);
+    fill(steps_, nodes, fold_.init);
     combine(nodes, totals, both);
     steps_.transform({"(init, both, offsets) => offsets[i + 1] == offsets[i] ? init : both",
                       {as_bits(nodes), as_bits(both), offsets}},
                      as_bits(out));
 }
 
-// A second child ends where its parent does. A first child follows the parent's neighbour, or init.
+// This is the down-sweep. A right child's prefix is its parent's. A left child's is its own total after the
+// prefix of the parent's left neighbour, or after init.
 void SegmentTrees::to_prefixes(size_t level) {
     const std::string before = concat("(starts, above, level, init) => ", kOwnNode, "n == 0 ? init : above[",
                                       slot("first - (2ll << level)", "(level + 1)"), ']');
@@ -85,26 +84,26 @@ void SegmentTrees::to_prefixes(size_t level) {
     const par_array nodes = levels_[level];
     const par_array above = as_bits(level + 1 < levels_.size() ? levels_[level + 1] : subarray(lefts_, 0, 0));
     const par_array both = rights(nodes.size);
-    steps_.transform({before, {starts_, above}, {signed_value(level), bits_of(request_.init, type_)}},
+    steps_.transform({before, {starts_, above}, {signed_value(level), bits_of(fold_.init, type_)}},
                      as_bits(lefts(nodes.size)));
     combine(lefts(nodes.size), nodes, both);
     // The lowest level may be the caller's.
     if (level == 0) levels_[0] = both;
     steps_.transform({choose,
                       {as_bits(nodes), as_bits(both), starts_, above},
-                      {signed_value(level), signed_value(request_.init != nullptr)}},
+                      {signed_value(level), signed_value(fold_.init != nullptr)}},
                      as_bits(levels_[level]));
 }
 
 void SegmentTrees::scan(const par_array& offsets, const par_array& out) {
     for (size_t level = levels_.size(); level-- > 0;) to_prefixes(level);
-    steps_.transform({"(old, start, prefixes, offsets, last, shift, init) => "
-                      "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "
-                      ": prefixes[i - shift]",
-                      {as_bits(out), starts_, as_bits(levels_[0]), offsets},
-                      {signed_value(offsets.size - 1), signed_value(is_exclusive_scan(request_.algorithm)),
-                       bits_of(request_.init, type_)}},
-                     as_bits(out));
+    steps_.transform(
+        {"(old, start, prefixes, offsets, last, shift, init) => "
+         "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "
+         ": prefixes[i - shift]",
+         {as_bits(out), starts_, as_bits(levels_[0]), offsets},
+         {signed_value(offsets.size - 1), signed_value(fold_.is_exclusive()), bits_of(fold_.init, type_)}},
+        as_bits(out));
 }
 
 }  // namespace libpar::composed

@@ -4,8 +4,8 @@
 
 namespace libpar::composed {
 
-// Reduces and scans all segments of the request's first input at once, each in the tree order from its
-// own start, in work that is linear however their lengths differ.
+// A work-efficient (Blelloch) reduce and scan of all segments at once. Each segment has a binary tree of its
+// own, from its own start, and the work is linear however the lengths differ.
 //
 // A level holds the whole nodes of one width. Each of those has exactly one element whose position is a
 // multiple of the width, so slot j of the level is the node with element j * width in it. A slot with
@@ -13,7 +13,7 @@ namespace libpar::composed {
 class SegmentTrees {
 public:
     // `starts` has each element's segment's start, and no segment has more than `longest` elements.
-    SegmentTrees(Steps& steps, const Request& request, const par_array& starts, size_t longest);
+    SegmentTrees(Steps& steps, const Fold& fold, const par_array& starts, size_t longest);
 
     // `offsets` has the type of `starts`.
     void reduce(const par_array& offsets, const par_array& out);
@@ -30,10 +30,10 @@ private:
     par_array rights(size_t size) const { return subarray(rights_, 0, size); }
 
     Steps& steps_;
-    const Request& request_;
+    const Fold& fold_;
     par_type type_;
     par_array starts_;
-    Arrays levels_;  // the first is the elements
+    Arrays levels_;  // The first level is the elements.
     par_array lefts_{};
     par_array rights_{};
 };

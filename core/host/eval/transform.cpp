@@ -1,3 +1,5 @@
+#include "host/eval/transform.h"
+
 #include "host/eval/source_reader.h"
 #include "host/move/chunk_writer.h"
 #include "host/runtime/memory_tuning.h"
@@ -6,31 +8,32 @@
 namespace libpar::host {
 namespace {
 
-// A long expression is bound by its arithmetic, and would pay for starting each step too often.
-size_t streamed_piece(const Request& request) {
+// Short pieces overlap loads with non-temporal stores. A long expression is compute-bound, and would only
+// pay more often for starting each of its steps.
+size_t streamed_piece(const Map& map) {
     const size_t bytes = prefetches_unaided() ? kUnaidedStreamedPieceBytes : kStreamedPieceBytes;
-    const size_t piece = round_up(divide_up(bytes, size_of(request.outputs[0].type)), kGroupElements);
-    const Specialization* code = request.map.code;
+    const size_t piece = round_up(divide_up(bytes, size_of(map.out.type())), kGroupElements);
+    const Specialization* code = map.in.map.code;
     return code != nullptr && program_of(*code).block_steps.size() > kMostStepsInShortPieces
                ? std::max(piece, program_of(*code).block)
                : piece;
 }
 
-// The numbers before the output's first whole cache line. They are done apart, so that no vector of the rest
+// The elements before the output's first whole cache line are peeled off, so that no vector of the rest
 // spans two lines. Inputs usually have the output's alignment.
-size_t unaligned_head(const Request& request) {
-    const par_array& out = request.outputs[0];
+size_t unaligned_head(const Map& map) {
+    const par_array& out = map.out.array();
     if (!is_number(out.type) || !is_packed(out) || out.size * size_of(out.type) < kChunkBytes) return 0;
     return (0 - reinterpret_cast<uintptr_t>(out.data)) % kCacheLineBytes / size_of(out.type);
 }
 
-struct Worker {
-    Worker(Arena& arena, const Host& host, const Request& request, size_t chunk)
-        : source(arena, request, host.instruction_set),
-          writer(arena, request, chunk, ChunkWriter::Lookahead::kNone, host),
-          size(request.size),
-          element_size(size_of(request.outputs[0].type)),
-          piece_length(writer.streams() ? streamed_piece(request) : chunk),
+struct TransformWorker {
+    TransformWorker(Arena& arena, const Host& host, const Map& map, size_t chunk)
+        : source(arena, map.in, host.instruction_set),
+          writer(arena, map.in, map.out, chunk, ChunkWriter::Lookahead::kNone, host),
+          size(map.size()),
+          element_size(size_of(map.out.type())),
+          piece_length(writer.streams() ? streamed_piece(map) : chunk),
           prefetches(writer.streams() && !prefetches_unaided()) {}
 
     void transform(Span chunk) {
@@ -44,7 +47,7 @@ struct Worker {
         }
     }
 
-    Source source;
+    SourceReader source;
     ChunkWriter writer;
     size_t size;
     size_t element_size;
@@ -54,22 +57,22 @@ struct Worker {
 
 class Transform {
 public:
-    Transform(Arena& arena, const Host& host, const Request& request, const Team& team, size_t chunk,
+    Transform(Arena& arena, const Host& host, const Map& map, const Team& team, size_t chunk,
               size_t worker_bytes)
         : host_(host),
-          request_(request),
+          map_(map),
           chunk_(chunk),
-          head_(unaligned_head(request)),
-          regions_(arena, team, divide_up(request.size - head_, chunk)),
+          head_(unaligned_head(map)),
+          regions_(arena, team, divide_up(map.size() - head_, chunk)),
           memory_(arena, regions_.workers(), worker_bytes) {}
 
     void run() const {
         regions_.share([&](const auto& for_each_chunk, uint32_t index) {
             Arena own = memory_.of(index);
-            Worker worker(own, host_, request_, chunk_);
+            TransformWorker worker(own, host_, map_, chunk_);
             for_each_chunk([&](size_t item) {
                 if (item == 0 && head_ != 0) worker.transform({0, head_});
-                const Span chunk = piece(request_.size - head_, chunk_, item);
+                const Span chunk = piece(map_.size() - head_, chunk_, item);
                 worker.transform({head_ + chunk.first, chunk.count});
             });
         });
@@ -77,7 +80,7 @@ public:
 
 private:
     const Host& host_;
-    const Request& request_;
+    const Map& map_;
     size_t chunk_;
     size_t head_;
     Regions regions_;
@@ -86,13 +89,13 @@ private:
 
 }  // namespace
 
-void transform(const Host& host, const Request& request) {
-    const size_t element_size = size_of(request.outputs[0].type);
-    const Team team = team_for_pass(host, request, element_size);
-    const size_t share = round_up(divide_up(request.size, team.size()), kCacheLineBytes);
+void transform(const Host& host, const Map& map) {
+    const size_t element_size = size_of(map.out.type());
+    const Team team = team_for_traffic(host, map.size(), element_cost(map.in) + element_size);
+    const size_t share = round_up(divide_up(map.size(), team.size()), kCacheLineBytes);
     const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);
-    run_in_scratch<Transform>(host.scratch, host, request, team, chunk,
-                              measure<Worker>(host, request, chunk));
+    run_in_scratch<Transform>(host.scratch, host, map, team, chunk,
+                              measure<TransformWorker>(host, map, chunk));
 }
 
 }  // namespace libpar::host

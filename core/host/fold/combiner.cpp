@@ -12,43 +12,41 @@ size_t prefetch_distance_for(size_t elements) {
 
 }  // namespace
 
-Tiling::Tiling(const Host& host, const Request& request)
-    : element_size(size_of(request.outputs[0].type)),
+Tiling::Tiling(const Host& host, const Fold& fold)
+    : element_size(size_of(fold.out.type())),
       // Numbers need no division, which a small call would notice.
-      block(is_number(request.outputs[0].type) ? kBlockBytes >> std::countr_zero(element_size)
-                                               : std::max<size_t>(kBlockBytes / element_size, 2)),
+      block(is_number(fold.out.type()) ? kBlockBytes >> std::countr_zero(element_size)
+                                       : std::max<size_t>(kBlockBytes / element_size, 2)),
       chunk(block * (kChunkBytes / kBlockBytes)) {
-    if (!uses_tree_kernels(host, request)) return;
-    if (request.algorithm == Algorithm::kReduce) {
+    if (!uses_tree_kernels(host, fold)) return;
+    if (!fold.is_scan()) {
         block = kTreeReduceBlockBytes >> std::countr_zero(element_size);
-    } else if (request.size <= chunk) {
+    } else if (fold.size() <= chunk) {
         block = kShortTreeScanBlockBytes >> std::countr_zero(element_size);
     }
 }
 
-Combiner::Combiner(Arena& arena, const Host& host, const Request& request)
-    : tiling_(host, request),
-      prefetch_distance_(Source::is_direct(request) ? prefetch_distance_for(request.size) : 0),
-      block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), request.size) * tiling_.element_size)),
+Combiner::Combiner(Arena& arena, const Host& host, const Fold& fold)
+    : tiling_(host, fold),
+      prefetch_distance_(SourceReader::is_direct(fold.in) ? prefetch_distance_for(fold.size()) : 0),
+      block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), fold.size()) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
-      callback_(request.combine.combine_callback) {
+      callback_(fold.combine.combine_callback) {
     if (callback_ != nullptr) {
         running_ = arena.take(tiling_.element_size);
-    } else if (request.combine.code != nullptr) {
-        expression_.emplace(arena, request.combine, tiling_.block, host.instruction_set);
+    } else if (fold.combine.code != nullptr) {
+        expression_.emplace(arena, fold.combine, tiling_.block, host.instruction_set);
         has_tree_order_ = true;
     } else {
-        builtin_ = &builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
-        has_tree_order_ = uses_tree_kernels(host, request);
-        if (!has_tree_order_ || request.algorithm == Algorithm::kReduce) return;
-        tree_bytes_ = builtin_->tree_bytes(std::min(tiling_.block, request.size));
-        trees_ = arena.take((request.size > tiling_.chunk ? tiling_.blocks_per_chunk() : 1) * tree_bytes_);
+        builtin_ = &builtin_kernels(host.instruction_set, fold.combine.builtin, fold.out.type());
+        has_tree_order_ = uses_tree_kernels(host, fold);
+        if (!has_tree_order_ || !fold.is_scan()) return;
+        tree_bytes_ = builtin_->tree_bytes(std::min(tiling_.block, fold.size()));
+        trees_ = arena.take((fold.size() > tiling_.chunk ? tiling_.blocks_per_chunk() : 1) * tree_bytes_);
     }
 }
 
-bool Combiner::is_exact(const Request& request) {
-    return request.combine.builtin != 0 && is_integer(request.outputs[0].type);
-}
+bool Combiner::is_exact(const Fold& fold) { return fold.combine.builtin != 0 && is_integer(fold.out.type()); }
 
 void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total, size_t prefetch_distance) {
     if (builtin_ != nullptr) return reducers().of_elements(in, count, total, prefetch_distance);

@@ -10,41 +10,51 @@
 namespace libpar::host {
 
 // Whether the operator is a built-in whose order shows in the result, and must be the tree's.
-inline bool uses_tree_kernels(const Host& host, const Request& request) {
-    const int32_t builtin = request.combine.builtin;
+inline bool uses_tree_kernels(const Host& host, const Fold& fold) {
+    const int32_t builtin = fold.combine.builtin;
     return host.deterministic && (builtin == PAR_OP_SUM || builtin == PAR_OP_PRODUCT) &&
-           is_float(request.outputs[0].type);
+           is_float(fold.out.type());
+}
+
+// `output_bytes` are written for each element. A combine runs about three times for each element of a scan.
+inline size_t element_cost(const Fold& fold, size_t output_bytes) {
+    const size_t cost = element_cost(fold.in) + element_cost(fold.keys) + 3 * element_cost(fold.combine);
+    return std::max<size_t>(cost + output_bytes, 1);
+}
+
+inline Team team_for_fold(const Host& host, const Fold& fold, size_t output_bytes) {
+    return team_for_traffic(host, fold.size(), element_cost(fold, output_bytes));
 }
 
 // How a scan or reduce cuts its elements up. It does not depend on threads or backend, and so neither do
 // float results.
 struct Tiling {
-    Tiling(const Host& host, const Request& request);
+    Tiling(const Host& host, const Fold& fold);
 
-    // A power of two.
+    // This is a power of two.
     size_t blocks_per_chunk() const {
         return size_t{1} << (std::countr_zero(chunk) - std::countr_zero(block));
     }
 
     size_t element_size;
-    size_t block;  // elements
+    size_t block;  // Both are in elements.
     size_t chunk;
 };
 
 // Whether one call of a built-in's kernel does a whole scan or reduce. Setting up for more would take a short
 // call longer than its work.
-inline bool is_one_plain_block(const Request& request, const Tiling& tiling) {
-    return request.size <= tiling.block && request.combine.builtin != 0 && Source::is_direct(request);
+inline bool is_one_plain_block(const Fold& fold, const Tiling& tiling) {
+    return fold.size() <= tiling.block && fold.combine.builtin != 0 && SourceReader::is_direct(fold.in);
 }
 
-// The request's combine operator, of any kind, for one thread. Operands keep their order unless it is
-// a built-in. All elements are packed and have the accumulator's type.
+// Applies a fold's operator, of any kind, on one thread. Only a built-in is taken to be commutative.
+// All elements are packed and have the accumulator's type.
 class Combiner {
 public:
-    Combiner(Arena& arena, const Host& host, const Request& request);
+    Combiner(Arena& arena, const Host& host, const Fold& fold);
 
     // Whether any grouping of the operands gives the same bits.
-    static bool is_exact(const Request& request);
+    static bool is_exact(const Fold& fold);
 
     // Whether it keeps the tree order of docs/algorithms.md, as the devices do.
     bool has_tree_order() const { return has_tree_order_; }
@@ -65,16 +75,16 @@ public:
         reduce_block(block_totals_, blocks, total);
     }
 
-    // The same, for a float sum of x[j] * y[j].
+    // This does the same for a float dot product.
     void reduce_products(Span chunk, const par_array& x, const par_array& y, std::byte* total);
 
     // out[j] = carry OP in[0] OP ... OP in[j]. `carry` may be null, and `out` may be `in`.
-    // Not for the tree order. Only a built-in prefetches.
+    // This is not for the tree order. Only a built-in prefetches.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
                     const Ahead* ahead = nullptr);
 
-    // The same for the tree order. Of a whole block it also gives the total, since the last result depends
-    // on where the block lies in the tree.
+    // This is the scan in the tree order. For a whole block it also gives the total, since the last result
+    // depends on where the block lies in the tree.
     void scan_tree_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
                          std::byte* total, const Ahead* ahead = nullptr);
 
@@ -90,10 +100,10 @@ private:
     void fold_by_callback(const std::byte* carry, const std::byte* in, std::byte* out, size_t count);
 
     Tiling tiling_;
-    size_t prefetch_distance_;  // in the blocks of a chunk
+    size_t prefetch_distance_;
     std::byte* block_totals_;
     std::byte* pair_;
-    // One of these three kinds.
+    // The operator is exactly one of these three.
     const BuiltinKernels* builtin_ = nullptr;
     std::optional<PairwiseCombiner> expression_;
     const CombineCallback* callback_;

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "host/fold/fold.h"
 #include "host/move/batches.h"
-#include "host/runtime/catalogue.h"
 #include "host/runtime/scratch_array.h"
 #include "host/simd/builtins.h"
 #include "request/builtins.h"
@@ -9,7 +9,8 @@
 namespace libpar::host {
 namespace {
 
-// Each item's least or greatest, or both, in one pass over memory.
+// Finds the minimum or maximum of each item of work, or both, in one pass over memory. To find a position,
+// only the first item that has the extreme is read again.
 class ItemExtremes {
 public:
     ItemExtremes(const Host& host, const par_array& in, std::span<const int32_t> builtins)
@@ -71,26 +72,25 @@ struct FindExtreme {
 
 }  // namespace
 
-void locate_extreme(const Host& host, const Request& request) {
-    const par_array& in = request.inputs[0];
-    const int32_t builtin = request.algorithm == Algorithm::kArgmin ? PAR_OP_MIN : PAR_OP_MAX;
-    const ItemExtremes extremes(host, in, {&builtin, 1});
+void find_extreme(const Host& host, const Fold& fold) {
+    const par_array& in = fold.in.array();
+    const ItemExtremes extremes(host, in, {&fold.combine.builtin, 1});
     AnyNumber extreme{};
     extremes.write_overall(0, extreme.data());
 
     static constexpr auto kFind = per_type<FindExtreme>();
     const Span item = piece(in.size, kItemElements, kFind[in.type](extremes.of_items(0), extreme.data()));
     const uint64_t position = item.first + kFind[in.type](subarray(in, item), extreme.data());
-    store_indices(&position, request.outputs[0]);
+    store_indices(&position, fold.out.array());
 }
 
-void minmax(const Host& host, const Request& request) {
+void min_and_max(const Host& host, const Fold& fold) {
     static constexpr std::array<int32_t, 2> kBuiltins{PAR_OP_MIN, PAR_OP_MAX};
-    const par_array& out = request.outputs[0];
-    const ItemExtremes extremes(host, request.inputs[0], kBuiltins);
+    const par_array& out = fold.out.array();
+    const ItemExtremes extremes(host, fold.in.array(), kBuiltins);
     for (size_t which = 0; which < kBuiltins.size(); ++which) {
-        if (request.size != 0) extremes.write_overall(which, element(out, which));
-        if (request.size == 0)
+        if (fold.size() != 0) extremes.write_overall(which, element(out, which));
+        if (fold.size() == 0)
             std::memcpy(element(out, which), builtin_identity(kBuiltins[which], out.type), size_of(out.type));
     }
 }

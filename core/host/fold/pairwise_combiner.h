@@ -5,13 +5,13 @@
 
 namespace libpar::host {
 
-// Reduces and scans a block with an expression. Each level combines neighbouring pairs of the level
-// below, which is vector work and keeps the operands' order.
+// A work-efficient tree reduce and scan of a block with an expression. Each level combines neighbouring pairs
+// of the level below, which vectorises and keeps the operands' order.
 class PairwiseCombiner {
 public:
     PairwiseCombiner(Arena& arena, const Operation& operation, size_t block, InstructionSet instruction_set);
 
-    // As Combiner's reduce_block and scan_tree_block.
+    // These are as Combiner's reduce_block and scan_tree_block.
     void reduce(const std::byte* in, size_t count, std::byte* total);
     void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* total);
 
@@ -22,7 +22,7 @@ private:
     // out[j] = left[j] OP right[j], rounded up to whole groups.
     void combine(const std::byte* left, const std::byte* right, std::byte* out, size_t count);
 
-    // Room for one side of a level's pairs: whole groups, and one more to shift into.
+    // One side of a level's pairs needs whole groups, and one more to shift into.
     size_t side_bytes(size_t count) const {
         return (round_up(count / 2, kGroupElements) + kGroupElements) * size_;
     }

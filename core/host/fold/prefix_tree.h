@@ -4,8 +4,8 @@
 
 namespace libpar::host {
 
-// The prefix of a growing number of blocks, in the tree order. It keeps a total for each bit of that
-// number, and adding a block merges them as adding 1 carries.
+// Keeps the prefix of a growing number of blocks in the tree order. It is a binary counter: there is a total
+// for each set bit of that number, and appending a block merges totals as an increment carries.
 class PrefixTree {
 public:
     // `init` may be null, and must outlast the tree.
@@ -13,13 +13,13 @@ public:
 
     size_t blocks() const { return blocks_; }
 
-    // Where the total for the next `append` goes.
+    // Gives the place where the total for the next `append` goes.
     std::byte* next_total() const { return total(depth_); }
 
     // `blocks` is a power of two that divides the number so far.
     void append(size_t blocks, Combiner& combiner);
 
-    // Null if there are no blocks and no init. Valid until the next `append`.
+    // This is null with no blocks and no init, and valid until the next `append`.
     const std::byte* prefix(Combiner& combiner);
 
 private:
@@ -28,8 +28,8 @@ private:
 
     size_t element_size_;
     const std::byte* init_;
-    std::byte* totals_;    // the largest first
-    std::byte* prefixes_;  // up to and with each of those
+    std::byte* totals_;    // The largest comes first.
+    std::byte* prefixes_;  // These are the inclusive scan of the totals.
     size_t blocks_ = 0;
     size_t depth_ = 0;
     size_t known_prefixes_ = 0;

@@ -1,28 +1,30 @@
-// Blocks, then chunks, then the chunks' totals are reduced, so a float sum is a tree.
+// Blocks, then chunks, then the chunks' totals are reduced, so a float sum is a tree and its error stays
+// small.
 #include "host/eval/source_reader.h"
 #include "host/fold/combiner.h"
+#include "host/fold/fold.h"
 #include "host/runtime/regions.h"
 
 namespace libpar::host {
 namespace {
 
-// Both null unless the request is a dot product of packed floats, which needs no buffer for its products.
-std::array<const par_array*, 2> factors_of(const Request& request) {
-    if (request.combine.builtin != PAR_OP_SUM || request.map.code == nullptr || request.map.is_callback())
+// Both are null unless the fold is a dot product of packed floats, which needs no buffer for its products.
+std::array<const par_array*, 2> factors_of(const Fold& fold) {
+    if (fold.combine.builtin != PAR_OP_SUM || fold.in.map.code == nullptr || fold.in.map.is_callback())
         return {};
-    const auto& positions = program_of(*request.map.code).float_factors;
+    const auto& positions = program_of(*fold.in.map.code).float_factors;
     if (!positions) return {};
-    const std::array factors{&request.inputs[(*positions)[0]], &request.inputs[(*positions)[1]]};
+    const std::array factors{&fold.in.columns[(*positions)[0]], &fold.in.columns[(*positions)[1]]};
     if (!is_packed(*factors[0]) || !is_packed(*factors[1])) return {};
     return factors;
 }
 
-struct Worker {
-    Worker(Arena& arena, const Host& host, const Request& request, const Tiling& tiling)
-        : source(arena, request, host.instruction_set),
-          combiner(arena, host, request),
-          buffer(arena.take(Source::is_direct(request) ? 0 : tiling.block * tiling.element_size)),
-          factors(factors_of(request)) {}
+struct ReduceWorker {
+    ReduceWorker(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling)
+        : source(arena, fold.in, host.instruction_set),
+          combiner(arena, host, fold),
+          buffer(arena.take(SourceReader::is_direct(fold.in) ? 0 : tiling.block * tiling.element_size)),
+          factors(factors_of(fold)) {}
 
     void reduce(Span chunk, std::byte* total) {
         if (factors[0] != nullptr) return combiner.reduce_products(chunk, *factors[0], *factors[1], total);
@@ -30,7 +32,7 @@ struct Worker {
             chunk, [&](Span block) { return source.read(block, buffer); }, total);
     }
 
-    Source source;
+    SourceReader source;
     Combiner combiner;
     std::byte* buffer;
     std::array<const par_array*, 2> factors;
@@ -49,12 +51,12 @@ void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals
 
 class Reduce {
 public:
-    Reduce(Arena& arena, const Host& host, const Request& request, const Tiling& tiling, const Team& team,
+    Reduce(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling, const Team& team,
            size_t worker_bytes)
         : host_(host),
-          request_(request),
+          fold_(fold),
           tiling_(tiling),
-          chunks_(divide_up(request.size, tiling.chunk)),
+          chunks_(divide_up(fold.size(), tiling.chunk)),
           regions_(arena, team, chunks_),
           totals_(arena.take(chunks_ * tiling.element_size)),
           memory_(arena, regions_.workers(), worker_bytes) {}
@@ -62,25 +64,25 @@ public:
     void run() const {
         regions_.share([&](const auto& for_each_chunk, uint32_t index) {
             Arena own = memory_.of(index);
-            Worker worker(own, host_, request_, tiling_);
+            ReduceWorker worker(own, host_, fold_, tiling_);
             for_each_chunk([&](size_t chunk) {
-                worker.reduce(piece(request_.size, tiling_.chunk, chunk),
+                worker.reduce(piece(fold_.size(), tiling_.chunk, chunk),
                               totals_ + chunk * tiling_.element_size);
             });
         });
-        if (chunks_ > 1 || request_.init != nullptr) {
+        if (chunks_ > 1 || fold_.init != nullptr) {
             Arena reused = memory_.of(0);
-            Combiner combiner(reused, host_, request_);
+            Combiner combiner(reused, host_, fold_);
             reduce_in_place(combiner, tiling_, totals_, chunks_);
-            if (request_.init != nullptr)
-                combiner.combine(static_cast<const std::byte*>(request_.init), totals_, totals_);
+            if (fold_.init != nullptr)
+                combiner.combine(static_cast<const std::byte*>(fold_.init), totals_, totals_);
         }
-        std::memcpy(request_.outputs[0].data, totals_, tiling_.element_size);
+        std::memcpy(fold_.out.array().data, totals_, tiling_.element_size);
     }
 
 private:
     const Host& host_;
-    const Request& request_;
+    const Fold& fold_;
     const Tiling& tiling_;
     size_t chunks_;
     Regions regions_;
@@ -88,29 +90,29 @@ private:
     WorkerMemory memory_;
 };
 
-void reduce_one_block(const Host& host, const Request& request) {
-    const par_array& out = request.outputs[0];
-    const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, request.combine.builtin, out.type);
-    // Not in the output, where the init may be.
+void reduce_one_block(const Host& host, const Fold& fold) {
+    const par_array& out = fold.out.array();
+    const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, fold.combine.builtin, out.type);
+    // The total is not made in the output, where the init may lie.
     AnyNumber total{};
-    (uses_tree_kernels(host, request) ? kernels.in_tree : kernels.in_rows)
-        .of_elements(element(request.inputs[0], 0), request.size, total.data(), 0);
-    if (request.init != nullptr)
-        kernels.combine(static_cast<const std::byte*>(request.init), total.data(), total.data());
+    (uses_tree_kernels(host, fold) ? kernels.in_tree : kernels.in_rows)
+        .of_elements(element(fold.in.array(), 0), fold.size(), total.data(), 0);
+    if (fold.init != nullptr)
+        kernels.combine(static_cast<const std::byte*>(fold.init), total.data(), total.data());
     std::memcpy(out.data, total.data(), size_of(out.type));
 }
 
 }  // namespace
 
-void reduce(const Host& host, const Request& request) {
-    const Tiling tiling(host, request);
-    if (request.size == 0) {
-        std::memmove(request.outputs[0].data, request.init, tiling.element_size);
-    } else if (is_one_plain_block(request, tiling)) {
-        reduce_one_block(host, request);
+void reduce(const Host& host, const Fold& fold) {
+    const Tiling tiling(host, fold);
+    if (fold.size() == 0) {
+        std::memmove(fold.out.array().data, fold.init, tiling.element_size);
+    } else if (is_one_plain_block(fold, tiling)) {
+        reduce_one_block(host, fold);
     } else {
-        run_in_scratch<Reduce>(host.scratch, host, request, tiling, team_for_pass(host, request, 0),
-                               measure<Worker>(host, request, tiling));
+        run_in_scratch<Reduce>(host.scratch, host, fold, tiling, team_for_fold(host, fold, 0),
+                               measure<ReduceWorker>(host, fold, tiling));
     }
 }
 

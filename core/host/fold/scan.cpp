@@ -1,38 +1,40 @@
-// One pass over memory: a thread reduces its chunk, which brings it into L2, gets the carry from the
-// chunks before, and scans from the cache while it prefetches its next chunk.
+// A single-pass scan with decoupled look-back. A thread reduces its chunk, which brings it into L2, gets the
+// carry from the chunks before, and scans from the cache while it prefetches its next chunk.
 #include "host/eval/source_reader.h"
 #include "host/fold/carry_chain.h"
+#include "host/fold/fold.h"
 #include "host/fold/prefix_tree.h"
 #include "host/move/chunk_writer.h"
 
 namespace libpar::host {
 namespace {
 
-class Worker {
+class ScanWorker {
 public:
-    Worker(Arena& arena, const Host& host, const Request& request, const std::byte* init)
-        : request_(request),
-          tiling_(host, request),
-          exclusive_(request.algorithm == Algorithm::kExclusiveScan),
-          source_(arena, request, host.instruction_set),
-          combiner_(arena, host, request),
-          writer_(arena, request, tiling_.chunk,
+    ScanWorker(Arena& arena, const Host& host, const Fold& fold, const std::byte* init)
+        : fold_(fold),
+          tiling_(host, fold),
+          exclusive_(fold.is_exclusive()),
+          source_(arena, fold.in, host.instruction_set),
+          combiner_(arena, host, fold),
+          writer_(arena, fold.in, fold.out, tiling_.chunk,
                   exclusive_ ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone, host),
-          input_(arena.take(
-              Source::is_direct(request) ? 0 : std::min(tiling_.chunk, request.size) * tiling_.element_size)),
+          input_(arena.take(SourceReader::is_direct(fold.in)
+                                ? 0
+                                : std::min(tiling_.chunk, fold.size()) * tiling_.element_size)),
           init_(init),
           carry_(arena.take(tiling_.element_size)) {
         if (combiner_.has_tree_order())
-            tree_.emplace(arena, divide_up(request.size, tiling_.block), tiling_.element_size, init);
+            tree_.emplace(arena, divide_up(fold.size(), tiling_.block), tiling_.element_size, init);
     }
 
     void run(WorkQueue& queue, const CarryChain& chain, bool is_alone) {
         if (init_ != nullptr) std::memcpy(carry_, init_, tiling_.element_size);
-        if (is_alone && (tree_ || Combiner::is_exact(request_))) return run_without_totals(queue);
+        if (is_alone && (tree_ || Combiner::is_exact(fold_))) return run_without_totals(queue);
         for (auto index = queue.take(); index;) {
             const Span chunk = chunk_at(*index);
             const std::byte* in = source_.read(chunk, input_);
-            if (chunk.end() != request_.size) {
+            if (chunk.end() != fold_.size()) {
                 const auto read = [&](Span block) {
                     return in + (block.first - chunk.first) * tiling_.element_size;
                 };
@@ -41,14 +43,15 @@ public:
             if (!(tree_ ? catch_up(*index, queue, chain)
                         : chain.pass_on(*index, combiner_, queue, carry_of(chunk))))
                 return;
-            // Taken after the wait, so that no thread waits while it holds a chunk that has no total.
+            // The next chunk is taken after the wait, so that no thread waits while it holds a chunk that has
+            // no total.
             index = queue.take();
             scan(chunk, in, index ? chunk_at(*index) : Span{});
         }
     }
 
 private:
-    // For one thread, where scanning a chunk leaves all that the next one needs.
+    // On one thread, scanning a chunk gives the carry for the next, so no chunk is reduced first.
     void run_without_totals(WorkQueue& queue) {
         for (auto index = queue.take(); index;) {
             const Span chunk = chunk_at(*index);
@@ -70,12 +73,12 @@ private:
         return true;
     }
 
-    // It prefetches the elements `next`.
+    // This also prefetches the elements `next`.
     void scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, Span next) {
         // A built-in's loop prefetches as it goes, which is best.
         std::optional<Ahead> ahead;
-        if (next.count == count && request_.combine.builtin != 0 && Source::is_direct(request_)) {
-            ahead = {element(request_.inputs[0], next.first),
+        if (next.count == count && fold_.combine.builtin != 0 && SourceReader::is_direct(fold_.in)) {
+            ahead = {element(fold_.in.array(), next.first),
                      writer_.is_buffered() ? out : out + kPrefetchedBytes};
         } else if (next.count != 0) {
             source_.prefetch(next);
@@ -98,7 +101,7 @@ private:
             const Span next{next_chunk.first + done,
                             std::min(count, next_chunk.count - std::min(done, next_chunk.count))};
             // No result of an exclusive scan has the last element in it, and a callback might fail on it.
-            const size_t used = exclusive_ && chunk.first + done + count == request_.size ? count - 1 : count;
+            const size_t used = exclusive_ && chunk.first + done + count == fold_.size() ? count - 1 : count;
             if (used != 0) scan_block(in + done * size, out + done * size, used, carry, next);
             carry = out + (done + count - 1) * size;
             writer_.commit(done + count);
@@ -107,12 +110,12 @@ private:
     }
 
     std::byte* carry_of(Span chunk) const { return chunk.first != 0 || init_ != nullptr ? carry_ : nullptr; }
-    Span chunk_at(size_t index) const { return piece(request_.size, tiling_.chunk, index); }
+    Span chunk_at(size_t index) const { return piece(fold_.size(), tiling_.chunk, index); }
 
-    const Request& request_;
+    const Fold& fold_;
     Tiling tiling_;
     bool exclusive_;
-    Source source_;
+    SourceReader source_;
     Combiner combiner_;
     ChunkWriter writer_;
     std::byte* input_;
@@ -123,28 +126,28 @@ private:
 
 class Scan {
 public:
-    Scan(Arena& arena, const Host& host, const Request& request, const Team& team, size_t chunks,
+    Scan(Arena& arena, const Host& host, const Fold& fold, const Team& team, size_t chunks,
          size_t worker_bytes)
         : host_(host),
-          request_(request),
+          fold_(fold),
           team_(team),
           chunks_(chunks),
-          init_(request.init != nullptr ? arena.take(size_of(request.outputs[0].type)) : nullptr),
-          chain_(arena, chunks, size_of(request.outputs[0].type)),
+          init_(fold.init != nullptr ? arena.take(size_of(fold.out.type())) : nullptr),
+          chain_(arena, chunks, size_of(fold.out.type())),
           memory_(arena, team.size(), worker_bytes) {}
 
     void run() const {
-        // It may point into the output.
-        if (init_ != nullptr) std::memcpy(init_, request_.init, size_of(request_.outputs[0].type));
+        // The init may lie in the output.
+        if (init_ != nullptr) std::memcpy(init_, fold_.init, size_of(fold_.out.type()));
         team_.share(chunks_, [&](WorkQueue& queue, uint32_t index) {
             Arena arena = memory_.of(index);
-            Worker(arena, host_, request_, init_).run(queue, chain_, team_.size() == 1);
+            ScanWorker(arena, host_, fold_, init_).run(queue, chain_, team_.size() == 1);
         });
     }
 
 private:
     const Host& host_;
-    const Request& request_;
+    const Fold& fold_;
     const Team& team_;
     size_t chunks_;
     std::byte* init_;
@@ -152,31 +155,31 @@ private:
     WorkerMemory memory_;
 };
 
-// In the tree order the block must not be whole, since a whole one's last result is made apart.
-void scan_one_block(const Host& host, const Request& request) {
+// In the tree order the block must be partial, since a whole block's last result comes from a PrefixTree.
+void scan_one_block(const Host& host, const Fold& fold) {
     const BuiltinKernels& kernels =
-        builtin_kernels(host.instruction_set, request.combine.builtin, request.outputs[0].type);
-    const std::byte* in = element(request.inputs[0], 0);
-    std::byte* out = element(request.outputs[0], 0);
-    const auto* init = static_cast<const std::byte*>(request.init);
-    if (!uses_tree_kernels(host, request)) return kernels.scan(in, out, request.size, init);
-    Scratch tree(host.scratch, kernels.tree_bytes(request.size));
+        builtin_kernels(host.instruction_set, fold.combine.builtin, fold.out.type());
+    const std::byte* in = element(fold.in.array(), 0);
+    std::byte* out = element(fold.out.array(), 0);
+    const auto* init = static_cast<const std::byte*>(fold.init);
+    if (!uses_tree_kernels(host, fold)) return kernels.scan(in, out, fold.size(), init);
+    Scratch tree(host.scratch, kernels.tree_bytes(fold.size()));
     uint64_t total = 0;
-    kernels.build_tree(in, request.size, tree.data(), reinterpret_cast<std::byte*>(&total), 0);
-    kernels.scan_tree(in, out, request.size, init, tree.data(), nullptr);
+    kernels.build_tree(in, fold.size(), tree.data(), reinterpret_cast<std::byte*>(&total), 0);
+    kernels.scan_tree(in, out, fold.size(), init, tree.data(), nullptr);
 }
 
 }  // namespace
 
-void scan(const Host& host, const Request& request) {
-    const Tiling tiling(host, request);
-    const bool is_whole_tree = request.size == tiling.block && uses_tree_kernels(host, request);
-    if (request.algorithm == Algorithm::kInclusiveScan && is_packed(request.outputs[0]) &&
-        is_one_plain_block(request, tiling) && !is_whole_tree)
-        return scan_one_block(host, request);
-    const size_t chunks = divide_up(request.size, tiling.chunk);
-    const Team team = team_for_pass(host, request, tiling.element_size).limited_to(chunks);
-    run_in_scratch<Scan>(host.scratch, host, request, team, chunks, measure<Worker>(host, request, nullptr));
+void scan(const Host& host, const Fold& fold) {
+    const Tiling tiling(host, fold);
+    const bool is_whole_tree = fold.size() == tiling.block && uses_tree_kernels(host, fold);
+    if (!fold.is_exclusive() && is_packed(fold.out.array()) && is_one_plain_block(fold, tiling) &&
+        !is_whole_tree)
+        return scan_one_block(host, fold);
+    const size_t chunks = divide_up(fold.size(), tiling.chunk);
+    const Team team = team_for_fold(host, fold, tiling.element_size).limited_to(chunks);
+    run_in_scratch<Scan>(host.scratch, host, fold, team, chunks, measure<ScanWorker>(host, fold, nullptr));
 }
 
 }  // namespace libpar::host

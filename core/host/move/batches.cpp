@@ -1,6 +1,7 @@
 #include "host/move/batches.h"
 
 #include "host/move/copy.h"
+#include "host/simd/keys.h"
 
 namespace libpar::host {
 
@@ -26,6 +27,12 @@ void store_indices(const uint64_t* in, const par_array& indices) {
         const uint64_t* from = in;
         for (ptrdiff_t j = 0; j < count; ++j) store(out + j * stride, static_cast<Index>(from[j]));
     });
+}
+
+void load_ranks(const Host& host, const par_array& keys, par_order order, uint64_t* ranks) {
+    WordBatch buffer;
+    key_kernels(host.instruction_set, keys.type)
+        .ranks({packed_elements(keys, buffer.data()), keys.size, order}, ranks);
 }
 
 const std::byte* packed_elements(const par_array& array, void* buffer) {

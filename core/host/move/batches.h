@@ -1,16 +1,18 @@
-// Ways between a batch in L1 and arrays of any stride.
+// Loads and stores between arrays of any stride or index type and packed batches that stay in L1.
 #pragma once
 
 #include "host/runtime/workers.h"
-#include "request/data_check.h"
 
 namespace libpar::host {
 
 using WordBatch = std::array<uint64_t, kBatchElements + 1>;
 
-// The most elements in a batch of this type.
-inline size_t batch_capacity(par_type type) {
-    return std::min(2 * kBatchElements, divide_up(kExpressionCacheBytes, size_of(type)));
+inline size_t batch_capacity(size_t element_size) {
+    return std::min(2 * kBatchElements, divide_up(kExpressionCacheBytes, element_size));
+}
+
+inline size_t widest_element(const Sink& keys, const Sink& values) {
+    return std::max(size_of(keys.type()), size_of(values.type()));
 }
 
 // Calls body(batch) for each part of the span.
@@ -32,12 +34,15 @@ void with_index_type(const par_array& indices, const Body& body) {
     with_stride(uint64_t{});
 }
 
-// Of any index type. A negative one becomes huge.
+// These take any index type. A negative index becomes huge, so one comparison checks both bounds.
 uint64_t index_at(const par_array& indices, size_t position);
 void load_indices(const par_array& indices, uint64_t* out);
 void store_indices(const uint64_t* in, const par_array& indices);
 
-// Where the elements are, packed: in the array, or else in `buffer`.
+// The keys are at most a WordBatch.
+void load_ranks(const Host& host, const par_array& keys, par_order order, uint64_t* ranks);
+
+// Gives the elements' address, packed: in the array, or else in `buffer`.
 const std::byte* packed_elements(const par_array& array, void* buffer);
 
 // out[j] = in[indices[j]], for indices that are in range.
@@ -55,20 +60,6 @@ void gather_elements(const par_array& in, const Index* indices, const par_array&
         if (is_packed(in) && is_packed(out)) return gather(size, size);
         gather(stride_of(in), stride_of(out));
     });
-}
-
-// Reports the first fault that find(batch) gives among `count` elements.
-template <class Find>
-void check_batches(const Host& host, const Request& request, size_t count, const Find& find) {
-    std::atomic<FaultCode> first = kNoFault;
-    team_for_traffic(host, count, sizeof(uint64_t))
-        .for_each_piece(count, kItemElements, [&](Span item, uint32_t /*worker*/) {
-            FaultCode own = kNoFault;
-            for_each_batch(item, [&](Span batch) { own = std::min(own, find(batch)); });
-            for (FaultCode known = first; own < known && !first.compare_exchange_weak(known, own);) {
-            }
-        });
-    if (first != kNoFault) throw FaultSite(request).error(first);
 }
 
 }  // namespace libpar::host

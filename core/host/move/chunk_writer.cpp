@@ -7,21 +7,20 @@
 namespace libpar::host {
 namespace {
 
-bool should_stream(const Request& request, const Host& host) {
-    const par_array& out = request.outputs[0];
+bool should_stream(const Source& in, const par_array& out, const Host& host) {
     if (!is_packed(out) || out.size * size_of(out.type) < kStreamingBytes) return false;
     if (!streaming_pays(host)) return false;
     // In place, reading has already brought the output into the cache.
-    return std::ranges::find(request.inputs, out.data, &par_array::data) == request.inputs.end();
+    return std::ranges::find(in.columns, out.data, &par_array::data) == in.columns.end();
 }
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead,
+ChunkWriter::ChunkWriter(Arena& arena, const Source& in, const Sink& out, size_t chunk, Lookahead lookahead,
                          const Host& host)
-    : out_(request.outputs[0]),
+    : out_(out.array()),
       instruction_set_(host.instruction_set),
-      streams_(should_stream(request, host)),
+      streams_(should_stream(in, out_, host)),
       buffered_(streams_ || !is_packed(out_) || lookahead == Lookahead::kOneElement) {
     if (buffered_) buffer_ = arena.take((std::min(chunk, out_.size) + 1) * size_of(out_.type));
 }

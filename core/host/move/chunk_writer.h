@@ -5,21 +5,22 @@
 
 namespace libpar::host {
 
-// One thread's way to the output of a scan or transform, a chunk at a time. Results are made in the
-// output itself where that is best, and otherwise in a buffer: to be strided, or streamed past the cache.
+// Writes one thread's results to a Sink, a chunk at a time. They are made in the output itself where that
+// is best, and otherwise in a buffer, to be stored with a stride or with non-temporal stores.
 class ChunkWriter {
 public:
     enum class Lookahead : uint8_t {
         kNone,
-        kOneElement,  // the producer writes one element past those that it commits
+        kOneElement,  // The producer writes one element past those that it commits.
     };
 
-    ChunkWriter(Arena& arena, const Request& request, size_t chunk, Lookahead lookahead, const Host& host);
+    ChunkWriter(Arena& arena, const Source& in, const Sink& out, size_t chunk, Lookahead lookahead,
+                const Host& host);
 
     bool streams() const { return streams_; }
     bool is_buffered() const { return buffered_; }
 
-    // Where to make the chunk's elements, packed.
+    // Gives the place for the chunk's elements, packed.
     std::byte* begin(Span chunk);
 
     // The chunk's first `count` elements are final. The last call for a chunk commits them all.

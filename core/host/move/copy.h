@@ -6,10 +6,10 @@ namespace libpar::host {
 
 // The arrays have one size and element size, and any strides.
 void copy(const Host& host, const par_array& in, const par_array& out);
-// The same, on the calling thread.
+// This does the same on the calling thread.
 void copy_elements(const par_array& in, const par_array& out);
 
-// An array as a packed one: itself if it is packed, or else a copy in scratch.
+// Presents an array as a packed one: itself if it is packed, or else a copy in scratch.
 class PackedArray {
 public:
     PackedArray(const Host& host, const par_array& array);

@@ -1,6 +1,6 @@
 #include "host/move/batches.h"
 #include "host/move/chunk_writer.h"
-#include "host/runtime/catalogue.h"
+#include "host/move/move.h"
 #include "host/simd/streaming.h"
 
 namespace libpar::host {
@@ -38,75 +38,64 @@ bool visit_indexed(const par_array& array, const par_array& indices, Span span, 
     return is_good;
 }
 
-// Throws for the first bad one, whichever a thread met.
-void check_indices(const Host& host, const Request& request) {
-    const size_t limit = FaultSite(request).limit;
-    check_batches(host, request, request.size, [&](Span batch) {
-        for (size_t j = batch.first; j < batch.end(); ++j) {
-            if (index_at(request.inputs[1], j) >= limit) return fault_at(j);
-        }
-        return kNoFault;
-    });
-}
-
 // A random access costs about a cache line.
-Team team_for_moves(const Host& host, const Request& request) {
-    return team_for_traffic(host, request.size, kCacheLineBytes / 2 + size_of(request.outputs[0].type));
+Team team_for_moves(const Host& host, size_t size, par_type type) {
+    return team_for_traffic(host, size, kCacheLineBytes / 2 + size_of(type));
 }
 
-size_t chunk_length(const Request& request) {
-    return divide_up(kChunkBytes, size_of(request.outputs[0].type));
-}
+size_t chunk_length(par_type type) { return divide_up(kChunkBytes, size_of(type)); }
 
 struct Gatherer {
-    Gatherer(Arena& arena, const Host& host, const Request& its_request, std::atomic<bool>* bad)
-        : request(its_request),
-          writer(arena, request, chunk_length(request), ChunkWriter::Lookahead::kNone, host),
+    Gatherer(Arena& arena, const Host& host, const Map& its_map, std::atomic<bool>* bad)
+        : map(its_map),
+          writer(arena, map.in, map.out, chunk_length(map.out.type()), ChunkWriter::Lookahead::kNone, host),
           met_bad_index(*bad) {}
 
     void run(WorkQueue& queue) {
-        const par_array& in = request.inputs[0];
+        const par_array& in = map.in.array();
         while (const auto item = queue.take()) {
-            const Span chunk = piece(request.size, chunk_length(request), *item);
+            const Span chunk = piece(map.size(), chunk_length(in.type), *item);
             std::byte* const out = writer.begin(chunk);
             for_each_batch(chunk, [&](Span batch) {
                 const auto move = [to = out + (batch.first - chunk.first) * size_of(in.type)](
                                       size_t j, const std::byte* from, auto size) {
                     std::memcpy(to + j * size, from, size);
                 };
-                if (!visit_indexed(in, request.inputs[1], batch, move)) met_bad_index = true;
+                if (!visit_indexed(in, map.indices.array(), batch, move)) met_bad_index = true;
                 if (!met_bad_index) writer.commit(batch.end() - chunk.first);
             });
         }
         finish_streaming();
     }
 
-    const Request& request;
+    const Map& map;
     ChunkWriter writer;
     std::atomic<bool>& met_bad_index;
 };
 
 }  // namespace
 
-void gather(const Host& host, const Request& request) {
+// A thread may meet any of the bad indices, so a second pass finds the first for the message.
+void gather(const Host& host, const Map& map) {
     std::atomic<bool> met_bad_index = false;
-    run_workers<Gatherer>(host, team_for_moves(host, request), divide_up(request.size, chunk_length(request)),
-                          host, request, &met_bad_index);
-    if (met_bad_index) check_indices(host, request);
+    run_workers<Gatherer>(host, team_for_moves(host, map.size(), map.out.type()),
+                          divide_up(map.size(), chunk_length(map.out.type())), host, map, &met_bad_index);
+    if (met_bad_index) check_data(host, *map.data_check());
 }
 
-void scatter(const Host& host, const Request& request) {
-    const par_array& in = request.inputs[0];
+void scatter(const Host& host, const Scatter& scatter) {
+    const par_array& in = scatter.in.array();
     std::atomic<bool> met_bad_index = false;
-    team_for_moves(host, request)
-        .for_each_piece(request.size, chunk_length(request), [&](Span chunk, uint32_t /*worker*/) {
+    team_for_moves(host, in.size, in.type)
+        .for_each_piece(in.size, chunk_length(in.type), [&](Span chunk, uint32_t /*worker*/) {
             const auto move = [from = element(in, chunk.first), stride = stride_of(in)](
                                   size_t j, std::byte* to, auto size) {
                 std::memcpy(to, from + static_cast<ptrdiff_t>(j) * stride, size);
             };
-            if (!visit_indexed(request.outputs[0], request.inputs[1], chunk, move)) met_bad_index = true;
+            if (!visit_indexed(scatter.out.array(), scatter.indices.array(), chunk, move))
+                met_bad_index = true;
         });
-    if (met_bad_index) check_indices(host, request);
+    if (met_bad_index) check_data(host, *scatter.data_check());
 }
 
 }  // namespace libpar::host

@@ -1,42 +1,22 @@
-// Each thread counts into a table of its own, whose last entry takes what is in no bin.
+// Each thread counts into a private table, whose last entry takes the elements that are in no bin.
 #include "host/move/batches.h"
-#include "host/runtime/catalogue.h"
+#include "host/move/move.h"
 #include "host/runtime/scratch_array.h"
 #include "host/search/search.h"
 #include "host/simd/even_bins.h"
-#include "host/simd/keys.h"
 
 namespace libpar::host {
 namespace {
 
-void load_ranks(const Host& host, const par_array& keys, uint64_t* ranks) {
-    WordBatch buffer;
-    key_kernels(host.instruction_set, keys.type)
-        .ranks({packed_elements(keys, buffer.data()), keys.size, PAR_ASCENDING}, ranks);
-}
-
-void check_edges(const Host& host, const Request& request, const par_array& edges) {
-    const uint64_t nan_rank = all_ones(edges.type);
-    check_batches(host, request, edges.size - 1, [&](Span batch) {
-        WordBatch ranks;
-        load_ranks(host, subarray(edges, batch.first, batch.count + 1), ranks.data());
-        for (size_t j = 0; j <= batch.count; ++j) {
-            if ((is_float(edges.type) && ranks[j] == nan_rank) || (j != 0 && ranks[j] < ranks[j - 1]))
-                return fault_at(batch.first + j);
-        }
-        return kNoFault;
-    });
-}
-
 void count_between_edges(const Host& host, const par_array& in, const par_array& edges, uint64_t* table) {
     const size_t bins = edges.size - 1;
     uint64_t last_edge = 0;
-    load_ranks(host, subarray(edges, bins, 1), &last_edge);
+    load_ranks(host, subarray(edges, bins, 1), PAR_ASCENDING, &last_edge);
     WordBatch ranks;
-    load_ranks(host, in, ranks.data());
+    load_ranks(host, in, PAR_ASCENDING, ranks.data());
     // The last bin holds its upper edge too, which is moved there from the entry for no bin.
     table[bins - 1] += std::count(ranks.begin(), ranks.begin() + in.size, last_edge);
-    find_bounds(edges, PAR_ASCENDING, Bound::kUpper, ranks.data(), in.size);
+    find_bounds(edges, PAR_ASCENDING, PAR_UPPER_BOUND, ranks.data(), in.size);
     for (const uint64_t edges_passed : std::span(ranks).first(in.size))
         ++table[std::min<uint64_t>(edges_passed - 1, bins)];
 }
@@ -52,11 +32,10 @@ void count_evenly(const Host& host, const par_array& in, EvenBins bins, uint64_t
 
 }  // namespace
 
-void histogram(const Host& host, const Request& request) {
-    const par_array& in = request.inputs[0];
-    const par_array& counts = request.outputs[0];
-    const bool has_edges = request.inputs.size() > 1;
-    if (has_edges) check_edges(host, request, request.inputs[1]);
+void histogram(const Host& host, const Scatter& histogram) {
+    const par_array& in = histogram.in.array();
+    const par_array& counts = histogram.out.array();
+    if (histogram.edges) check_data(host, *histogram.data_check());
 
     // A table costs about as much to clear and add up as its size in elements does to count.
     const size_t row = round_up(counts.size + 1, 2 * kCacheLineBytes / sizeof(uint64_t));
@@ -69,10 +48,10 @@ void histogram(const Host& host, const Request& request) {
 
     team.for_each_piece(in.size, kItemElements, [&](Span item, uint32_t worker) {
         for_each_batch(item, [&](Span batch) {
-            if (has_edges)
-                return count_between_edges(host, subarray(in, batch), request.inputs[1], table(worker));
+            if (histogram.edges)
+                return count_between_edges(host, subarray(in, batch), histogram.edges.array(), table(worker));
             count_evenly(host, subarray(in, batch),
-                         {request.low, request.high, static_cast<double>(counts.size)}, table(worker));
+                         {histogram.low, histogram.high, static_cast<double>(counts.size)}, table(worker));
         });
     });
 

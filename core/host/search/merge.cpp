@@ -1,7 +1,7 @@
-// The output is cut into equal tiles, and a binary search finds the parts of a and b that make each.
+// Merge path: the output is cut into equal tiles, and a binary search finds the parts of a and b in each.
 #include "host/move/batches.h"
 #include "host/move/copy.h"
-#include "host/runtime/catalogue.h"
+#include "host/search/search.h"
 #include "host/simd/keys.h"
 
 namespace libpar::host {
@@ -14,7 +14,7 @@ struct Parts {
     size_t size() const { return a.count + b.count; }
 };
 
-// How many of the merge's first `count` elements are a's. b_is_first(j, k) compares a[j] and b[k].
+// Gives how many of the merge's first `count` elements are a's. b_is_first(j, k) compares a[j] and b[k].
 template <class Compare>
 size_t find_split(Parts parts, size_t count, const Compare& b_is_first) {
     size_t low = count - std::min(count, parts.b.count);
@@ -29,11 +29,11 @@ size_t find_split(Parts parts, size_t count, const Compare& b_is_first) {
     return low;
 }
 
-// What follows each side's ranks, and so is never taken unless a key has that rank too.
+// This follows each side's ranks in place of a bounds check, which is needed only if a key has this rank too.
 constexpr uint64_t kSentinel = UINT64_MAX;
 enum class Ends : uint8_t { kBySentinel, kChecked };
 
-// Within a tile.
+// A position within a tile.
 using Position = uint16_t;
 static_assert(kBatchElements + 1 <= UINT16_MAX);
 
@@ -67,7 +67,7 @@ void merge_ranks(const uint64_t* ranks, size_t a_count, size_t size, Position* _
     passed[size] = static_cast<Position>(a_count);
 }
 
-// Where each element comes from, among a's, a gap, and b's.
+// Turns those counts into gather indices, into a's elements, a gap, and b's elements.
 void to_origins(const Position* __restrict passed, size_t a_count, size_t size,
                 Position* __restrict origins) {
     auto b = static_cast<Position>(a_count + 1);
@@ -78,20 +78,21 @@ void to_origins(const Position* __restrict passed, size_t a_count, size_t size,
 
 class Merger {
 public:
-    Merger(Arena& arena, const Host& host, const Request& request)
-        : request_(request),
-          kernels_(key_kernels(host.instruction_set, request.inputs[0].type)),
-          tile_(std::min({batch_capacity(widest_type(request.outputs)), kBatchElements, request.size})),
+    Merger(Arena& arena, const Host& host, const Merge& merge)
+        : merge_(merge),
+          kernels_(key_kernels(host.instruction_set, merge.keys_out.type())),
+          tile_(std::min({batch_capacity(widest_element(merge.keys_out, merge.values_out)), kBatchElements,
+                          merge.size()})),
           ranks_(arena.take<uint64_t>(tile_ + 2)),
           passed_(arena.take<Position>(tile_ + 1)),
           origins_(arena.take<Position>(tile_)),
           lines_(arena.take<const std::byte*>(tile_)),
-          both_(arena.take((tile_ + 2) * size_of(widest_type(request.outputs)))) {}
+          both_(arena.take((tile_ + 2) * widest_element(merge.keys_out, merge.values_out))) {}
 
     void run(WorkQueue& queue) const {
-        const Parts all{{0, request_.inputs[0].size}, {0, request_.inputs[1].size}};
+        const Parts all{{0, merge_.keys[0].size}, {0, merge_.keys[1].size}};
         while (const auto item = queue.take()) {
-            const Span out = piece(request_.size, kItemElements, *item);
+            const Span out = piece(merge_.size(), kItemElements, *item);
             Parts rest = all;
             take(rest, out.first);
             for (Parts own = take(rest, out.count); own.size() != 0;)
@@ -103,7 +104,7 @@ private:
     // Cuts the first `count` of their merge off the parts.
     Parts take(Parts& parts, size_t count) const {
         const auto rank = [&](size_t input, size_t index) {
-            return kernels_.rank(element(request_.inputs[input], index), request_.order);
+            return kernels_.rank(element(merge_.keys[input].array(), index), merge_.order);
         };
         const size_t from_a =
             find_split(parts, count, [&](size_t a, size_t b) { return rank(1, b) < rank(0, a); });
@@ -114,21 +115,23 @@ private:
     }
 
     void merge_tile(Parts tile) const {
-        for (size_t column = 0; column < request_.outputs.size(); ++column) {
-            const par_array& out = request_.outputs[column];
-            const par_array both = packed_array(both_, tile.size() + 1, out.type);
-            copy_elements(subarray(request_.inputs[2 * column], tile.a), subarray(both, 0, tile.a.count));
-            copy_elements(subarray(request_.inputs[2 * column + 1], tile.b),
-                          subarray(both, tile.a.count + 1, tile.b.count));
-            if (column == 0) find_order(both, tile);
-            gather_elements(both, origins_, subarray(out, tile.a.first + tile.b.first, tile.size()));
-        }
+        merge_column(merge_.keys, merge_.keys_out.array(), tile);
+        if (merge_.values_out) merge_column(merge_.values, merge_.values_out.array(), tile);
+    }
+
+    // The keys come first, and give the order for the values too.
+    void merge_column(const std::array<Source, 2>& in, const par_array& out, Parts tile) const {
+        const par_array both = packed_array(both_, tile.size() + 1, out.type);
+        copy_elements(subarray(in[0].array(), tile.a), subarray(both, 0, tile.a.count));
+        copy_elements(subarray(in[1].array(), tile.b), subarray(both, tile.a.count + 1, tile.b.count));
+        if (&in == &merge_.keys) find_order(both, tile);
+        gather_elements(both, origins_, subarray(out, tile.a.first + tile.b.first, tile.size()));
     }
 
     void find_order(const par_array& keys, Parts tile) const {
         uint64_t* const b_ranks = ranks_ + tile.a.count + 1;
-        kernels_.ranks({both_, tile.a.count, request_.order}, ranks_);
-        kernels_.ranks({element(keys, tile.a.count + 1), tile.b.count, request_.order}, b_ranks);
+        kernels_.ranks({both_, tile.a.count, merge_.order}, ranks_);
+        kernels_.ranks({element(keys, tile.a.count + 1), tile.b.count, merge_.order}, b_ranks);
         ranks_[tile.a.count] = b_ranks[tile.b.count] = kSentinel;
         const bool may_tie = size_of(keys.type) == sizeof kSentinel &&
                              std::count(b_ranks, b_ranks + tile.b.count, kSentinel) != 0;
@@ -138,7 +141,8 @@ private:
         to_origins(passed_, tile.a.count, tile.size(), origins_);
     }
 
-    // This tile's outputs, and as much more of each input as it takes.
+    // Lists the cache lines to prefetch: this tile's outputs, and as much more of each input as this tile
+    // took.
     std::span<const std::byte* const> lines_wanted_after(Parts tile) const {
         size_t count = 0;
         const auto want = [&](const par_array& array, Span span) {
@@ -148,15 +152,17 @@ private:
             for (size_t line = 0; line < lines; ++line) lines_[count + line] = first + line * kCacheLineBytes;
             count += lines;
         };
-        for (size_t k = 0; k < request_.inputs.size(); ++k) {
-            const Span taken = k % 2 == 0 ? tile.a : tile.b;
-            want(request_.inputs[k], {taken.end(), taken.count});
+        for (const auto* in : {&merge_.keys, &merge_.values}) {
+            for (const par_array& a : (*in)[0].columns) want(a, {tile.a.end(), tile.a.count});
+            for (const par_array& b : (*in)[1].columns) want(b, {tile.b.end(), tile.b.count});
         }
-        for (const par_array& out : request_.outputs) want(out, {tile.a.first + tile.b.first, tile.size()});
+        for (const Sink* sink : {&merge_.keys_out, &merge_.values_out}) {
+            for (const par_array& out : sink->columns) want(out, {tile.a.first + tile.b.first, tile.size()});
+        }
         return {lines_, count};
     }
 
-    const Request& request_;
+    const Merge& merge_;
     const KeyKernels& kernels_;
     size_t tile_;
     uint64_t* ranks_;
@@ -168,9 +174,9 @@ private:
 
 }  // namespace
 
-void merge(const Host& host, const Request& request) {
-    run_workers<Merger>(host, Team(host, request.size / kSortElementsPerThread),
-                        divide_up(request.size, kItemElements), host, request);
+void merge(const Host& host, const Merge& merge) {
+    run_workers<Merger>(host, Team(host, merge.size() / kSortElementsPerThread),
+                        divide_up(merge.size(), kItemElements), host, merge);
 }
 
 }  // namespace libpar::host

@@ -1,22 +1,20 @@
 #include "host/search/search.h"
 
 #include "host/move/batches.h"
-#include "host/runtime/catalogue.h"
-#include "host/simd/keys.h"
 #include "support/key_order.h"
 
 namespace libpar::host {
 namespace {
 
-// Several searches take each step together, without branches, so that their cache misses overlap.
+// Several branchless binary searches take each step together, so that their cache misses overlap.
 template <class T>
-void search_in_step(const par_array& sorted, BitsOf<T> flip, Bound bound, uint64_t* ranks, size_t count) {
+void search_in_step(const par_array& sorted, BitsOf<T> flip, par_bound bound, uint64_t* ranks, size_t count) {
     const auto* const keys = static_cast<const std::byte*>(sorted.data);
     const ptrdiff_t stride = stride_of(sorted);
     const auto rank_at = [=](ptrdiff_t offset) {
         return Rank<T>::rank_of(load<BitsOf<T>>(keys + offset), flip);
     };
-    const uint64_t below = bound == Bound::kLower ? 1 : 0;
+    const uint64_t below = bound == PAR_LOWER_BOUND ? 1 : 0;
     std::array<ptrdiff_t, kSearchesInStep> offsets{};
     std::array<uint64_t, kSearchesInStep> places{};
     for (size_t length = sorted.size; length > 1;) {
@@ -37,7 +35,8 @@ void search_in_step(const par_array& sorted, BitsOf<T> flip, Bound bound, uint64
 
 struct Row {
     template <class T>
-    static void search(const par_array& sorted, par_order order, Bound bound, uint64_t* ranks, size_t count) {
+    static void search(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks,
+                       size_t count) {
         using Unsigned = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;
         for (size_t first = 0; first < count; first += kSearchesInStep)
             search_in_step<Unsigned>(sorted, Rank<T>::flip_for(order), bound, ranks + first,
@@ -52,26 +51,21 @@ struct Row {
 
 }  // namespace
 
-void find_bounds(const par_array& sorted, par_order order, Bound bound, uint64_t* ranks, size_t count) {
+void find_bounds(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks, size_t count) {
     static constexpr auto kSearches = per_type<Row>();
     if (sorted.size == 0) return void(std::fill_n(ranks, count, 0));
     kSearches[sorted.type](sorted, order, bound, ranks, count);
 }
 
-void search(const Host& host, const Request& request) {
-    const par_array& sorted = request.inputs[0];
-    const KeyKernels& kernels = key_kernels(host.instruction_set, sorted.type);
-    const Bound bound = request.algorithm == Algorithm::kLowerBound ? Bound::kLower : Bound::kUpper;
+void search(const Host& host, const Search& search) {
+    const par_array& sorted = search.sorted.array();
     const Team team =
-        team_for_traffic(host, request.size, sizeof(uint64_t) * std::bit_width(2 * sorted.size + 1));
-    team.for_each_piece(request.size, kBatchElements, [&](Span batch, uint32_t /*worker*/) {
-        WordBatch needles;
+        team_for_traffic(host, search.size(), sizeof(uint64_t) * std::bit_width(2 * sorted.size + 1));
+    team.for_each_piece(search.size(), kBatchElements, [&](Span batch, uint32_t /*worker*/) {
         WordBatch ranks;
-        kernels.ranks(
-            {packed_elements(subarray(request.inputs[1], batch), needles.data()), batch.count, request.order},
-            ranks.data());
-        find_bounds(sorted, request.order, bound, ranks.data(), batch.count);
-        store_indices(ranks.data(), subarray(request.outputs[0], batch));
+        load_ranks(host, subarray(search.needles.array(), batch), search.order, ranks.data());
+        find_bounds(sorted, search.order, search.bound, ranks.data(), batch.count);
+        store_indices(ranks.data(), subarray(search.out.array(), batch));
     });
 }
 

@@ -1,12 +1,15 @@
+// Algorithms that are built on binary search.
 #pragma once
 
-#include "par/sort.h"
+#include "host/runtime/host.h"
 
 namespace libpar::host {
 
-enum class Bound : uint8_t { kLower, kUpper };
+void search(const Host& host, const Search& search);
+void merge(const Host& host, const Merge& merge);
+void histogram(const Host& host, const Scatter& histogram);
 
-// Replaces each of `count` ranks by how many of `sorted` have a lower one, or for kUpper no higher.
-void find_bounds(const par_array& sorted, par_order order, Bound bound, uint64_t* ranks, size_t count);
+// Replaces each of `count` ranks by its lower or upper bound in `sorted`.
+void find_bounds(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks, size_t count);
 
 }  // namespace libpar::host

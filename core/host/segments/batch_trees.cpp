@@ -23,7 +23,7 @@ size_t BatchTrees::begin(const SegmentBatch& batch, const std::byte* in, const s
     if (in != nullptr) std::memcpy(nodes_.data, in, batch.elements().count * size);
     if (init != nullptr) std::memcpy(element(nodes_, nodes_.size - 1), init, size);
 
-    // A counting sort, so that each level looks only at the segments that reach it.
+    // A counting sort by length lets each level look only at the segments that reach it.
     decltype(at_least_) places{};
     for (size_t index = 0; index < batch.count(); ++index)
         ++places[std::bit_width(batch.segment(index).count)];
@@ -44,7 +44,7 @@ void BatchTrees::build(Goal goal, size_t widest) {
         for (const Span segment : std::span(segments_, at_least_[std::countr_zero(width)])) {
             for (size_t end = 2 * width; end <= segment.count; end += 2 * width)
                 add_pair(segment.first + end - width - 1, segment.first + end - 1);
-            // A total takes in the nodes of its length's bits, from the smallest up.
+            // A total combines one node for each set bit of the length, from the lowest bit up.
             const size_t rest = segment.count & (width - 1);
             if (goal == Goal::kTotals && (segment.count & width) != 0 && rest != 0)
                 add_pair(segment.end() - rest - 1, segment.end() - 1);

@@ -5,8 +5,8 @@
 
 namespace libpar::host {
 
-// As BuiltinBatches, but in the tree order and with any operator that is no callback. The pairs of one
-// level of all the segments' trees are collected, and combined as vectors.
+// This is like BuiltinBatches, but in the tree order and with any operator that is no callback. The pairs of
+// one level of all the segments' trees are collected, and combined as vectors.
 class BatchTrees {
 public:
     BatchTrees(Arena& arena, const Operation& combine, size_t capacity, InstructionSet instruction_set);
@@ -20,7 +20,8 @@ private:
 
     // Copies the batch in, and returns the width of the widest node.
     size_t begin(const SegmentBatch& batch, const std::byte* in, const std::byte* init);
-    // Afterwards, a segment's element n - 1 is the total of the last b, where b is the lowest bit of n.
+    // This is the up-sweep. Afterwards, a segment's element n - 1 is the total of the last b, where b is the
+    // lowest bit of n.
     void build(Goal goal, size_t widest);
     void add_pair(size_t left, size_t right) {
         lefts_[pairs_] = left;
@@ -30,14 +31,14 @@ private:
     void combine_pairs();
 
     Evaluator evaluator_;
-    par_array nodes_;  // the batch's elements, and last `init`
+    par_array nodes_;  // These are the batch's elements, and then `init`.
     std::byte* left_values_;
     std::byte* right_values_;
     uint64_t* lefts_;
     uint64_t* rights_;
     size_t pairs_ = 0;
-    Span* segments_;  // those that are not empty, the longest first to within a factor of two
-    std::array<size_t, 16> at_least_{};  // how many of them have at least 2^k elements
+    Span* segments_;  // These are the non-empty ones, ordered by the highest bit of their length.
+    std::array<size_t, 16> at_least_{};  // This many of them have at least 2^k elements.
 };
 
 }  // namespace libpar::host

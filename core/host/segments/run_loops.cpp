@@ -33,10 +33,9 @@ private:
     BitsOf<T> total_;
 };
 
-// In a vector's first lane, since the way through an integer register would triple each step's latency.
+// A float stays in a vector's first lane, since moving it to an integer register would triple the latency.
 template <Op kOp, std::floating_point T>
-    requires(kOp == Op::kAdd || kOp == Op::kMultiply)
-class RunningTotal<kOp, T> {
+requires(kOp == Op::kAdd || kOp == Op::kMultiply) class RunningTotal<kOp, T> {
 public:
     RunningTotal(T start, T total) : starts_{Floats{}, Floats{start}}, total_{total} {}
 
@@ -51,7 +50,7 @@ private:
     using Floats [[gnu::vector_size(16)]] = T;
     using Words [[gnu::vector_size(16)]] = uint64_t;
 
-    // Both by whether a run starts. std::array would drop the vectors' attribute.
+    // Both are indexed by whether a run starts. std::array would drop the vectors' attribute.
     Words kept_[2]{~Words{}, Words{}};
     Floats starts_[2];
     Floats total_;

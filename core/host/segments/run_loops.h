@@ -1,5 +1,5 @@
-// A built-in over elements of which the marked ones start runs. A branch for each run would be mispredicted,
-// so these have none.
+// Folds by key with a built-in, given a bit mask of the elements that start runs. A branch for each run would
+// be mispredicted, so these loops have none.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace libpar::host {
 
-// Each starts from `total` and leaves there that of the last run so far. A run starts from `start`.
+// Each starts from `total` and leaves there the total of the last run so far. A run starts from `start`.
 struct RunLoops {
     using Loop = void (*)(const std::byte* in, uint64_t marks, size_t count, const std::byte* start,
                           std::byte* total, std::byte* out);

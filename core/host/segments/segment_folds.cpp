@@ -1,64 +1,61 @@
-#include "host/segments/segment_folds.h"
-
 #include "host/eval/source_reader.h"
 #include "host/fold/combiner.h"
+#include "host/fold/fold.h"
 #include "host/move/copy.h"
-#include "host/runtime/catalogue.h"
+#include "host/move/move.h"
 #include "host/runtime/scratch_array.h"
 #include "host/segments/batch_trees.h"
 #include "host/segments/builtin_batches.h"
+#include "host/segments/segmented.h"
 #include "request/builtins.h"
 
 namespace libpar::host {
 namespace {
 
-// Its request is a plain reduce or scan of the whole input. A segment's result depends on its elements
-// alone, and not on the batch that it is in.
-class Folder {
+// Reduces or scans segments. A segment's result depends on its elements alone, not on the batch that it is
+// in.
+class SegmentFolder {
 public:
-    Folder(Arena& arena, const Host& host, const Request& request)
-        : capacity(batch_capacity(request.outputs[0].type)),
+    SegmentFolder(Arena& arena, const Host& host, const Fold& fold)
+        : capacity(batch_capacity(size_of(fold.out.type()))),
           longest_batched(std::min(capacity, kLongestBatchedFold)),
-          request_(request),
-          out_(request.outputs[0]),
+          fold_(fold),
+          out_(fold.out.array()),
           size_(size_of(out_.type)),
-          init_(static_cast<const std::byte*>(request.init)),
-          source_(arena, request, host.instruction_set),
-          combiner_(arena, host, request),
+          init_(static_cast<const std::byte*>(fold.init)),
+          source_(arena, fold.in, host.instruction_set),
+          combiner_(arena, host, fold),
           // An exclusive scan's results are the inclusive ones, read from one element earlier.
           results_(arena.take((capacity + 1) * size_)),
           elements_(arena.take(capacity * size_)) {
         if (combiner_.has_tree_order()) {
-            trees_.emplace(arena, as_map(request.combine, out_.type), capacity, host.instruction_set);
-        } else if (request.combine.builtin != 0) {
-            builtin_.emplace(host.instruction_set, request.combine.builtin, out_.type);
+            trees_.emplace(arena, as_map(fold.combine, out_.type), capacity, host.instruction_set);
+        } else if (fold.combine.builtin != 0) {
+            builtin_.emplace(host.instruction_set, fold.combine.builtin, out_.type);
         }
     }
 
     void handle(const SegmentBatch& batch) {
         const Span elements = batch.elements();
         const std::byte* in = elements.count != 0 ? source_.read(elements, elements_) : nullptr;
-        if (request_.algorithm == Algorithm::kReduce) {
+        if (!fold_.is_scan()) {
             reduce(batch, in);
             return copy_elements(packed_array(results_, batch.count(), out_.type),
                                  subarray(out_, batch.first_segment, batch.count()));
         }
         if (elements.count == 0) return;
-        const bool is_exclusive = request_.algorithm == Algorithm::kExclusiveScan;
+        const bool is_exclusive = fold_.is_exclusive();
         scan(batch, in, is_exclusive ? results_ + size_ : results_);
         if (is_exclusive) put_init_first(batch);
         copy_elements(packed_array(results_, elements.count, out_.type), subarray(out_, elements));
     }
 
-    static void handle_whole(const Host& host, const Request& request, size_t segment, Span elements) {
-        const par_array in = subarray(request.inputs[0], elements);
-        const par_array out = subarray(request.outputs[0],
-                                       request.algorithm == Algorithm::kReduce ? Span{segment, 1} : elements);
-        Request own = request;
-        own.size = elements.count;
-        own.inputs = {&in, 1};
-        own.outputs = {&out, 1};
-        run(host, own);
+    static void handle_whole(const Host& host, const Fold& fold, size_t segment, Span elements) {
+        const par_array in = subarray(fold.in.array(), elements);
+        const par_array out = subarray(fold.out.array(), fold.is_scan() ? elements : Span{segment, 1});
+        Fold own{.results = fold.results, .in = in, .out = out, .combine = fold.combine, .init = fold.init};
+        own.in.map = fold.in.map;
+        fold.is_scan() ? host::scan(host, own) : host::reduce(host, own);
     }
 
     const size_t capacity;
@@ -67,7 +64,7 @@ public:
 private:
     void reduce(const SegmentBatch& batch, const std::byte* in) {
         const auto* empty =
-            static_cast<const std::byte*>(empty_total(init_, request_.combine.builtin, out_.type));
+            static_cast<const std::byte*>(empty_total(init_, fold_.combine.builtin, out_.type));
         if (builtin_) return builtin_->reduce(batch, in, init_, empty, results_);
         if (trees_) return trees_->reduce(batch, in, init_, empty, results_);
         for (size_t index = 0; index < batch.count(); ++index) {
@@ -87,7 +84,7 @@ private:
         if (builtin_) return builtin_->scan(batch, in, init_, out);
         if (trees_) return trees_->scan(batch, in, init_, out);
         // No result of an exclusive scan has a segment's last element in it, and a callback might fail on it.
-        const size_t unused = request_.algorithm == Algorithm::kExclusiveScan ? 1 : 0;
+        const size_t unused = fold_.is_exclusive() ? 1 : 0;
         for (size_t index = 0; index < batch.count(); ++index) {
             const Span segment = batch.segment(index);
             if (segment.count > unused)
@@ -106,11 +103,11 @@ private:
         });
     }
 
-    const Request& request_;
+    const Fold& fold_;
     const par_array& out_;
     size_t size_;
     const std::byte* init_;
-    Source source_;
+    SourceReader source_;
     Combiner combiner_;
     std::byte* results_;
     std::byte* elements_;
@@ -119,32 +116,22 @@ private:
     std::optional<BuiltinBatches> builtin_;
 };
 
-Algorithm plain_form(Algorithm algorithm) {
-    if (algorithm == Algorithm::kReduceByKey || algorithm == Algorithm::kSegmentedReduce)
-        return Algorithm::kReduce;
-    return is_exclusive_scan(algorithm) ? Algorithm::kExclusiveScan : Algorithm::kInclusiveScan;
-}
-
 }  // namespace
 
-void fold_segments(const Host& host, const Request& request, const par_array& offsets) {
-    const par_type type = request.outputs[0].type;
-    // It may point into the output.
-    const ScratchArray init(host, request.init != nullptr ? 1 : 0, type);
-    if (request.init != nullptr) std::memcpy(init.data(), request.init, size_of(type));
-    const Request plain{.algorithm = plain_form(request.algorithm),
-                        .size = request.size,
-                        .inputs = request.inputs.first(1),
-                        .outputs = request.outputs.first(1),
-                        .map = request.map,
-                        .combine = request.combine,
-                        .init = request.init != nullptr ? init.data() : nullptr};
-    for_each_segment<Folder>(host, plain, Segments(host, offsets, element_cost(plain, 2 * size_of(type))));
+void fold_segments(const Host& host, const Fold& fold, const par_array& offsets) {
+    const par_type type = fold.out.type();
+    // The init may lie in the output.
+    const ScratchArray init(host, fold.init != nullptr ? 1 : 0, type);
+    if (fold.init != nullptr) std::memcpy(init.data(), fold.init, size_of(type));
+    Fold own = fold;
+    if (fold.init != nullptr) own.init = init.data();
+    own.keys = {};  // The offsets stand for them.
+    for_each_segment<SegmentFolder>(host, own, Segments(host, offsets, element_cost(own, 2 * size_of(type))));
 }
 
-void segmented_fold(const Host& host, const Request& request) {
-    check_offsets(host, request, request.inputs[1]);
-    fold_segments(host, request, request.inputs[1]);
+void segmented_fold(const Host& host, const Fold& fold) {
+    check_data(host, *fold.data_check());
+    fold_segments(host, fold, fold.offsets.array());
 }
 
 }  // namespace libpar::host

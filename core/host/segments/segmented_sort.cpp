@@ -1,12 +1,14 @@
 #include "host/move/copy.h"
-#include "host/runtime/catalogue.h"
+#include "host/move/move.h"
+#include "host/segments/segmented.h"
 #include "host/segments/segments.h"
 #include "host/simd/keys.h"
+#include "host/sort/sort.h"
 
 namespace libpar::host {
 namespace {
 
-// A key's place is the number that go before it. That takes a square of comparisons, but no branch on them.
+// A rank sort: a key's place is the number of keys that go before it. That is quadratic, but has no branches.
 void order_by_counting(const uint64_t* ranks, Span segment, uint64_t* order) {
     for (size_t j = segment.first; j < segment.end(); ++j) {
         const uint64_t rank = ranks[j];
@@ -17,46 +19,45 @@ void order_by_counting(const uint64_t* ranks, Span segment, uint64_t* order) {
     }
 }
 
-class Sorter {
+class SegmentSorter {
 public:
-    Sorter(Arena& arena, const Host& host, const Request& request)
-        : capacity(batch_capacity(widest_type(request.outputs))),
+    SegmentSorter(Arena& arena, const Host& host, const Sort& sort)
+        : capacity(batch_capacity(widest_element(sort.keys, sort.values))),
           longest_batched(std::min(capacity, kLongestBatchedSort)),
-          request_(request),
-          kernels_(key_kernels(host.instruction_set, request.outputs[0].type)),
+          sort_(sort),
+          kernels_(key_kernels(host.instruction_set, sort.keys.type())),
           ranks_(arena.take<uint64_t>(capacity)),
           order_(arena.take<uint64_t>(capacity)),
-          copy_(arena.take(capacity * size_of(widest_type(request.outputs)))) {}
+          copy_(arena.take(capacity * widest_element(sort.keys, sort.values))) {}
 
     void handle(const SegmentBatch& batch) const {
         const Span elements = batch.elements();
         if (elements.count == 0) return;
         kernels_.ranks(
-            {packed_elements(subarray(request_.outputs[0], elements), copy_), elements.count, request_.order},
+            {packed_elements(subarray(sort_.keys.array(), elements), copy_), elements.count, sort_.order},
             ranks_);
         for (size_t index = 0; index < batch.count(); ++index)
             order_by_counting(ranks_, batch.segment(index), order_);
-        for (const par_array& column : request_.outputs) {
-            const par_array unsorted = packed_array(copy_, elements.count, column.type);
-            copy_elements(subarray(column, elements), unsorted);
-            gather_elements(unsorted, order_, subarray(column, elements));
+        for (const Sink* sink : {&sort_.keys, &sort_.values}) {
+            for (const par_array& column : sink->columns) {
+                const par_array unsorted = packed_array(copy_, elements.count, column.type);
+                copy_elements(subarray(column, elements), unsorted);
+                gather_elements(unsorted, order_, subarray(column, elements));
+            }
         }
     }
 
-    static void handle_whole(const Host& host, const Request& request, size_t /*segment*/, Span elements) {
-        const std::array columns{subarray(request.outputs.front(), elements),
-                                 subarray(request.outputs.back(), elements)};
-        key_sort(host, {.algorithm = Algorithm::kSort,
-                        .size = elements.count,
-                        .outputs = std::span(columns).first(request.outputs.size()),
-                        .order = request.order});
+    static void handle_whole(const Host& host, const Sort& sort, size_t /*segment*/, Span elements) {
+        const par_array keys = subarray(sort.keys.array(), elements);
+        const par_array values = sort.values ? subarray(sort.values.array(), elements) : par_array{};
+        key_sort(host, {.keys = keys, .values = sort.values ? Sink(values) : Sink(), .order = sort.order});
     }
 
     const size_t capacity;
     const size_t longest_batched;
 
 private:
-    const Request& request_;
+    const Sort& sort_;
     const KeyKernels& kernels_;
     uint64_t* ranks_;
     uint64_t* order_;
@@ -65,11 +66,10 @@ private:
 
 }  // namespace
 
-void segmented_sort(const Host& host, const Request& request) {
-    const par_array& offsets = request.inputs[0];
-    check_offsets(host, request, offsets);
-    for_each_segment<Sorter>(host, request,
-                             Segments(host, offsets, kBytesPerThread / kSortElementsPerThread));
+void segmented_sort(const Host& host, const Sort& sort) {
+    check_data(host, *sort.data_check());
+    for_each_segment<SegmentSorter>(
+        host, sort, Segments(host, sort.offsets.array(), kBytesPerThread / kSortElementsPerThread));
 }
 
 }  // namespace libpar::host

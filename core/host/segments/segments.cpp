@@ -2,26 +2,6 @@
 
 namespace libpar::host {
 
-void check_offsets(const Host& host, const Request& request, const par_array& offsets) {
-    const uint64_t shortest = allows_empty_segments(request) ? 0 : 1;
-    const uint64_t limit = request.size;
-    if (index_at(offsets, 0) > limit) throw FaultSite(request).error(0);
-    check_batches(host, request, offsets.size - 1, [&](Span batch) {
-        WordBatch bounds;
-        load_indices(subarray(offsets, batch.first, batch.count + 1), bounds.data());
-        // Some term has its top bit set for a bad offset, and this needs no 64-bit comparison.
-        uint64_t signs = 0;
-        for (size_t j = 1; j <= batch.count; ++j)
-            signs |= bounds[j] | (limit - bounds[j]) | (bounds[j] - bounds[j - 1] - shortest);
-        for (size_t j = 1; static_cast<int64_t>(signs) < 0 && j <= batch.count; ++j) {
-            const FaultCode code = fault_at(batch.first + j);
-            if (bounds[j] > limit || bounds[j] < bounds[j - 1]) return code;
-            if (bounds[j] - bounds[j - 1] < shortest) return code + 1;
-        }
-        return kNoFault;
-    });
-}
-
 Segments::Segments(const Host& host, const par_array& its_offsets, size_t element_cost)
     : offsets(its_offsets),
       work_(index_at(offsets, offsets.size - 1) - index_at(offsets, 0) + offsets.size - 1),

@@ -1,4 +1,4 @@
-// Shares segments out evenly, whatever their lengths.
+// Balances the load of segments over threads, whatever their lengths.
 #pragma once
 
 #include "host/move/batches.h"
@@ -6,17 +6,14 @@
 
 namespace libpar::host {
 
-// Throws at the first bad one.
-void check_offsets(const Host& host, const Request& request, const par_array& offsets);
-
-// Neighbouring short segments.
+// Neighbouring short segments, which are handled together.
 struct SegmentBatch {
     size_t first_segment;
-    std::span<const uint64_t> bounds;  // one more than there are segments
+    std::span<const uint64_t> bounds;  // There is one more than there are segments.
 
     size_t count() const { return bounds.size() - 1; }
     Span elements() const { return {bounds.front(), bounds.back() - bounds.front()}; }
-    // Within the batch's elements.
+    // The span is relative to the batch's elements.
     Span segment(size_t index) const {
         return {bounds[index] - bounds.front(), bounds[index + 1] - bounds[index]};
     }
@@ -41,7 +38,7 @@ public:
     const par_array& offsets;
 
 private:
-    // No thread is left with much more than this share of its due after the others are done.
+    // A segment of more than an eighth of one thread's share would unbalance the load.
     static constexpr size_t kHugeSegmentsPerThread = 8;
 
     size_t first_segment_from(size_t work) const;
@@ -52,10 +49,10 @@ private:
 
 // A Handler(arena, host, request) has `longest_batched` and `capacity`, handles a SegmentBatch, and has a
 // static handle_whole(host, request, segment, its elements).
-template <class Handler>
+template <class Handler, class Family>
 class SegmentWorker {
 public:
-    SegmentWorker(Arena& arena, const Host& host, const Request& request, const Segments& segments,
+    SegmentWorker(Arena& arena, const Host& host, const Family& request, const Segments& segments,
                   std::atomic<size_t*>* next_huge)
         : alone_(host.on_this_thread()),
           request_(request),
@@ -96,18 +93,18 @@ private:
     }
 
     Host alone_;
-    const Request& request_;
+    const Family& request_;
     const Segments& segments_;
     std::atomic<size_t*>& next_huge_;
     Handler handler_;
 };
 
-template <class Handler>
-void for_each_segment(const Host& host, const Request& request, const Segments& segments) {
+template <class Handler, class Family>
+void for_each_segment(const Host& host, const Family& request, const Segments& segments) {
     const ScratchArray huge(host, segments.most_huge(), PAR_U64);
     std::atomic<size_t*> next_huge = huge.data<size_t>();
-    run_workers<SegmentWorker<Handler>>(host, segments.team(), segments.items(), host, request, segments,
-                                        &next_huge);
+    run_workers<SegmentWorker<Handler, Family>>(host, segments.team(), segments.items(), host, request,
+                                                segments, &next_huge);
     for (const size_t segment : std::span(huge.data<size_t>(), next_huge.load()))
         Handler::handle_whole(host, request, segment, segments.elements_of(segment));
 }

@@ -1,18 +1,23 @@
+// Stream compaction, as in copy_if, unique and partition.
 #pragma once
 
 #include "host/select/selector.h"
 
 namespace libpar::host {
 
-// Picks among the request's `size` elements.
 struct Compaction {
     Criterion criterion;
     par_array in{};
-    par_array out{};                // gets the picked elements of `in`, unless its type is 0
-    uint64_t* positions = nullptr;  // gets their positions, unless it is null
+    par_array out{};                // This gets the selected elements of `in`, unless its type is 0.
+    uint64_t* positions = nullptr;  // This gets their positions, unless it is null.
 };
 
-// In one pass over memory. Returns how many were picked.
-size_t compact(const Host& host, const Request& request, const Compaction& compaction);
+Compaction compaction_of(const Select& select);
+Team team_for_compaction(const Host& host, const Compaction& compaction);
+
+// Makes one pass over memory, and returns how many elements were selected.
+size_t compact(const Host& host, const Compaction& compaction);
+
+void partition(const Host& host, const Select& select);
 
 }  // namespace libpar::host

@@ -13,26 +13,25 @@ bool can_compress(par_type type) {
 
 }  // namespace
 
-Marker::Marker(Arena& arena, const Host& host, const Request& request, const Criterion& criterion,
-               par_type moved)
+Selector::Selector(Arena& arena, const Host& host, const Criterion& criterion, par_type moved)
     : instruction_set_(host.instruction_set),
       criterion_(criterion),
       kernels_(mask_kernels(instruction_set_)),
-      predicate_{.algorithm = Algorithm::kTransform,
-                 .inputs = request.inputs.first(request.inputs.size() - 1),
-                 .outputs = {&flag_type_, 1},
-                 .order = request.order,
-                 .map = request.map},
-      flags_(arena.take<int32_t>(round_up(std::min(kBatchElements, request.size), kMarksPerWord))),
-      keys_(arena.take<uint64_t>(is_packed(criterion.keys) ? 0 : kBatchElements + 1)),
-      streams_(request.size * size_of(moved) >= kStreamingBytes),
-      compressed_(arena.take(can_compress(moved)
-                                 ? std::min(kItemElements, request.size) * size_of(moved) + kCacheLineBytes
-                                 : 0)) {
-    if (criterion.kind == Criterion::Kind::kPredicate) source_.emplace(arena, predicate_, instruction_set_);
+      flags_(arena.take<int32_t>(round_up(std::min(kBatchElements, criterion.source.size), kMarksPerWord))),
+      keys_(arena.take<uint64_t>(criterion.kind == Criterion::Kind::kPredicate ||
+                                         is_packed(criterion.source.array())
+                                     ? 0
+                                     : kBatchElements + 1)),
+      streams_(criterion.source.size * size_of(moved) >= kStreamingBytes),
+      compressed_(
+          arena.take(can_compress(moved)
+                         ? std::min(kItemElements, criterion.source.size) * size_of(moved) + kCacheLineBytes
+                         : 0)) {
+    if (criterion.kind == Criterion::Kind::kPredicate)
+        predicate_.emplace(arena, criterion.source, instruction_set_);
 }
 
-size_t Marker::mark(Span chunk, uint64_t* marks) {
+size_t Selector::mark(Span chunk, uint64_t* marks) {
     size_t marked = 0;
     for_each_batch(chunk, [&](Span batch) {
         flag(batch);
@@ -43,11 +42,12 @@ size_t Marker::mark(Span chunk, uint64_t* marks) {
     return marked;
 }
 
-void Marker::flag(Span batch) {
-    if (source_) return source_->write(batch, reinterpret_cast<std::byte*>(flags_));
-    const KeyKernels& kernels = key_kernels(instruction_set_, criterion_.keys.type);
+void Selector::flag(Span batch) {
+    if (predicate_) return predicate_->write(batch, reinterpret_cast<std::byte*>(flags_));
+    const KeyKernels& kernels = key_kernels(instruction_set_, criterion_.source.array().type);
     const auto keys = [&](Span span) {
-        return Keys{packed_elements(subarray(criterion_.keys, span), keys_), span.count, predicate_.order};
+        return Keys{packed_elements(subarray(criterion_.source.array(), span), keys_), span.count,
+                    criterion_.order};
     };
     if (criterion_.kind == Criterion::Kind::kWithinRanks)
         return kernels.flag_within(keys(batch), criterion_.ranks, flags_);
@@ -56,7 +56,7 @@ void Marker::flag(Span batch) {
     kernels.flag_changes(keys(batch), flags_ + 1);
 }
 
-void Marker::move(const par_array& in, const uint64_t* marks, const par_array& out) const {
+void Selector::move(const par_array& in, const uint64_t* marks, const par_array& out) const {
     if (out.size == 0) return;
     const size_t size = size_of(in.type);
     const bool is_aligned = reinterpret_cast<uintptr_t>(in.data) % size == 0;

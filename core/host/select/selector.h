@@ -8,30 +8,27 @@
 
 namespace libpar::host {
 
-// Which elements a compaction picks.
+// Which of the source's elements are selected.
 struct Criterion {
     enum class Kind : uint8_t {
-        kPredicate,    // the request's map over its inputs but the last
-        kFirstOfRun,   // of `keys`
-        kWithinRanks,  // of `keys` in the request's order
+        kPredicate,   // The source gives flags.
+        kFirstOfRun,  // The source gives keys, here and below.
+        kWithinRanks,
     };
 
     Kind kind;
-    par_array keys{};
+    const Source& source;
     RankRange ranks{};
+    par_order order = PAR_ASCENDING;
 };
 
 inline constexpr size_t kWordsPerItem = kItemElements / kMarksPerWord;
 
-// Marks the picked elements, and moves marked ones, for one thread. Chunks start at a multiple of
-// kItemElements, and have at most that many.
-class Marker {
+// On one thread, marks the selected elements in a bit mask, and compresses the marked ones. Chunks start at
+// a multiple of kItemElements, and have at most that many elements.
+class Selector {
 public:
-    Marker(Arena& arena, const Host& host, const Request& request, const Criterion& criterion,
-           par_type moved);
-    Marker(const Marker&) = delete;
-    Marker& operator=(const Marker&) = delete;
-    ~Marker() = default;
+    Selector(Arena& arena, const Host& host, const Criterion& criterion, par_type moved);
 
     // Returns how many it marked. The rest of the last word is clear.
     size_t mark(Span chunk, uint64_t* marks);
@@ -45,9 +42,7 @@ private:
     InstructionSet instruction_set_;
     const Criterion& criterion_;
     const MaskKernels& kernels_;
-    par_array flag_type_{.type = kFlagType};
-    Request predicate_;
-    std::optional<Source> source_;
+    std::optional<SourceReader> predicate_;
     int32_t* flags_;
     uint64_t* keys_;
     bool streams_;

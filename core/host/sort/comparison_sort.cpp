@@ -5,18 +5,19 @@
 #include "host/runtime/arena.h"
 #include "host/runtime/callbacks.h"
 #include "host/runtime/team.h"
+#include "host/sort/sort.h"
 #include "par/cpp/detail/merge_sort.hpp"
 
 namespace libpar::host {
 namespace {
 
-// Fewer are sorted before another thread has woken.
+// Fewer records than this are sorted before another thread has woken.
 constexpr size_t kRecordsPerThread = 2048;
 
 // After the program's comparison has failed, this says "no" without asking it.
 class Comparison {
 public:
-    explicit Comparison(const Request& request) : less_(request.less), user_(request.user) {}
+    explicit Comparison(const ComparisonSort& sort) : less_(sort.less), user_(sort.user) {}
 
     bool operator()(const std::byte* a, const std::byte* b) {
         if (failed_.load(std::memory_order_relaxed)) return false;
@@ -43,7 +44,7 @@ private:
     std::exception_ptr failure_;
 };
 
-// `Size` is the element size, as a constant or not.
+// Runs the C++ layer's parallel merge sort on records. `Size` is the element size, perhaps as a constant.
 template <class Size>
 class RecordSort {
 public:
@@ -82,11 +83,11 @@ private:
 
 }  // namespace
 
-void comparison_sort(const Host& host, const Request& request) {
-    const par_array& records = request.outputs[0];
+void comparison_sort(const Host& host, const ComparisonSort& sort) {
+    const par_array& records = sort.records.array();
     PackedArray packed(host, records);
     packed.read_in();
-    Comparison less(request);
+    Comparison less(sort);
     with_element_size(size_of(records.type), [&](auto size) {
         const par_array data = packed_array(packed.data(), records.size, records.type);
         run_in_scratch<RecordSort<decltype(size)>>(host.scratch, host, data, size, &less);

@@ -1,4 +1,5 @@
 #include "host/move/copy.h"
+#include "host/sort/sort.h"
 #include "host/sort/strategies.h"
 #include "process/log.h"
 
@@ -13,12 +14,12 @@ void sort_packed(const SortJob& job) {
     bucket_sort(job, team);
 }
 
-// It has all its scratch before it moves an element.
-void sort_with_scratch(const Host& host, const Request& request) {
-    const bool is_argsort = request.algorithm == Algorithm::kArgsort;
-    const bool has_values = is_argsort || request.outputs.size() == 2;
-    const par_array& key_array = is_argsort ? request.inputs.front() : request.outputs.front();
-    const par_array value_array = has_values ? request.outputs.back() : par_array{};
+// All scratch is allocated before any element moves, so running out of memory changes nothing.
+void sort_with_scratch(const Host& host, const Sort& sort) {
+    const bool is_argsort = static_cast<bool>(sort.indices);
+    const Sink& payload = is_argsort ? sort.indices : sort.values;
+    const par_array& key_array = sort.unsorted();
+    const par_array value_array = payload ? payload.array() : par_array{};
 
     PackedArray keys(host, key_array);
     PackedArray values(host, value_array);
@@ -27,9 +28,9 @@ void sort_with_scratch(const Host& host, const Request& request) {
     sort_packed(
         {.host = host,
          .kernels = key_kernels(host.instruction_set, key_array.type),
-         .size = request.size,
+         .size = key_array.size,
          .key_type = key_array.type,
-         .order = request.order,
+         .order = sort.order,
          .is_argsort = is_argsort,
          .keys = {size_of(key_array.type), {keys.data(), nullptr, is_argsort ? nullptr : keys.data()}},
          .values = {size_of(value_array.type), {values.data(), nullptr, values.data()}}});
@@ -39,14 +40,13 @@ void sort_with_scratch(const Host& host, const Request& request) {
 
 }  // namespace
 
-void key_sort(const Host& host, const Request& request) {
+void key_sort(const Host& host, const Sort& sort) {
     try {
-        sort_with_scratch(host, request);
+        sort_with_scratch(host, sort);
     } catch (const std::exception& failure) {
-        const bool has_only_keys = request.algorithm == Algorithm::kSort && request.outputs.size() == 1;
-        if (!has_only_keys || !is_out_of_memory(failure)) throw;
+        if (sort.values || sort.indices || !is_out_of_memory(failure)) throw;
         log_line(PAR_LOG_INFO, "a sort cannot get its scratch memory, so it works in place on one thread");
-        sort_in_place(host.instruction_set, request.outputs[0], request.order);
+        sort_in_place(host.instruction_set, sort.keys.array(), sort.order);
     }
 }
 

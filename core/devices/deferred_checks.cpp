@@ -1,4 +1,4 @@
-#include "routing/deferred_checks.h"
+#include "devices/deferred_checks.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,14 +22,14 @@ void DeferredChecks::forget_calls() noexcept {
     }
 }
 
-void DeferredChecks::add(const Request& request, const par_array& verdict) {
+void DeferredChecks::add(std::string_view call, const DataCheck& check, const par_array& verdict) {
     const std::lock_guard lock(mutex_);
     calls_.reserve(kCapacity);
     if (calls_.size() == kCapacity) collect();
     if (verdicts_ == nullptr) verdicts_ = queue_.allocate(PAR_FOR_STAGING, kCapacity * sizeof(FaultCode));
     queue_.copy(PAR_ON_DEVICE, static_cast<FaultCode*>(verdicts_) + calls_.size(), verdict.data,
                 sizeof(FaultCode));
-    calls_.push_back({request.call, FaultSite(request)});
+    calls_.push_back({call, check});
 }
 
 void DeferredChecks::report() {
@@ -58,7 +58,7 @@ void DeferredChecks::collect() {
     const auto first = std::ranges::find_if(verdicts, is_fault);
     if (first != verdicts.end() && !fault_) {
         const Call& call = calls_[first - verdicts.begin()];
-        const Error error = call.site.error(*first);
+        const Error error = call.check.error(*first);
         fault_.emplace(error.status(), concat("a queued ", call.name, " failed: ", error.what()));
     }
     forget_calls();

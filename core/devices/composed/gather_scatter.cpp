@@ -1,10 +1,11 @@
-#include "devices/composed/catalogue.h"
+// The Map and Scatter families.
+#include "devices/composed/composed.h"
 
 namespace libpar::composed {
 namespace {
 
-// For a plugin without a gather or scatter of its own. Elements are moved as words by a transform, which
-// is told each one's origin, or -1 to leave it as it is.
+// This serves a plugin without a gather or scatter of its own. A transform moves the elements as machine
+// words, given each one's origin, or -1 to leave it as it is.
 void move_words(Steps& steps, const par_array& in, const par_array& origins, const par_array& out) {
     const par_array from = is_packed(in) ? in : steps.copied(in, in.type);
     const par_array to = is_packed(out) ? out : steps.copied(out, out.type);
@@ -26,30 +27,19 @@ void move_words(Steps& steps, const par_array& in, const par_array& origins, con
 }  // namespace
 
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
-    if (in.size == 0) return;
-    if (steps.algorithms().gather != nullptr)
-        return steps.move_by_index(Algorithm::kGather, in, indices, out);
-    move_words(steps, in, indices, out);
-}
-
-par_array gathered(Steps& steps, const par_array& in, const par_array& indices) {
-    const par_array out = steps.temporary(indices.size, in.type);
-    gather(steps, in, indices, out);
-    return out;
+    if (!steps.try_step({Map{.in = in, .out = out, .indices = indices}})) move_words(steps, in, indices, out);
 }
 
 void scatter(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
-    if (in.size == 0 || out.size == 0) return;
-    if (steps.algorithms().scatter != nullptr)
-        return steps.move_by_index(Algorithm::kScatter, in, indices, out);
-    // Each element of the output looks for itself among the sorted indices.
+    if (steps.try_step({Scatter{.in = in, .out = out, .indices = indices}})) return;
+    // Each element of the output binary-searches the sorted indices for its own position.
     const par_array targets = steps.copied(indices, PAR_I64);
     const par_array order = steps.transformed({"() => i"}, in.size, PAR_I64);
-    steps.sort({targets, order}, PAR_ASCENDING);
+    steps.sort(targets, order);
     const par_array own = steps.transformed({"() => i"}, out.size, PAR_I64);
     steps.transform(
         {"(found, targets, order, count) => found < count && targets[found] == i ? order[found] : -1",
-         {lower_bounds(steps, targets, own, PAR_ASCENDING), targets, order},
+         {bounds(steps, PAR_LOWER_BOUND, targets, own), targets, order},
          {signed_value(in.size)}},
         own);
     move_words(steps, in, own, out);
@@ -63,14 +53,15 @@ void fill(Steps& steps, const par_array& out, const void* value) {
     gather(steps, steps.copied(packed_array(value, 1, out.type), out.type), zeros, out);
 }
 
-void move_by_checked_indices(Steps& steps, const Request& request) {
-    const par_array& indices = request.inputs[1];
-    steps.check({"(index, limit, none) => u64(i64(index)) < limit ? none : 2 * i",
-                 {indices},
-                 {unsigned_value(FaultSite(request).limit), signed_value(kNoFault)}},
-                indices.size);
-    (request.algorithm == Algorithm::kGather ? gather : scatter)(steps, request.inputs[0], indices,
-                                                                 request.outputs[0]);
+void run(Steps& steps, const Map& map) {
+    if (map.indices) return gather(steps, map.in.array(), map.indices.array(), map.out.array());
+    if (map.constant != nullptr) return fill(steps, map.out.array(), map.constant);
+    steps.transform(map.in, map.out.array());
+}
+
+void run(Steps& steps, const Scatter& request) {
+    if (!request.indices) return histogram(steps, request);
+    scatter(steps, request.in.array(), request.indices.array(), request.out.array());
 }
 
 }  // namespace libpar::composed

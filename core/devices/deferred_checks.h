@@ -8,8 +8,8 @@
 
 namespace libpar {
 
-// The verdicts on the indices, offsets and edges of calls that were only queued on one device. They wait
-// in the device's memory until the context waits.
+// The results of the data checks of calls that were only queued on one device. Reading one would be a
+// synchronisation, so they stay in the device's memory until the context waits.
 class DeferredChecks {
 public:
     explicit DeferredChecks(const Queue& queue) : queue_(queue) {}
@@ -18,12 +18,12 @@ public:
     ~DeferredChecks();
 
     // `verdict` is one FaultCode on the device.
-    void add(const Request& request, const par_array& verdict);
+    void add(std::string_view call, const DataCheck& check, const par_array& verdict);
 
     // Throws the first fault since it was last asked.
     void report();
 
-    // After the queue has failed, when they may never have been written.
+    // This is for a queue that has failed, and so may never have written them.
     void discard();
 
 private:
@@ -32,7 +32,7 @@ private:
 
     struct Call {
         std::string_view name;
-        FaultSite site;
+        DataCheck check;
     };
 
     void collect();

@@ -1,0 +1,174 @@
+// The entry points of the Fold family: reduces, scans, run lengths and extremes.
+#include "api/call.h"
+#include "request/builtins.h"
+
+using namespace libpar;
+
+namespace {
+
+// A result that has no operand needs `init`, or else a built-in's identity.
+void set_init(Fold& fold, const void* init) {
+    const bool is_empty_reduce = fold.is_plain() && !fold.is_scan() && fold.size() == 0;
+    const bool needs_init = is_empty_reduce || (fold.is_exclusive() && fold.size() != 0);
+    fold.init = needs_init ? empty_total(init, fold.combine.builtin, fold.out.type()) : init;
+    if (needs_init && fold.init == nullptr)
+        reject("init is NULL, but ", is_empty_reduce ? "an empty reduce" : "an exclusive scan",
+               " needs one: only a built-in operator has an identity");
+}
+
+// The output's type is the accumulator's, so the input is converted to it.
+void set_operator(Fold& fold, const par_op* op, const void* init) {
+    fold.combine = fit_combine(op, "op", fold.out.type(), fold.out.name);
+    fold.in.map = fit_conversion(fold.in.name, fold.in.type(), fold.out.type(), fold.out.name);
+    set_init(fold, init);
+}
+
+Sink output_of_reduce(const par_array& out) {
+    check_output("out", out);
+    if (out.size != 1) reject("out has ", counted(out.size, "element"), ", but a reduce gives 1");
+    return {out, "out"};
+}
+
+void set_keys_and_values(Fold& fold, const par_array& keys, const par_array& values) {
+    fold.keys = numbers("keys", keys);
+    fold.in = input("values", values);
+    require_size(fold.in, fold.keys);
+}
+
+void set_outputs_for_runs(Fold& fold, par_array& keys_out, const char* name, par_array& out) {
+    fold.out = compacted_output(name, out, fold.keys);
+    if (is_zeroed(keys_out)) return;
+    fold.keys_out = compacted_output("keys_out", keys_out, fold.keys);
+    require_type(fold.keys_out, fold.keys);
+}
+
+// `keys` and `offsets` are null unless the scan restarts at each run or segment.
+par_status scan(std::string_view call, par_context* context, par_fold_results results, const par_array* keys,
+                const par_array& in, const par_array* offsets, const par_array& out, const par_op* op,
+                const void* init) {
+    return run_call<Fold>(call, context, [&](Fold& fold) {
+        fold.results = results;
+        if (keys != nullptr) set_keys_and_values(fold, *keys, in);
+        if (keys == nullptr) fold.in = input("in", in);
+        if (offsets != nullptr) fold.offsets = segment_offsets(*offsets);
+        fold.out = output("out", out);
+        require_size(fold.out, fold.keys ? fold.keys : fold.in);
+        set_operator(fold, op, init);
+    });
+}
+
+par_status find_extreme(std::string_view call, par_context* context, int32_t builtin, const par_array& in,
+                        const par_array& out) {
+    return run_call<Fold>(call, context, [&](Fold& fold) {
+        fold.results = PAR_FOLD_POSITION;
+        fold.combine.builtin = builtin;
+        fold.in = numbers("in", in);
+        fold.out = output("out", out);
+        if (in.size == 0) reject("in is empty, so it has no extreme");
+        require_size("out", out.size, "the result", 1);
+        require_to_hold(fold.out, "index", in.size - 1);
+    });
+}
+
+}  // namespace
+
+par_status par_reduce(par_context* context, par_array in, par_array out, const par_op* op, const void* init) {
+    return run_call<Fold>(__func__, context, [&](Fold& fold) {
+        fold.in = input("in", in);
+        fold.out = output_of_reduce(out);
+        set_operator(fold, op, init);
+    });
+}
+
+par_status par_transform_reduce(par_context* context, size_t size, const par_array* in, size_t in_count,
+                                par_array out, const par_op* map, const par_op* combine, const void* init) {
+    return run_call<Fold>(__func__, context, [&](Fold& fold) {
+        fold.in = inputs("in", in, in_count, size);
+        fold.out = output_of_reduce(out);
+        if (size > PTRDIFF_MAX) reject("size is ", size, ", which is too large for an index");
+        fold.in.map = fit_map(map, "map", fold.in.columns, out.type);
+        fold.combine = fit_combine(combine, "combine", out.type);
+        require_column_sizes(fold.in, "the call");
+        set_init(fold, init);
+    });
+}
+
+par_status par_reduce_by_key(par_context* context, par_array keys, par_array values, par_array keys_out,
+                             par_array values_out, const par_op* op, size_t* count) {
+    return run_call<Fold>(__func__, context, count, [&](Fold& fold) {
+        set_keys_and_values(fold, keys, values);
+        set_outputs_for_runs(fold, keys_out, "values_out", values_out);
+        set_operator(fold, op, nullptr);
+    });
+}
+
+par_status par_run_length_encode(par_context* context, par_array keys, par_array keys_out,
+                                 par_array lengths_out, size_t* count) {
+    return run_call<Fold>(__func__, context, count, [&](Fold& fold) {
+        fold.results = PAR_FOLD_LENGTHS;
+        fold.keys = numbers("keys", keys);
+        set_outputs_for_runs(fold, keys_out, "lengths_out", lengths_out);
+        require_to_hold(fold.out, "count", keys.size);
+    });
+}
+
+par_status par_segmented_reduce(par_context* context, par_array in, par_array offsets, par_array out,
+                                const par_op* op, const void* init) {
+    return run_call<Fold>(__func__, context, [&](Fold& fold) {
+        fold.in = input("in", in);
+        fold.offsets = segment_offsets(offsets);
+        fold.out = output("out", out);
+        if (out.size != offsets.size - 1)
+            reject("out has ", counted(out.size, "element"), ", but offsets gives ",
+                   counted(offsets.size - 1, "segment"));
+        set_operator(fold, op, init);
+    });
+}
+
+par_status par_inclusive_scan(par_context* context, par_array in, par_array out, const par_op* op,
+                              const void* init) {
+    return scan(__func__, context, PAR_FOLD_INCLUSIVE, nullptr, in, nullptr, out, op, init);
+}
+
+par_status par_exclusive_scan(par_context* context, par_array in, par_array out, const par_op* op,
+                              const void* init) {
+    return scan(__func__, context, PAR_FOLD_EXCLUSIVE, nullptr, in, nullptr, out, op, init);
+}
+
+par_status par_inclusive_scan_by_key(par_context* context, par_array keys, par_array values, par_array out,
+                                     const par_op* op, const void* init) {
+    return scan(__func__, context, PAR_FOLD_INCLUSIVE, &keys, values, nullptr, out, op, init);
+}
+
+par_status par_exclusive_scan_by_key(par_context* context, par_array keys, par_array values, par_array out,
+                                     const par_op* op, const void* init) {
+    return scan(__func__, context, PAR_FOLD_EXCLUSIVE, &keys, values, nullptr, out, op, init);
+}
+
+par_status par_segmented_inclusive_scan(par_context* context, par_array in, par_array offsets, par_array out,
+                                        const par_op* op, const void* init) {
+    return scan(__func__, context, PAR_FOLD_INCLUSIVE, nullptr, in, &offsets, out, op, init);
+}
+
+par_status par_segmented_exclusive_scan(par_context* context, par_array in, par_array offsets, par_array out,
+                                        const par_op* op, const void* init) {
+    return scan(__func__, context, PAR_FOLD_EXCLUSIVE, nullptr, in, &offsets, out, op, init);
+}
+
+par_status par_argmin(par_context* context, par_array in, par_array out) {
+    return find_extreme(__func__, context, PAR_OP_MIN, in, out);
+}
+
+par_status par_argmax(par_context* context, par_array in, par_array out) {
+    return find_extreme(__func__, context, PAR_OP_MAX, in, out);
+}
+
+par_status par_minmax(par_context* context, par_array in, par_array out) {
+    return run_call<Fold>(__func__, context, [&](Fold& fold) {
+        fold.results = PAR_FOLD_MIN_AND_MAX;
+        fold.in = numbers("in", in);
+        fold.out = output("out", out);
+        require_size("out", out.size, "the result", 2);
+        require_type(fold.out, fold.in);
+    });
+}

@@ -1,0 +1,19 @@
+#include "devices/composed/composed.h"
+
+#include "plugin/plugin_request.h"
+
+namespace libpar::composed {
+
+bool can_compose(const Request& request) {
+    const par_algorithm algorithm = algorithm_of(request);
+    return !request.has_callback() &&
+           (algorithm == 0 || algorithm == PAR_ALGORITHM_GATHER || algorithm == PAR_ALGORITHM_SCATTER);
+}
+
+void run(Steps& steps, const Request& request) {
+    request.visit([&]<class Own>(const Own& family) {
+        if constexpr (!std::is_base_of_v<HostCallback, Own>) run(steps, family);
+    });
+}
+
+}  // namespace libpar::composed

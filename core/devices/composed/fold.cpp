@@ -1,0 +1,65 @@
+// Folds by segment and by key. Both come down to knowing where each element's segment starts.
+#include "devices/composed/composed.h"
+#include "devices/composed/segment_trees.h"
+
+namespace libpar::composed {
+namespace {
+
+void fold_segments(Steps& steps, const Fold& fold) {
+    const par_type type = Steps::position_type(fold.size());
+    const par_array& given = fold.offsets.array();
+    const par_array offsets = given.type == type ? given : steps.copied(given, type);
+    SegmentTrees trees(steps, fold, segment_starts(steps, offsets, fold.size()),
+                       steps.longest_segment.value_or(fold.size()));
+    fold.is_scan() ? trees.scan(offsets, fold.out.array()) : trees.reduce(offsets, fold.out.array());
+}
+
+// Finding the longest run would need a synchronisation, and would save only the small upper levels.
+void scan_by_key(Steps& steps, const Fold& fold) {
+    const par_array starts = run_starts(steps, fold.keys.array());
+    SegmentTrees(steps, fold, starts, fold.size()).scan(subarray(starts, 0, 0), fold.out.array());
+}
+
+void reduce_by_key(Steps& steps, const Fold& fold) {
+    const par_array& keys = fold.keys.array();
+    const Selection runs = select_run_heads(steps, keys);
+    const par_array offsets = steps.temporary(runs.count + 1, runs.places.type);
+    const uint64_t end = keys.size;
+    fill(steps, subarray(offsets, runs.count, 1), &end);
+    scatter(steps, steps.transformed({"() => i"}, keys.size, offsets.type), runs.places, offsets);
+
+    const par_array out = subarray(fold.out.array(), 0, runs.count);
+    if (fold.results == PAR_FOLD_LENGTHS) {
+        steps.copy(adjacent_differences(steps, offsets), out);
+    } else {
+        const par_array longest = steps.temporary(1, offsets.type);
+        steps.reduce(adjacent_differences(steps, offsets), PAR_OP_MAX, longest);
+        SegmentTrees(steps, fold, segment_starts(steps, offsets, keys.size), steps.read_count(longest, 0))
+            .reduce(offsets, out);
+    }
+    if (fold.keys_out)
+        gather(steps, keys, subarray(offsets, 0, runs.count), subarray(fold.keys_out.array(), 0, runs.count));
+    *fold.count = runs.count;
+}
+
+}  // namespace
+
+// The elements before the first segment count as one more segment, and so do those after the last.
+par_array segment_starts(Steps& steps, const par_array& offsets, size_t size) {
+    const par_array starts = steps.temporary(size, offsets.type);
+    fill(steps, starts, nullptr);
+    scatter(steps, offsets, offsets, starts);
+    steps.scan_in_place(starts, PAR_OP_MAX);
+    return starts;
+}
+
+void run(Steps& steps, const Fold& fold) {
+    if (fold.results == PAR_FOLD_POSITION) return find_extreme(steps, fold);
+    if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(steps, fold);
+    if (fold.offsets) return fold_segments(steps, fold);
+    if (fold.keys) return fold.is_scan() ? scan_by_key(steps, fold) : reduce_by_key(steps, fold);
+    // A plain fold comes here only as a reduce of no elements.
+    steps.copy(packed_array(fold.init, 1, fold.out.type()), fold.out.array());
+}
+
+}  // namespace libpar::composed

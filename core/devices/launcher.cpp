@@ -1,0 +1,40 @@
+#include "devices/launcher.h"
+
+#include "plugin/plugin_request.h"
+#include "process/float_mode.h"
+
+namespace libpar {
+
+template <class Call>
+void Launcher::call(std::string_view action, const Request& request, const Call& function) const {
+    const StandardFloatMode mode;
+    const PluginRequest view(request, transport_.host(), queue_ ? queue_->handle() : nullptr, threads_);
+    const auto with_view = [&] { return function(view.get()); };
+    if (queue_) return queue_->call(action, with_view);
+    if (const std::optional<Error> error = call_plugin(with_view))
+        throw in_words(backend_.name(), action, *error);
+}
+
+void Launcher::estimate(const Request& request, double& seconds) const {
+    if (algorithms_.estimate == nullptr) return;
+    call("estimate", request, [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
+}
+
+void Launcher::launch(const Request& request) const {
+    call("run it", request, entry_for(algorithms_, request, queue_ != nullptr));
+}
+
+void Launcher::launch_step(const Request& step) const {
+    if (step.is_empty()) return;
+    if (entry_for(algorithms_, step, true) == nullptr)
+        fail(PAR_ERROR_UNSUPPORTED, backend_.name(),
+             " does not offer all of sort, argsort, scan, reduce and transform, which it is made of");
+    double seconds = 0;
+    estimate(step, seconds);
+    const Staging staging(transport_, step, {space(), strides(), Completion::kQueued});
+    launch(staging.request());
+    staging.fetch_results();
+    staging.commit();
+}
+
+}  // namespace libpar

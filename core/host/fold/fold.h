@@ -1,0 +1,13 @@
+// Folds of a whole input.
+#pragma once
+
+#include "host/runtime/host.h"
+
+namespace libpar::host {
+
+void reduce(const Host& host, const Fold& fold);
+void scan(const Host& host, const Fold& fold);
+void find_extreme(const Host& host, const Fold& fold);
+void min_and_max(const Host& host, const Fold& fold);
+
+}  // namespace libpar::host

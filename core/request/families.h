@@ -1,0 +1,191 @@
+// Every algorithm is a case of one of these families. par/plugin.h describes the same ones to plugins.
+#pragma once
+
+#include <optional>
+
+#include "request/data_check.h"
+#include "request/operands.h"
+
+namespace libpar {
+
+// What a family has unless it says otherwise. Each also has size(), the number of elements that it works
+// through, and accesses(), its operands in their roles.
+struct Family {
+    static bool has_callback() { return false; }
+    static std::optional<DataCheck> data_check() { return std::nullopt; }
+};
+
+// out[j] = in[j]: transform, sequence, copy, gather and fill.
+struct Map : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_MAP;
+
+    Source in{};
+    Sink out{};
+    Source indices{};                // With these, out[j] = in[indices[j]].
+    const void* constant = nullptr;  // One element on the host, which stands in for `in`.
+    bool is_sequence = false;        // The map is start + i * step, with those two bound.
+
+    bool is_copy() const { return in && in.map.is_absent() && !indices; }
+
+    size_t size() const { return out.size; }
+    Accesses accesses() const {
+        return Accesses(Access(in, indices ? Role::kRead : Role::kReadInStep), indices, out);
+    }
+    bool has_callback() const { return in.map.is_callback(); }
+    std::optional<DataCheck> data_check() const { return DataCheck::of_indices(indices, in); }
+};
+
+// Reductions and prefix scans: of the whole input, of each run of equal keys, or of each segment.
+struct Fold : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_FOLD;
+
+    par_fold_results results = PAR_FOLD_TOTALS;
+    Source in{};  // It has the type of `out`, except for PAR_FOLD_POSITION.
+    Sink out{};
+    Operation combine{};
+    const void* init = nullptr;  // It is never null where a result would otherwise have no operand.
+    Source offsets{};
+    Source keys{};
+    Sink keys_out{};
+    size_t* count = nullptr;  // With a result for each run, this gets the number of runs.
+
+    bool is_scan() const { return results == PAR_FOLD_INCLUSIVE || results == PAR_FOLD_EXCLUSIVE; }
+    bool is_exclusive() const { return results == PAR_FOLD_EXCLUSIVE; }
+    // Whether it is a reduce or scan of the whole input.
+    bool is_plain() const { return !keys && !offsets && (results == PAR_FOLD_TOTALS || is_scan()); }
+
+    size_t size() const { return keys ? keys.size : in.size; }
+    Accesses accesses() const {
+        const Role read = is_scan() ? Role::kReadInStep : Role::kRead;
+        const Role written = count != nullptr       ? Role::kWrittenUpToCount
+                             : offsets && is_scan() ? Role::kUpdated
+                                                    : Role::kWritten;
+        return Accesses(Access(in, read), Access(keys, read), offsets, Access(out, written),
+                        Access(keys_out, written));
+    }
+    bool has_callback() const { return in.map.is_callback() || combine.is_callback(); }
+    std::optional<DataCheck> data_check() const {
+        return DataCheck::of_offsets(offsets, size(), is_scan() || init != nullptr || combine.builtin != 0);
+    }
+};
+
+// Stable sorts of keys: whole or by segment, in place or out of place, and perhaps only the first results.
+struct Sort : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_SORT;
+
+    Source in{};  // Without this, `keys` is sorted in place.
+    Sink keys{};
+    Sink values{};
+    Sink indices{};  // These get the positions in `in` of the sorted keys.
+    Source offsets{};
+    par_order order = PAR_ASCENDING;
+    bool is_top_k = false;  // The sinks may be shorter than `in`.
+
+    const par_array& unsorted() const { return in ? in.array() : keys.array(); }
+    size_t limit() const { return std::max(keys.size, indices.size); }
+    bool is_plain() const { return !offsets && !is_top_k; }
+
+    size_t size() const { return limit() != 0 ? unsorted().size : 0; }
+    Accesses accesses() const {
+        return Accesses(in, offsets, Access(keys, in ? Role::kWritten : Role::kPermuted),
+                        Access(values, Role::kPermuted), indices);
+    }
+    std::optional<DataCheck> data_check() const { return DataCheck::of_offsets(offsets, size(), true); }
+};
+
+// Stream compaction: copy_if, partition and unique.
+struct Select : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_SELECT;
+
+    Source in{};
+    Sink out{};
+    Source test{};  // An element is selected where this is 1.
+    Source keys{};  // With these instead, an element is selected where a run of equal keys starts.
+    bool keeps_rejects = false;  // The elements that are not selected follow the others.
+    size_t* count = nullptr;
+
+    size_t size() const { return in.size; }
+    Accesses accesses() const {
+        return Accesses(in, test, keys,
+                        Access(out, keeps_rejects ? Role::kWritten : Role::kWrittenUpToCount));
+    }
+    bool has_callback() const { return test.map.is_callback(); }
+};
+
+// out[indices[j]] = in[j]. Without indices it is a histogram: out[b] counts the elements in bin b.
+struct Scatter : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_SCATTER;
+
+    Source in{};
+    Sink out{};
+    Source indices{};
+    Source edges{};  // Without these, the bins divide the range from `low` to `high` evenly.
+    double low = 0;
+    double high = 0;
+
+    size_t size() const { return in.size; }
+    Accesses accesses() const {
+        return Accesses(in, indices, edges, Access(out, indices ? Role::kUpdated : Role::kWritten));
+    }
+    std::optional<DataCheck> data_check() const {
+        return edges ? DataCheck{DataCheck::Kind::kEdges, edges.array()}
+                     : DataCheck::of_indices(indices, out);
+    }
+};
+
+// A vectorised binary search: lower_bound and upper_bound.
+struct Search : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_SEARCH;
+
+    Source sorted{};
+    Source needles{};
+    Sink out{};
+    par_bound bound = PAR_LOWER_BOUND;
+    par_order order = PAR_ASCENDING;
+
+    size_t size() const { return needles.size; }
+    Accesses accesses() const { return Accesses(sorted, needles, out); }
+};
+
+// A stable merge of two sorted inputs, in which index 0 is a and index 1 is b.
+struct Merge : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_MERGE;
+
+    std::array<Source, 2> keys{};
+    std::array<Source, 2> values{};
+    Sink keys_out{};
+    Sink values_out{};
+    par_order order = PAR_ASCENDING;
+
+    size_t size() const { return keys_out.size; }
+    Accesses accesses() const {
+        return Accesses(keys[0], keys[1], values[0], values[1], keys_out, values_out);
+    }
+};
+
+// The last two run the program's own code, so they stay on the host and no plugin is offered them.
+struct HostCallback : Family {
+    static constexpr uint64_t kCapability = 0;
+    static bool has_callback() { return true; }
+
+    void* user = nullptr;
+};
+
+struct ComparisonSort : HostCallback {
+    Sink records{};
+    par_less_fn less = nullptr;
+
+    size_t size() const { return records.size; }
+    Accesses accesses() const { return Accesses(Access(records, Role::kPermuted)); }
+};
+
+struct ParallelFor : HostCallback {
+    size_t indices = 0;
+    size_t grain = 0;
+    par_range_fn body = nullptr;
+
+    size_t size() const { return indices; }
+    static Accesses accesses() { return Accesses(); }
+};
+
+}  // namespace libpar

@@ -1,0 +1,49 @@
+#include "request/request.h"
+
+namespace libpar {
+
+size_t* Request::count() const {
+    if (const auto* select = std::get_if<Select>(&family)) return select->count;
+    const auto* fold = std::get_if<Fold>(&family);
+    return fold != nullptr ? fold->count : nullptr;
+}
+
+const Map* Request::as_copy() const {
+    const auto* map = std::get_if<Map>(&family);
+    return map != nullptr && map->is_copy() ? map : nullptr;
+}
+
+bool Request::is_empty() const {
+    const std::optional<DataCheck> check = data_check();
+    return size() == 0 || (check && check->limit == 0);
+}
+
+bool Request::has_no_effect() const {
+    if (size() != 0) return false;
+    if (const std::optional<DataCheck> check = data_check(); check && check->array.size != 0) return false;
+    return std::ranges::none_of(accesses(), [](const Access& access) {
+        return access.role == Role::kWritten && access.operand->size != 0;
+    });
+}
+
+uint64_t Request::needs() const {
+    uint64_t needs = visit([](const auto& own) { return own.kCapability; });
+    for (const Access& access : accesses()) {
+        if (access.map != nullptr) needs |= access.map->needs();
+        for (const par_array& column : access.operand->columns) needs |= capability_of(column.type);
+    }
+    if (const auto* fold = std::get_if<Fold>(&family)) needs |= fold->combine.needs();
+    // Even bins are computed in f64, whatever the elements' type.
+    const auto* scatter = std::get_if<Scatter>(&family);
+    return scatter != nullptr && !scatter->indices && !scatter->edges ? needs | PAR_CAN_F64 : needs;
+}
+
+void Request::use_columns(std::span<const par_array> arrays) {
+    for (const Access& access : accesses()) {
+        std::span<const par_array>& columns = const_cast<Operand*>(access.operand)->columns;
+        columns = arrays.first(columns.size());
+        arrays = arrays.subspan(columns.size());
+    }
+}
+
+}  // namespace libpar
