@@ -1,7 +1,8 @@
 // Two devices whose addresses the host really cannot read: they lie in pages with no access, and the
 // elements are kept elsewhere. It aborts if the core breaks the plugin ABI.
 // With BARE defined, it has none of the optional functions and takes no strides. With THREADS, it has an
-// executor.
+// executor. With CAPABILITIES it has `run`, and with ONLY_RUN none of the eight functions. With ON_HOST it
+// has no devices.
 #include <sys/mman.h>
 
 #include <array>
@@ -28,6 +29,24 @@ constexpr bool kBare = false;
 constexpr bool kThreads = true;
 #else
 constexpr bool kThreads = false;
+#endif
+
+#ifdef CAPABILITIES
+constexpr uint64_t kCapabilities = CAPABILITIES;
+#else
+constexpr uint64_t kCapabilities = 0;
+#endif
+
+#ifdef ONLY_RUN
+constexpr bool kOnlyRun = true;
+#else
+constexpr bool kOnlyRun = false;
+#endif
+
+#ifdef ON_HOST
+constexpr bool kOnHost = true;
+#else
+constexpr bool kOnHost = false;
 #endif
 
 struct Allocation {
@@ -204,6 +223,51 @@ par_status launch(const par_request* request) {
     });
 }
 
+// This is worked out apart from the core. Only the printed source shows which functions an operator calls.
+uint64_t needs_of(const par_operation* operation) {
+    if (operation == nullptr) return 0;
+    uint64_t needs = ((operation->uses & PAR_USES_F32) != 0 ? PAR_CAN_F32 : 0) |
+                     ((operation->uses & PAR_USES_F64) != 0 ? PAR_CAN_F64 : 0) |
+                     (operation->kind == PAR_OPERATION_EXPRESSION ? PAR_CAN_EXPRESSIONS : 0);
+    std::array<char, 8192> text{};
+    core->source(operation, "f", text.data(), text.size(), nullptr);
+    if (std::strstr(text.data(), "_data + ") != nullptr) needs |= PAR_CAN_INDEXED_READS;
+    for (const char* name :
+         {"(exp)", "(log)", "(log2)", "(pow)", "(sin)", "(cos)", "(tan)", "(tanh)", "(atan2)"})
+        needs |= std::strstr(text.data(), name) != nullptr ? PAR_CAN_MATH_FUNCTIONS : 0;
+    return needs;
+}
+
+uint64_t needs_of(const par_request& request) {
+    uint64_t needs = request.family | needs_of(request.map) | needs_of(request.combine);
+    if (request.family == PAR_CAN_SELECT && request.operands.select->test != nullptr)
+        needs |= needs_of(request.operands.select->test->map);
+    for (size_t k = 0; k < request.input_count + request.output_count; ++k) {
+        const par_type type =
+            (k < request.input_count ? request.inputs[k] : request.outputs[k - request.input_count]).type;
+        needs |= type == PAR_F32   ? PAR_CAN_F32
+                 : type == PAR_F64 ? PAR_CAN_F64
+                 : type <= PAR_U64 ? PAR_CAN_INTEGERS
+                                   : PAR_CAN_RECORDS;
+    }
+    return needs;
+}
+
+par_status run(const par_request* request) {
+    REQUIRE(request->size != 0, "no request is empty");
+    REQUIRE(~kCapabilities == 0 || (needs_of(*request) & ~kCapabilities) == 0,
+            "`run` gets only what it asked for");
+    if (control.declines || control.run_declines) return core->fail(PAR_ERROR_UNSUPPORTED, "it was told to");
+    const plain::Reveal readable = [&](const par_array& array) {
+        return kOnHost ? array : reveal(request->queue, array);
+    };
+    if (kOnHost) return plain::run_family(*core, *request, readable);
+    return step(request->queue, Step::kQueued, [&]() -> par_status {
+        ++control.runs;
+        return is_stuck(request->queue) ? PAR_OK : plain::run_family(*core, *request, readable);
+    });
+}
+
 constexpr par_memory kBareMemory{
     sizeof(par_memory), [] { return uint32_t{devices.size()}; }, allocate, release, copy, wait};
 constexpr par_memory kFullMemory{
@@ -219,15 +283,18 @@ constexpr par_memory kFullMemory{
     locate,
     trim,
     [](uint32_t /*device*/) { return control.bytes_per_second; }};
-constexpr par_algorithms kAlgorithms{sizeof(par_algorithms),
-                                     kBare ? 0 : PAR_ALGORITHMS_TAKE_STRIDES,
-                                     kBare ? nullptr : estimate,
-                                     launch,
-                                     launch,
-                                     launch,
-                                     launch,
-                                     launch,
-                                     launch};
+constexpr par_algorithm_fn kLaunch = kOnlyRun ? nullptr : launch;
+constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
+                                     .flags = kBare ? 0 : PAR_ALGORITHMS_TAKE_STRIDES,
+                                     .estimate = kBare ? nullptr : estimate,
+                                     .sort = kLaunch,
+                                     .argsort = kLaunch,
+                                     .inclusive_scan = kLaunch,
+                                     .exclusive_scan = kLaunch,
+                                     .reduce = kLaunch,
+                                     .transform = kLaunch,
+                                     .run = kCapabilities != 0 ? run : nullptr,
+                                     .capabilities = kCapabilities};
 constexpr par_executor kExecutor{sizeof(par_executor),
                                  [](uint32_t count, par_task_fn task, void* data) -> par_status {
                                      for (uint32_t index = 0; index < count; ++index) task(data, index);
@@ -235,10 +302,12 @@ constexpr par_executor kExecutor{sizeof(par_executor),
                                  }};
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,
-                             .priority = kBare ? -1 : 70,
+                             .priority = kBare || kCapabilities != 0 ? -1 : 70,
                              .probe = probe,
                              .executor = kThreads ? &kExecutor : nullptr,
-                             .memory = kBare ? &kBareMemory : &kFullMemory,
+                             .memory = kOnHost ? nullptr
+                                       : kBare ? &kBareMemory
+                                               : &kFullMemory,
                              .algorithms = &kAlgorithms};
 
 }  // namespace

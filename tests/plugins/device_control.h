@@ -21,6 +21,7 @@ struct DeviceControl {
     Failure failure = Failure::kOnce;
     bool is_full = false;  // every allocation fails
     bool declines = false;
+    bool run_declines = false;
     double estimate = 0;
     double bytes_per_second = 2e10;
     uint32_t current_device = 0;
@@ -28,6 +29,7 @@ struct DeviceControl {
     size_t probes = 0;
     size_t live_allocations = 0;
     size_t launches = 0;
+    size_t runs = 0;  // These are the calls of `run`, which are not counted as launches.
     size_t copies = 0;
     size_t trims = 0;
     bool has_queued_work = false;

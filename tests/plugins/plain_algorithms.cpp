@@ -1,42 +1,12 @@
 #include "plain_algorithms.h"
 
 #include <algorithm>
-#include <cmath>
 #include <csignal>
-#include <cstring>
-#include <vector>
+
+#include "plain_elements.h"
 
 namespace plain {
 namespace {
-
-using Bytes = std::vector<std::byte>;
-
-std::byte* element(const par_array& array, size_t index) {
-    return static_cast<std::byte*>(array.data) + static_cast<ptrdiff_t>(index) * array.stride;
-}
-
-template <class T>
-T load(const std::byte* address) {
-    T value;
-    std::memcpy(&value, address, sizeof value);
-    return value;
-}
-
-// An unsigned number in the keys' ascending order, but 0 for a NaN.
-uint64_t rank_of(const std::byte* key, par_type type, size_t size) {
-    constexpr uint64_t kSign = uint64_t{1} << 63;
-    if (type == PAR_F32 || type == PAR_F64) {
-        const double value = (type == PAR_F32 ? load<float>(key) : load<double>(key)) + 0.0;
-        const auto bits = load<uint64_t>(reinterpret_cast<const std::byte*>(&value));
-        return std::isnan(value) ? 0 : (bits & kSign) != 0 ? ~bits : bits | kSign;
-    }
-    const uint64_t bits = size == 1   ? load<uint8_t>(key)
-                          : size == 2 ? load<uint16_t>(key)
-                          : size == 4 ? load<uint32_t>(key)
-                                      : load<uint64_t>(key);
-    const bool is_signed = type % 2 == 1;
-    return is_signed ? bits ^ kSign >> (64 - 8 * size) : bits;
-}
 
 class Run {
 public:
@@ -109,14 +79,13 @@ public:
 
 private:
     std::vector<size_t> sorted_order(const par_array& keys) const {
-        const bool is_float = keys.type == PAR_F32 || keys.type == PAR_F64;
         const size_t size = core_.type_size(keys.type);
         const uint64_t nan_rank = fault_ == Fault::kNanFirst ? 0 : UINT64_MAX;
         const size_t tie_flip = fault_ == Fault::kUnstableSort ? SIZE_MAX : 0;
         std::vector<std::pair<uint64_t, size_t>> ranked(keys.size);
         for (size_t j = 0; j < keys.size; ++j) {
             const uint64_t rank = rank_of(element(keys, j), keys.type, size);
-            ranked[j] = {is_float && rank == 0              ? nan_rank
+            ranked[j] = {is_float(keys.type) && rank == 0   ? nan_rank
                          : request_.order == PAR_DESCENDING ? ~rank
                                                             : rank,
                          j ^ tie_flip};
@@ -154,7 +123,7 @@ par_status run(const par_core& core, const par_request& request, Fault fault) {
     if (fault == Fault::kSignalHandler) std::signal(SIGUSR1, SIG_IGN);
     const bool has_own_order =
         request.algorithm == PAR_ALGORITHM_REDUCE || request.algorithm == PAR_ALGORITHM_EXCLUSIVE_SCAN;
-    const bool rounds = request.outputs[0].type == PAR_F32 || request.outputs[0].type == PAR_F64;
+    const bool rounds = is_float(request.outputs[0].type);
     if (has_own_order && rounds && (request.flags & PAR_REQUEST_DETERMINISTIC) != 0)
         return core.fail(PAR_ERROR_UNSUPPORTED, "it adds in an order of its own");
     const Run work(core, request, fault);

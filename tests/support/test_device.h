@@ -11,9 +11,9 @@
 
 namespace tests {
 
-// `name` is testdev or baredev. This does not make libpar open the plugin.
-inline DeviceControl& control_of(const std::string& name) {
-    void* plugin = dlopen((PAR_TEST_PLUGINS "/devices/" + name + ".so").c_str(), RTLD_NOW);
+// `name` is a build of plugins/device.cpp. This does not make libpar open the plugin.
+inline DeviceControl& control_of(const std::string& name, const std::string& folder = "devices") {
+    void* plugin = dlopen((PAR_TEST_PLUGINS "/" + folder + "/" + name + ".so").c_str(), RTLD_NOW);
     if (plugin == nullptr) throw std::runtime_error(dlerror());
     return *reinterpret_cast<decltype(&test_device_control)>(dlsym(plugin, "test_device_control"))();
 }

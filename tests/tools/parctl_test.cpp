@@ -60,11 +60,17 @@ TEST_CASE("info shows every plugin, and where calls go") {
     CHECK(call("sort of 1e7 keys")["where"] == "testdev:0");
     CHECK(call("sum of 1e7 numbers")["why"] == "named by PAR_HOST_BACKEND=\"cpp\"");
     CHECK(call("par_alloc")["where"] == "testdev:0");
+    CHECK(call("sort of 10 keys")["how"] == "host");
+    CHECK(call("sort on a device")["how"] == "native");
+    CHECK(call("minmax on a device")["how"] == "composed");
 
     const std::string text = parctl({"info"}, environment).out;
     for (const char* part : {"device 1: Second test device", "why: no accelerator was found",
                              "to fix it: ", "sort of 1e7 keys    testdev:0: its estimate"})
         CHECK_CONTAINS(text, part);
+    CHECK_CONTAINS(text, "minmax on a device  testdev:0: its arrays are there [composed]\n");
+    CHECK_CONTAINS(parctl({"info"}, {path_with("families"), "PAR_BACKEND=rundev"}).out,
+                   "minmax on a device  rundev:0: its arrays are there [native]\n");
 }
 
 TEST_CASE("info says what is wrong with a plugin folder, and goes on") {

@@ -68,7 +68,7 @@ void print_text(const Json& report) {
         std::cout << "  " << std::left << std::setw(20) << call.value("call", "");
         std::cout << (call.contains("error") ? "FAILS: " + call.value("error", "")
                                              : call.value("where", "") + ": " + call.value("why", ""))
-                  << '\n';
+                  << (call.value("how", "host") == "host" ? "" : " [" + call.value("how", "") + "]") << '\n';
         for (const Json& why : call.value("passed_over", Json::array()))
             std::cout << std::string(24, ' ') << '(' << why.get<std::string>() << ")\n";
     }
