@@ -1,3 +1,4 @@
 foreach(name c_oracle chains expressions)
     par_add_test(${name})
 endforeach()
+par_add_test(trees $<TARGET_OBJECTS:par>)
