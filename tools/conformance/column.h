@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ auto with_type(par_type type, const Body& body) {
         case PAR_I64: return body(int64_t{});
         case PAR_U64: return body(uint64_t{});
         case PAR_F32: return body(float{});
-        default: return body(double{});
+        case PAR_F64: return body(double{});
+        default: throw std::logic_error(type_name(type) + " is not a number type");
     }
 }
 
