@@ -8,7 +8,7 @@
 
 namespace libpar {
 
-// Inside a catch block: records the exception as this thread's last error, and returns its status.
+// Called in a catch block, this records the exception as this thread's last error, and returns its status.
 par_status record_current_exception(std::string_view call);
 
 // Unwinding a cancelled thread through a thread runtime aborts the process, so cancellation waits.
@@ -40,7 +40,7 @@ void require_pointer(std::string_view name, Pointer pointer) {
     if (pointer == nullptr) reject(name, " is NULL");
 }
 
-// For a pointer to the caller's struct that starts with its size.
+// This checks a pointer to a struct of the caller's that starts with its size.
 template <class Struct>
 void require_sized(std::string_view name, const Struct* pointer) {
     constexpr size_t kLargestPlausible = 4096;

@@ -28,7 +28,7 @@ par_status par_free(par_context* context, par_array array) {
     return guarded(__func__, [&] {
         if (array.data == nullptr) return;
         Device* device = array.space != 0 ? Registry::instance().find_device(array.space) : nullptr;
-        // From a static destructor: the memory has gone with its runtime.
+        // This may be a static destructor, and the memory has gone with its runtime.
         if (device != nullptr && device->backend.has_shut_down()) return;
         check_space("array", array.space);
         std::optional<Queue> queue;

@@ -8,7 +8,7 @@
 namespace libpar {
 namespace {
 
-// Bounds the memory that a copy needs on its way, and is long enough to hide a transfer's latency.
+// This bounds the size of a bounce buffer, and is long enough to hide a transfer's latency.
 constexpr size_t kPieceBytes = size_t{16} << 20;
 
 std::string place_of(const par_array& array) {

@@ -7,7 +7,7 @@
 
 namespace libpar {
 
-// The program's stream, and the device that it belongs to.
+// The program's hipStream_t or cudaStream_t, and the device that it belongs to.
 struct Stream {
     const Device* device = nullptr;
     void* handle = nullptr;
@@ -22,7 +22,7 @@ public:
 
     const host::Host& host() const { return host_; }
 
-    // The same one throughout the call, so that it answers for all of the call's work.
+    // It is the same object throughout the call, so that it reports a failure of any of the call's work.
     const Queue& queue(uint32_t space) const;
 
     // The arrays have one size and element size, and any spaces and strides. What is written to a device

@@ -38,7 +38,7 @@ void log_for_plugin(par_log_level level, const char* message) noexcept {
     if (message != nullptr) log_line(level, message);
 }
 
-// Calls body(the operation's context), and turns what it throws into a plugin's kind of failure.
+// Calls body(the operation's context), and turns an exception into a status, as a plugin would report it.
 template <class Body>
 par_status serve(const par_operation* operation, const Body& body) noexcept {
     try {
@@ -47,7 +47,7 @@ par_status serve(const par_operation* operation, const Body& body) noexcept {
         body(*static_cast<const OperationContext*>(operation->core_data));
         return PAR_OK;
     } catch (const std::exception& exception) {
-        // Never PAR_ERROR_MEMORY: a plugin that passed it on would claim to have changed nothing.
+        // It is never PAR_ERROR_MEMORY, since a plugin that passed it on would claim to have changed nothing.
         return record_plugin_failure(PAR_ERROR_INTERNAL, exception.what());
     }
 }
@@ -61,28 +61,15 @@ par_status source(const par_operation* operation, const char* name, char* text, 
     });
 }
 
-struct MapBlock {
-    MapBlock(host::Arena& arena, const OperationContext& context, std::span<const par_array> arrays,
-             host::Span span, void* to)
-        : evaluator(arena, context.operation, context.host.instruction_set),
-          inputs(arrays),
-          elements(span),
-          out(static_cast<std::byte*>(to)) {}
-
-    void run() { evaluator.evaluate(inputs, elements, out); }
-
-    host::Evaluator evaluator;
-    std::span<const par_array> inputs;
-    host::Span elements;
-    std::byte* out;
-};
-
 par_status map_block(const par_operation* map, const par_array* inputs, size_t first, size_t count,
                      void* out) noexcept {
     return serve(map, [&](const OperationContext& context) {
         if (context.operation.code == nullptr) reject("map_block was given a combine");
-        host::run_in_scratch<MapBlock>(context.host.scratch, context, std::span(inputs, map->input_count),
-                                       host::Span{first, count}, out);
+        host::run_in_scratch(context.host.scratch, [&](host::Arena& arena) {
+            host::Evaluator evaluator(arena, context.operation, context.host.instruction_set);
+            if (arena.measuring()) return;
+            evaluator.evaluate({inputs, map->input_count}, {first, count}, static_cast<std::byte*>(out));
+        });
     });
 }
 

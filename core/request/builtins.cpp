@@ -11,7 +11,7 @@ struct Builtin {
     std::string_view text;
 };
 
-// Indexed by PAR_OP_* code, which leaves 0 for the identity function.
+// This is indexed by PAR_OP_* code, which leaves 0 for the identity function.
 constexpr std::array<Builtin, 8> kBuiltins{{{"", "(x) => x"},
                                             {"PAR_SUM", "(a, b) => a + b"},
                                             {"PAR_PRODUCT", "(a, b) => a * b"},
@@ -21,7 +21,7 @@ constexpr std::array<Builtin, 8> kBuiltins{{{"", "(x) => x"},
                                             {"PAR_BIT_OR", "(a, b) => a | b"},
                                             {"PAR_BIT_XOR", "(a, b) => a ^ b"}}};
 
-// A union, so that the operators are never destroyed and still serve the program's static destructors.
+// A union never destroys its member, so the operators still serve the program's static destructors.
 union Operators {
     constexpr Operators()
         : all{{{BuiltinOp{1}},

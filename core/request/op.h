@@ -1,3 +1,4 @@
+// What a par_op holds.
 #pragma once
 
 #include <memory>
@@ -15,7 +16,7 @@ struct BuiltinOp {
 
 struct ExpressionOp {
     std::shared_ptr<const Formula> formula;
-    std::vector<par_value> values;  // of the last parameters
+    std::vector<par_value> values;  // These are bound to the last parameters.
 };
 
 struct MapCallback {

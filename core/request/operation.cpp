@@ -11,29 +11,19 @@ namespace {
 
 constexpr std::string_view kRecordAdvice = "; use par_field to pick a member, or a host callback";
 
-// The types of an expression's parameters: on the stack unless there are very many.
-class ParameterTypes {
-public:
-    explicit ParameterTypes(size_t count) { types.reserve(count); }
-
-private:
-    alignas(par_type) std::array<std::byte, 256> storage_;
-    std::pmr::monotonic_buffer_resource resource_{storage_.data(), storage_.size(),
-                                                  std::pmr::new_delete_resource()};
-
-public:
-    std::pmr::vector<par_type> types{&resource_};
-};
-
 // `values` are the bound ones, and then a grid's extents.
 Operation specialize(const Formula& formula, std::span<const par_array> inputs,
                      std::span<const par_value> values, par_type result, expr::Role role = expr::Role::kPlain,
                      expr::Grid grid = {}) {
-    ParameterTypes parameters(inputs.size() + values.size());
-    for (const par_array& input : inputs) parameters.types.push_back(input.type);
-    for (const par_value& value : values) parameters.types.push_back(value.type);
-    return {.code = &formula.specialize({parameters.types, inputs.size(), {&result, 1}, role, grid}),
-            .values = values};
+    // The types stay on the stack unless there are very many.
+    alignas(par_type) std::array<std::byte, 256> storage;
+    std::pmr::monotonic_buffer_resource resource(storage.data(), storage.size(),
+                                                 std::pmr::new_delete_resource());
+    std::pmr::vector<par_type> types(&resource);
+    types.reserve(inputs.size() + values.size());
+    for (const par_array& input : inputs) types.push_back(input.type);
+    for (const par_value& value : values) types.push_back(value.type);
+    return {.code = &formula.specialize({types, inputs.size(), {&result, 1}, role, grid}), .values = values};
 }
 
 void require_parameter_count(const ExpressionOp& op, std::string_view name, size_t input_count) {
@@ -56,7 +46,7 @@ void require_number_result(const par_op& op, std::string_view name, par_type res
     }
 }
 
-// All but the result. `list` is the name of the inputs.
+// Checks everything but the result's type. `list` is the name of the inputs.
 void check_map(const par_op* op, std::string_view name, std::string_view list,
                std::span<const par_array> inputs) {
     if (op == nullptr) reject(name, " is NULL");

@@ -8,8 +8,8 @@ namespace libpar {
 
 // An operator fitted to the types of one call. It points into the operator.
 struct Operation {
-    // A combine is exactly one of these three. A map is `code`, perhaps that of a built-in; or it is
-    // `map_callback` and then, if its result must be converted, `code`.
+    // A combine is exactly one of these three. A map is `code`, which may be a built-in's, or `map_callback`,
+    // which `code` follows if its result must be converted.
     int32_t builtin = 0;
     const Specialization* code = nullptr;
     const CombineCallback* combine_callback = nullptr;
@@ -35,7 +35,7 @@ struct Operation {
     }
 };
 
-// Of any operation but a callback. The host runs a built-in combine without it, so that is made on demand.
+// Gives the typed tree of any operation but a callback. A built-in combine gets one only on demand.
 const Specialization& code_of(const Operation& operation, par_type result);
 
 // These throw if the operator does not fit. `name` is its argument's and `out` the output's, for messages.
@@ -51,18 +51,18 @@ Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const 
 
 inline constexpr par_type kFlagType = PAR_I32;
 
-// A map to flags: 1 where the operator's result is not 0, and else 0. `list` is the name of the inputs.
+// Gives a map to flags: 1 where the operator's result is not 0, and else 0. `list` is the name of the inputs.
 Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
                         std::span<const par_array> inputs);
 
-// For a text that the core has written. It is parsed once.
+// This is for a text that the core has written, which is parsed once.
 Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
                              std::span<const par_value> values, par_type result);
 
-// A combine that is no callback, as a map of two inputs of its type.
+// Turns a combine that is no callback into a map of two inputs of its type.
 Operation as_map(const Operation& combine, par_type type);
 
-// Absent if the types are the same.
+// The result is absent if the types are the same.
 Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out = "out");
 
 }  // namespace libpar

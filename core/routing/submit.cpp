@@ -17,7 +17,7 @@ namespace {
 
 constinit thread_local const char* last_backend_name = "";
 
-// The device that the request's arrays are on, if any is.
+// Gives the device that the request's arrays are on, or null if all are on the host.
 Device* device_of(const Request& request) {
     Device* found = nullptr;
     request.accesses().for_each_column([&](const par_array& column, const Access& /*access*/) {
@@ -182,7 +182,7 @@ private:
         log_call(destination, request);
         const host::Host host = host_on(destination);
         host::run(host, request);
-        // Afterwards, since a callback may have made calls of its own.
+        // This is set afterwards, since a callback may have made calls of its own.
         last_backend_name = destination.backend->name().c_str();
         if (host.executor_failure) report_executor(destination, host.executor_failure);
     }

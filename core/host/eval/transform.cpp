@@ -55,38 +55,6 @@ struct TransformWorker {
     bool prefetches;
 };
 
-class Transform {
-public:
-    Transform(Arena& arena, const Host& host, const Map& map, const Team& team, size_t chunk,
-              size_t worker_bytes)
-        : host_(host),
-          map_(map),
-          chunk_(chunk),
-          head_(unaligned_head(map)),
-          regions_(arena, team, divide_up(map.size() - head_, chunk)),
-          memory_(arena, regions_.workers(), worker_bytes) {}
-
-    void run() const {
-        regions_.share([&](const auto& for_each_chunk, uint32_t index) {
-            Arena own = memory_.of(index);
-            TransformWorker worker(own, host_, map_, chunk_);
-            for_each_chunk([&](size_t item) {
-                if (item == 0 && head_ != 0) worker.transform({0, head_});
-                const Span chunk = piece(map_.size() - head_, chunk_, item);
-                worker.transform({head_ + chunk.first, chunk.count});
-            });
-        });
-    }
-
-private:
-    const Host& host_;
-    const Map& map_;
-    size_t chunk_;
-    size_t head_;
-    Regions regions_;
-    WorkerMemory memory_;
-};
-
 }  // namespace
 
 void transform(const Host& host, const Map& map) {
@@ -94,8 +62,22 @@ void transform(const Host& host, const Map& map) {
     const Team team = team_for_traffic(host, map.size(), element_cost(map.in) + element_size);
     const size_t share = round_up(divide_up(map.size(), team.size()), kCacheLineBytes);
     const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);
-    run_in_scratch<Transform>(host.scratch, host, map, team, chunk,
-                              measure<TransformWorker>(host, map, chunk));
+    const size_t head = unaligned_head(map);
+    const size_t worker_bytes = measure<TransformWorker>(host, map, chunk);
+    run_in_scratch(host.scratch, [&](Arena& arena) {
+        const Regions regions(arena, team, divide_up(map.size() - head, chunk));
+        const WorkerMemory memory(arena, regions.workers(), worker_bytes);
+        if (arena.measuring()) return;
+        regions.share([&](const auto& for_each_chunk, uint32_t index) {
+            Arena own = memory.of(index);
+            TransformWorker worker(own, host, map, chunk);
+            for_each_chunk([&](size_t item) {
+                if (item == 0 && head != 0) worker.transform({0, head});
+                const Span elements = piece(map.size() - head, chunk, item);
+                worker.transform({head + elements.first, elements.count});
+            });
+        });
+    });
 }
 
 }  // namespace libpar::host

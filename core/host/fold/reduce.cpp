@@ -49,46 +49,32 @@ void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals
     }
 }
 
-class Reduce {
-public:
-    Reduce(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling, const Team& team,
-           size_t worker_bytes)
-        : host_(host),
-          fold_(fold),
-          tiling_(tiling),
-          chunks_(divide_up(fold.size(), tiling.chunk)),
-          regions_(arena, team, chunks_),
-          totals_(arena.take(chunks_ * tiling.element_size)),
-          memory_(arena, regions_.workers(), worker_bytes) {}
-
-    void run() const {
-        regions_.share([&](const auto& for_each_chunk, uint32_t index) {
-            Arena own = memory_.of(index);
-            ReduceWorker worker(own, host_, fold_, tiling_);
+void reduce_chunks(const Host& host, const Fold& fold, const Tiling& tiling) {
+    const Team team = team_for_fold(host, fold, 0);
+    const size_t chunks = divide_up(fold.size(), tiling.chunk);
+    const size_t worker_bytes = measure<ReduceWorker>(host, fold, tiling);
+    run_in_scratch(host.scratch, [&](Arena& arena) {
+        const Regions regions(arena, team, chunks);
+        std::byte* const totals = arena.take(chunks * tiling.element_size);
+        const WorkerMemory memory(arena, regions.workers(), worker_bytes);
+        if (arena.measuring()) return;
+        regions.share([&](const auto& for_each_chunk, uint32_t index) {
+            Arena own = memory.of(index);
+            ReduceWorker worker(own, host, fold, tiling);
             for_each_chunk([&](size_t chunk) {
-                worker.reduce(piece(fold_.size(), tiling_.chunk, chunk),
-                              totals_ + chunk * tiling_.element_size);
+                worker.reduce(piece(fold.size(), tiling.chunk, chunk), totals + chunk * tiling.element_size);
             });
         });
-        if (chunks_ > 1 || fold_.init != nullptr) {
-            Arena reused = memory_.of(0);
-            Combiner combiner(reused, host_, fold_);
-            reduce_in_place(combiner, tiling_, totals_, chunks_);
-            if (fold_.init != nullptr)
-                combiner.combine(static_cast<const std::byte*>(fold_.init), totals_, totals_);
+        if (chunks > 1 || fold.init != nullptr) {
+            Arena reused = memory.of(0);
+            Combiner combiner(reused, host, fold);
+            reduce_in_place(combiner, tiling, totals, chunks);
+            if (fold.init != nullptr)
+                combiner.combine(static_cast<const std::byte*>(fold.init), totals, totals);
         }
-        std::memcpy(fold_.out.array().data, totals_, tiling_.element_size);
-    }
-
-private:
-    const Host& host_;
-    const Fold& fold_;
-    const Tiling& tiling_;
-    size_t chunks_;
-    Regions regions_;
-    std::byte* totals_;
-    WorkerMemory memory_;
-};
+        std::memcpy(fold.out.array().data, totals, tiling.element_size);
+    });
+}
 
 void reduce_one_block(const Host& host, const Fold& fold) {
     const par_array& out = fold.out.array();
@@ -111,8 +97,7 @@ void reduce(const Host& host, const Fold& fold) {
     } else if (is_one_plain_block(fold, tiling)) {
         reduce_one_block(host, fold);
     } else {
-        run_in_scratch<Reduce>(host.scratch, host, fold, tiling, team_for_fold(host, fold, 0),
-                               measure<ReduceWorker>(host, fold, tiling));
+        reduce_chunks(host, fold, tiling);
     }
 }
 

@@ -124,37 +124,6 @@ private:
     std::optional<PrefixTree> tree_;
 };
 
-class Scan {
-public:
-    Scan(Arena& arena, const Host& host, const Fold& fold, const Team& team, size_t chunks,
-         size_t worker_bytes)
-        : host_(host),
-          fold_(fold),
-          team_(team),
-          chunks_(chunks),
-          init_(fold.init != nullptr ? arena.take(size_of(fold.out.type())) : nullptr),
-          chain_(arena, chunks, size_of(fold.out.type())),
-          memory_(arena, team.size(), worker_bytes) {}
-
-    void run() const {
-        // The init may lie in the output.
-        if (init_ != nullptr) std::memcpy(init_, fold_.init, size_of(fold_.out.type()));
-        team_.share(chunks_, [&](WorkQueue& queue, uint32_t index) {
-            Arena arena = memory_.of(index);
-            ScanWorker(arena, host_, fold_, init_).run(queue, chain_, team_.size() == 1);
-        });
-    }
-
-private:
-    const Host& host_;
-    const Fold& fold_;
-    const Team& team_;
-    size_t chunks_;
-    std::byte* init_;
-    CarryChain chain_;
-    WorkerMemory memory_;
-};
-
 // In the tree order the block must be partial, since a whole block's last result comes from a PrefixTree.
 void scan_one_block(const Host& host, const Fold& fold) {
     const BuiltinKernels& kernels =
@@ -179,7 +148,19 @@ void scan(const Host& host, const Fold& fold) {
         return scan_one_block(host, fold);
     const size_t chunks = divide_up(fold.size(), tiling.chunk);
     const Team team = team_for_fold(host, fold, tiling.element_size).limited_to(chunks);
-    run_in_scratch<Scan>(host.scratch, host, fold, team, chunks, measure<ScanWorker>(host, fold, nullptr));
+    const size_t worker_bytes = measure<ScanWorker>(host, fold, nullptr);
+    run_in_scratch(host.scratch, [&](Arena& arena) {
+        std::byte* const init = fold.init != nullptr ? arena.take(tiling.element_size) : nullptr;
+        const CarryChain chain(arena, chunks, tiling.element_size);
+        const WorkerMemory memory(arena, team.size(), worker_bytes);
+        if (arena.measuring()) return;
+        // The init may lie in the output.
+        if (init != nullptr) std::memcpy(init, fold.init, tiling.element_size);
+        team.share(chunks, [&](WorkQueue& queue, uint32_t index) {
+            Arena own = memory.of(index);
+            ScanWorker(own, host, fold, init).run(queue, chain, team.size() == 1);
+        });
+    });
 }
 
 }  // namespace libpar::host

@@ -42,12 +42,23 @@ size_t measure(const Arguments&... arguments) {
     return arena.used();
 }
 
-// Builds Job(arena, arguments...) in scratch of the size that it takes, and runs it.
-template <class Job, class... Arguments>
-auto run_in_scratch(ScratchPool& pool, const Arguments&... arguments) {
-    Scratch scratch(pool, measure<Job>(arguments...));
+// Calls body(arena) twice: to measure, when it must return once it has taken its buffers, and then to work.
+template <class Body>
+void run_in_scratch(ScratchPool& pool, const Body& body) {
+    Arena measured;
+    body(measured);
+    Scratch scratch(pool, measured.used());
     Arena arena(scratch.data());
-    return Job(arena, arguments...).run();
+    body(arena);
+}
+
+// Builds Job(arena, arguments...) in scratch, and runs it.
+template <class Job, class... Arguments>
+void run_job(ScratchPool& pool, const Arguments&... arguments) {
+    run_in_scratch(pool, [&](Arena& arena) {
+        Job job(arena, arguments...);
+        if (!arena.measuring()) job.run();
+    });
 }
 
 // An equal workspace for each worker. That worker touches it first, which places it on its NUMA node.

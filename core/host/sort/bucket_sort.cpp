@@ -202,8 +202,8 @@ void bucket_sort(const SortJob& job, const Team& team) {
     // One thread gains from a partition only where the words outgrow L2.
     const bool is_narrow = !job.has_values() && job.keys.element_size <= sizeof(uint32_t);
     const size_t largest_whole = team.size() == 1 && is_narrow ? kLargestLeaf : kLargestUnpartitionedSort;
-    if (job.size <= largest_whole) return run_in_scratch<SmallSort>(job.host.scratch, job);
-    run_in_scratch<LargeSort>(job.host.scratch, job, team);
+    if (job.size <= largest_whole) return run_job<SmallSort>(job.host.scratch, job);
+    run_job<LargeSort>(job.host.scratch, job, team);
 }
 
 }  // namespace libpar::host

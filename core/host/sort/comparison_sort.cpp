@@ -90,7 +90,7 @@ void comparison_sort(const Host& host, const ComparisonSort& sort) {
     Comparison less(sort);
     with_element_size(size_of(records.type), [&](auto size) {
         const par_array data = packed_array(packed.data(), records.size, records.type);
-        run_in_scratch<RecordSort<decltype(size)>>(host.scratch, host, data, size, &less);
+        run_job<RecordSort<decltype(size)>>(host.scratch, host, data, size, &less);
     });
     packed.write_back();
     less.throw_if_failed();

@@ -138,7 +138,12 @@ bool starts_with_a_repeat(const SortJob& job) {
 bool finish_if_few_distinct(const SortJob& job, const Team& team) {
     if (job.has_values() || job.size < kFewestCensusKeys || !starts_with_a_repeat(job)) return false;
     const Team counters = team_for_traffic(job.host, job.size, job.keys.element_size).limited_to(team.size());
-    return run_in_scratch<FewKeysSort>(job.host.scratch, job, counters);
+    bool is_sorted = false;
+    run_in_scratch(job.host.scratch, [&](Arena& arena) {
+        FewKeysSort sort(arena, job, counters);
+        is_sorted = !arena.measuring() && sort.run();
+    });
+    return is_sorted;
 }
 
 }  // namespace libpar::host
