@@ -13,8 +13,9 @@ void check_and_submit(std::string_view call, par_context* context, const Fill& f
     Request request{decltype(Request::family)(std::in_place_type<Family>), call};
     Family& family = *std::get_if<Family>(&request.family);
     fill(family);
-    check_overlaps(family.accesses());
-    submit(context, request);
+    const Accesses accesses = family.accesses();
+    check_overlaps(accesses);
+    submit(context, request, accesses);
 }
 
 template <class Family, class Fill>

@@ -43,11 +43,11 @@ Fault find_fault(const par_array& array) {
 
 void check_overlap(const Access& access, size_t k, const Operand& sink) {
     const Operand& operand = *access.operand;
-    const bool is_in_step = access.role == Role::kReadInStep;
-    const bool is_indexed = is_in_step && access.map->indexes(k);
     for (const par_array& written : sink.columns) {
-        if (is_in_step && !is_indexed && same_elements(operand.columns[k], written)) continue;
         if (!overlap(operand.columns[k], written)) continue;
+        const bool is_in_step = access.role == Role::kReadInStep;
+        const bool is_indexed = is_in_step && access.map->indexes(k);
+        if (is_in_step && !is_indexed && same_elements(operand.columns[k], written)) continue;
         reject(operand.is_list ? Name(operand.name, k) : Name(operand.name), " and ", sink.name, " overlap",
                is_indexed   ? ", but op indexes that input"
                : is_in_step ? "; to work in place they need the same address, stride and element size"
@@ -111,7 +111,9 @@ par_order checked_order(par_order order) {
 Source inputs(const char* name, const par_array* list, size_t count, size_t size) {
     if (count != 0) require_pointer(name, list);
     if (count > kMostInputs) reject(name, "_count is ", count, ", but the most is ", kMostInputs);
-    for (size_t k = 0; k < count; ++k) check_input({name, k}, list[k]);
+    for (size_t k = 0; k < count; ++k) {
+        if (!is_plainly_valid(list[k])) check_input({name, k}, list[k]);
+    }
     return {{list, count}, size, name};
 }
 

@@ -38,15 +38,24 @@ inline bool is_zeroed(const par_array& array) {
            array.space == 0;
 }
 
+// Most arrays are packed numbers on the host. Passing those at a glance saves a small call a tenth of its
+// time.
+inline bool is_plainly_valid(const par_array& array) {
+    constexpr unsigned kBitsFarFromOverflow = 56;
+    const auto address = reinterpret_cast<uintptr_t>(array.data);
+    return is_number(array.type) && array.stride == 0 && array.space == 0 && address != 0 &&
+           (address | array.size) >> kBitsFarFromOverflow == 0 && (address & (size_of(array.type) - 1)) == 0;
+}
+
 // These check an argument, and give an operand that points to it.
 
 inline Source input(const char* name, const par_array& array) {
-    check_input(name, array);
+    if (!is_plainly_valid(array)) check_input(name, array);
     return {array, name};
 }
 
 inline Sink output(const char* name, const par_array& array) {
-    check_output(name, array);
+    if (!is_plainly_valid(array)) check_output(name, array);
     return {array, name};
 }
 

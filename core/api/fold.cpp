@@ -19,14 +19,15 @@ void set_init(Fold& fold, const void* init) {
 // The output's type is the accumulator's, so the input is converted to it.
 void set_operator(Fold& fold, const par_op* op, const void* init) {
     fold.combine = fit_combine(op, "op", fold.out.type(), fold.out.name);
-    fold.in.map = fit_conversion(fold.in.name, fold.in.type(), fold.out.type(), fold.out.name);
+    if (const par_type from = fold.in.array().type; from != fold.out.type())
+        fold.in.map = fit_conversion(fold.in.name, from, fold.out.type(), fold.out.name);
     set_init(fold, init);
 }
 
 Sink output_of_reduce(const par_array& out) {
-    check_output("out", out);
+    const Sink sink = output("out", out);
     if (out.size != 1) reject("out has ", counted(out.size, "element"), ", but a reduce gives 1");
-    return {out, "out"};
+    return sink;
 }
 
 void set_keys_and_values(Fold& fold, const par_array& keys, const par_array& values) {

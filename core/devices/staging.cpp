@@ -11,13 +11,13 @@ Staging::Staging(const Transport& transport, const Request& request, Placement p
         return array.space != placement.space || (placement.strides == Strides::kPacked && !is_packed(array));
     };
     // If keys were sorted where they are and values in a copy, a failure would part them.
-    const bool copies_permuted = originals.count_columns([&](const par_array& column, const Access& access) {
+    const bool copies_permuted = originals.any_column([&](const par_array& column, const Access& access) {
         return access.role == Role::kPermuted && (placement.has_several_steps || is_unfit(column));
-    }) != 0;
+    });
     const auto is_an_input = [&](const par_array& output) {
-        return originals.count_columns([&](const par_array& column, const Access& access) {
+        return originals.any_column([&](const par_array& column, const Access& access) {
             return !access.writes() && same_elements(column, output);
-        }) != 0;
+        });
     };
 
     originals.for_each_column([&](const par_array& column, const Access& access) {

@@ -79,9 +79,10 @@ double cost_of(const Sort& sort) {
 }  // namespace
 
 void run(const Host& host, const Request& request) {
-    if (request.size() == 0 && request.has_no_effect()) return;
     const StandardFloatMode mode;
-    request.visit([&](const auto& family) { run(host, family); });
+    request.visit([&](const auto& family) {
+        if (family.size() != 0 || !request.has_no_effect()) run(host, family);
+    });
 }
 
 double compute_cost(const Request& request) {

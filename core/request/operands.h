@@ -94,13 +94,12 @@ public:
         }
     }
 
-    // Counts the columns for which test(column, access) is true.
     template <class Test>
-    size_t count_columns(const Test& test) const {
-        size_t count = 0;
+    bool any_column(const Test& test) const {
+        bool found = false;
         for_each_column(
-            [&](const par_array& column, const Access& access) { count += test(column, access); });
-        return count;
+            [&](const par_array& column, const Access& access) { found |= test(column, access); });
+        return found;
     }
 
 private:

@@ -26,7 +26,7 @@ Operation specialize(const Formula& formula, std::span<const par_array> inputs,
     return {.code = &formula.specialize({types, inputs.size(), {&result, 1}, role, grid}), .values = values};
 }
 
-void require_parameter_count(const ExpressionOp& op, std::string_view name, size_t input_count) {
+void require_parameter_count(const ExpressionOp& op, const char* name, size_t input_count) {
     const expr::Expression& expression = op.formula->expression();
     if (input_count + op.values.size() != expression.parameters.size()) {
         reject(name, ' ', in_quotes(expression.text), " has ",
@@ -35,8 +35,7 @@ void require_parameter_count(const ExpressionOp& op, std::string_view name, size
     }
 }
 
-void require_number_result(const par_op& op, std::string_view name, par_type result,
-                           std::string_view out = "out") {
+void require_number_result(const par_op& op, const char* name, par_type result, const char* out = "out") {
     if (!is_number(result))
         reject(name, " works on numbers, but ", out, " is ", type_name(result), kRecordAdvice);
     const auto* builtin = std::get_if<BuiltinOp>(&op.kind);
@@ -47,8 +46,7 @@ void require_number_result(const par_op& op, std::string_view name, par_type res
 }
 
 // Checks everything but the result's type. `list` is the name of the inputs.
-void check_map(const par_op* op, std::string_view name, std::string_view list,
-               std::span<const par_array> inputs) {
+void check_map(const par_op* op, const char* name, const char* list, std::span<const par_array> inputs) {
     if (op == nullptr) reject(name, " is NULL");
     if (std::holds_alternative<CombineCallback>(op->kind))
         reject(name, " is a combine callback, but a map is needed");
@@ -84,8 +82,7 @@ const Specialization& code_of(const Operation& operation, par_type result) {
         .specialize({types, types.size(), {&result, 1}, expr::Role::kBuiltin});
 }
 
-Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
-                  par_type result) {
+Operation fit_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result) {
     check_map(op, name, "in", inputs);
     if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
         Operation operation = fit_conversion("the callback's result", callback->out_type, result);
@@ -101,9 +98,8 @@ Operation fit_map(const par_op* op, std::string_view name, std::span<const par_a
     return operation;
 }
 
-Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
-                       par_type result, std::span<const size_t> extents, par_layout layout,
-                       std::vector<par_value>& values) {
+Operation fit_grid_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result,
+                       std::span<const size_t> extents, par_layout layout, std::vector<par_value>& values) {
     const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
     if (expression == nullptr) return fit_map(op, name, inputs, result);
     check_map(op, name, "in", inputs);
@@ -114,7 +110,7 @@ Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const 
                       {extents.size(), layout});
 }
 
-Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+Operation fit_predicate(const par_op* op, const char* name, const char* list,
                         std::span<const par_array> inputs) {
     check_map(op, name, list, inputs);
     if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
@@ -140,7 +136,7 @@ Operation as_map(const Operation& combine, par_type type) {
     return {.builtin = combine.builtin, .code = &code_of(combine, type), .values = combine.values};
 }
 
-Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator, std::string_view out) {
+Operation fit_combine(const par_op* op, const char* name, par_type accumulator, const char* out) {
     if (op == nullptr) reject(name, " is NULL");
     if (std::holds_alternative<MapCallback>(op->kind))
         reject(name, " is a map callback, but a combine is needed");
@@ -166,7 +162,7 @@ Operation fit_combine(const par_op* op, std::string_view name, par_type accumula
                       accumulator);
 }
 
-Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out) {
+Operation fit_conversion(const char* name, par_type from, par_type to, const char* out) {
     if (from == to) return {};
     if (!is_number(from) || !is_number(to)) {
         reject(name, " is ", type_name(from), ", which cannot be converted to ", out, "'s type, ",

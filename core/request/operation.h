@@ -39,20 +39,17 @@ struct Operation {
 const Specialization& code_of(const Operation& operation, par_type result);
 
 // These throw if the operator does not fit. `name` is its argument's and `out` the output's, for messages.
-Operation fit_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
-                  par_type result);
-Operation fit_combine(const par_op* op, std::string_view name, par_type accumulator,
-                      std::string_view out = "out");
+Operation fit_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result);
+Operation fit_combine(const par_op* op, const char* name, par_type accumulator, const char* out = "out");
 
 // The operation's bound values, with the extents, are kept in `values`.
-Operation fit_grid_map(const par_op* op, std::string_view name, std::span<const par_array> inputs,
-                       par_type result, std::span<const size_t> extents, par_layout layout,
-                       std::vector<par_value>& values);
+Operation fit_grid_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result,
+                       std::span<const size_t> extents, par_layout layout, std::vector<par_value>& values);
 
 inline constexpr par_type kFlagType = PAR_I32;
 
 // Gives a map to flags: 1 where the operator's result is not 0, and else 0. `list` is the name of the inputs.
-Operation fit_predicate(const par_op* op, std::string_view name, std::string_view list,
+Operation fit_predicate(const par_op* op, const char* name, const char* list,
                         std::span<const par_array> inputs);
 
 // This is for a text that the core has written, which is parsed once.
@@ -63,6 +60,6 @@ Operation fit_own_expression(std::string_view text, std::span<const par_array> i
 Operation as_map(const Operation& combine, par_type type);
 
 // The result is absent if the types are the same.
-Operation fit_conversion(std::string_view name, par_type from, par_type to, std::string_view out = "out");
+Operation fit_conversion(const char* name, par_type from, par_type to, const char* out = "out");
 
 }  // namespace libpar

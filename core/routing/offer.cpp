@@ -8,14 +8,9 @@
 namespace libpar {
 namespace {
 
-size_t columns_on_host(const Request& request) {
-    return request.accesses().count_columns(
-        [](const par_array& column, const Access&) { return column.space == 0; });
-}
-
-size_t columns_on_device(const Request& request) {
-    return request.accesses().count_columns(
-        [](const par_array& column, const Access&) { return column.space != 0; });
+bool is_all_in(uint32_t space, const Request& request) {
+    return !request.accesses().any_column(
+        [&](const par_array& column, const Access&) { return column.space != space; });
 }
 
 }  // namespace
@@ -52,7 +47,7 @@ std::optional<Error> Offer::run() const {
     if (queue) context_.note_use(queue->device());
     // A failure of earlier work must not be taken for this call's, which a fallback would hide.
     if (queue && !only_queued) context_.finish_queued(queue->device());
-    if (request_.has_no_effect() || (request_.is_empty() && columns_on_device(request_) == 0)) {
+    if (request_.has_no_effect() || (request_.is_empty() && is_all_in(0, request_))) {
         host::run(launcher_.transport().host(), request_);
         return std::nullopt;
     }
@@ -99,7 +94,8 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
 }
 
 bool Offer::is_only_queued() const {
-    if (!context_.settings().asynchronous || request_.count() != nullptr || columns_on_host(request_) != 0)
+    if (!context_.settings().asynchronous || launcher_.queue() == nullptr || request_.count() != nullptr ||
+        !is_all_in(launcher_.space(), request_))
         return false;
     // A queue that failed while a permutation was being copied back would leave half of it.
     size_t permuted = 0;

@@ -18,9 +18,9 @@ namespace {
 constinit thread_local const char* last_backend_name = "";
 
 // Gives the device that the request's arrays are on, or null if all are on the host.
-Device* device_of(const Request& request) {
+Device* device_of(const Accesses& accesses) {
     Device* found = nullptr;
-    request.accesses().for_each_column([&](const par_array& column, const Access& /*access*/) {
+    accesses.for_each_column([&](const par_array& column, const Access& /*access*/) {
         if (column.space == 0) return;
         Device& device = Registry::instance().device(column.space);
         if (found != nullptr && found != &device)
@@ -34,14 +34,14 @@ Device* device_of(const Request& request) {
 // Offers one request to each backend of the context's route in turn, until one runs it.
 class Submission {
 public:
-    Submission(par_context& context, const Request& request)
+    Submission(par_context& context, const Request& request, const Accesses& accesses)
         : context_(context),
           route_(context.route()),
           request_(request),
           host_destination_(route_.host().backend->has_shut_down() ? route_.at_exit() : route_.host()),
           host_(host_on(host_destination_)),
           copy_(request.as_copy()),
-          arrays_device_(copy_ != nullptr ? nullptr : device_of(request)),
+          arrays_device_(copy_ != nullptr ? nullptr : device_of(accesses)),
           needs_only_host_(arrays_device_ == nullptr && request.has_callback()),
           transport_(host_, needs_only_host_ ? Stream{} : context.stream()) {}
 
@@ -262,12 +262,12 @@ void run_without_plugins(par_context& context, const Request& request, const Err
 
 }  // namespace
 
-void submit(par_context* context, const Request& request) {
+void submit(par_context* context, const Request& request, const Accesses& accesses) {
     par_context& chosen = par_context::or_default(context);
     try {
-        Submission(chosen, request).run();
+        Submission(chosen, request, accesses).run();
     } catch (const StartIsBlocked& blocked) {
-        if (device_of(request) != nullptr) throw;
+        if (device_of(accesses) != nullptr) throw;
         run_without_plugins(chosen, request, blocked);
     }
 }

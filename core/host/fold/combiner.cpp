@@ -26,8 +26,8 @@ Tiling::Tiling(const Host& host, const Fold& fold)
     }
 }
 
-Combiner::Combiner(Arena& arena, const Host& host, const Fold& fold)
-    : tiling_(host, fold),
+Combiner::Combiner(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling)
+    : tiling_(tiling),
       prefetch_distance_(SourceReader::is_direct(fold.in) ? prefetch_distance_for(fold.size()) : 0),
       block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), fold.size()) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),

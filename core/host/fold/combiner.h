@@ -51,7 +51,7 @@ inline bool is_one_plain_block(const Fold& fold, const Tiling& tiling) {
 // All elements are packed and have the accumulator's type.
 class Combiner {
 public:
-    Combiner(Arena& arena, const Host& host, const Fold& fold);
+    Combiner(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling);
 
     // Whether any grouping of the operands gives the same bits.
     static bool is_exact(const Fold& fold);

@@ -22,7 +22,7 @@ std::array<const par_array*, 2> factors_of(const Fold& fold) {
 struct ReduceWorker {
     ReduceWorker(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling)
         : source(arena, fold.in, host.instruction_set),
-          combiner(arena, host, fold),
+          combiner(arena, host, fold, tiling),
           buffer(arena.take(SourceReader::is_direct(fold.in) ? 0 : tiling.block * tiling.element_size)),
           factors(factors_of(fold)) {}
 
@@ -67,7 +67,7 @@ void reduce_chunks(const Host& host, const Fold& fold, const Tiling& tiling) {
         });
         if (chunks > 1 || fold.init != nullptr) {
             Arena reused = memory.of(0);
-            Combiner combiner(reused, host, fold);
+            Combiner combiner(reused, host, fold, tiling);
             reduce_in_place(combiner, tiling, totals, chunks);
             if (fold.init != nullptr)
                 combiner.combine(static_cast<const std::byte*>(fold.init), totals, totals);

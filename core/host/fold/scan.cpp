@@ -11,12 +11,12 @@ namespace {
 
 class ScanWorker {
 public:
-    ScanWorker(Arena& arena, const Host& host, const Fold& fold, const std::byte* init)
+    ScanWorker(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling, const std::byte* init)
         : fold_(fold),
-          tiling_(host, fold),
+          tiling_(tiling),
           exclusive_(fold.is_exclusive()),
           source_(arena, fold.in, host.instruction_set),
-          combiner_(arena, host, fold),
+          combiner_(arena, host, fold, tiling),
           writer_(arena, fold.in, fold.out, tiling_.chunk,
                   exclusive_ ? ChunkWriter::Lookahead::kOneElement : ChunkWriter::Lookahead::kNone, host),
           input_(arena.take(SourceReader::is_direct(fold.in)
@@ -148,7 +148,7 @@ void scan(const Host& host, const Fold& fold) {
         return scan_one_block(host, fold);
     const size_t chunks = divide_up(fold.size(), tiling.chunk);
     const Team team = team_for_fold(host, fold, tiling.element_size).limited_to(chunks);
-    const size_t worker_bytes = measure<ScanWorker>(host, fold, nullptr);
+    const size_t worker_bytes = measure<ScanWorker>(host, fold, tiling, nullptr);
     run_in_scratch(host.scratch, [&](Arena& arena) {
         std::byte* const init = fold.init != nullptr ? arena.take(tiling.element_size) : nullptr;
         const CarryChain chain(arena, chunks, tiling.element_size);
@@ -158,7 +158,7 @@ void scan(const Host& host, const Fold& fold) {
         if (init != nullptr) std::memcpy(init, fold.init, tiling.element_size);
         team.share(chunks, [&](WorkQueue& queue, uint32_t index) {
             Arena own = memory.of(index);
-            ScanWorker(own, host, fold, init).run(queue, chain, team.size() == 1);
+            ScanWorker(own, host, fold, tiling, init).run(queue, chain, team.size() == 1);
         });
     });
 }

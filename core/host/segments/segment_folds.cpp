@@ -24,7 +24,7 @@ public:
           size_(size_of(out_.type)),
           init_(static_cast<const std::byte*>(fold.init)),
           source_(arena, fold.in, host.instruction_set),
-          combiner_(arena, host, fold),
+          combiner_(arena, host, fold, Tiling(host, fold)),
           // An exclusive scan's results are the inclusive ones, read from one element earlier.
           results_(arena.take((capacity + 1) * size_)),
           elements_(arena.take(capacity * size_)) {
