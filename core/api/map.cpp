@@ -24,12 +24,8 @@ std::span<const size_t> check_grid(const size_t* extents, size_t rank, par_layou
     return grid;
 }
 
-struct One {
-    template <class T>
-    static constexpr uint64_t entry() {
-        return std::bit_cast<BitsOf<T>>(T{1});
-    }
-};
+constexpr auto kBitsOfOne =
+    per_type([]<class T>(T /*zero*/) -> uint64_t { return std::bit_cast<BitsOf<T>>(T{1}); });
 
 par_value value_or(const void* given, par_type type, uint64_t bits) {
     par_value value{given != nullptr ? 0 : bits, type};
@@ -99,7 +95,7 @@ par_status par_sequence(par_context* context, par_array out, const void* start, 
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.out = output("out", out);
         require_numbers(map.out);
-        values = {value_or(start, out.type, 0), value_or(step, out.type, per_type<One>()[out.type])};
+        values = {value_or(start, out.type, 0), value_or(step, out.type, kBitsOfOne[out.type])};
         map.in = inputs("in", nullptr, 0, out.size);
         map.in.map = fit_own_expression("(start, step) => start + i * step", {}, values, out.type);
         map.is_sequence = true;

@@ -37,26 +37,14 @@ union Operators {
 };
 constinit const Operators kOperators;
 
-struct Identities {
-    template <class T>
-    static constexpr std::array<T, kBuiltins.size()> values() {
-        std::array<T, kBuiltins.size()> identity{};
-        // A sum of nothing is +0, unlike the neutral element.
-        identity[PAR_OP_PRODUCT] = expr::neutral<expr::Op::kMultiply, T>();
-        identity[PAR_OP_MIN] = expr::neutral<expr::Op::kMin, T>();
-        identity[PAR_OP_MAX] = expr::neutral<expr::Op::kMax, T>();
-        identity[PAR_OP_BIT_AND] = expr::neutral<expr::Op::kBitAnd, T>();
-        return identity;
-    }
-
-    template <class T>
-    static constexpr std::array<T, kBuiltins.size()> kValues = values<T>();
-
-    template <class T>
-    static constexpr const void* entry() {
-        return kValues<T>.data();
-    }
-};
+// This is indexed as kBuiltins is. A sum of nothing is +0, unlike the neutral element.
+template <class T>
+constexpr std::array<T, kBuiltins.size()> kIdentities{0,
+                                                      0,
+                                                      expr::neutral<expr::Op::kMultiply, T>(),
+                                                      expr::neutral<expr::Op::kMin, T>(),
+                                                      expr::neutral<expr::Op::kMax, T>(),
+                                                      expr::neutral<expr::Op::kBitAnd, T>()};
 
 }  // namespace
 
@@ -81,8 +69,9 @@ const Formula& builtin_formula(int32_t which) {
 const Formula& identity_formula() { return builtin_formula(0); }
 
 const void* builtin_identity(int32_t which, par_type type) {
-    static constexpr auto kIdentities = per_type<Identities>();
-    return static_cast<const std::byte*>(kIdentities[type]) + which * size_of(type);
+    static constexpr auto kRows =
+        per_type([]<class T>(T /*zero*/) -> const void* { return kIdentities<T>.data(); });
+    return static_cast<const std::byte*>(kRows[type]) + which * size_of(type);
 }
 
 }  // namespace libpar

@@ -10,6 +10,8 @@
 
 namespace libpar {
 
+constexpr uint64_t nan_rank(par_type type) { return all_ones(type); }
+
 template <class T>
 struct Rank {
     using Bits = BitsOf<T>;

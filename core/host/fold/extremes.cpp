@@ -51,24 +51,17 @@ private:
     ScratchArray totals_;
 };
 
-struct FindExtreme {
-    // An extreme is a NaN if there is any, and otherwise has an element's bits.
-    template <class T>
-    static size_t find(const par_array& array, const std::byte* extreme) {
-        const auto wanted = load<BitsOf<T>>(extreme);
-        size_t position = 0;
-        for (; position + 1 < array.size; ++position) {
-            const std::byte* candidate = element(array, position);
-            if (load<BitsOf<T>>(candidate) == wanted || std::isnan(load<T>(candidate))) break;
-        }
-        return position;
+// An extreme is a NaN if there is any, and otherwise has an element's bits.
+template <class T>
+size_t position_of(const par_array& array, const std::byte* extreme) {
+    const auto wanted = load<BitsOf<T>>(extreme);
+    size_t position = 0;
+    for (; position + 1 < array.size; ++position) {
+        const std::byte* candidate = element(array, position);
+        if (load<BitsOf<T>>(candidate) == wanted || std::isnan(load<T>(candidate))) break;
     }
-
-    template <class T>
-    static constexpr auto entry() {
-        return &find<T>;
-    }
-};
+    return position;
+}
 
 }  // namespace
 
@@ -78,7 +71,7 @@ void find_extreme(const Host& host, const Fold& fold) {
     AnyNumber extreme{};
     extremes.write_overall(0, extreme.data());
 
-    static constexpr auto kFind = per_type<FindExtreme>();
+    static constexpr auto kFind = per_type([]<class T>(T /*zero*/) { return &position_of<T>; });
     const Span item = piece(in.size, kItemElements, kFind[in.type](extremes.of_items(0), extreme.data()));
     const uint64_t position = item.first + kFind[in.type](subarray(in, item), extreme.data());
     store_indices(&position, fold.out.array());

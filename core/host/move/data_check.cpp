@@ -1,5 +1,6 @@
 #include "host/move/batches.h"
 #include "host/move/move.h"
+#include "support/key_order.h"
 
 namespace libpar::host {
 namespace {
@@ -31,11 +32,10 @@ FaultCode find_bad_offset(const DataCheck& check, Span batch) {
 }
 
 FaultCode find_bad_edge(const Host& host, const par_array& edges, Span batch) {
-    const uint64_t nan_rank = all_ones(edges.type);
     WordBatch ranks;
     load_ranks(host, subarray(edges, batch.first, batch.count + 1), PAR_ASCENDING, ranks.data());
     for (size_t j = 0; j <= batch.count; ++j) {
-        if ((is_float(edges.type) && ranks[j] == nan_rank) || (j != 0 && ranks[j] < ranks[j - 1]))
+        if ((is_float(edges.type) && ranks[j] == nan_rank(edges.type)) || (j != 0 && ranks[j] < ranks[j - 1]))
             return fault_at(batch.first + j);
     }
     return kNoFault;

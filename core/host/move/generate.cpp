@@ -12,33 +12,26 @@ namespace {
 // Writes these elements of the output to `out`, packed.
 using Generator = void (*)(const Map& map, Span elements, std::byte* out);
 
-struct Sequence {
-    template <class T>
-    static void make(const Map& map, Span elements, std::byte* out_bytes) {
-        using Wide = expr::Wrapping<T>;
-        const auto start = static_cast<Wide>(load<T>(&map.in.map.values[0].bits));
-        const auto step = static_cast<Wide>(load<T>(&map.in.map.values[1].bits));
-        auto* const out = reinterpret_cast<T*>(out_bytes);
-        if constexpr (std::is_integral_v<T>) {
-            Wide value = start + static_cast<Wide>(elements.first) * step;
+template <class T>
+void generate_sequence(const Map& map, Span elements, std::byte* out_bytes) {
+    using Wide = expr::Wrapping<T>;
+    const auto start = static_cast<Wide>(load<T>(&map.in.map.values[0].bits));
+    const auto step = static_cast<Wide>(load<T>(&map.in.map.values[1].bits));
+    auto* const out = reinterpret_cast<T*>(out_bytes);
+    if constexpr (std::is_integral_v<T>) {
+        Wide value = start + static_cast<Wide>(elements.first) * step;
 #pragma GCC unroll 4
-            for (size_t j = 0; j < elements.count; ++j, value += step) out[j] = static_cast<T>(value);
-        } else if (elements.end() <= INT32_MAX) {
-            // Without AVX-512, vectors convert only 32-bit integers to floats.
-            const auto first = static_cast<int32_t>(elements.first);
-            for (int32_t j = 0; j < static_cast<int32_t>(elements.count); ++j)
-                out[j] = start + static_cast<T>(first + j) * step;
-        } else {
-            for (size_t j = 0; j < elements.count; ++j)
-                out[j] = start + static_cast<T>(elements.first + j) * step;
-        }
+        for (size_t j = 0; j < elements.count; ++j, value += step) out[j] = static_cast<T>(value);
+    } else if (elements.end() <= INT32_MAX) {
+        // Without AVX-512, vectors convert only 32-bit integers to floats.
+        const auto first = static_cast<int32_t>(elements.first);
+        for (int32_t j = 0; j < static_cast<int32_t>(elements.count); ++j)
+            out[j] = start + static_cast<T>(first + j) * step;
+    } else {
+        for (size_t j = 0; j < elements.count; ++j)
+            out[j] = start + static_cast<T>(elements.first + j) * step;
     }
-
-    template <class T>
-    static constexpr Generator entry() {
-        return &make<expr::KernelType<expr::Op::kAdd, T>>;
-    }
-};
+}
 
 void generate_copies(const Map& map, Span elements, std::byte* out) {
     with_element_size(size_of(map.out.type()), [=, value = map.constant](auto size) {
@@ -111,7 +104,8 @@ void fill(const Host& host, const Map& map) {
 }
 
 void sequence(const Host& host, const Map& map) {
-    static constexpr auto kGenerators = per_type<Sequence>();
+    static constexpr auto kGenerators =
+        per_type([]<class T>(T /*zero*/) { return &generate_sequence<expr::KernelType<expr::Op::kAdd, T>>; });
     generate(host, map, kGenerators[map.out.type()]);
 }
 

@@ -33,26 +33,18 @@ void search_in_step(const par_array& sorted, BitsOf<T> flip, par_bound bound, ui
         ranks[j] = ranks[j] < below ? 0 : places[j] + (rank_at(offsets[j]) <= ranks[j] - below ? 1 : 0);
 }
 
-struct Row {
-    template <class T>
-    static void search(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks,
-                       size_t count) {
-        using Unsigned = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;
-        for (size_t first = 0; first < count; first += kSearchesInStep)
-            search_in_step<Unsigned>(sorted, Rank<T>::flip_for(order), bound, ranks + first,
-                                     std::min(kSearchesInStep, count - first));
-    }
-
-    template <class T>
-    static constexpr auto entry() {
-        return &search<T>;
-    }
-};
+template <class T>
+void search_all(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks, size_t count) {
+    using Unsigned = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;
+    for (size_t first = 0; first < count; first += kSearchesInStep)
+        search_in_step<Unsigned>(sorted, Rank<T>::flip_for(order), bound, ranks + first,
+                                 std::min(kSearchesInStep, count - first));
+}
 
 }  // namespace
 
 void find_bounds(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks, size_t count) {
-    static constexpr auto kSearches = per_type<Row>();
+    static constexpr auto kSearches = per_type([]<class T>(T /*zero*/) { return &search_all<T>; });
     if (sorted.size == 0) return void(std::fill_n(ranks, count, 0));
     kSearches[sorted.type](sorted, order, bound, ranks, count);
 }

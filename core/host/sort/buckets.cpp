@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/simd/quicksort.h"
+#include "support/key_order.h"
 
 namespace libpar::host {
 namespace {
@@ -37,7 +38,7 @@ bool is_balanced(std::span<const uint64_t> sample, size_t buckets, const BucketO
 // Decodes a rank back to its float.
 class FloatOfRank {
 public:
-    FloatOfRank(const SortJob& job, uint64_t rank) : is_narrow_(job.key_type == PAR_F32) {
+    FloatOfRank(const SortJob& job, uint64_t rank) : is_narrow_(size_of(job.key_type) == sizeof(float)) {
         constexpr uint64_t kNothingAbove = 0;
         job.kernels.decode(&kNothingAbove, 1, rank, job.order, bytes_.data());
     }
@@ -82,8 +83,7 @@ std::optional<Buckets> BucketSampler::choose() const {
     std::span<const uint64_t> sample = sorted_sample();
     if (is_float(job_.key_type)) {
         // NaNs rank far above all numbers, and can share the last bucket.
-        const uint64_t nan_rank = all_ones(job_.key_type);
-        sample = sample.first(std::ranges::lower_bound(sample, nan_rank) - sample.begin());
+        sample = sample.first(std::ranges::lower_bound(sample, nan_rank(job_.key_type)) - sample.begin());
     }
     const size_t ignored = std::max(kFewestIgnoredExtremes, sample.size() / kSamplesPerIgnoredExtreme);
     if (sample.size() <= 2 * ignored) return std::nullopt;
