@@ -59,11 +59,13 @@ TEST_CASE("run gets what the plugin asked for, and the rest is composed") {
     const par_array kept = par_host_array(out.data(), out.size(), PAR_RECORD(4));
     size_t count = 0;
     CHECK(methods_of([&] {
-              return par_copy_if(context.get(), records, &tested, 1, kept, parse("(x) => x > 1").get(), &count);
+              return par_copy_if(context.get(), records, &tested, 1, kept, parse("(x) => x > 1").get(),
+                                 &count);
           }) == "[composed]");
     CHECK(out == Numbers{2, 3, 0});
-    CHECK(methods_of([&] { return par_upper_bound(context.get(), tested, tested, view(out), PAR_ASCENDING); }) ==
-          "[composed]");
+    CHECK(methods_of([&] {
+              return par_upper_bound(context.get(), tested, tested, view(out), PAR_ASCENDING);
+          }) == "[composed]");
     CHECK(out == Numbers{1, 2, 3});
     CHECK(methods_of([&] { return par_sort(context.get(), view(out), PAR_DESCENDING); }) == "[native]");
     CHECK(control.runs == 2);

@@ -51,7 +51,8 @@ public:
             } else if (fold.results == PAR_FOLD_TOTALS && first == end) {
                 put(out, k, fold.empty_total);
             } else if (fold.results == PAR_FOLD_TOTALS) {
-                require(core_.reduce_block(request_.combine, request_.init, &in[first * size_of(out)], end - first, element(out, k)));
+                require(core_.reduce_block(request_.combine, request_.init, &in[first * size_of(out)],
+                                           end - first, element(out, k)));
             } else if (first != end) {
                 scan(in.data() + first * size_of(out), ranges[k], fold.results == PAR_FOLD_EXCLUSIVE, out);
             }
@@ -82,7 +83,9 @@ public:
             const Bytes flags = read(select.test, PAR_I32);
             order.resize(request_.size);
             std::iota(order.begin(), order.end(), 0);
-            const auto is_selected = [&](size_t j) { return load<int32_t>(&flags[j * sizeof(int32_t)]) == 1; };
+            const auto is_selected = [&](size_t j) {
+                return load<int32_t>(&flags[j * sizeof(int32_t)]) == 1;
+            };
             *select.count = std::stable_partition(order.begin(), order.end(), is_selected) - order.begin();
             if (select.keeps_rejects == 0) order.resize(*select.count);
         }
@@ -117,7 +120,8 @@ public:
             const size_t from = takes_a ? next_a++ : next_b++;
             put(column(merge.keys_out), to, element(column(takes_a ? merge.a_keys : merge.b_keys), from));
             if (merge.values_out != nullptr)
-                put(column(merge.values_out), to, element(column(takes_a ? merge.a_values : merge.b_values), from));
+                put(column(merge.values_out), to,
+                    element(column(takes_a ? merge.a_values : merge.b_values), from));
         }
     }
 
@@ -146,7 +150,8 @@ private:
         Bytes elements(operand->size * size);
         std::vector<par_array> columns(operand->columns, operand->columns + operand->column_count);
         for (par_array& array : columns) array = reveal_(array);
-        if (operand->map != nullptr) require(core_.map_block(operand->map, columns.data(), 0, operand->size, elements.data()));
+        if (operand->map != nullptr)
+            require(core_.map_block(operand->map, columns.data(), 0, operand->size, elements.data()));
         for (size_t j = 0; operand->map == nullptr && j < operand->size; ++j)
             std::memcpy(&elements[j * size], element(columns[0], j), size);
         return elements;
@@ -156,7 +161,8 @@ private:
         if (out == nullptr) return;
         const par_array to = column(out);
         const Bytes elements = read(in, to.type);
-        for (size_t j = 0; j < std::min(order.size(), to.size); ++j) put(to, j, &elements[order[j] * size_of(to)]);
+        for (size_t j = 0; j < std::min(order.size(), to.size); ++j)
+            put(to, j, &elements[order[j] * size_of(to)]);
     }
 
     std::vector<uint64_t> ranks(const par_operand* keys) const {
@@ -164,7 +170,9 @@ private:
         std::vector<uint64_t> ranked(array.size);
         for (size_t j = 0; j < array.size; ++j) {
             const uint64_t rank = rank_of(element(array, j), array.type, size_of(array));
-            ranked[j] = is_float(array.type) && rank == 0 ? UINT64_MAX : request_.order == PAR_DESCENDING ? ~rank : rank;
+            ranked[j] = is_float(array.type) && rank == 0  ? UINT64_MAX
+                        : request_.order == PAR_DESCENDING ? ~rank
+                                                           : rank;
         }
         return ranked;
     }
@@ -194,7 +202,8 @@ private:
         const size_t size = size_of(out);
         Bytes results((range.end - range.first + 1) * size);
         if (is_exclusive) std::memcpy(results.data(), request_.init, size);
-        require(core_.scan_block(request_.combine, request_.init, in, range.end - range.first, &results[size]));
+        require(
+            core_.scan_block(request_.combine, request_.init, in, range.end - range.first, &results[size]));
         for (size_t j = range.first; j < range.end; ++j)
             put(out, j, &results[(j - range.first + (is_exclusive ? 0 : 1)) * size]);
     }
@@ -203,7 +212,8 @@ private:
     long double number(const par_array& array, size_t j) const {
         const std::byte* address = element(array, j);
         if (is_float(array.type)) return array.type == PAR_F32 ? load<float>(address) : load<double>(address);
-        const long double bias = array.type % 2 == 1 ? std::ldexp(1.0L, 8 * static_cast<int>(size_of(array)) - 1) : 0;
+        const long double bias =
+            array.type % 2 == 1 ? std::ldexp(1.0L, 8 * static_cast<int>(size_of(array)) - 1) : 0;
         return static_cast<long double>(rank_of(address, array.type, size_of(array))) - bias;
     }
 
@@ -225,14 +235,17 @@ private:
         if (histogram.edges != nullptr) {
             const std::vector<uint64_t> edges = ranks(histogram.edges);
             for (const uint64_t rank : ranks(histogram.in)) {
-                const size_t passed = rank == edges.back() ? bins : std::ranges::upper_bound(edges, rank) - edges.begin();
+                const size_t passed =
+                    rank == edges.back() ? bins : std::ranges::upper_bound(edges, rank) - edges.begin();
                 if (passed - 1 < bins) ++counts[passed - 1];
             }
         }
         for (size_t j = 0; histogram.edges == nullptr && j < in.size; ++j) {
             const auto x = static_cast<double>(number(in, j));
-            const double place = (x - histogram.low) * static_cast<double>(bins) / (histogram.high - histogram.low);
-            if (x >= histogram.low && x <= histogram.high) ++counts[std::min(static_cast<size_t>(place), bins - 1)];
+            const double place =
+                (x - histogram.low) * static_cast<double>(bins) / (histogram.high - histogram.low);
+            if (x >= histogram.low && x <= histogram.high)
+                ++counts[std::min(static_cast<size_t>(place), bins - 1)];
         }
         for (size_t bin = 0; bin < bins; ++bin) put_index(histogram.out, bin, counts[bin]);
     }

@@ -35,7 +35,8 @@ private:
 
 // A float stays in a vector's first lane, since moving it to an integer register would triple the latency.
 template <Op kOp, std::floating_point T>
-requires(kOp == Op::kAdd || kOp == Op::kMultiply) class RunningTotal<kOp, T> {
+    requires(kOp == Op::kAdd || kOp == Op::kMultiply)
+class RunningTotal<kOp, T> {
 public:
     RunningTotal(T start, T total) : starts_{Floats{}, Floats{start}}, total_{total} {}
 

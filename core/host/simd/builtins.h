@@ -48,7 +48,7 @@ struct BuiltinKernels {
 // The API rejects these, so their table entries are empty.
 template <expr::Op kOp, class T>
 inline constexpr bool kIsBitwiseOnFloats =
-    std::is_floating_point_v<T>&& kOp >= expr::Op::kBitAnd&& kOp <= expr::Op::kBitXor;
+    std::is_floating_point_v<T> && kOp >= expr::Op::kBitAnd && kOp <= expr::Op::kBitXor;
 
 // Builds a table of Row<operation>::entry<T>(), indexed by built-in from PAR_OP_SUM on, and then by type.
 template <template <expr::Op> class Row>
