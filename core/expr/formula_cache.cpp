@@ -54,8 +54,7 @@ struct FormulaCache {
 };
 
 std::shared_ptr<const Formula> find_or_parse(std::string_view text, bool is_own) {
-    static constinit std::atomic<FormulaCache*> slot;
-    FormulaCache& cache = once(slot, [] { return std::make_unique<FormulaCache>(); });
+    auto& cache = singleton<FormulaCache>();
     {
         const auto lock = hold(Lock::kState);
         auto known = cache.find(text, is_own);

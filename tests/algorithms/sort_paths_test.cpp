@@ -54,8 +54,8 @@ constexpr size_t kManyChunks = 150'001;
 }  // namespace
 
 TEST_CASE("few different keys are sorted, up to the most that are counted and beyond") {
-    const size_t values = tuning::kMostCensusValues + GENERATE(0, 1);
-    for (const size_t size : {tuning::kFewestCensusKeys - 1, tuning::kFewestCensusKeys, kManyChunks}) {
+    const size_t values = tuning::kMostDistinctKeys + GENERATE(0, 1);
+    for (const size_t size : {tuning::kFewestKeysToCount - 1, tuning::kFewestKeysToCount, kManyChunks}) {
         const auto key = [&](size_t j, uint64_t bits) { return spread(j < 2 ? 0 : bits % values); };
         check_sorts(keys_of<int16_t>(size, key));
         check_sorts(keys_of<int32_t>(size, key));

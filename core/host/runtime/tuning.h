@@ -79,8 +79,8 @@ inline constexpr size_t kSortElementsPerThread = size_t{16} << 10;
 inline constexpr size_t kCountingSortElementsPerKey = 1;
 
 // Keys without values are counted if there are this many, with this few distinct: each of those costs a pass.
-inline constexpr size_t kFewestCensusKeys = 1024;
-inline constexpr size_t kMostCensusValues = 32;
+inline constexpr size_t kFewestKeysToCount = 1024;
+inline constexpr size_t kMostDistinctKeys = 32;
 
 // Indices, flags and ranks pass through buffers of this many elements, which stay in L1.
 inline constexpr size_t kBatchElements = 1024;

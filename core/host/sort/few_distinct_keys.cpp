@@ -5,7 +5,7 @@
 namespace libpar::host {
 namespace {
 
-// If there are only kMostCensusValues distinct keys, this many contain a repeat 99 times in 100.
+// If there are only kMostDistinctKeys distinct keys, this many contain a repeat 99 times in 100.
 constexpr size_t kProbedKeys = 16;
 // Each distinct key costs one SIMD pass over a piece, so a piece must stay in L1.
 constexpr size_t kPieceBytes = size_t{8} << 10;
@@ -68,7 +68,7 @@ public:
     }
 
 private:
-    std::array<KeyCount, kMostCensusValues> entries_;
+    std::array<KeyCount, kMostDistinctKeys> entries_;
     size_t size_ = 0;
 };
 
@@ -136,7 +136,7 @@ bool starts_with_a_repeat(const SortJob& job) {
 }  // namespace
 
 bool finish_if_few_distinct(const SortJob& job, const Team& team) {
-    if (job.has_values() || job.size < kFewestCensusKeys || !starts_with_a_repeat(job)) return false;
+    if (job.has_values() || job.size < kFewestKeysToCount || !starts_with_a_repeat(job)) return false;
     const Team counters = team_for_traffic(job.host, job.size, job.keys.element_size).limited_to(team.size());
     bool is_sorted = false;
     run_in_scratch(job.host.scratch, [&](Arena& arena) {
