@@ -130,13 +130,13 @@ Source segment_offsets(const par_array& offsets) {
     return source;
 }
 
-Sink compacted_output(const char* name, par_array& array, const Source& in) {
-    check_output(name, array);
+Sink compacted_output(const char* name, const par_array& array, const Source& in) {
+    Sink sink = output(name, array);
     if (array.size < in.size)
         reject(name, " has ", counted(array.size, "element"), ", but needs room for all ", in.size, " of ",
                in.name);
-    array.size = in.size;
-    return {array, name};
+    sink.size = in.size;
+    return sink;
 }
 
 void require_numbers(const Operand& operand) {

@@ -59,11 +59,14 @@ inline Sink output(const char* name, const par_array& array) {
     return {array, name};
 }
 
+Source input(const char* name, par_array&& temporary) = delete;
+Sink output(const char* name, par_array&& temporary) = delete;
+
 Source inputs(const char* name, const par_array* list, size_t count, size_t size);
 Source numbers(const char* name, const par_array& array);
 Source segment_offsets(const par_array& offsets);
-// The array needs room for all of `in`, and is cut to that size.
-Sink compacted_output(const char* name, par_array& array, const Source& in);
+// The array needs room for all of `in`.
+Sink compacted_output(const char* name, const par_array& array, const Source& in);
 
 // These check operands of one column.
 

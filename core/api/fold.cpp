@@ -36,7 +36,7 @@ void set_keys_and_values(Fold& fold, const par_array& keys, const par_array& val
     require_size(fold.in, fold.keys);
 }
 
-void set_outputs_for_runs(Fold& fold, par_array& keys_out, const char* name, par_array& out) {
+void set_outputs_for_runs(Fold& fold, const par_array& keys_out, const char* name, const par_array& out) {
     fold.out = compacted_output(name, out, fold.keys);
     if (is_zeroed(keys_out)) return;
     fold.keys_out = compacted_output("keys_out", keys_out, fold.keys);
@@ -96,7 +96,7 @@ par_status par_transform_reduce(par_context* context, size_t size, const par_arr
 
 par_status par_reduce_by_key(par_context* context, par_array keys, par_array values, par_array keys_out,
                              par_array values_out, const par_op* op, size_t* count) {
-    return run_call<Fold>(__func__, context, count, [&](Fold& fold) {
+    return run_call<Fold>(__func__, context, count, {&keys_out, &values_out}, [&](Fold& fold) {
         set_keys_and_values(fold, keys, values);
         set_outputs_for_runs(fold, keys_out, "values_out", values_out);
         set_operator(fold, op, nullptr);
@@ -105,7 +105,7 @@ par_status par_reduce_by_key(par_context* context, par_array keys, par_array val
 
 par_status par_run_length_encode(par_context* context, par_array keys, par_array keys_out,
                                  par_array lengths_out, size_t* count) {
-    return run_call<Fold>(__func__, context, count, [&](Fold& fold) {
+    return run_call<Fold>(__func__, context, count, {&keys_out, &lengths_out}, [&](Fold& fold) {
         fold.results = PAR_FOLD_LENGTHS;
         fold.keys = numbers("keys", keys);
         set_outputs_for_runs(fold, keys_out, "lengths_out", lengths_out);

@@ -5,7 +5,7 @@ using namespace libpar;
 
 namespace {
 
-void set_elements(Select& select, const char* name, const par_array& in, par_array& out) {
+void set_elements(Select& select, const char* name, const par_array& in, const par_array& out) {
     select.in = input(name, in);
     select.out = compacted_output("out", out, select.in);
     require_type(select.out, select.in);
@@ -21,7 +21,7 @@ void set_test(Select& select, const par_array* tested, size_t tested_count, cons
 
 par_status par_copy_if(par_context* context, par_array in, const par_array* tested, size_t tested_count,
                        par_array out, const par_op* keep, size_t* count) {
-    return run_call<Select>(__func__, context, count, [&](Select& select) {
+    return run_call<Select>(__func__, context, count, {&out}, [&](Select& select) {
         set_elements(select, "in", in, out);
         set_test(select, tested, tested_count, keep);
     });
@@ -29,7 +29,7 @@ par_status par_copy_if(par_context* context, par_array in, const par_array* test
 
 par_status par_partition(par_context* context, par_array in, const par_array* tested, size_t tested_count,
                          par_array out, const par_op* keep, size_t* count) {
-    return run_call<Select>(__func__, context, count, [&](Select& select) {
+    return run_call<Select>(__func__, context, count, {&out}, [&](Select& select) {
         set_elements(select, "in", in, out);
         set_test(select, tested, tested_count, keep);
         select.keeps_rejects = true;
@@ -37,7 +37,7 @@ par_status par_partition(par_context* context, par_array in, const par_array* te
 }
 
 par_status par_unique(par_context* context, par_array keys, par_array out, size_t* count) {
-    return run_call<Select>(__func__, context, count, [&](Select& select) {
+    return run_call<Select>(__func__, context, count, {&out}, [&](Select& select) {
         set_elements(select, "keys", keys, out);
         require_numbers(select.in);
         select.keys = select.in;

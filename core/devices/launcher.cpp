@@ -1,5 +1,7 @@
 #include "devices/launcher.h"
 
+#include <bit>
+
 #include "plugin/plugin_request.h"
 #include "process/float_mode.h"
 
@@ -26,15 +28,31 @@ void Launcher::launch(const Request& request) const {
 
 void Launcher::launch_step(const Request& step) const {
     if (step.is_empty()) return;
-    if (entry_for(algorithms_, step, true) == nullptr)
+    if (entry_for(algorithms_, step, true) == nullptr) {
+        if (algorithms_.run != nullptr)
+            fail(PAR_ERROR_UNSUPPORTED, backend_.name(), " lacks the PAR_CAN_* bit 1 << ",
+                 std::countr_zero(step.needs() & ~algorithms_.capabilities),
+                 ", which a step of the call needs");
         fail(PAR_ERROR_UNSUPPORTED, backend_.name(),
              " does not offer all of sort, argsort, scan, reduce and transform, which it is made of");
+    }
     double seconds = 0;
     estimate(step, seconds);
     const Staging staging(transport_, step, {space(), strides(), Completion::kQueued});
     launch(staging.request());
     staging.fetch_results();
     staging.commit();
+}
+
+bool Launcher::try_step(const Request& step) const {
+    try {
+        launch_step(step);
+        return true;
+    } catch (const Error& error) {
+        if (error.status() != PAR_ERROR_UNSUPPORTED || function_for(algorithms_, step, true) != nullptr)
+            throw;
+        return false;
+    }
 }
 
 }  // namespace libpar

@@ -32,6 +32,8 @@ public:
 
     // Queues one step of a composed algorithm, whose arrays are on the device with any strides.
     void launch_step(const Request& step) const;
+    // This is false if the plugin has no function for the step, and `run` lacks or declines it.
+    bool try_step(const Request& step) const;
 
 private:
     template <class Call>

@@ -35,7 +35,7 @@ void run(const Host& host, const Fold& fold) {
 
 void run(const Host& host, const Sort& sort) {
     if (sort.offsets) return segmented_sort(host, sort);
-    sort.is_top_k ? top_k(host, sort) : key_sort(host, sort);
+    sort.is_plain() ? key_sort(host, sort) : top_k(host, sort);
 }
 
 void run(const Host& host, const Select& select) {

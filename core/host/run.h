@@ -9,7 +9,8 @@ namespace libpar::host {
 void run(const Host& host, const Request& request);
 
 // Estimates one thread's work beyond moving the data, as the bytes of memory traffic that take as long.
-// It is 0 for the algorithms that a device has to compose, which pays only for data that is there already.
+// It is 0 for all but transforms and plain sorts and folds, so `auto` sends no other's host arrays to a
+// device.
 double compute_cost(const Request& request);
 
 }  // namespace libpar::host

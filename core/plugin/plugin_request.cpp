@@ -6,10 +6,10 @@
 namespace libpar {
 namespace {
 
-// The eight functions were promised these before there were capabilities, so this mask never grows.
-constexpr uint64_t kGivenWithoutAsking = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SORT | PAR_CAN_SCATTER |
-                                         PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |
-                                         PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS;
+// This is all that the eight functions ever get, so it never grows.
+constexpr uint64_t kForEightFunctions = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SORT | PAR_CAN_SCATTER |
+                                        PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |
+                                        PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS;
 
 }  // namespace
 
@@ -28,8 +28,8 @@ par_algorithm algorithm_of(const Request& request) {
     return scatter != nullptr && scatter->indices ? PAR_ALGORITHM_SCATTER : 0;
 }
 
-par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
-    if (request.has_callback()) return nullptr;
+par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
+    if (request.has_callback() || (request.needs() & ~kForEightFunctions) != 0) return nullptr;
     const std::array<par_algorithm_fn, 9> by_algorithm{nullptr,
                                                        algorithms.sort,
                                                        algorithms.argsort,
@@ -39,10 +39,13 @@ par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& requ
                                                        algorithms.transform,
                                                        has_device ? algorithms.gather : nullptr,
                                                        has_device ? algorithms.scatter : nullptr};
-    const par_algorithm_fn own = by_algorithm[algorithm_of(request)];
-    const uint64_t unasked = request.needs() & ~algorithms.capabilities;
-    if (own != nullptr && (unasked & ~kGivenWithoutAsking) == 0) return own;
-    return unasked == 0 ? algorithms.run : nullptr;
+    return by_algorithm[algorithm_of(request)];
+}
+
+par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
+    if (const par_algorithm_fn function = function_for(algorithms, request, has_device)) return function;
+    return request.has_callback() || (request.needs() & ~algorithms.capabilities) != 0 ? nullptr
+                                                                                       : algorithms.run;
 }
 
 PluginRequest::PluginRequest(const Request& request, const host::Host& host, const par_queue* queue,

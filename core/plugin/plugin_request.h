@@ -11,7 +11,9 @@ namespace libpar {
 // Which of the eight functions is for the request, or 0.
 par_algorithm algorithm_of(const Request& request);
 
-// This is null if the plugin has no function for the request, or has not asked for all that it needs.
+// Gives the plugin's one of those, or null.
+par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request, bool has_device);
+// Gives that function, or else `run` if the plugin has asked for all that the request needs, or else null.
 par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device);
 
 // What par_operation::core_data points to.

@@ -35,7 +35,8 @@ bool answers_to(const link_map& object, std::string_view name) {
 
 }  // namespace
 
-// It may if it needs a library that was loaded before libpar, other than those that libpar needs too.
+// A plugin's runtime may come from the parent if it is a library that was loaded before libpar, other than
+// those that libpar needs too.
 bool PluginRuntime::is_inherited(void* handle) {
     if (!fork_history().before_libpar) return false;
     link_map* plugin = nullptr;

@@ -83,7 +83,8 @@ struct Sort : Family {
 
     const par_array& unsorted() const { return in ? in.array() : keys.array(); }
     size_t limit() const { return std::max(keys.size, indices.size); }
-    bool is_plain() const { return !offsets && !is_top_k; }
+    // Whether it is an argsort, or a sort in place, of the whole input.
+    bool is_plain() const { return !offsets && !is_top_k && !(in && keys); }
 
     size_t size() const { return limit() != 0 ? unsorted().size : 0; }
     Accesses accesses() const {

@@ -19,12 +19,12 @@ bool can_offer(const Destination& destination, const Request& request, Method me
     const bool has_device = destination.device != nullptr;
     // A device plugin that is the host backend lends only its threads.
     if (!has_device && !destination.backend->devices().empty()) return false;
-    if (method == Method::kNative)
-        return entry_for(*destination.backend->algorithms(), request, has_device) != nullptr;
-    return has_device && composed::can_compose(request);
+    const par_algorithms& algorithms = *destination.backend->algorithms();
+    if (method == Method::kNative) return entry_for(algorithms, request, has_device) != nullptr;
+    return has_device && composed::can_compose(request) && function_for(algorithms, request, true) == nullptr;
 }
 
-// No plugin gets an empty request, so the core answers those in either case.
+// No plugin gets an empty request, so one of those is composed whatever the method.
 Offer::Offer(par_context& context, const Transport& transport, const Request& request,
              const Destination& destination, Method method)
     : context_(context),

@@ -139,7 +139,7 @@ private:
         refusal_ = Setback{destination.backend, destination.device, error};
     }
 
-    // What a plugin declines to run itself may still be composed.
+    // What a plugin's `run` declines may still be composed.
     Outcome offer(const Destination& destination, const Request& request, std::optional<double> budget) {
         Outcome outcome = Outcome::kNotOffered;
         if (destination.backend->algorithms() == nullptr) return outcome;
@@ -162,7 +162,8 @@ private:
             return Outcome::kPassedOver;
         }
         if (!error) {
-            log_call(destination, request, method == Method::kNative ? " [native]" : " [composed]");
+            const char* const mark = method == Method::kNative ? " [native]" : " [composed]";
+            log_call(destination, request, request.is_empty() ? "" : mark);
             error = offer.run();
         }
         if (!error) {

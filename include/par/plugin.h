@@ -169,9 +169,10 @@ typedef struct par_operand {
         map; /* NULL: the column as it is. Only `in` of a map or fold, and `test`, have one */
 } par_operand;
 
-/* The families follow the rules of the C API's calls that are named. Indices, offsets and edges are checked
- * by the core, but in a queued call only afterwards: whatever they hold, touch nothing out of range. A
- * `count` is on the host, and is set before `run` returns. */
+/* The families follow the rules of the C API's calls that are named, but bad data is the core's to report.
+ * Any request may have indices that are out of range: those are no error, and move nothing. A queued one may
+ * have bad offsets or edges: whatever they hold, touch nothing out of range. A `count` is on the host, and is
+ * set before `run` returns. */
 
 /* out[j] = in[j]: par_transform and par_sequence. */
 typedef struct par_map_operands {
@@ -201,9 +202,8 @@ typedef struct par_fold_operands {
     const par_operand* offsets;
     const par_operand* keys;
     const par_operand* keys_out;
-    const void*
-        empty_total; /* what a reduce gives for an empty segment, on the host; NULL if none is empty */
-    size_t* count;   /* gets the number of runs, if there is a result for each; else NULL */
+    const void* empty_total; /* what a segment gives if it is empty, on the host; NULL only if none is */
+    size_t* count;           /* gets the number of runs, if there is a result for each; else NULL */
 } par_fold_operands;
 
 /* A stable sort in the request's order. Without `in`, it sorts `keys` and `values` in place, whole or by
@@ -259,7 +259,8 @@ typedef struct par_merge_operands {
     const par_operand* values_out;
 } par_merge_operands;
 
-/* The cases of those families that have a function of their own. A request that is none of them has 0. */
+/* The eight cases of those families that have a function of their own. A request that is none of them has 0.
+ */
 typedef int32_t par_algorithm;
 enum {
     PAR_ALGORITHM_SORT = 1,           /* outputs: keys, and perhaps values */
@@ -283,7 +284,7 @@ typedef struct par_request {
     size_t struct_size;
     par_algorithm algorithm;
     uint32_t flags; /* PAR_REQUEST_* */
-    size_t size;    /* elements; never 0 */
+    size_t size; /* never 0; of `out` in a map or merge, of the needles in a search, and else of the input */
     /* All on the queue's device, or on the host if the plugin has no memory part. Their stride is never
      * 0, and is their element's size unless the plugin says PAR_ALGORITHMS_TAKE_STRIDES. An output may be
      * exactly an input. Their elements stay valid until queued work is done. */
@@ -291,13 +292,13 @@ typedef struct par_request {
     size_t input_count;
     const par_array* outputs;
     size_t output_count;
-    const par_operation* map;     /* that of the operand `in`, whose result has the output's type; or NULL */
+    const par_operation* map;     /* that of a map's or fold's `in`, giving the output's type; or NULL */
     const par_operation* combine; /* NULL but in a fold */
     const void* init;             /* NULL, or one aligned value of the output's type, on the host */
     const par_queue* queue;       /* NULL if the plugin has no memory part */
-    par_order order;
-    uint32_t threads; /* how many host threads the program allows */
-    uint64_t family;  /* PAR_CAN_MAP to PAR_CAN_MERGE, which says which of the operands is set */
+    par_order order;              /* of a sort, search or merge */
+    uint32_t threads;             /* how many host threads the program allows */
+    uint64_t family;              /* PAR_CAN_MAP to PAR_CAN_MERGE, which says which of the operands is set */
     union {
         const par_map_operands* map;
         const par_fold_operands* fold;
@@ -321,9 +322,10 @@ enum { PAR_ALGORITHMS_TAKE_STRIDES = 1 };
 typedef struct par_algorithms {
     size_t struct_size;
     uint64_t flags; /* PAR_ALGORITHMS_* */
-    /* Called before anything is copied, so the arrays may be anywhere and have any stride. It declines,
-     * or gives the time that the work takes once its data is in place. Under `auto`, a device gets host
-     * arrays only if that and the transfers beat the host, and so never without an estimate. */
+    /* Called before any function below, and before anything is copied, so the arrays may be anywhere and have
+     * any stride. It declines, or gives the time that the work takes once its data is in place. Under `auto`,
+     * a device gets host arrays only if that and the transfers beat the host, and so never without an
+     * estimate. */
     par_status (*estimate)(const par_request* request, double* seconds);
     par_algorithm_fn sort;
     par_algorithm_fn argsort;
@@ -335,11 +337,14 @@ typedef struct par_algorithms {
      * slowly. They are asked of a plugin with a memory part only. */
     par_algorithm_fn gather;
     par_algorithm_fn scatter;
-    /* Gets each request that has no function above, if all that it needs is in `capabilities`. On a device,
-     * what it declines is composed of the plugin's other algorithms. */
+    /* Gets each request that none of the eight functions above gets, if `capabilities` has all that it needs.
+     * On a device, what it declines is composed of other requests, unless it is a transform or a whole sort,
+     * argsort, scan or reduce. The core checks a device's indices, offsets and edges with a reduce, so
+     * without the function `reduce`, calls that have them also need folds, integers, expressions and indexed
+     * reads. */
     par_algorithm_fn run;
-    /* PAR_CAN_* bits. The eight functions above also get integers, f32, f64, records, and expressions with
-     * indexed reads and math functions, without asking. */
+    /* PAR_CAN_* bits, for `run` alone. The eight functions get integers, f32, f64, records, and expressions
+     * with indexed reads and math functions, and never anything of a later release. */
     uint64_t capabilities;
 } par_algorithms;
 

@@ -478,3 +478,12 @@ TEST_CASE("a bad index, offset or edge is named by its position") {
     check_fails({"par_histogram_edges"}, third_is(0), "edges[2] is below the edge before it",
                 PAR_ERROR_INDEX);
 }
+
+TEST_CASE("the part of an output that a compacting call cannot need overlaps nothing either") {
+    const std::vector<int32_t> numbers(8);
+    const par_array all = par_host_array(numbers.data(), numbers.size(), PAR_I32);
+    size_t count = 0;
+    CHECK_REJECTED(par_unique(nullptr, par_slice(all, 4, 4), all, &count), "keys and out overlap");
+    CHECK_REJECTED(par_run_length_encode(nullptr, par_slice(all, 4, 4), {}, all, &count),
+                   "keys and lengths_out overlap");
+}

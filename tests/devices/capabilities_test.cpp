@@ -111,3 +111,11 @@ TEST_CASE("a host plugin is not offered what it did not ask for") {
     CHECK_FAILS(par_gather(context.get(), view(in), view(Numbers{0, 3, 1}), view(out)), PAR_ERROR_INDEX,
                 "indices[1] is out of range: in has 3 elements");
 }
+
+TEST_CASE("a device that lacks a capability for the data check is told which") {
+    const Context context = strictly_on("movedev");
+    const Numbers in{1, 0};
+    const Numbers out(in.size());
+    CHECK_FAILS(par_gather(context.get(), view(in), view(in), view(out)), PAR_ERROR_UNSUPPORTED,
+                "movedev lacks the PAR_CAN_* bit 1 << 1,");
+}

@@ -19,9 +19,10 @@ std::string slot(std::string_view first, std::string_view level) {
 
 SegmentTrees::SegmentTrees(Steps& steps, const Fold& fold, const par_array& starts, size_t longest)
     : steps_(steps), fold_(fold), type_(fold.out.type()), starts_(starts) {
-    const par_array& in = fold.in.array();
-    levels_.push_back(in.type == type_ ? in : steps.copied(in, type_));
-    const size_t room = std::max(in.size, fold.out.size);
+    const bool has_map = !fold.in.map.is_absent();
+    levels_.push_back(has_map ? steps.temporary(fold.size(), type_) : fold.in.array());
+    if (has_map) steps.transform(fold.in, levels_[0]);
+    const size_t room = std::max(fold.size(), fold.out.size);
     lefts_ = steps.temporary(room, type_);
     rights_ = steps.temporary(room, type_);
     build_levels(longest);

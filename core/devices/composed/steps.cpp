@@ -66,16 +66,6 @@ par_array Steps::argsort(const par_array& keys, par_order order) {
     return indices;
 }
 
-bool Steps::try_step(const Request& step) const {
-    try {
-        launcher_.launch_step(step);
-        return true;
-    } catch (const Error& error) {
-        if (error.status() != PAR_ERROR_UNSUPPORTED) throw;
-        return false;
-    }
-}
-
 void Steps::copy(const par_array& from, const par_array& to) const {
     if (from.type == to.type) return launcher_.transport().copy(from, to);
     transform(fit_conversion("", from.type, to.type), {from}, to);

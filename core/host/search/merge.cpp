@@ -29,7 +29,7 @@ size_t find_split(Parts parts, size_t count, const Compare& b_is_first) {
     return low;
 }
 
-// This follows each side's ranks in place of a bounds check, which is needed only if a key has this rank too.
+// A sentinel after each side's ranks saves a bounds check, unless a real key has the same rank.
 constexpr uint64_t kSentinel = UINT64_MAX;
 enum class Ends : uint8_t { kBySentinel, kChecked };
 
@@ -101,7 +101,7 @@ public:
     }
 
 private:
-    // Cuts the first `count` of their merge off the parts.
+    // Removes from `parts` the elements that give the merge's first `count` results, and returns them.
     Parts take(Parts& parts, size_t count) const {
         const auto rank = [&](size_t input, size_t index) {
             return kernels_.rank(element(merge_.keys[input].array(), index), merge_.order);

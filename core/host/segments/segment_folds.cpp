@@ -111,7 +111,7 @@ private:
     Combiner combiner_;
     std::byte* results_;
     std::byte* elements_;
-    // With neither, the operator is a callback.
+    // Both are absent if the operator is a callback.
     std::optional<BatchTrees> trees_;
     std::optional<BuiltinBatches> builtin_;
 };

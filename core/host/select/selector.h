@@ -11,9 +11,9 @@ namespace libpar::host {
 // Which of the source's elements are selected.
 struct Criterion {
     enum class Kind : uint8_t {
-        kPredicate,   // The source gives flags.
-        kFirstOfRun,  // The source gives keys, here and below.
-        kWithinRanks,
+        kPredicate,    // The source gives a flag that is set.
+        kFirstOfRun,   // The source gives a key that differs from the one before.
+        kWithinRanks,  // The source gives a key whose rank in `order` is within `ranks`.
     };
 
     Kind kind;
