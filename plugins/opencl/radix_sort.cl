@@ -1,4 +1,4 @@
-// One pass of a stable radix sort, on 8 bits of keys of the unsigned type PAR_KEY. Each work-group has a
+// One pass of an LSD radix sort, on 8 bits of keys of the unsigned type PAR_KEY. Each work-group has a
 // run of tiles. It sorts each tile by digit in local memory, so that neighbouring threads write to
 // neighbouring addresses.
 #define PAR_DIGITS 256
@@ -6,13 +6,13 @@
 #define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)
 #define PAR_SIGN ((PAR_KEY)1 << (8 * sizeof(PAR_KEY) - 1))
 
-// A tile's element is known by its digit and its place in the tile.
+// An entry packs an element's digit and its position in the tile into one integer.
 #define PAR_ENTRY(digit, place) ((digit) << 16 | (place))
 #define PAR_DIGIT_OF(entry) ((entry) >> 16)
 #define PAR_PLACE_OF(entry) ((entry) & 0xffff)
 
-// Of a number that orders keys as libpar does. The keys themselves never change. `infinity` is a
-// float's bits, or 0 for integers, and `flip` has the bits that sign and direction turn over.
+// Gives a digit of the key's rank, which orders keys as libpar does without changing them. `infinity` is
+// the bits of a float's infinity, or 0 for integers. `flip` has the bits that sign and direction invert.
 PAR_FUNCTION uint par_digit(PAR_KEY key, long infinity, long flip, long shift) {
     PAR_KEY rank = key;
     if (infinity != 0) {
@@ -23,7 +23,7 @@ PAR_FUNCTION uint par_digit(PAR_KEY key, long infinity, long flip, long shift) {
     return (uint)((rank ^ (PAR_KEY)flip) >> shift) & (PAR_DIGITS - 1);
 }
 
-// counts[run][digit]
+// Each work-group writes the histogram of its run of tiles to counts[run][digit].
 PAR_KERNEL void par_count_digits(long size, long run_size, long infinity, long flip, long shift,
                                  __global const PAR_KEY* keys, __global long* counts) {
     __local uint own[PAR_DIGITS];
@@ -37,7 +37,7 @@ PAR_KERNEL void par_count_digits(long size, long run_size, long infinity, long f
         counts[PAR_GROUP * PAR_DIGITS + digit] = own[digit];
 }
 
-// One work-group turns each count into the place of its first key.
+// One work-group scans the histograms, which gives the output position of each count's first key.
 PAR_KERNEL void par_place_digits(long runs, __global long* counts) {
     __local long totals[PAR_DIGITS];
     for (int digit = PAR_THREAD; digit < PAR_DIGITS; digit += PAR_GROUP_SIZE) {
@@ -58,7 +58,7 @@ PAR_KERNEL void par_place_digits(long runs, __global long* counts) {
 }
 
 // Sorts the entries stably by the 4 bits at `shift`. Each thread counts its own in counters[nibble][thread],
-// whose exclusive sums are then the places. Those are found in rows of 16, and rows of those rows.
+// and an exclusive scan of those gives the positions. That scan is a tree with 16 children to a node.
 PAR_FUNCTION void par_sort_tile(int shift, __local uint* entries, __local ushort* counters,
                                 __local ushort* row_totals, __local ushort* block_totals) {
     const int thread = PAR_THREAD;
@@ -105,7 +105,7 @@ PAR_KERNEL void par_scatter_digits(long size, long run_size, long infinity, long
                                    __global PAR_KEY* sorted_keys, __global const char* values,
                                    __global char* sorted_values, long value_bytes) {
     __local long places[PAR_DIGITS];
-    __local ushort starts[PAR_DIGITS];  // in the sorted tile
+    __local ushort starts[PAR_DIGITS];  // Each digit starts here in the sorted tile.
     __local uint entries[PAR_TILE];
     __local ushort counters[PAR_NIBBLES * PAR_GROUP_SIZE];
     __local ushort row_totals[PAR_GROUP_SIZE];
@@ -116,7 +116,7 @@ PAR_KERNEL void par_scatter_digits(long size, long run_size, long infinity, long
     const long end = min(size, (PAR_GROUP + 1) * run_size);
     for (long tile = PAR_GROUP * run_size; tile < end; tile += PAR_TILE) {
         const int count = (int)min(end - tile, (long)PAR_TILE);
-        // What lies past the end has the last digit, and so stays there.
+        // The padding of a partial tile has the highest digit, and so stays at the end.
         for (int j = PAR_THREAD; j < PAR_TILE; j += PAR_GROUP_SIZE)
             entries[j] = PAR_ENTRY(j < count ? par_digit(keys[tile + j], infinity, flip, shift) : PAR_DIGITS - 1, j);
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,5 +1,5 @@
-// Moves `size` elements of `words` words each. `indices` may be null. Otherwise they lead into `from`, or if
-// `scatters` into `to`, and one that is not below `limit` moves nothing.
+// Moves `size` elements of `words` words each. `indices` may be null. Otherwise this is a gather, or if
+// `scatters` a scatter, and an index that is not below `limit` moves nothing.
 PAR_KERNEL void par_move(par_i64 size, PAR_GLOBAL char* to, par_i64 to_stride, PAR_GLOBAL const char* from,
                          par_i64 from_stride, par_i64 words, par_i64 word_bytes,
                          PAR_GLOBAL const char* indices, par_i64 index_stride, par_i64 index_bytes,

@@ -13,7 +13,7 @@ PAR_KERNEL void par_scan_tiles(par_i64 first_tile, par_i64 size, PAR_GLOBAL cons
     par_load_tile(tile * PAR_TILE, count, totals, slots, own PAR_OPERAND_NAMES);
     par_build_tree(count, own, nodes PAR_OPERAND_NAMES);
 
-    // prefixes[k] is of all that comes before the thread's element k.
+    // prefixes[k] is the exclusive prefix of the thread's element k.
     PAR_RESULT prefixes[PAR_ITEMS];
     prefixes[0] = tile != 0 ? tile_prefixes[tile - 1] : init;
     int has_prefix = tile != 0 || has_init;

@@ -1,14 +1,15 @@
-// A work-group's share of a scan or reduce, as a tree of neighbouring pairs. Any power of two for a
+// A work-group's tile of a scan or reduce, as a binary tree of neighbouring pairs. Any power of two for a
 // tile gives the same tree over the whole array, and so the same bits.
 #define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)
-// With a gap after each thread's elements, the threads read different banks.
+// Padding after each thread's elements avoids bank conflicts in shared memory.
 #define PAR_SLOT(j) ((j) + (j) / PAR_ITEMS)
 
 PAR_FUNCTION int par_tile_size(par_i64 tile, par_i64 size) {
     return size - tile * PAR_TILE < PAR_TILE ? (int)(size - tile * PAR_TILE) : PAR_TILE;
 }
 
-// Gives each thread neighbouring elements: of `totals`, or of the map if that is null.
+// Loads a blocked arrangement, with consecutive elements for each thread: from `totals`, or from the map
+// if that is null.
 PAR_FUNCTION void par_load_tile(par_i64 first, int count, PAR_GLOBAL const PAR_RESULT* totals,
                                 PAR_LOCAL PAR_RESULT* slots, PAR_RESULT* own PAR_OPERANDS) {
     const int thread = PAR_THREAD;
@@ -29,7 +30,7 @@ PAR_FUNCTION void par_load_tile(par_i64 first, int count, PAR_GLOBAL const PAR_R
     PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) own[k] = slots[PAR_SLOT(thread * PAR_ITEMS + k)];
 }
 
-// Afterwards own[n - 1] is the total of the b elements that end there, where b is the lowest bit of n.
+// This is the up-sweep. Afterwards own[n - 1] is the total of the b elements that end there, where b is the lowest bit of n.
 // nodes[n - 1] is the same for whole threads. Elements from `count` on are left out.
 PAR_FUNCTION void par_build_tree(int count, PAR_RESULT* own, PAR_LOCAL PAR_RESULT* nodes PAR_OPERANDS) {
     const int thread = PAR_THREAD;
@@ -43,7 +44,7 @@ PAR_FUNCTION void par_build_tree(int count, PAR_RESULT* own, PAR_LOCAL PAR_RESUL
     nodes[thread] = own[PAR_ITEMS - 1];
     PAR_BARRIER();
     for (int width = 1; width < PAR_GROUP_SIZE; width *= 2) {
-        // The first threads do the work, so that most wavefronts have none.
+        // The work is packed into the first threads, so that most wavefronts idle instead of diverging.
         const int n = (thread + 1) * 2 * width;
         if (n <= PAR_GROUP_SIZE) {
             const PAR_RESULT left = nodes[n - 1 - width];
