@@ -188,3 +188,46 @@ TEST_CASE("a mistake gives one error, in plain words") {
         }
     }
 }
+
+TEST_CASE("log sinks nest across shared libraries that hide their symbols") {
+    const std::string prelude = R"(
+#include <cstdio>
+#include <par/cpp/backends.hpp>
+#include <par/par.h>
+PAR_API void in_library();
+static void log_a_call() {
+    int keys[] = {2, 1};
+    par_sort(nullptr, par_host_array(keys, 2, PAR_I32), PAR_ASCENDING);
+}
+static auto print_on_first_line(const char* name) {
+    return [name, is_first = true](par_log_level, const char*) mutable {
+        if (std::exchange(is_first, false)) std::puts(name);
+    };
+}
+)";
+    for (const std::string& compiler : compilers()) {
+        const TemporaryFolder library_folder;
+        const std::string library =
+            build(compiler,
+                  library_folder.write("library.cpp",
+                                       prelude + "void in_library() { par::log_sink "
+                                                 "sink(print_on_first_line(\"inner\")); log_a_call(); }\n"),
+                  library_folder, {"-shared", "-fPIC", "-fvisibility=hidden", "-fvisibility-inlines-hidden"});
+        const TemporaryFolder folder;
+        const std::string source = folder.write("main.cpp", prelude + R"(
+int main() {
+    {
+        par::log_sink sink(print_on_first_line("outer"));
+        in_library();
+        log_a_call();
+    }
+    log_a_call();
+}
+)");
+        const Finished finished =
+            run({build(compiler, source, folder, {library, "-fvisibility=hidden"})}, {"PAR_LOG=debug"});
+        CAPTURE(compiler);
+        CHECK(finished.out == "inner\nouter\n");
+        CHECK_CONTAINS(finished.err, "par_sort");
+    }
+}

@@ -1,7 +1,9 @@
 // Lambdas with concrete parameters, which run on the host.
 #include <algorithm>
+#include <bitset>
 #include <stdexcept>
 
+#include "conformance/patterns.h"
 #include "cpp/support.h"
 #include "support/log_lines.h"
 #include "support/on_device.h"
@@ -42,6 +44,19 @@ struct Overloaded {
 };
 
 int doubled(int x) { return 2 * x; }
+
+constexpr size_t kMemoryBytes = 1024;
+
+std::bitset<kMemoryBytes> bytes_of(const par_array& array, const uint8_t* memory) {
+    const auto width = static_cast<ptrdiff_t>(par_type_size(array.type));
+    const ptrdiff_t first = static_cast<const uint8_t*>(array.data) - memory;
+    const ptrdiff_t stride = array.stride != 0 ? array.stride : width;
+    std::bitset<kMemoryBytes> bytes;
+    for (ptrdiff_t j = 0; j < static_cast<ptrdiff_t>(array.size); ++j) {
+        for (ptrdiff_t byte = 0; byte < width; ++byte) bytes.set(first + j * stride + byte);
+    }
+    return bytes;
+}
 
 }  // namespace
 
@@ -189,4 +204,65 @@ TEST_CASE("host code on a device's elements is a fallback") {
     CHECK_CONTAINS(failure_of([&] { par::transform(strict, numbers, numbers, doubled); }), refused);
     par::sort(strict, out, by_last_digit);
     CHECK(out == Ints{0, 264, 226});
+}
+
+TEST_CASE("C++ and C refuse exactly the arrays that share a byte") {
+    using Triple = std::array<uint8_t, 3>;
+    std::vector<uint8_t> memory(kMemoryBytes);
+    conformance::Random random(1);
+    const auto random_array = [&](size_t size, par_type type, size_t least_stride) {
+        const auto stride = static_cast<ptrdiff_t>(least_stride + random.below(20));
+        return par_array{&memory[450 + random.below(100)], size, random.one_in(2) ? stride : -stride, type,
+                         0};
+    };
+    const auto by_value = [](uint8_t a, uint8_t b) { return a < b; };
+    const auto first_of = [](const par::table<Triple>& table) { return table[0][0]; };
+    std::array<size_t, 2> outcomes{};
+    for (int round = 0; round < 10'000; ++round) {
+        const size_t size = random.below(16);
+        const par::view<uint8_t> keys(random_array(size, PAR_U8, 1));
+        const par::view<Triple> values(random_array(size, PAR_RECORD(3), 3));
+        // An input may be packed, or have elements that overlap each other.
+        const par::view<const Triple> table(random_array(random.below(16), PAR_RECORD(3), 0));
+        const auto meets_keys = [&](const par_array& other) {
+            return (bytes_of(keys.native(), memory.data()) & bytes_of(other, memory.data())).any();
+        };
+        const auto is_refused = [](const std::function<void()>& call) {
+            return failure_of(call).find("overlap") != std::string::npos;
+        };
+        const bool shares_a_byte = meets_keys(values.native());
+        ++outcomes.at(shares_a_byte ? 1 : 0);
+        CAPTURE(round);
+        REQUIRE(is_refused([&] { par::sort_by_key(par::seq, keys, values); }) == shares_a_byte);
+        REQUIRE(is_refused([&] { par::sort_by_key(par::seq, keys, values, by_value); }) == shares_a_byte);
+        REQUIRE(is_refused([&] { par::transform(par::seq, par::indexed(table), keys, first_of); }) ==
+                meets_keys(table.native()));
+    }
+    CHECK(std::min(outcomes[0], outcomes[1]) > 2000);
+}
+
+TEST_CASE("host code may read one field of some structs and write another, with any strides") {
+    struct Person {
+        std::string name;
+        size_t length;
+    };
+    std::vector<Person> people = {{"a", 0}, {"bb", 0}, {"ccc", 0}, {"dddd", 0}};
+    const auto length_of = [](const std::string& name) { return name.size(); };
+    const auto lengths = par::field(people, &Person::length);
+    par::transform(par::field(people, &Person::name), par::reversed(lengths), length_of);
+    CHECK((people[0].length == 4 && people[3].length == 1));
+
+    par_array every_other = par::slice(lengths, 0, 2).native();
+    every_other.stride *= 2;
+    par::transform(par::slice(par::field(people, &Person::name), 0, 2), par::view<size_t>(every_other),
+                   length_of);
+    CHECK((people[0].length == 1 && people[2].length == 2));
+}
+
+TEST_CASE("a single element is in place whatever its stride") {
+    Strings words = {"a", "b"};
+    const auto twice = [](const std::string& word) { return word + word; };
+    par::transform(par::slice(par::reversed(words), 0, 1), par::slice(words, 1, 1), twice);
+    CHECK(words == Strings{"a", "bb"});
+    CHECK_CONTAINS(failure_of([&] { par::transform(par::reversed(words), words, twice); }), "overlaps");
 }

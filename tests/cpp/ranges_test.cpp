@@ -1,9 +1,12 @@
-// Ranges, par::vector, contexts and errors.
+// Ranges, par::vector, contexts, errors and the log.
+#include <unistd.h>
+
 #include <algorithm>
 #include <span>
 #include <thread>
 
 #include "cpp/support.h"
+#include "support/log_lines.h"
 #include "support/on_device.h"
 #include "support/process.h"
 
@@ -27,6 +30,16 @@ struct Particle : Tagged {
 static_assert(!std::is_constructible_v<par::view<Tagged>, Particle*, size_t>);
 static_assert(std::is_constructible_v<par::view<const int>, int*, int*>);
 static_assert(!std::is_convertible_v<Ints, par::vector<float>>);
+
+struct CountLines {
+    void operator()(par_log_level /*level*/, const char* /*line*/) const { ++*count; }
+
+    size_t* count;
+};
+
+using Sink = par::log_sink<CountLines>;
+
+void log_a_call() { par::reduce(par::seq, Ints{1}); }
 
 }  // namespace
 
@@ -189,4 +202,65 @@ TEST_CASE("backends can be listed, and the log caught") {
         par::set_log_level(PAR_LOG_WARN);
     }
     CHECK_CONTAINS(log, "par_reduce of 1 i32 on builtin");
+}
+
+TEST_CASE("the newest live sink gets the log, in whatever order and on whatever thread sinks end") {
+    const LogLines debug(PAR_LOG_DEBUG);
+    std::array<size_t, 3> endings{0, 1, 2};
+    do {
+        std::array<size_t, 3> lines{};
+        std::array<std::optional<Sink>, 3> sinks;
+        for (size_t k = 0; k < sinks.size(); ++k) sinks[k].emplace(CountLines{&lines[k]});
+        for (const size_t ending : endings) {
+            const size_t newest = sinks[2] ? 2 : sinks[1] ? 1 : 0;
+            lines = {};
+            log_a_call();
+            CAPTURE(endings, ending, lines);
+            for (size_t k = 0; k < sinks.size(); ++k) CHECK((lines[k] != 0) == (k == newest));
+            std::thread([&] { sinks[ending].reset(); }).join();
+        }
+    } while (std::ranges::next_permutation(endings).found);
+}
+
+TEST_CASE("no line is lost while threads make and destroy sinks") {
+    constexpr size_t kRounds = 2000;
+    const LogLines debug(PAR_LOG_DEBUG);
+    size_t lines = 0;
+    const Sink outer({&lines});
+    log_a_call();
+    lines = 0;
+    log_a_call();
+    const size_t lines_per_call = std::exchange(lines, 0);
+    REQUIRE(lines_per_call > 0);
+    std::array<std::thread, 4> threads;
+    for (std::thread& thread : threads) {
+        thread = std::thread([&] {
+            for (size_t round = 0; round < kRounds; ++round) {
+                const Sink inner({&lines});
+                log_a_call();
+            }
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+    log_a_call();
+    CHECK(lines == (threads.size() * kRounds + 1) * lines_per_call);
+}
+
+TEST_CASE("a child can use sinks though it was forked while another thread was making one") {
+    constexpr unsigned kSecondsBeforeAHang = 30;
+    const LogLines debug(PAR_LOG_DEBUG);
+    const std::jthread maker([](const std::stop_token& stop) {
+        size_t lines = 0;
+        while (!stop.stop_requested()) const Sink sink({&lines});
+    });
+    for (int round = 0; round < 20; ++round) {
+        REQUIRE(in_child([] {
+                    alarm(kSecondsBeforeAHang);
+                    size_t lines = 0;
+                    const Sink outer({&lines});
+                    std::make_unique<Sink>(CountLines{&lines}).reset();
+                    log_a_call();
+                    return lines != 0 ? "logged" : "silent";
+                }) == "logged");
+    }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "par/backends.h"
+#include "par/cpp/detail/sink_stack.hpp"
 #include "par/cpp/error.hpp"
 #include "par/log.h"
 
@@ -46,15 +47,15 @@ List plugin_folders() {
 
 inline void set_log_level(par_log_level level) { detail::check(par_set_log_level(level)); }
 
-// While it lives, the process's log goes to write(level, line), and afterwards to stderr.
+// The process's log goes to write(level, line) of the newest live log_sink, or to stderr once there is none.
+// Sinks may be destroyed in any order, on any thread.
 // `write` must not call libpar. If it throws, the line is dropped.
 template <class Write>
-class log_sink {
+class [[gnu::abi_tag("stacked")]] log_sink {
 public:
-    explicit log_sink(Write write) : write_(std::move(write)) { par_set_log_sink(pass_on, this); }
+    explicit log_sink(Write write) : write_(std::move(write)), entry_(pass_on, this) {}
     log_sink(const log_sink&) = delete;
     log_sink& operator=(const log_sink&) = delete;
-    ~log_sink() { par_set_log_sink(nullptr, nullptr); }
 
 private:
     static void pass_on(void* self, par_log_level level, const char* line) noexcept {
@@ -65,6 +66,7 @@ private:
     }
 
     Write write_;
+    detail::StackedSink entry_;  // It comes last, so that lines arrive only while `write_` is alive.
 };
 
 }  // namespace par

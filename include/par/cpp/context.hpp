@@ -13,7 +13,7 @@
 
 namespace par {
 
-// As par_options: what is not set comes from the environment.
+// The C++ form of par_options. A member that is not set takes its value from the environment.
 struct options {
     std::string backend = {};
     std::string host_backend = {};
@@ -45,8 +45,8 @@ inline par_context* new_context(const options& settings) {
     return made;
 }
 
-// It is never destroyed, so that it serves static destructors too. A function's static variable would hang a
-// child that was forked while another thread was making it.
+// The context is never destroyed, so static destructors can use it. It is not a function-local static, whose
+// guard would deadlock a child that was forked during its initialisation.
 inline par_context* shared_context(std::atomic<par_context*>& slot, const char* backend,
                                    const char* host_backend) {
     par_context* known = slot.load(std::memory_order_acquire);
@@ -75,11 +75,11 @@ public:
     context() : context(options()) {}
     explicit context(const options& settings) : shared_(detail::new_context(settings), par_context_destroy) {}
 
-    // `backend` is as PAR_BACKEND, such as "hip:1,tbb".
+    // `backend` has the syntax of PAR_BACKEND, such as "hip:1,tbb".
     template <class Text, detail::If<std::is_convertible_v<const Text&, std::string>> = 0>
     explicit context(const Text& backend) : context(options{backend}) {}
 
-    // There is no move, so that no context is ever empty.
+    // Moving copies, so that no context is ever empty.
     context(const context&) = default;
     context& operator=(const context&) = default;
 

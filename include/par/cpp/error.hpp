@@ -6,13 +6,13 @@
 
 #include "par/status.h"
 
-// For code that is in no loop over elements. Inlining it would double the time that a call takes to compile.
+// Marks code that is outside every loop over elements. Inlining it would double the compile time of a call.
 #define PAR_DETAIL_OUT_OF_LINE [[gnu::noinline, gnu::cold]]
 
 namespace par {
 
-// What every failed call throws. An exception from the caller's own code passes through unchanged.
-// It is visible so that one shared library can catch another's.
+// Every failed call throws this. An exception from the caller's own code passes through unchanged.
+// Default visibility lets one shared library catch what another throws.
 class PAR_API error : public std::runtime_error {
 public:
     error(par_status status, const std::string& message) : std::runtime_error(message), status_(status) {}

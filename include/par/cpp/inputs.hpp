@@ -1,4 +1,4 @@
-// What a lambda can be given besides a range's elements: its index, a whole range, and its place in a grid.
+// Inputs other than ranges: an element's index, random access to a whole range, and grid coordinates.
 #pragma once
 
 #include <array>
@@ -8,7 +8,8 @@
 
 namespace par {
 
-// An input whose elements are 0, 1, 2 and so on, as int64_t. It needs a size only where nothing else has one.
+// Like thrust::counting_iterator, it gives 0, 1, 2 and so on, as int64_t. It needs a size only if no other
+// argument of the call has one.
 struct indices {
     indices() = default;
     explicit indices(size_t count) : size(count) {}
@@ -16,8 +17,8 @@ struct indices {
     std::optional<size_t> size;
 };
 
-// An input that the lambda gets whole. It may have any size if it is read as x[i + 1], and has the grid's if
-// it is read as u(i, j - 1). Like a view, it owns nothing.
+// Gives the lambda random access to a range, which it does not own. If it is read as x[i + 1], the range may
+// have any size; if as u(i, j - 1), it must have the grid's.
 template <class T>
 struct indexed {
     template <class Range, detail::If<detail::kIsRange<const Range>> = 0>
@@ -43,7 +44,7 @@ struct Shape {
 
     size_t cells() const { return extents[0] * (rank > 1 ? extents[1] : 1) * (rank > 2 ? extents[2] : 1); }
 
-    // In elements.
+    // The stride is counted in elements.
     size_t stride(size_t dimension) const {
         size_t product = 1;
         for (size_t other = 0; other < rank; ++other) {
@@ -87,7 +88,7 @@ grid(Extents...) -> grid<sizeof...(Extents)>;
 template <class... Extents>
 grid(layout, Extents...) -> grid<sizeof...(Extents)>;
 
-// What a concrete lambda gets for a par::indexed input. A read out of range gives T().
+// A concrete lambda's argument for a par::indexed input. A read out of range gives T().
 template <class T>
 class table {
 public:
@@ -132,7 +133,7 @@ private:
     bool has_grid_size_;
 };
 
-// What a generic lambda gets for one.
+// A traced lambda's argument for a par::indexed input.
 template <class T>
 class table<traced<T>> {
 public:

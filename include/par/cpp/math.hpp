@@ -16,7 +16,7 @@ using IfOperands = If<(kIsOperand<Operands> && ...)>;
 template <class... Operands>
 using Common = std::common_type_t<number_t<Operands>...>;
 
-// The type of <cmath>'s overload for these.
+// The result type of the <cmath> overload that takes these operands.
 template <class... Operands>
 using Floating = std::conditional_t<(std::is_same_v<number_t<Operands>, float> && ...), float, double>;
 
@@ -25,7 +25,7 @@ using IfInteger = If<kIsInteger<number_t<T>>>;
 
 }  // namespace detail
 
-// static_cast
+// Converts like static_cast, which cannot be traced.
 template <class To, class From>
 auto cast(const From& value) {
     if constexpr (detail::kIsTraced<From>) {
@@ -35,7 +35,7 @@ auto cast(const From& value) {
     }
 }
 
-// condition ? a : b, but both are computed.
+// Selects like `condition ? a : b`, but evaluates both a and b.
 template <class Condition, class A, class B, detail::IfOperands<Condition, A, B> = 0>
 auto where(const Condition& condition, const A& a, const B& b) {
     using Result = detail::Common<A, B>;
@@ -66,7 +66,7 @@ auto clamp(const T& value, const Low& low, const High& high) {
     return par::min(par::max(par::cast<detail::Common<T, Low, High>>(value), low), high);
 }
 
-// These outrank the standard library's, for code that says `using std::min`.
+// Overload resolution prefers these to the standard library's, in code that says `using std::min`.
 template <class T>
 traced<T> min(const traced<T>& a, const traced<T>& b) {
     return par::where(b < a, b, a);

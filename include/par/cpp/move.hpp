@@ -1,4 +1,4 @@
-// Moving and making elements. par/move.h and par/memory.h have the rules.
+// Copy, gather, scatter, fill and sequence. par/move.h and par/memory.h have the rules.
 #pragma once
 
 #include "par/cpp/detail/arrays.hpp"
@@ -6,7 +6,7 @@
 
 namespace par {
 
-// Between any two memories.
+// Each range may be on the host or on any device.
 template <class In, class Out>
 void copy(const policy& where, const In& in, Out&& out) {
     detail::check(par_copy(where.native(), detail::input(in), detail::output_like<In>(out)));
@@ -31,7 +31,7 @@ PAR_DETAIL_OPTIONAL_POLICY(scatter)
 
 template <class Out>
 void fill(const policy& where, Out&& out, const detail::ValueOf<Out>& value) {
-    const detail::ValueOf<Out> own = value;  // it may be one of the elements
+    const detail::ValueOf<Out> own = value;  // `value` may alias an element of `out`.
     detail::check(par_fill(where.native(), detail::output(out), std::addressof(own)));
 }
 

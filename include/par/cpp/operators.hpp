@@ -37,11 +37,11 @@ class expression {
 public:
     explicit expression(const std::string& text) : op_(detail::make_operator(par_op_parse, text.c_str())) {}
 
-    // There is no move, so that no expression is ever empty.
+    // Moving copies, so that no expression is ever empty.
     expression(const expression&) = default;
     expression& operator=(const expression&) = default;
 
-    // The same, with its last free parameters fixed.
+    // Returns a copy whose last free parameters are bound to these values.
     template <class... Values>
     [[nodiscard]] expression bind(const Values&... values) const {
         static_assert((detail::kIsNumber<Values> && ...),

@@ -46,8 +46,8 @@ void merge_by_key(const policy& where, const AKeys& a_keys, const AValues& a_val
 }
 PAR_DETAIL_OPTIONAL_POLICY(merge_by_key)
 
-// The greatest keys, or with std::less the least, as many as the outputs hold, and their positions.
-// One output may be par::discard.
+// Writes the k greatest keys (with std::less, the least) and their indices, where k is the outputs' size. One
+// output may be par::discard.
 template <class Keys, class KeysOut, class Indices, class Less = std::greater<>>
 void top_k(const policy& where, const Keys& keys, KeysOut&& keys_out, Indices&& positions,
            Less /*order*/ = {}) {

@@ -49,7 +49,7 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
     Call call("par::reduce", where);
     using Value = ValueOf<const Range>;
     if constexpr (!kIsRange<const Range>) {
-        detail::array_of(range);  // says what is wrong
+        detail::array_of(range);  // Its static_assert reports the mistake.
         std::terminate();
     } else if constexpr (kIsPlain<Total> && kAccumulates<Value, Total>) {
         return reduce_with<Total>(
@@ -115,7 +115,7 @@ auto transform_reduce(const policy& where, First&& first, Rest&&... rest) {
 }
 PAR_DETAIL_OPTIONAL_POLICY(transform_reduce)
 
-// count_if(inputs..., test): for how many i test(inputs[i]...) is true.
+// count_if(inputs..., test) counts the indices i for which test(inputs[i]...) is true.
 template <class First, class... Rest>
 size_t count_if(const policy& where, First&& first, Rest&&... rest) {
     detail::Call call("par::count_if", where);

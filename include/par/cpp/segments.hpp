@@ -1,4 +1,4 @@
-// Work on each segment, from offsets[s] up to offsets[s + 1]. par/segments.h has the rules.
+// Segmented algorithms: segment s is [offsets[s], offsets[s + 1]). par/segments.h has the rules.
 #pragma once
 
 #include "par/cpp/detail/fold.hpp"
@@ -14,7 +14,7 @@ void segmented_reduce(const policy& where, const In& in, const Offsets& offsets,
                       detail::positions(offsets));
 }
 
-// The last argument is the initial value of sums, or an operator.
+// The last argument is either the initial value of each sum, or an operator.
 template <class In, class Offsets, class Out, class Last = detail::NoInit>
 void segmented_reduce(const policy& where, const In& in, const Offsets& offsets, Out&& out,
                       Last init_or_op = {}) {

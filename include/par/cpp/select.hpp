@@ -1,4 +1,4 @@
-// Picking elements, in their order. Each call returns how many it kept. par/select.h has the rules.
+// Stable stream compaction. Each call returns how many elements it kept. par/select.h has the rules.
 #pragma once
 
 #include "par/cpp/detail/arguments.hpp"
@@ -38,7 +38,7 @@ size_t copy_if(const policy& where, const In& in, Rest&&... rest) {
 }
 PAR_DETAIL_OPTIONAL_POLICY(copy_if)
 
-// The same, and after those that are kept come the others.
+// Takes the arguments of copy_if, and writes the rejected elements after the kept ones.
 template <class In, class... Rest>
 size_t partition(const policy& where, const In& in, Rest&&... rest) {
     detail::Call call("par::partition", where);

@@ -6,7 +6,7 @@
 
 namespace par {
 
-// The position of the first least element.
+// Returns the index of the first minimum.
 template <class In>
 size_t argmin(const policy& where, const In& in) {
     size_t position = 0;
@@ -23,18 +23,18 @@ size_t argmax(const policy& where, const In& in) {
 }
 PAR_DETAIL_OPTIONAL_POLICY(argmax)
 
-// The least and the greatest.
+// Returns the minimum and the maximum.
 template <class In>
 auto minmax(const policy& where, const In& in) {
     using Value = detail::ValueOf<const In>;
-    // The least of no bools is a u8 that no bool can hold.
+    // An empty range's minimum is the u8 255, which a bool cannot hold.
     std::conditional_t<std::is_same_v<Value, bool>, uint8_t, Value> extremes[2] = {};
     detail::check(par_minmax(where.native(), detail::numbers(in), detail::array_of(extremes)));
     return std::pair<Value, Value>(extremes[0], extremes[1]);
 }
 PAR_DETAIL_OPTIONAL_POLICY(minmax)
 
-// As many bins of one width as `counts` has elements.
+// The bins have equal widths, and there is one for each element of `counts`.
 template <class In, class Counts>
 void histogram_even(const policy& where, const In& in, double low, double high, Counts&& counts) {
     detail::check(

@@ -1,5 +1,5 @@
-// What a generic lambda's arguments are while it is traced. The expression language has C's conversions, so
-// each operator here is written down as it is.
+// par::traced<T> is the type of a generic lambda's arguments while it is traced. The expression language has
+// C's arithmetic conversions, so each operator is recorded unchanged.
 #pragma once
 
 #include <limits>
@@ -43,7 +43,7 @@ struct NumberOf<T, std::enable_if_t<kIsUnscopedEnum<T>>> {
 
 }  // namespace detail
 
-// The number type that a traced value stands for; a plain number's own. As in par::number_t<decltype(x)>.
+// par::number_t<decltype(x)> is T both for a traced<T> and for a plain T.
 template <class T>
 using number_t = typename detail::NumberOf<detail::Bare<T>>::Type;
 
@@ -91,14 +91,14 @@ traced<To> convert(const From& value) {
     }
 }
 
-// Only then may a conversion be implicit: `flag ? x : 0.5` must not make an integer of the 0.5.
+// Only widening conversions are implicit, or `flag ? x : 0.5` could truncate the 0.5 to an integer.
 template <class To, class From, class = void>
 inline constexpr bool kWidensTo = false;
 template <class To, class From>
 inline constexpr bool kWidensTo<To, From, std::enable_if_t<kIsOperand<From>>> =
     std::is_same_v<std::common_type_t<To, number_t<From>>, To>;
 
-// The types of the operators' results.
+// These aliases give the operators' result types.
 template <class A>
 using Promoted = decltype(+number_t<A>());
 

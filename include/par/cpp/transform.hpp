@@ -1,4 +1,4 @@
-// Work on each element.
+// Elementwise algorithms: transform and for_each.
 #pragma once
 
 #include "par/cpp/detail/arguments.hpp"

@@ -13,7 +13,7 @@ inline constexpr uninitialized_t uninitialized{};  // NOLINT(readability-identif
 
 namespace detail {
 
-// Memory from par_alloc. It is freed in its own context, after the work that is queued there.
+// Owns memory from par_alloc, and frees it in the same context, after the work that is queued there.
 class Allocation {
 public:
     Allocation() = default;
@@ -77,8 +77,7 @@ public:
     vector(const Range& range) : vector(device, range) {}
     vector(std::initializer_list<T> values) : vector(device, values) {}
 
-    // A copy is in the same context. Assigning a copy or a range keeps the vector's own, but takes new
-    // memory.
+    // A copy uses the original's context. Assignment keeps the target's context, but reallocates.
     vector(const vector& other) : memory_(other.memory_.context()) { assign(other); }
     vector(vector&& other) noexcept { swap(other); }
     vector& operator=(const vector& other) {
@@ -108,7 +107,7 @@ public:
     bool empty() const noexcept { return size_ == 0; }
     bool is_on_device() const noexcept { return memory_.array().space != 0; }
 
-    // An address on the device, if the elements are there.
+    // This is a device pointer if the elements are on a device.
     T* data() noexcept { return static_cast<T*>(memory_.array().data); }
     const T* data() const noexcept { return static_cast<const T*>(memory_.array().data); }
 
@@ -116,7 +115,7 @@ public:
         return {memory_.array().data, size_, 0, kType, memory_.array().space};
     }
 
-    // Each of these is a transfer, so they suit a few elements.
+    // Each get or set is a separate transfer, so use them for only a few elements.
     T get(size_t index) const {
         T value = T();
         par::copy(own_policy(), par::slice(*this, index, 1), view(std::addressof(value), 1));

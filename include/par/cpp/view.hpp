@@ -14,7 +14,8 @@ class view;
 
 namespace detail {
 
-// `Range` has no reference. What is no range gets an element type too, so that it causes only one error.
+// `Range` is not a reference type. A non-range gets a dummy element type, so that misuse gives only one
+// compile error.
 template <class Range, class = void>
 struct RangeTraits {
     static constexpr bool kIsRange = false;
@@ -40,14 +41,15 @@ struct RangeTraits<const view<T>> : RangeTraits<view<T>> {};
 template <class Range>
 inline constexpr bool kIsRange = RangeTraits<std::remove_reference_t<Range>>::kIsRange;
 
-// const if the range cannot be written.
+// The type is const if the range is read-only.
 template <class Range>
 using ElementOf = typename RangeTraits<std::remove_reference_t<Range>>::Element;
 
 template <class Range>
 using ValueOf = std::remove_cv_t<ElementOf<Range>>;
 
-// A class that is derived from a par::vector has one too, and its data() may not be on the host.
+// This detects native() so that classes derived from par::vector, whose data() may be a device pointer, are
+// not taken for host ranges.
 template <class Range, class = void>
 inline constexpr bool kHasNativeArray = false;
 template <class Range>
@@ -75,7 +77,7 @@ inline ptrdiff_t stride_of(const par_array& array) {
 
 }  // namespace detail
 
-// A par_array with its element's type: evenly spaced elements, on the host or a device. It owns nothing.
+// A typed par_array: a non-owning, strided view of elements on the host or a device.
 template <class T>
 class view {
 public:
@@ -84,7 +86,7 @@ public:
     view() noexcept : view(nullptr, 0) {}
     view(T* first, size_t size) noexcept : array_(detail::host_array(first, size, kType)) {}
 
-    // Derived objects are further apart than their bases.
+    // An array of derived objects has a different stride from an array of their base.
     template <class Derived, class End, detail::If<!detail::kIsOneOf<Derived, T, value_type>> = 0>
     view(Derived* first, End end) = delete;
 
@@ -114,7 +116,7 @@ private:
 template <class Range, detail::If<detail::kIsRange<Range>> = 0>
 view(Range&&) -> view<detail::ElementOf<Range>>;
 
-// `size` elements from `first` on.
+// Returns a view of `size` elements, starting at index `first`.
 template <class Range>
 view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
     const par_array whole = detail::array_of(range);
@@ -124,7 +126,7 @@ view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
     return view<detail::ElementOf<Range>>(par_slice(whole, first, size));
 }
 
-// The same elements, from the last to the first.
+// Returns a view of the same elements in reverse order.
 template <class Range>
 view<detail::ElementOf<Range>> reversed(Range&& range) {
     par_array array = detail::array_of(range);
@@ -135,7 +137,7 @@ view<detail::ElementOf<Range>> reversed(Range&& range) {
     return view<detail::ElementOf<Range>>(array);
 }
 
-// One member of each struct, where it lies: par::field(particles, &Particle::x).
+// Returns a strided view of one member of each struct, as in par::field(particles, &Particle::x).
 template <class Range, class Member, class Struct>
 auto field(Range&& structs, Member Struct::*member) {
     using Value = detail::ValueOf<Range>;
@@ -143,7 +145,8 @@ auto field(Range&& structs, Member Struct::*member) {
     constexpr bool kIsMember = std::is_base_of_v<Struct, Value> || std::is_same_v<Struct, Value>;
     static_assert(kIsMember && !std::is_function_v<Member>,
                   "libpar: par::field needs a data member of the range's elements");
-    // There may be no struct here to take it from. In Linux's C++ ABI, the pointer is the offset.
+    // The range may be empty or on a device, so no object is at hand. In the Itanium C++ ABI, a pointer to a
+    // data member is its offset.
     ptrdiff_t offset = 0;
     if constexpr (kIsMember) {
         Member Value::*const own = member;
@@ -154,7 +157,7 @@ auto field(Range&& structs, Member Struct::*member) {
                                  detail::type_of<std::remove_cv_t<Member>>()));
 }
 
-// Device or managed memory that the caller got from the runtime of the context's device.
+// Wraps device or managed memory that was allocated by the runtime of the context's device.
 template <class T>
 view<T> device_view(const policy& where, T* first, size_t size) {
     par_array array = {};
@@ -164,7 +167,7 @@ view<T> device_view(const policy& where, T* first, size_t size) {
 }
 PAR_DETAIL_OPTIONAL_POLICY(device_view)
 
-// In place of an output that is not wanted, where a call allows that.
+// Pass par::discard for an optional output that is not wanted.
 struct discard_t {};
 inline constexpr discard_t discard{};  // NOLINT(readability-identifier-naming)
 

@@ -1,4 +1,4 @@
-// Takes a variadic call's arguments apart: its inputs, and the output and functions after them.
+// Splits a variadic call's arguments into its inputs and the trailing output and functions.
 #pragma once
 
 #include <tuple>
@@ -7,7 +7,7 @@
 
 namespace par::detail {
 
-// An argument of a call, as the kind of input that it is.
+// A range becomes a read-only view; par::indices and par::indexed pass through.
 template <class Range>
 view<const ValueOf<const Range>> as_input(const Range& range) {
     return view<const ValueOf<const Range>>(detail::array_of(range));
@@ -25,7 +25,7 @@ auto rotate_by_index(const Work& work, const Tuple& arguments, std::index_sequen
                 detail::as_input(std::get<kInputs>(arguments))...);
 }
 
-// For calls whose inputs come before their last few arguments: work(last..., inputs...).
+// Calls work(last..., inputs...), since a parameter pack can be deduced only at the end.
 template <size_t kLastCount, class Work, class... Arguments>
 auto with_last_first(const Work& work, Arguments&... arguments) {
     constexpr bool kHasEnough = sizeof...(Arguments) >= kLastCount;
@@ -37,7 +37,7 @@ auto with_last_first(const Work& work, Arguments&... arguments) {
     }
 }
 
-// A function that the call may change: the caller's own if it can be, and else a copy.
+// A const function object is copied, so that a mutable operator() can be called.
 template <class F>
 decltype(auto) callable(F& function) {
     if constexpr (std::is_const_v<F> || std::is_function_v<F>) {

@@ -1,4 +1,4 @@
-// A range as an argument of the C API, with what can be checked when it is compiled.
+// Converts ranges to the C API's arrays, and checks their element types at compile time.
 #pragma once
 
 #include "par/cpp/view.hpp"
@@ -50,13 +50,13 @@ par_array positions_output(Range& range) {
     return detail::positions(range);
 }
 
-// long and long long are one type here.
+// long and long long count as the same type, since they have the same par_type.
 template <class A, class B>
 inline constexpr bool kIsSameElement =
     std::is_same_v<A, B> || (kIsNumber<A> && kIsNumber<B> && type_of<A>() == type_of<B>() &&
                              !std::is_same_v<A, bool> && !std::is_same_v<B, bool>);
 
-// A range whose elements are like those of `Other`.
+// The range must have the same element type as the range `Other`.
 template <class Other, class Range>
 par_array input_like(Range& range) {
     static_assert(!kIsRange<Other> || !kIsRange<Range> || kIsSameElement<ValueOf<Other>, ValueOf<Range>>,
@@ -70,7 +70,7 @@ par_array output_like(Range& range) {
     return detail::input_like<Other>(range);
 }
 
-// For the outputs that may be par::discard.
+// par::discard becomes a zeroed array, which the C API takes as an unwanted output.
 template <class Other, class Range>
 par_array optional_output_like(Range& range) {
     if constexpr (std::is_same_v<Bare<Range>, discard_t>) {

@@ -13,7 +13,7 @@ class Call {
 public:
     Call(const char* its_name, const policy& where) : name(its_name), context(where.native()) {}
 
-    // Returns what a callback should.
+    // Runs `work` and stores its exception. Returns a C callback's result: 0, or 1 if it threw.
     template <class Work>
     int32_t guard(const Work& work) noexcept {
         try {

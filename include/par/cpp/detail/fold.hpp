@@ -1,4 +1,4 @@
-// Turns the operator and first value of a scan or reduce into the C API's.
+// Converts the operator and initial value of a scan or reduce to the C API's forms.
 #pragma once
 
 #include "par/cpp/detail/map.hpp"
@@ -7,7 +7,7 @@ namespace par::detail {
 
 struct NoInit {};
 
-// Whether an argument that may be either is the operator, not the first value.
+// Tells an operator from an initial value, where an overload takes either.
 template <class Argument, class Value>
 constexpr bool is_operator() {
     if constexpr (std::is_same_v<Argument, expression> ||
@@ -49,7 +49,7 @@ Total combine(Op& op, Total& left, const Total& right) {
     }
 }
 
-// `Total` is plain. It refers to the call and the operator.
+// Holds the par_op and initial value of one scan or reduce. `call` and `op` must outlive it.
 template <class Total, class Op>
 class Fold {
 public:
@@ -110,7 +110,7 @@ private:
     Operator owned_;
 };
 
-// The input of a fold into `Out`.
+// Checks that the input's elements can be accumulated in the element type of `Out`.
 template <class Out, class In>
 par_array folded_input(In& in) {
     static_assert(
@@ -120,7 +120,7 @@ par_array folded_input(In& in) {
     return detail::array_of(in);
 }
 
-// An exclusive scan with no first value starts from zero.
+// An exclusive scan with no initial value starts from zero.
 template <class Out, class Init>
 decltype(auto) init_or_zero(const Init& init) {
     if constexpr (std::is_same_v<Init, NoInit>) {
@@ -130,8 +130,7 @@ decltype(auto) init_or_zero(const Init& init) {
     }
 }
 
-// Calls one of the C API's scans or reduces, which take an output, an operator and a first value after
-// `before`.
+// Calls a scan or reduce of the C API as native(context, before..., out, op, init).
 template <class Out, class Op, class Init, class Native, class... Arrays>
 void fold_into(Call& call, Out& out, Op& op, const Init& init, Native native, const Arrays&... before) {
     require_writable<Out>();

@@ -1,5 +1,4 @@
-// The little that this layer needs of <functional>, which would add a sixth to the time that a file takes to
-// compile.
+// Stands in for <functional>, which would add a sixth to the compile time of a typical file.
 #pragma once
 
 #include <tuple>

@@ -1,4 +1,4 @@
-// Turns the function of a transform, a transform_reduce or a selection into an operator and its arrays.
+// Converts the function of a transform, transform_reduce or selection to a par_op and its input arrays.
 #pragma once
 
 #include <tuple>
@@ -20,7 +20,8 @@ struct Map {
     }
 };
 
-// Asking whether a generic lambda takes some arguments compiles its body for them, so the order matters.
+// std::is_invocable instantiates a generic lambda's body, which may be a hard error for traced arguments. So
+// it is asked only if all types are traceable.
 template <class Out, class F, class... Inputs>
 constexpr bool is_traced() {
     if constexpr (kIsNumber<Out> && (Kind<Inputs>::kIsTraceable && ...)) {
@@ -87,7 +88,8 @@ using Local =
     std::conditional_t<std::is_trivially_copy_constructible_v<F> && sizeof(F) <= kLargestCopiedFunction, F,
                        F&>;
 
-// A function on the host, and the sources of its arguments.
+// Applies an untraced function on the host. With kHasBlocks it is a C map callback, which libpar calls on
+// packed blocks of elements; without, the caller asks for single elements.
 template <class Out, bool kHasBlocks, class F, class... Inputs>
 class ConcreteMap : public Map<sizeof...(Inputs)> {
 public:
@@ -106,7 +108,7 @@ public:
     ConcreteMap(const ConcreteMap&) = delete;
     ConcreteMap& operator=(const ConcreteMap&) = delete;
 
-    // Only without blocks.
+    // This is valid only if kHasBlocks is false.
     Out at(size_t position) const {
         const Run run = {nullptr, 0, position};
         return std::apply([&](const auto&... source) { return element(function_, 0, source.read(run)...); },
@@ -153,7 +155,7 @@ private:
 
     Call& call_;
     F& function_;
-    size_t row_;  // the length of a grid's rows, or 0
+    size_t row_;  // It is the extent of a grid's fastest dimension, or 0 without a grid.
     std::tuple<Source<Inputs>...> sources_;
 };
 
@@ -163,7 +165,8 @@ constexpr int32_t builtin_map() {
     return takes_two_outs ? builtin_for<F, Out>() : 0;
 }
 
-// `Out` is plain. The result refers to `call` and `function`.
+// Chooses a built-in, an expression, a trace or a host callback. `Out` must satisfy kIsPlain, and `call` and
+// `function` must outlive the result.
 template <class Out, class F, class... Inputs>
 auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... inputs) {
     constexpr int32_t kBuiltin = builtin_map<Out, F, Inputs...>();
@@ -177,7 +180,7 @@ auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... in
             map.op = function.native();
         } else {
             Trace trace;
-            // Braces, since the arguments must be made in order.
+            // Braces guarantee left-to-right evaluation, which numbers the parameters in order.
             const std::tuple<typename Kind<Inputs>::Traced...> arguments{
                 Kind<Inputs>::trace(trace, inputs)...};
             map.hold(finish_trace<Out>(trace, function, arguments));

@@ -35,12 +35,12 @@ struct Tiling {
 template <class Elements>
 class MergeSort {
 public:
-    // `spare` has room for the elements, and `splits` for a number for each tile.
+    // `spare` is a buffer of the same size as `data`, and `splits` has one entry for each tile.
     MergeSort(Elements& elements, const Tiling& tiling, std::byte* data, std::byte* spare, size_t* splits)
         : elements_(elements), tiling_(tiling), data_(data), spare_(spare), splits_(splits) {}
 
     void run() {
-        // Each level changes sides, and the last must end in the data.
+        // The merge passes alternate between the two buffers, and the last one must write to `data`.
         std::byte* from = data_;
         for (size_t run = tiling_.length; run < tiling_.size; run *= 2) from = other_side(from);
         elements_.for_each_tile([&](size_t tile) { sort_into(from, tile * tiling_.length, tiling_.length); });
@@ -63,13 +63,13 @@ private:
     std::byte* other_side(const std::byte* side) const { return side == data_ ? spare_ : data_; }
     std::byte* at(std::byte* side, size_t index) const { return side + index * elements_.width(); }
 
-    // Cut off at the last element.
+    // The span is clamped to the end of the array.
     Span span(size_t first, size_t length) const {
         const size_t start = least(first, tiling_.size);
         return {start, least(length, tiling_.size - start)};
     }
 
-    // Depth first, so that short runs are merged while they are in the cache.
+    // The recursion is depth first, so short runs are merged while they are in the cache.
     void sort_into(std::byte* to, size_t first, size_t length) {
         if (first >= tiling_.size) return;
         std::byte* const from = other_side(to);
@@ -101,7 +101,7 @@ private:
         std::byte* const b_end = at(from, right.end());
         const bool in_order = a == a_end || b == b_end || !elements_.less(b, a_end - width);
         for (; !in_order && a != a_end && b != b_end; to += width) {
-            // Arithmetic instead of a branch, which would be mispredicted half the time.
+            // This is branchless, since a branch would be mispredicted half the time.
             const bool takes_right = elements_.less(b, a);
             elements_.relocate(to, takes_right ? b : a, 1);
             b += width * size_t{takes_right};
@@ -118,7 +118,7 @@ private:
         if (static_cast<size_t>(end - next) > ahead) elements_.prefetch(next + ahead);
     }
 
-    // How many of the merge's first `count` elements come from the left run.
+    // A merge path search: returns how many of the first `count` outputs come from the left run.
     size_t find_split(std::byte* from, Span left, Span right, size_t count) {
         size_t low = count - least(count, right.count);
         size_t high = least(count, left.count);
@@ -133,7 +133,7 @@ private:
         return low;
     }
 
-    // Merges each two runs of this length.
+    // Merges each pair of neighbouring sorted runs of length `run`.
     void merge_level(std::byte* from, size_t run) {
         const auto left_of = [&](size_t tile) {
             return span(tile * tiling_.length / (2 * run) * 2 * run, run);

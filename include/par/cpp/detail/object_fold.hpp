@@ -1,4 +1,5 @@
-// Scans and reduces of values that libpar cannot move as bytes, such as strings. element(j) gives one.
+// Scans and reduces of types that are not trivially copyable, such as strings. The constructor reduces each
+// chunk in parallel; a scan then makes a second pass. element(j) returns input j.
 #pragma once
 
 #include "par/cpp/detail/fold.hpp"
@@ -28,7 +29,7 @@ public:
         return std::move(*total);
     }
 
-    // An exclusive scan has a `carry`. `out` may be the elements.
+    // An exclusive scan needs an initial `carry`. `out` may alias the input.
     void scan(std::optional<Total> carry, Strided<Total> out, bool is_exclusive) {
         for (std::optional<Total>& slot : totals_) {
             Total own = std::move(*slot);
@@ -47,7 +48,7 @@ public:
     }
 
 private:
-    // Chunks depend on the size alone, so results do not depend on the threads.
+    // Chunk boundaries depend only on the size, so results do not depend on the thread count.
     static constexpr size_t kLeastChunk = 256;
     static constexpr size_t kMostChunks = 512;
 

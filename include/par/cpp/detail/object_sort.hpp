@@ -1,4 +1,4 @@
-// Sorts of any type by any comparison, on the host. All memory is taken before the first element moves.
+// Host sorts of any type by any comparison. All scratch is allocated before the first element moves.
 #pragma once
 
 #include <string_view>
@@ -11,7 +11,7 @@
 
 namespace par::detail {
 
-// Whether an element can be moved to raw memory, and its old place left raw, with no risk of an exception.
+// Whether an element can be relocated (move-constructed, then destroyed) without throwing.
 template <class T>
 inline constexpr bool kRelocates =
     kIsPlain<T> || (std::is_nothrow_move_constructible_v<T> && std::is_nothrow_destructible_v<T>);
@@ -26,7 +26,7 @@ void relocate(T* to, T* from) noexcept {
     }
 }
 
-// Work on tiles that must not stop half way, since elements are out of their places.
+// Parallel loops that always run to completion, since stopping would lose the elements that are in scratch.
 class TileTeam {
 public:
     TileTeam(Call& call, size_t size) : tiling(size, threads_of(call)), call_(call), done_(tiling.count) {}
@@ -50,7 +50,7 @@ protected:
     Call& call() const { return call_; }
 
 private:
-    // A context can have threads for host work though the backend that it names is missing.
+    // par_context_describe fails if the named backend is missing, though host work may still run in parallel.
     static size_t threads_of(const Call& call) {
         constexpr size_t kThreadsIfUnknown = 16;
         par_context_info info = {};
@@ -75,7 +75,7 @@ public:
             __builtin_prefetch(reinterpret_cast<const T*>(element)->data());
     }
 
-    // Once anything has failed, this says "no" without asking.
+    // After an exception this returns false without comparing, so the sort ends with a permutation.
     bool less(const std::byte* a, const std::byte* b) const noexcept {
         bool is_less = false;
         if (!call().has_thrown()) {
@@ -107,7 +107,7 @@ void merge_sort(Call& call, T* data, size_t size, Less& less) {
     call.finish(PAR_OK);
 }
 
-// The positions of the keys, in their sorted order.
+// An argsort: returns the keys' indices in stable sorted order.
 template <class T, class Less>
 Storage<size_t> sorted_order(Call& call, Strided<T> keys, size_t size, Less& less) {
     Storage<size_t> order(size);
@@ -121,7 +121,7 @@ Storage<size_t> sorted_order(Call& call, Strided<T> keys, size_t size, Less& les
     return order;
 }
 
-// Puts elements in an order: the one at order[j] goes to j.
+// Applies a permutation in place: the element at order[j] moves to j.
 template <class T>
 class Permuter {
 public:
@@ -158,7 +158,7 @@ private:
     Storage<std::conditional_t<kRelocates<T>, T, bool>> spare_;
 };
 
-// It is cheaper to sort the positions of larger elements, and then to move each once.
+// For larger elements it is cheaper to sort indices and then apply the permutation.
 inline constexpr size_t kLargestMergedElement = 128;
 
 template <class Key, class Less>
@@ -182,7 +182,7 @@ void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range
     if (value_range.size() != size) {
         call.reject("there are ", size, " keys, but ", value_range.size(), " values");
     }
-    if (may_overlap(key_range.native(), value_range.native())) call.reject("the values overlap the keys");
+    if (detail::overlap(key_range.native(), value_range.native())) call.reject("the values overlap the keys");
     const OnHost<Key> keys(call, key_range);
     const OnHost<Value> values(call, value_range);
     Storage<size_t> order;
@@ -210,7 +210,7 @@ void argsort_on_host(Call& call, view<const Key> key_range, view<Position> posit
     }
     if (size != 0 && size - 1 > static_cast<size_t>(std::numeric_limits<Position>::max()))
         call.reject("the indices' type cannot hold ", size - 1);
-    if (may_overlap(key_range.native(), positions.native())) call.reject("the indices overlap the keys");
+    if (detail::overlap(key_range.native(), positions.native())) call.reject("the indices overlap the keys");
     const OnHost<const Key> keys(call, key_range);
     const OnHost<Position> out(call, positions);
     const Storage<size_t> order = detail::sorted_order(call, keys.elements(), size, less);

@@ -1,4 +1,4 @@
-// Elements that the caller's code reaches directly, not through a callback's blocks.
+// Direct host access to a view's elements, for code that does not run as a C callback.
 #pragma once
 
 #include <cstring>
@@ -24,7 +24,7 @@ struct Strided {
     ptrdiff_t stride;
 };
 
-// A view's elements, or a copy of them if they are on a device.
+// Gives the host a view's elements. If they are on a device, it holds a copy until write_back().
 template <class T>
 class OnHost {
 public:
@@ -42,7 +42,8 @@ public:
     }
 
 private:
-    // Through a callback, so that libpar sees a fallback: it warns once, and refuses in strict mode.
+    // The copy is a callback transform, so that it counts as a fallback: libpar warns once, and refuses it in
+    // strict mode.
     void download() {
         copy_ = Storage<std::remove_cv_t<T>>(array_.size);
         array_ = host_array(copy_.data(), array_.size, array_.type);

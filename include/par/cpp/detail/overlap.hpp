@@ -1,35 +1,71 @@
-// The overlap rules, for arrays that the C API never sees and so cannot check.
+// The overlap test of both APIs. The C++ layer applies it to arrays that it does not pass to the C API.
 #pragma once
 
-#include <utility>
+#include <cstddef>
+#include <cstdint>
 
-#include "par/cpp/view.hpp"
+#include "par/array.h"
 
 namespace par::detail {
 
-inline bool are_same_elements(const par_array& a, const par_array& b) {
-    return a.data == b.data && stride_of(a) == stride_of(b) && par_type_size(a.type) == par_type_size(b.type);
-}
+// The bytes that an array occupies, as evenly spaced intervals in ascending order of address.
+class Footprint {
+public:
+    // The array is not empty, and each of its elements has `width` bytes.
+    Footprint(const par_array& array, size_t width)
+        : count_(array.size),
+          width_(width),
+          stride_(count_ == 1 || array.stride == 0 ? width : magnitude(array.stride)),
+          first_(reinterpret_cast<uintptr_t>(array.data) - (array.stride < 0 ? (count_ - 1) * stride_ : 0)) {}
 
-// Different fields of the same structs do not overlap. Arrays with different strides may, if they interleave.
-inline bool may_overlap(const par_array& a, const par_array& b) {
-    struct Footprint {
-        explicit Footprint(const par_array& array)
-            : width(par_type_size(array.type)),
-              step(static_cast<uintptr_t>(stride_of(array) < 0 ? -stride_of(array) : stride_of(array))),
-              low(reinterpret_cast<uintptr_t>(array.data) -
-                  (stride_of(array) < 0 ? (array.size - 1) * step : 0)),
-              high(low + (array.size - 1) * step + width) {}
+    bool intersects(const Footprint& other) const {
+        if (end() <= other.first_ || other.end() <= first_) return false;
+        return stride_ < other.stride_ ? interleaved_intersect(other, *this)
+                                       : interleaved_intersect(*this, other);
+    }
 
-        uintptr_t width, step, low, high;
-    };
+private:
+    static size_t magnitude(ptrdiff_t value) {
+        return value < 0 ? 0 - static_cast<size_t>(value) : static_cast<size_t>(value);
+    }
+
+    // std::gcd would make every user of par.hpp compile <numeric>.
+    static size_t gcd(size_t a, size_t b) { return b == 0 ? a : gcd(b, a % b); }
+
+    // The offsets between the two arrays' elements are periodic, so testing one period is enough. It is
+    // shortest when counted in elements of the array with the larger stride.
+    static bool interleaved_intersect(const Footprint sparse, const Footprint dense) {
+        size_t period =
+            sparse.stride_ == dense.stride_ ? 1 : dense.stride_ / gcd(sparse.stride_, dense.stride_);
+        for (size_t index = sparse.first_ending_after(dense.first_); index < sparse.count_; ++index) {
+            const uintptr_t address = sparse.address_of(index);
+            if (address >= dense.end()) break;
+            if (dense.address_of(dense.first_ending_after(address)) < address + sparse.width_) return true;
+            if (address >= dense.first_ && --period == 0) break;
+        }
+        return false;
+    }
+
+    uintptr_t address_of(size_t index) const { return first_ + index * stride_; }
+    uintptr_t end() const { return address_of(count_ - 1) + width_; }
+
+    // The address is below end(), so there is such an element.
+    size_t first_ending_after(uintptr_t address) const {
+        return address < first_ + width_ ? 0 : (address - first_ - width_) / stride_ + 1;
+    }
+
+    size_t count_;
+    size_t width_;
+    size_t stride_;
+    uintptr_t first_;
+};
+
+// Whether some byte is in an element of each array. The test is exact for all strides, so two fields of the
+// same structs do not overlap. The core passes a kWidthOf that it can inline.
+template <auto kWidthOf = par_type_size>
+bool overlap(const par_array& a, const par_array& b) {
     if (a.size == 0 || b.size == 0 || a.space != b.space) return false;
-    Footprint lower(a);
-    Footprint upper(b);
-    if (upper.low < lower.low) std::swap(lower, upper);
-    if (lower.high <= upper.low) return false;
-    const uintptr_t offset = (upper.low - lower.low) % lower.step;
-    return lower.step != upper.step || offset < lower.width || offset + upper.width > lower.step;
+    return Footprint(a, kWidthOf(a.type)).intersects(Footprint(b, kWidthOf(b.type)));
 }
 
 }  // namespace par::detail

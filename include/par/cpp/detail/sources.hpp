@@ -1,4 +1,4 @@
-// Each kind of input, as a traced lambda's argument and as a source for a concrete one.
+// How each kind of input becomes an argument of a traced or a concrete lambda.
 #pragma once
 
 #include "par/cpp/detail/arrays.hpp"
@@ -7,12 +7,12 @@
 
 namespace par::detail {
 
-// One dimension of a grid, as an input.
+// This input gives each element's index along one dimension of a grid.
 struct Coordinate {
     uint32_t dimension;
 };
 
-// The inputs that the C API is given.
+// Collects the input arrays that are passed to the C API.
 template <size_t kMost>
 struct Arrays {
     size_t add(const par_array& array) {
@@ -24,15 +24,15 @@ struct Arrays {
     size_t count = 0;
 };
 
-// What a call's inputs must fit.
+// The size, output and grid of a call, against which its inputs are checked.
 struct Domain {
     size_t size;
-    par_array out = {};  // zeroed if no output has an element for each index
+    par_array out = {};  // It is zeroed if the call has no elementwise output.
     Shape shape = {};
 };
 
-// Where a run of elements starts, in a callback's blocks and in the whole call. It is within one row of a
-// grid.
+// A run of consecutive elements starts at `offset` in the callback's blocks, and at `position` in the whole
+// input. It never crosses a row of a grid.
 struct Run {
     const void* const* blocks;
     size_t offset;
@@ -45,7 +45,13 @@ inline void require_size(Call& call, size_t size, const Domain& domain) {
     }
 }
 
-// Elements that libpar checks, packs and hands to the callback.
+// Whether each element of the output is the input's element of the same index.
+inline bool is_in_place(const par_array& in, const par_array& out) {
+    return in.data == out.data && par_type_size(in.type) == par_type_size(out.type) &&
+           (in.size <= 1 || stride_of(in) == stride_of(out));
+}
+
+// Reads elements from the packed blocks that libpar passes to the callback.
 template <class T>
 struct BlockSource {
     const T* read(const Run& run) const { return static_cast<const T*>(run.blocks[slot]) + run.offset; }
@@ -53,12 +59,12 @@ struct BlockSource {
     size_t slot;
 };
 
-// Elements that are read where they lie.
+// Reads elements in place. The C API never sees them, so their size and overlap are checked here.
 template <class T>
 struct DirectSource {
     DirectSource(Call& call, const view<const T>& input, const Domain& domain) : on_host(call, input) {
         require_size(call, input.size(), domain);
-        if (may_overlap(input.native(), domain.out) && !are_same_elements(input.native(), domain.out))
+        if (detail::overlap(input.native(), domain.out) && !is_in_place(input.native(), domain.out))
             call.reject("the output overlaps an input, and is not exactly that input");
     }
 
@@ -77,7 +83,7 @@ struct TableSource {
 
     TableSource(Call& call, const indexed<T>& input, const Domain& domain)
         : on_host(call, input.elements), reader{{on_host.elements(), on_host.size(), domain.shape}} {
-        if (may_overlap(input.elements.native(), domain.out))
+        if (detail::overlap(input.elements.native(), domain.out))
             call.reject("the output overlaps an indexed input");
     }
 
@@ -91,7 +97,7 @@ struct Counter {
     int64_t operator[](size_t index) const { return static_cast<int64_t>(first + (index & mask)); }
 
     size_t first;
-    size_t mask;  // 0 holds it still
+    size_t mask;  // All ones makes it count, and 0 keeps it constant.
 };
 
 struct IndexSource {
@@ -106,8 +112,8 @@ struct CoordinateSource {
     bool is_fastest;
 };
 
-// For each kind: what a concrete and a traced lambda get, and how. A source may use the C API's blocks if
-// `kHasBlocks`.
+// Traits of an input. `Concrete` and `Traced` are the lambda's argument types. pass() and trace() prepare an
+// expression, and source() a host callback, which reads the C API's blocks if kHasBlocks.
 template <class Input>
 struct Kind;
 
@@ -149,7 +155,7 @@ struct Kind<indexed<T>> {
         arrays.add(input.elements.native());
     }
 
-    // The unused read makes it an indexed input even if the lambda has none of its own.
+    // The dummy read marks the array as indexed, so that its size is free even if the lambda never reads it.
     static Traced trace(Trace& into, const indexed<T>& input) {
         const Symbol array = into.add_array();
         into.add_step(array, "[0]");
@@ -203,7 +209,7 @@ struct Kind<Coordinate> {
     }
 };
 
-// For a call with no output that says its size.
+// A call without an elementwise output takes its size from the first input that has one.
 template <class... Inputs>
 size_t size_of_first(Call& call, const Inputs&... inputs) {
     for (const std::optional<size_t> size : {Kind<Inputs>::size(inputs)...}) {

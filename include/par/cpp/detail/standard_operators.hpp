@@ -1,4 +1,4 @@
-// What the standard library's function objects are to libpar.
+// Maps the standard library's function objects to built-in operators and sort orders.
 #pragma once
 
 #include "par/cpp/detail/functional.hpp"
@@ -11,11 +11,11 @@ namespace par::detail {
 template <class Op, template <class> class Standard, class T>
 inline constexpr bool kIs = kIsOneOf<Op, Standard<void>, Standard<T>>;
 
-// The PAR_OP_* that does to two Ts what `Op` does, or 0.
+// Returns the PAR_OP_* that is equivalent to `Op` on two values of T, or 0 if there is none.
 template <class Op, class T>
 constexpr int32_t builtin_for() {
     if (!kIsNumber<T>) return 0;
-    // These two keep a bool's u8 at 0 or 1, and so do their identities.
+    // A bool is stored as a u8. Bitwise or and product, with their identities, keep it at 0 or 1.
     if (std::is_same_v<T, bool>) {
         if (kIs<Op, std::plus, T> || kIs<Op, std::logical_or, T>) return PAR_OP_BIT_OR;
         if (kIs<Op, std::bit_and, T> || kIs<Op, std::logical_and, T> || std::is_same_v<Op, minimum>)
@@ -44,7 +44,7 @@ constexpr par_order order_for() {
     return kIs<Less, std::greater, Key> ? par_order{PAR_DESCENDING} : kNoOrder;
 }
 
-// For the calls that take no other comparison.
+// Searches, merges and the like take only the two built-in orders.
 template <class Less, class Key>
 par_order required_order() {
     static_assert(!kIsNumber<Key> || order_for<Less, Key>() != kNoOrder,
@@ -59,7 +59,8 @@ inline constexpr bool kIsStandardFor =
              std::greater<T>, std::greater_equal<T>, std::logical_and<T>, std::logical_or<T>,
              std::logical_not<T>, std::bit_and<T>, std::bit_or<T>, std::bit_xor<T>, std::bit_not<T>>;
 
-// `op` itself, unless it is one like std::minus<float>, whose concrete parameters would keep it on the host.
+// A typed function object such as std::minus<float> cannot take traced arguments, so it is replaced by an
+// equivalent generic lambda. Any other function is returned as it is.
 template <class Op>
 Op& traceable(Op& op) {
     return op;

@@ -8,7 +8,7 @@
 
 namespace par::detail {
 
-// Room for elements, with none constructed.
+// Owns uninitialised memory for an array of T.
 template <class T>
 class Storage {
 public:

@@ -1,4 +1,4 @@
-// Writes down, in the expression language, what a generic lambda does to its arguments.
+// Records the operations of a generic lambda as text in the expression language.
 #pragma once
 
 #include <cstring>
@@ -16,9 +16,9 @@ struct Symbol {
     uint64_t trace;  // the id of the Trace that it belongs to
 };
 
-// While one lives, this thread's traced values belong to it. Every step becomes a local, so a value that is
-// used twice is computed once. Every plain number becomes a bound value, so the text, by which libpar finds
-// what it has parsed and compiled, does not depend on any.
+// This thread's traced operations are recorded in its innermost live Trace. Each operation is assigned to a
+// local, so a value that is used twice is computed once. Each plain number becomes a bound parameter, so the
+// text, which is the key of libpar's caches, is the same for all values.
 class Trace {
 public:
     PAR_DETAIL_OUT_OF_LINE Trace() : outer_(innermost()), id_(++last_id()) {
@@ -43,7 +43,7 @@ public:
         return add_bits(&value, sizeof value, type_of<T>());
     }
 
-    // The parts are symbols, and the text between them.
+    // Appends an assignment to a new local. The parts are the symbols and text of its right-hand side.
     template <class... Parts>
     Symbol add_step(const Parts&... parts) {
         const Symbol local = name('t', local_count_++);
@@ -56,7 +56,8 @@ public:
 
     PAR_DETAIL_OUT_OF_LINE Operator finish(Symbol result) {
         write(result);
-        // The parameters are known only now, so they follow the body, and a copy of the body follows them.
+        // The parameter list is known only now. Appending it and a second copy of the body avoids a second
+        // string.
         const size_t body_size = text_.size();
         for (uint32_t k = 0; k < array_count_ + value_count_; ++k) {
             write(k == 0 ? "(" : ",");
@@ -83,8 +84,8 @@ private:
         par_type type;
     };
 
-    // These are visible, so that a lambda may call traced code in another shared library.
-    // Such libraries may be of different releases, so rename them whenever Trace's members change.
+    // Default visibility lets a lambda call traced code in another shared library.
+    // Such libraries may be of different releases, so rename these whenever Trace's members change.
     PAR_API static Trace*& innermost() {
         thread_local Trace* trace = nullptr;
         return trace;
@@ -116,7 +117,7 @@ private:
     Trace* outer_;
     uint64_t id_;
     std::string text_;
-    std::string values_;  // the bytes of each Value: a string is much quicker to compile than a vector
+    std::string values_;  // It holds Value structs; std::vector would be much slower to compile.
     uint32_t array_count_ = 0;
     uint32_t value_count_ = 0;
     uint32_t local_count_ = 0;

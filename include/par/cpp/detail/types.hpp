@@ -33,14 +33,14 @@ inline constexpr bool kIsNumber = kIsInteger<T> || kIsOneOf<T, float, double>;
 inline constexpr size_t kLargestRecord = (size_t{1} << 24) - 1;
 inline constexpr size_t kScratchAlignment = 64;
 
-// Whether libpar may move it as bytes. std::pair's assignment is not trivial, but that does no harm.
+// Whether libpar may copy a T as bytes. The second test admits std::pair, whose assignment is not trivial.
 template <class T>
 inline constexpr bool kIsPlain =
     sizeof(T) <= kLargestRecord && alignof(T) <= kScratchAlignment &&
     (std::is_trivially_copyable_v<T> ||
      (std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>));
 
-// As in PAR_RECORD, whose cast some programs' warnings forbid.
+// The macro PAR_RECORD has a C-style cast, which would trigger -Wold-style-cast in users' code.
 inline constexpr par_type kRecordFlag = 0x80000000U;
 
 // A bool is a u8 that is 0 or 1.
@@ -60,7 +60,7 @@ constexpr par_type type_of() {
     }
 }
 
-// g++ would take par_host_array for a read, and warn of an output that has no values yet.
+// par_host_array takes a const pointer, so g++ would warn that an uninitialised output is read.
 inline par_array host_array(const void* data, size_t size, par_type type) {
     return {const_cast<void*>(data), size, 0, type, 0};
 }
