@@ -67,16 +67,28 @@ public:
 
 using Numbers = std::vector<uint64_t>;
 
-// Unlike the index's low byte, it differs between j and j + 2^32.
-constexpr auto kMixed = [](size_t j) { return static_cast<uint8_t>(j + (j >> 32) * 100); };
+// The sum of the index's bytes. Unlike its low byte, it differs between j and j + 2^k for every k, so a
+// misplaced chunk or a truncated index shows.
+constexpr auto kMixed = [](size_t j) {
+    return static_cast<uint8_t>(j + (j >> 8) + (j >> 16) + (j >> 24) + (j >> 32));
+};
+// As u8, the prefix sums of kAddend count from 1 to a prime, again and again. So no carry is 0, and neither
+// is the total of any power of two of elements.
+constexpr size_t kPeriod = 251;
+constexpr auto kAddend = [](size_t j) { return j != 0 && j % kPeriod == 0 ? 257 - kPeriod : 1; };
+constexpr auto kInclusiveSum = [](size_t j) { return j % kPeriod + 1; };
+constexpr auto kExclusiveSum = [](size_t j) { return j == 0 ? 0 : kInclusiveSum(j - 1); };
 // A run of 2^32 + 1 zeros, and then ones.
 constexpr auto kStep = [](size_t j) { return j > kFour ? 1 : 0; };
 constexpr auto kOne = [](size_t /*j*/) { return 1; };
+// For an output whose right value is mostly the 0 that new memory already has.
+constexpr auto kUnwritten = [](size_t /*j*/) { return 99; };
 
 }  // namespace
 
 TEST_CASE_METHOD(Scale, "making, transforming and copying") {
-    REQUIRE_OK(par_transform(context, nullptr, 0, in, parse("() => i + (i >> 32) * 100").get()));
+    REQUIRE_OK(par_transform(context, nullptr, 0, in,
+                             parse("() => i + (i >> 8) + (i >> 16) + (i >> 24) + (i >> 32)").get()));
     CHECK(in.mismatches(kMixed) == 0);
     REQUIRE_OK(par_copy(context, in, out));
     CHECK(out.mismatches(kMixed) == 0);
@@ -102,16 +114,25 @@ TEST_CASE_METHOD(Scale, "making, transforming and copying") {
     CHECK(out.mismatches(kOne) == 0);
 }
 
-TEST_CASE_METHOD(Scale, "scans, reduces and summaries") {
+// In a narrow integer, each chunk of a sequence would start from the same value.
+TEST_CASE_METHOD(Scale, "a sequence of floats") {
+    const Huge<float> numbers;
+    REQUIRE_OK(par_sequence(context, numbers, nullptr, nullptr));
+    CHECK(numbers.mismatches([](size_t j) { return j; }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "scans") {
+    in.set(kAddend);
+    REQUIRE_OK(par_inclusive_scan(context, in, out, PAR_SUM, nullptr));
+    CHECK(out.mismatches(kInclusiveSum) == 0);
+    REQUIRE_OK(par_exclusive_scan(context, in, out, PAR_SUM, nullptr));
+    CHECK(out.mismatches(kExclusiveSum) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "reduces and summaries") {
     in.set(kOne);
     in[kFour + 7] = 3;
     in[kFour + 9] = 0;
-    const auto sum_before = [](size_t j) { return j + (j > kFour + 7 ? 2 : 0) - (j > kFour + 9 ? 1 : 0); };
-    REQUIRE_OK(par_inclusive_scan(context, in, out, PAR_SUM, nullptr));
-    CHECK(out.mismatches([&](size_t j) { return sum_before(j + 1); }) == 0);
-    REQUIRE_OK(par_exclusive_scan(context, in, out, PAR_SUM, nullptr));
-    CHECK(out.mismatches(sum_before) == 0);
-
     uint64_t result = 0;
     REQUIRE_OK(par_reduce(context, in, view_one(result), PAR_SUM, nullptr));
     CHECK(result == kSize + 1);
@@ -154,7 +175,7 @@ TEST_CASE_METHOD(Scale, "selections, gather and scatter") {
     const Numbers indices{kFour + 1, 1};
     const std::vector<uint8_t> picked(2);
     REQUIRE_OK(par_gather(context, in, view(indices), view(picked)));
-    CHECK(picked == std::vector<uint8_t>{101, 1});
+    CHECK(picked == std::vector<uint8_t>{2, 1});
     REQUIRE_OK(par_scatter(context, view(std::vector<uint8_t>{7, 8}), view(indices), in));
     CHECK((in[kFour + 1] == 7 && in[1] == 8));
     CHECK_FAILS(par_gather(context, in, view(Numbers{0, kSize}), view(picked)), PAR_ERROR_INDEX,
@@ -175,12 +196,13 @@ TEST_CASE_METHOD(Scale, "work by key and by segment") {
     CHECK(sums == Numbers{2 * (kFour + 1), 1998});
 
     const auto place_in_run = [](size_t j) { return j > kFour ? j - kFour - 1 : j; };
-    out.set(kOne);
+    const auto addend = [&](size_t j) { return kAddend(place_in_run(j)); };
+    out.set(addend);
     REQUIRE_OK(par_exclusive_scan_by_key(context, in, out, out, PAR_SUM, nullptr));
-    CHECK(out.mismatches(place_in_run) == 0);
-    out.set(kOne);
+    CHECK(out.mismatches([&](size_t j) { return kExclusiveSum(place_in_run(j)); }) == 0);
+    out.set(addend);
     REQUIRE_OK(par_segmented_inclusive_scan(context, out, view(offsets), out, PAR_SUM, nullptr));
-    CHECK(out.mismatches([&](size_t j) { return place_in_run(j) + 1; }) == 0);
+    CHECK(out.mismatches([&](size_t j) { return kInclusiveSum(place_in_run(j)); }) == 0);
 
     out.set([](size_t j) { return j > kFour ? j % 2 : j; });
     REQUIRE_OK(par_segmented_sort(context, out, view(offsets), PAR_DESCENDING));
@@ -196,6 +218,7 @@ TEST_CASE_METHOD(Scale, "searches and merges") {
     CHECK(places == Numbers{0, kFour + 1});
     REQUIRE_OK(par_upper_bound(context, in, view(needles), view(places), PAR_ASCENDING));
     CHECK(places == Numbers{kFour + 1, kSize});
+    out.set(kUnwritten);
     REQUIRE_OK(par_merge(context, par_slice(in, 0, kSize - 3), view(std::vector<uint8_t>{0, 0, 2}), out,
                          PAR_ASCENDING));
     CHECK(out.mismatches([](size_t j) { return j + 1 == kSize ? 2 : j > kFour + 2; }) == 0);
@@ -206,13 +229,21 @@ TEST_CASE_METHOD(Scale, "a stable sort by key, and an argsort's indices") {
     CHECK_REJECTED(par_argsort(context, in, narrow, PAR_ASCENDING), "cannot hold the index 4294968295");
     CHECK_REJECTED(par_argmin(context, in, par_slice(narrow, 0, 1)), "cannot hold");
 
-    // The keys 0 to 7 take turns, and each value tells which turn it was.
+    // The keys 0 to 7 take turns.
     constexpr size_t kTurns = kSize / 8;
     in.set([](size_t j) { return j % 8; });
-    out.set([](size_t j) { return j / 8 + (j >> 32); });
+    out.set(kMixed);
     REQUIRE_OK(par_sort_by_key(context, in, out, PAR_ASCENDING));
     CHECK(in.mismatches([](size_t j) { return j / kTurns; }) == 0);
-    CHECK(out.mismatches([](size_t j) { return j % kTurns + (j % kTurns >> 29); }) == 0);
+    CHECK(out.mismatches([](size_t j) { return kMixed(j % kTurns * 8 + j / kTurns); }) == 0);
+}
+
+TEST_CASE_METHOD(Scale, "a sort in which one key comes more than 2^32 times") {
+    in.set(kOne);
+    in[5] = 2;
+    in[kFour + 3] = 0;
+    REQUIRE_OK(par_sort(context, in, PAR_ASCENDING));
+    CHECK(in.mismatches([](size_t j) { return j + 1 == kSize ? 2 : j != 0; }) == 0);
 }
 
 TEST_CASE_METHOD(Scale, "a sort of wider keys") {
@@ -242,6 +273,7 @@ TEST_CASE_METHOD(Scale, "a merge by key") {
     const Huge<> values_out;
     for (size_t j = kFour + 1; j < kSize; ++j) in[j] = 1;
     values.set(kMixed);
+    out.set(kUnwritten);
     const std::vector<uint8_t> key{0};
     const std::vector<uint8_t> value{77};
     REQUIRE_OK(par_merge_by_key(context, par_slice(in, 0, kSize - 1), par_slice(values, 0, kSize - 1),
