@@ -1,5 +1,7 @@
 // Each allocation of each family fails in turn: alone, and with all that follow it.
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "conformance/guarded_array.h"
 #include "conformance/patterns.h"
@@ -8,6 +10,7 @@
 #include "support/catch.h"
 #include "support/contexts.h"
 #include "support/log_lines.h"
+#include "support/process.h"
 #include "support/sampled_checks.h"
 
 using namespace conformance;
@@ -89,6 +92,31 @@ size_t fail_each_allocation(const Trial& trial, bool is_sort, const std::string&
     return short_calls;
 }
 
+// They are read from the headers, so that a new call cannot be left out.
+std::vector<std::string> catalogue_calls() {
+    const std::string prefix = "PAR_API par_status ";
+    std::vector<std::string> calls;
+    for (const std::string name : {"by_key", "move", "ordered", "segments", "select", "summary"}) {
+        std::istringstream lines(tests::read_file(PAR_SOURCE "/include/par/" + name + ".h"));
+        for (std::string line; std::getline(lines, line);) {
+            if (line.starts_with(prefix))
+                calls.push_back(line.substr(prefix.size(), line.find('(') - prefix.size()));
+        }
+    }
+    return calls;
+}
+
+// The conformance suite's checks, under the first word of their descriptions, which names the call.
+std::map<std::string, std::vector<Check>> checks_by_call() {
+    std::map<std::string, std::vector<Check>> checks;
+    for (const Family& family : kFamilies) {
+        for (Check& check : family.checks())
+            checks[check.description.substr(0, check.description.find_first_of(" ,"))].push_back(
+                std::move(check));
+    }
+    return checks;
+}
+
 }  // namespace
 
 TEST_CASE("a call that is short of memory is right or says so, and leaks nothing") {
@@ -112,6 +140,28 @@ TEST_CASE("a call that is short of memory is right or says so, and leaks nothing
         }
     }
     CHECK(short_calls > 500 * tests::built_backends().size());
+}
+
+TEST_CASE("each call of the catalogue is right or says so when it is short of memory") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    std::map<std::string, std::vector<Check>> checks = checks_by_call();
+    const std::vector<std::string> calls = catalogue_calls();
+    Random random(1);
+    size_t short_calls = 0;
+    for (const std::string& call : calls) {
+        CAPTURE(call);
+        const std::vector<Check>& own = checks[call];
+        REQUIRE(!own.empty());
+        // The last size is enough for several threads.
+        for (const size_t size : {70, 3000, 20'011, 100'003}) {
+            const Check& check = own[random.below(own.size())];
+            CAPTURE(check.description, size);
+            const Trial trial = check.make(size);
+            for (const std::string& backend : tests::built_backends())
+                short_calls += fail_each_allocation(trial, call.starts_with("par_segmented_sort"), backend);
+        }
+    }
+    CHECK(short_calls > 4 * calls.size() * tests::built_backends().size());
 }
 
 TEST_CASE("a sort keeps its elements when its executor fails, and there is no memory to say so") {
