@@ -36,17 +36,33 @@ std::string backend_of_sort(const Context& context, size_t size = 100) {
     return par_last_backend();
 }
 
+// The test devices are global, so each case undoes its settings and planted failures.
+// A process gives each warning once, so no two cases may cause the same fallback if one of them counts
+// warnings.
+class FreshDevices {
+public:
+    FreshDevices() = default;
+    FreshDevices(const FreshDevices&) = delete;
+    FreshDevices& operator=(const FreshDevices&) = delete;
+    ~FreshDevices() {
+        for (DeviceControl* used : {&control, &threaddev})
+            *used = {.live_allocations = used->live_allocations};
+    }
+
+    DeviceControl& control = fresh_control();
+    DeviceControl& threaddev = tests::control_of("threaddev");
+};
+
 }  // namespace
 
-TEST_CASE("the host cannot read the test device's memory") {
+TEST_CASE_METHOD(FreshDevices, "the host cannot read the test device's memory") {
     const OnDevice numbers(create_context({.backend = "testdev"}), {1});
     const std::string read =
         tests::in_child([&] { return std::to_string(*static_cast<volatile int32_t*>(numbers.array.data)); });
     CHECK_CONTAINS(read, "the child died");
 }
 
-TEST_CASE("a context's device is the first usable one that it names, and stays") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices, "a context's device is the first usable one that it names, and stays") {
     CHECK(device_of(create_context({.backend = "cpp"})).backend == nullptr);
     CHECK(device_of(create_context({.backend = "host"})).space == 0);
     CHECK(std::string(device_of(create_context({})).backend) == "testdev");
@@ -67,7 +83,7 @@ TEST_CASE("a context's device is the first usable one that it names, and stays")
     CHECK(std::string(info.device_names[1]) == "baredev:1");
 }
 
-TEST_CASE("par_copy goes in every direction, with any strides") {
+TEST_CASE_METHOD(FreshDevices, "par_copy goes in every direction, with any strides") {
     const size_t size = GENERATE(5, 4'200'000);
     std::vector<Context> places{create_context({.backend = "cpp"}), create_context({.backend = "testdev:0"}),
                                 create_context({.backend = "testdev:1"})};
@@ -97,7 +113,7 @@ TEST_CASE("par_copy goes in every direction, with any strides") {
     }
 }
 
-TEST_CASE("a copy or a packing whose threads do not start is done, and reported") {
+TEST_CASE_METHOD(FreshDevices, "a copy or a packing whose threads do not start is done, and reported") {
     const Context context =
         create_context({.backend = "testdev", .host_backend = "threadless", .threads = 2, .strict = PAR_ON});
     Numbers from(1 << 20);
@@ -112,8 +128,7 @@ TEST_CASE("a copy or a packing whose threads do not start is done, and reported"
     CHECK((from[0] == 0 && from[1] == to.back() && from.back() == 1));
 }
 
-TEST_CASE("a call runs where its device arrays are, and copies none of them") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices, "a call runs where its device arrays are, and copies none of them") {
     const OnDevice numbers(create_context({.backend = "testdev:1"}), {3, 1, 2});
     const Context host = create_context({.backend = "cpp", .strict = PAR_ON});
     const size_t copies = control.copies;
@@ -130,7 +145,7 @@ TEST_CASE("a call runs where its device arrays are, and copies none of them") {
     CHECK(numbers.read() == Numbers{1, 3, 6});
 }
 
-TEST_CASE("par_device_array wraps the device's memory, and only that") {
+TEST_CASE_METHOD(FreshDevices, "par_device_array wraps the device's memory, and only that") {
     const Context context = create_context({.backend = "testdev:0"});
     const OnDevice owned(create_context({.backend = "testdev:1"}), {9, 3, 1, 2});
     par_array wrapped{};
@@ -151,15 +166,17 @@ TEST_CASE("par_device_array wraps the device's memory, and only that") {
                    "names no device");
 }
 
-TEST_CASE("a value on a device cannot be bound") {
+TEST_CASE_METHOD(FreshDevices, "a value on a device cannot be bound") {
     const OnDevice one(create_context({.backend = "testdev"}), {1});
     par_op* bound = nullptr;
     CHECK_REJECTED(par_op_bind(parse("(a) => a").get(), &one.array, 1, &bound), "values[0] is on a device");
     CHECK(bound == nullptr);
 }
 
-TEST_CASE("a request that is declined goes to the next name in silence, and to the host with one warning") {
-    fresh_control().declines = true;
+TEST_CASE_METHOD(
+    FreshDevices,
+    "a request that is declined goes to the next name in silence, and to the host with one warning") {
+    control.declines = true;
     const LogLines log;
     CHECK(backend_of_sort(create_context({.backend = "testdev,baredev", .strict = PAR_ON})) == "baredev");
     CHECK(backend_of_sort(
@@ -177,8 +194,8 @@ TEST_CASE("a request that is declined goes to the next name in silence, and to t
     CHECK(keys == Numbers{2, 1});
 }
 
-TEST_CASE("a host callback is host work on host arrays, and a fallback on device arrays") {
-    fresh_control();
+TEST_CASE_METHOD(FreshDevices,
+                 "a host callback is host work on host arrays, and a fallback on device arrays") {
     const par_less_fn greater = [](void*, const void* a, const void* b) -> int32_t {
         return *static_cast<const int32_t*>(a) > *static_cast<const int32_t*>(b);
     };
@@ -199,8 +216,7 @@ TEST_CASE("a host callback is host work on host arrays, and a fallback on device
     CHECK_CONTAINS(log.lines[0], "its arrays are copied to the host and back");
 }
 
-TEST_CASE("a full device still gives its strided arrays to the host") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices, "a full device still gives its strided arrays to the host") {
     const Context context = create_context({.backend = "testdev", .host_backend = "cpp"});
     const OnDevice numbers(context, {3, 0, 1, 0, 2, 0});
     const Numbers values{30, 10, 20};
@@ -215,8 +231,9 @@ TEST_CASE("a full device still gives its strided arrays to the host") {
     CHECK(log.lines.size() == 1);
 }
 
-TEST_CASE("under auto a device gets host arrays only when its estimate, with transfers, beats the host") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(
+    FreshDevices,
+    "under auto a device gets host arrays only when its estimate, with transfers, beats the host") {
     const Context automatic = create_context({.host_backend = "cpp", .strict = PAR_ON});
     CHECK(backend_of_sort(automatic, 1'000'000) == "testdev");
     CHECK(backend_of_sort(automatic, 1000) == "cpp");
@@ -239,8 +256,9 @@ TEST_CASE("under auto a device gets host arrays only when its estimate, with tra
     CHECK(backend_of_sort(automatic, 1'000'000) == "cpp");
 }
 
-TEST_CASE("an asynchronous context only queues work on device arrays, and par_wait reports its failure") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(
+    FreshDevices,
+    "an asynchronous context only queues work on device arrays, and par_wait reports its failure") {
     const Context queued = create_context({.backend = "testdev", .asynchronous = PAR_ON});
     const OnDevice numbers(queued, {3, 1, 2});
     const OnDevice other(queued, {0, 0, 0});
@@ -270,8 +288,7 @@ TEST_CASE("an asynchronous context only queues work on device arrays, and par_wa
                 "queued work");
 }
 
-TEST_CASE("a failure of queued work reaches its own context, whoever waits first") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices, "a failure of queued work reaches its own context, whoever waits first") {
     const Context queued = create_context({.backend = "testdev", .asynchronous = PAR_ON});
     const Context other = create_context({.backend = "testdev", .host_backend = "cpp"});
     const OnDevice numbers(queued, {3, 1, 2});
@@ -289,7 +306,7 @@ TEST_CASE("a failure of queued work reaches its own context, whoever waits first
     REQUIRE_OK(par_wait(queued.get()));
 }
 
-TEST_CASE("threads that share a queue never take each other's failure for success") {
+TEST_CASE_METHOD(FreshDevices, "threads that share a queue never take each other's failure for success") {
     const Context context = create_context({.backend = "testdev", .host_backend = "cpp"});
     const Numbers input = tests::values_of<int32_t>(generate(PAR_I32, 2000, Pattern::kRandomBits, 1));
     Numbers expected = input;
@@ -297,7 +314,7 @@ TEST_CASE("threads that share a queue never take each other's failure for succes
     const LogLines log;
     std::atomic<int> wrong = 0;
     for (size_t round = 0; round < 400; ++round) {
-        DeviceControl& control = fresh_control();
+        fresh_control();
         control.failure = Failure::kQueued;
         control.failing_step = round % 40;
         std::vector<std::jthread> threads(4);
@@ -315,17 +332,17 @@ TEST_CASE("threads that share a queue never take each other's failure for succes
     CHECK(wrong == 0);
 }
 
-TEST_CASE("a plugin with a device and an executor does host work on its own threads") {
-    tests::control_of("threaddev").declines = true;
+TEST_CASE_METHOD(FreshDevices, "a plugin with a device and an executor does host work on its own threads") {
+    threaddev.declines = true;
     CHECK(backend_of_sort(create_context({.backend = "threaddev", .threads = 3, .strict = PAR_ON}),
                           100'000) == "threaddev");
     CHECK(backend_of_sort(create_context(
               {.backend = "host", .host_backend = "threaddev", .strict = PAR_ON})) == "threaddev");
-    CHECK(tests::control_of("threaddev").launches == 0);
+    CHECK(threaddev.launches == 0);
 }
 
-TEST_CASE("work goes on the context's stream, which needs one device backend named in code") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices,
+                 "work goes on the context's stream, which needs one device backend named in code") {
     int stream = 0;
     const Context context = create_context({.backend = "testdev:1,cpp", .stream = &stream});
     CHECK(backend_of_sort(context) == "testdev");
@@ -345,8 +362,7 @@ TEST_CASE("work goes on the context's stream, which needs one device backend nam
     unsetenv("PAR_BACKEND");
 }
 
-TEST_CASE("a forked child never enters its parent's device") {
-    DeviceControl& control = fresh_control();
+TEST_CASE_METHOD(FreshDevices, "a forked child never enters its parent's device") {
     const Context context = create_context({.backend = "testdev", .host_backend = "cpp"});
     const OnDevice numbers(context, {2, 1});
     const std::string seen = tests::in_child([&] {
