@@ -20,8 +20,8 @@ configure_file(cmake/par.pc.in par.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/par.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
 
 set(doc_dir "${CMAKE_INSTALL_DATAROOTDIR}/doc/libpar")
-install(FILES README.md CONTRIBUTING.md DESTINATION "${doc_dir}" COMPONENT development)
-install(DIRECTORY docs examples DESTINATION "${doc_dir}" COMPONENT development)
+install(CODE "include([[${CMAKE_CURRENT_LIST_DIR}/InstallManual.cmake]])
+    par_install_manual([[${PROJECT_SOURCE_DIR}]] [[${doc_dir}]])" COMPONENT development)
 
 # The terms of the code that is compiled in, where Debian's packages have them.
 function(par_install_notices component)

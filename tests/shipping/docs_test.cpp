@@ -1,5 +1,7 @@
-// The docs' transcripts and samples. Their C++ is in cpp/compilers_test.cpp, and their builds beside this
-// file.
+// The docs' links, transcripts and samples. Their C++ is in cpp/compilers_test.cpp, and their builds beside
+// this file.
+#include <regex>
+#include <set>
 #include <sstream>
 
 #include "support/catch.h"
@@ -9,6 +11,7 @@
 #include "support/snippets.h"
 
 using namespace tests;
+namespace fs = std::filesystem;
 
 namespace {
 
@@ -29,7 +32,86 @@ std::string without_spaces(std::string text) {
     return text;
 }
 
+// A Markdown page's lines, without its fenced blocks.
+std::vector<std::string> prose_of(const fs::path& page) {
+    std::vector<std::string> prose;
+    bool in_block = false;
+    std::istringstream lines(read_file(page));
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("```")) {
+            in_block = !in_block;
+        } else if (!in_block) {
+            prose.push_back(line);
+        }
+    }
+    return prose;
+}
+
+// The anchors that GitHub gives to a page's headings.
+std::set<std::string> anchors_of(const fs::path& page) {
+    std::set<std::string> anchors;
+    for (const std::string& line : prose_of(page)) {
+        if (!line.starts_with('#')) continue;
+        std::string anchor;
+        for (const unsigned char letter : line.substr(line.find(' ') + 1)) {
+            if (letter == ' ') anchor += '-';
+            if (std::isalnum(letter) != 0 || letter == '-' || letter == '_')
+                anchor += static_cast<char>(std::tolower(letter));
+        }
+        anchors.insert(anchor);
+    }
+    return anchors;
+}
+
+std::vector<std::string> relative_links_of(const fs::path& page) {
+    static const std::regex code_or_link(R"(`[^`]*`|\]\(([^):]*)\))");
+    std::vector<std::string> links;
+    for (const std::string& line : prose_of(page)) {
+        for (std::sregex_iterator match(line.begin(), line.end(), code_or_link), end; match != end; ++match) {
+            if ((*match)[1].matched) links.push_back((*match)[1]);
+        }
+    }
+    return links;
+}
+
+// Checks the links of the pages in `root` and its docs folder, and of each page that they lead to.
+// Returns the pages' paths from `root`.
+std::set<fs::path> check_links(const fs::path& root) {
+    std::vector<fs::path> pending;
+    for (const fs::path& folder : {root, root / "docs"})
+        pending.insert(pending.end(), fs::directory_iterator(folder), {});
+    std::set<fs::path> pages;
+    size_t anchors = 0;
+    while (!pending.empty()) {
+        const fs::path page = pending.back();
+        pending.pop_back();
+        if (page.extension() != ".md" || !pages.insert(page.lexically_relative(root)).second) continue;
+        for (const std::string& link : relative_links_of(page)) {
+            const size_t hash = link.find('#');
+            const fs::path target =
+                hash == 0 ? page : (page.parent_path() / link.substr(0, hash)).lexically_normal();
+            const bool is_in_root = fs::exists(target) && *target.lexically_relative(root).begin() != "..";
+            CAPTURE(page, link);
+            CHECK(is_in_root);
+            if (!is_in_root) continue;
+            pending.push_back(target);
+            if (hash == std::string::npos) continue;
+            CHECK(anchors_of(target).contains(link.substr(hash + 1)));
+            ++anchors;
+        }
+    }
+    CHECK(anchors > 0);
+    return pages;
+}
+
 }  // namespace
+
+TEST_CASE("every page is installed, and its links work there and in the source tree", "[docs]") {
+    const Installation installation;
+    const std::set<fs::path> pages = check_links(PAR_SOURCE);
+    CHECK(pages.contains("README.md"));
+    CHECK(check_links(installation.prefix() + "/share/doc/libpar") == pages);
+}
 
 TEST_CASE("the README's transcript is what its example prints", "[docs]") {
     if (built_backends().size() < 3) SKIP_TEST("it needs tbb.so and omp.so");
