@@ -78,9 +78,8 @@ TEST_CASE("each of the docs' commands runs, at a small size", "[.][commands]") {
     for (std::string line; std::getline(lines, line);) {
         if (!line.starts_with("build/release/bin/par-bench ")) continue;
         line.replace(0, line.find("/par-bench"), PAR_BIN);
-        const std::string_view large = " --size 1e7";
-        if (const size_t start = line.find(large); start != std::string::npos)
-            line.erase(start, large.size());
+        if (const size_t start = line.find(" --size "); start != std::string::npos)
+            line.erase(start, line.find(" --", start + 1) - start);
         const tests::Finished finished = tests::run({"sh", "-c", line + " --size 1e3"}, {}, folder.path());
         CAPTURE(line, finished.err);
         CHECK(finished.status == 0);
