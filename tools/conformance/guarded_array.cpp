@@ -1,6 +1,7 @@
 #include "conformance/guarded_array.h"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "conformance/subject.h"
 
@@ -11,6 +12,26 @@ constexpr size_t kGuardBytes = 512;
 constexpr std::byte kGuard{0xa5};
 
 size_t alignment_of(const Column& column) { return is_record(column.type) ? 1 : column.element_size; }
+
+// Calls body(width). The width of a number is a constant, so that copying or comparing one is not a call.
+template <class Body>
+auto with_width(size_t width, const Body& body) {
+    switch (width) {
+        case 1: return body(std::integral_constant<size_t, 1>());
+        case 2: return body(std::integral_constant<size_t, 2>());
+        case 4: return body(std::integral_constant<size_t, 4>());
+        case 8: return body(std::integral_constant<size_t, 8>());
+        default: return body(width);
+    }
+}
+
+void copy_strided(std::byte* to, ptrdiff_t to_stride, const std::byte* from, ptrdiff_t from_stride,
+                  const Column& shape) {
+    const auto count = static_cast<ptrdiff_t>(shape.size);
+    with_width(shape.element_size, [=](auto width) {
+        for (ptrdiff_t j = 0; j < count; ++j) std::memcpy(to + j * to_stride, from + j * from_stride, width);
+    });
+}
 
 }  // namespace
 
@@ -25,8 +46,14 @@ GuardedArray::GuardedArray(const Argument& argument)
         std::copy_n(column.bytes.data(), column.bytes.size(), &bytes_[lead_]);
         return;
     }
-    for (size_t j = 0; j < column.size; ++j)
-        std::memcpy(&bytes_[offset_of(j)], column.at(j), column.element_size);
+    if (column.size != 0)
+        copy_strided(&bytes_[offset_of(0)], stride(), column.at(0),
+                     static_cast<ptrdiff_t>(column.element_size), column);
+}
+
+ptrdiff_t GuardedArray::stride() const {
+    const auto pitch = static_cast<ptrdiff_t>(pitch_);
+    return argument_.layout == Layout::kBackwards ? -pitch : pitch;
 }
 
 size_t GuardedArray::offset_of(size_t index) const {
@@ -56,8 +83,7 @@ par_array GuardedArray::view() {
     auto* base = on_device_ ? static_cast<std::byte*>(on_device_->data) : bytes_.data();
     par_array array{column.size == 0 ? nullptr : base + offset_of(0), column.size, 0, column.type,
                     on_device_ ? on_device_->space : 0};
-    if (argument_.layout != Layout::kPacked) array.stride = static_cast<ptrdiff_t>(pitch_);
-    if (argument_.layout == Layout::kBackwards) array.stride = -array.stride;
+    if (argument_.layout != Layout::kPacked) array.stride = stride();
     return array;
 }
 
@@ -67,8 +93,9 @@ Column GuardedArray::elements() const {
         std::copy_n(&bytes_[lead_], column.bytes.size(), column.bytes.begin());
         return column;
     }
-    for (size_t j = 0; j < column.size; ++j)
-        std::memcpy(column.at(j), &bytes_[offset_of(j)], column.element_size);
+    if (column.size != 0)
+        copy_strided(column.at(0), static_cast<ptrdiff_t>(column.element_size), &bytes_[offset_of(0)],
+                     stride(), column);
     return column;
 }
 
@@ -83,15 +110,18 @@ std::optional<std::string> GuardedArray::find_wrong_element() const {
     if (expected.size == 0 ||
         (is_packed && std::memcmp(&bytes_[lead_], expected.at(0), expected.bytes.size()) == 0))
         return std::nullopt;
-    for (size_t j = 0; j < expected.size; ++j) {
-        const std::byte* actual = &bytes_[offset_of(j)];
-        if (std::memcmp(actual, expected.at(j), expected.element_size) == 0) continue;
-        if (argument_.match && argument_.match(expected.type, actual, expected.at(j))) continue;
-        return argument_.name + "[" + std::to_string(j) + "] is " + format_element(expected.type, actual) +
-               ", but should " + (argument_.after ? "be " : "still be ") +
-               format_element(expected.type, expected.at(j));
-    }
-    return std::nullopt;
+    const size_t wrong = with_width(expected.element_size, [&](auto width) {
+        for (size_t j = 0; j < expected.size; ++j) {
+            const std::byte* actual = &bytes_[offset_of(j)];
+            if (std::memcmp(actual, expected.at(j), width) == 0) continue;
+            if (!argument_.match || !argument_.match(expected.type, actual, expected.at(j))) return j;
+        }
+        return expected.size;
+    });
+    if (wrong == expected.size) return std::nullopt;
+    return argument_.name + "[" + std::to_string(wrong) + "] is " +
+           format_element(expected.type, &bytes_[offset_of(wrong)]) + ", but should " +
+           (argument_.after ? "be " : "still be ") + format_element(expected.type, expected.at(wrong));
 }
 
 std::optional<std::string> GuardedArray::find_broken_guard() const {

@@ -25,6 +25,7 @@ public:
 
 private:
     size_t offset_of(size_t index) const;
+    ptrdiff_t stride() const;
     std::optional<std::string> find_wrong_element() const;
     std::optional<std::string> find_broken_guard() const;
 
