@@ -54,7 +54,7 @@ function(par_compile_kernels target vendor)
         cmake_path(GET source STEM name)
         set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o")
         add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM COMMAND_EXPAND_LISTS
-            COMMAND ${compiler} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+            COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} -MD -MF "${object}.d" -c "${source}" -o "${object}"
             COMMENT "Compiling ${name}.cu for ${vendor}")
         target_sources(${target} PRIVATE "${object}")
     endforeach()

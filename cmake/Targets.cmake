@@ -5,6 +5,7 @@ par_switch(CHECK_ABI "Keep the types of the exported functions, and test them wi
 par_switch(FUZZ "Link the fuzzers with libFuzzer")
 par_switch(PRECOMPILE "Precompile the standard headers, which builds sooner but hides a missing #include")
 par_switch(INSTALL "Let cmake --install install libpar" ${PROJECT_IS_TOP_LEVEL})
+set(Par_POCL_CACHE "${PROJECT_BINARY_DIR}/kernel-cache/pocl" CACHE PATH "Where PoCL keeps the kernels of the tests")
 
 set(PAR_LIBRARY_BUILD_DIR "${PROJECT_BINARY_DIR}/lib")
 set(PAR_PLUGIN_BUILD_DIR "${PAR_LIBRARY_BUILD_DIR}/par")

@@ -42,13 +42,14 @@ target_compile_definitions(par_test_support PUBLIC
     PAR_SOURCE="${PROJECT_SOURCE_DIR}"
     PAR_STANDARD_HEADERS="${standard_headers}"
     PAR_TEST_PLUGINS="${PAR_TEST_PLUGINS}")
-# Catch2's macros take long to optimise.
-target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
+# Catch2's macros take long to optimise, above all with sanitizers, whose presets optimise their Debug build.
+target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
 if(Catch2_VERSION_MAJOR LESS 3)
-    target_sources(par_test_support PRIVATE support/catch_main.cpp)
-    set_source_files_properties(support/catch_main.cpp PROPERTIES
-        COMPILE_OPTIONS -fno-sanitize=address,undefined SKIP_PRECOMPILE_HEADERS ON)
-    target_link_libraries(par_test_support PUBLIC Catch2::Catch2)
+    add_library(par_catch_main STATIC support/catch_main.cpp)
+    par_configure_target(par_catch_main)
+    target_compile_options(par_catch_main PRIVATE -O0 -fno-sanitize=all)
+    target_link_libraries(par_catch_main PUBLIC Catch2::Catch2)
+    target_link_libraries(par_test_support PUBLIC par_catch_main)
 else()
     target_link_libraries(par_test_support PUBLIC Catch2::Catch2WithMain)
 endif()
@@ -56,6 +57,8 @@ endif()
 find_package(hwy REQUIRED)
 find_package(spdlog REQUIRED)
 
+# The plugins and programs that any test may load or run.
+add_custom_target(par_test_fixtures)
 add_subdirectory(plugins)
 add_subdirectory(programs)
 
@@ -70,8 +73,8 @@ endif()
 foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
     list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
-list(APPEND clean_environment
-    "PAR_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache" "POCL_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache/pocl")
+# PoCL's cache may outlive a build. libpar's own is under test, so it starts empty with each build folder.
+list(APPEND clean_environment "PAR_CACHE_DIR=set:${PROJECT_BINARY_DIR}/kernel-cache" "POCL_CACHE_DIR=set:${Par_POCL_CACHE}")
 
 # par_register_test(NAME PROGRAM PLUGIN_FOLDER [VARIABLE=value...])
 function(par_register_test name program plugins)
@@ -89,7 +92,7 @@ function(par_skip_test name why)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
 endfunction()
 
-function(par_build_test name)
+function(par_build_test_alone name)
     par_add_program(${name}_test ${name}_test.cpp ${ARGN})
     target_link_libraries(${name}_test PRIVATE par_test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
@@ -98,22 +101,30 @@ function(par_build_test name)
     endif()
 endfunction()
 
+function(par_build_test name)
+    par_build_test_alone(${name} ${ARGN})
+    add_dependencies(${name}_test par_test_fixtures)
+endfunction()
+
 # par_add_test(NAME [more sources]) builds and registers NAME_test.cpp. It sees ${plugin_folder}.
 function(par_add_test name)
     par_build_test(${name} ${ARGN})
     par_register_test(${name} ${name}_test ${plugin_folder})
 endfunction()
 
-# par_check(NAME BACKEND [options]) runs the conformance suite as a user would.
+# par_check(NAME <parctl check's arguments> [MAY_DECLINE <regex>]) runs the conformance suite as a user would.
 function(par_check name)
-    add_test(NAME check_${name} COMMAND parctl check ${ARGN})
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" MAY_DECLINE "")
+    add_test(NAME check_${name} COMMAND "${CMAKE_COMMAND}" -DPARCTL=$<TARGET_FILE:parctl>
+        "-DARGUMENTS=${arg_UNPARSED_ARGUMENTS}" "-DMAY_DECLINE=${arg_MAY_DECLINE}"
+        -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/check_backends.cmake")
     set_tests_properties(check_${name} PROPERTIES ENVIRONMENT_MODIFICATION "${clean_environment};PAR_PLUGIN_PATH=unset:")
 endfunction()
 
 file(GLOB pocl /etc/OpenCL/vendors/*pocl*.icd)
 if(TARGET par_opencl AND pocl)
     target_compile_definitions(par_test_support PUBLIC PAR_HAS_POCL)
-    add_dependencies(par_test_support par_opencl)
+    add_dependencies(par_test_fixtures par_opencl)
 endif()
 
 set(plugin_folder good)

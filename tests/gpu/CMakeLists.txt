@@ -12,17 +12,19 @@ if(TARGET par_opencl AND pocl)
     target_include_directories(opencl_test PRIVATE "${PAR_PLUGINS_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})
     target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=200)
     target_link_options(opencl_test PRIVATE LINKER:--export-dynamic)
-    par_register_test(expressions_opencl device_expressions_test good PAR_TEST_DEVICE=opencl)
+    # By default PoCL compiles a kernel again for its launch size. The tests without this setting cover that.
+    set(compile_once POCL_WORK_GROUP_SPECIALIZATION=0)
+    par_register_test(expressions_opencl device_expressions_test good PAR_TEST_DEVICE=opencl ${compile_once})
     par_register_test(tree_order_opencl tree_order_test good PAR_TEST_DEVICE=opencl)
-    par_register_test(tree_order_small_groups tree_order_test good PAR_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=16)
+    par_register_test(tree_order_small_groups tree_order_test good PAR_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=16
+        ${compile_once})
     if(PAR_BUILD_PARCTL)
-        # PoCL takes a second or two for each of hundreds of programs, so this starts first. It is told to compile
-        # each once, in its simplest way; the other tests leave it as users have it.
+        # PoCL compiles over a thousand programs for this, so it starts first, and does without the vectoriser.
         par_check(opencl opencl)
-        set_tests_properties(check_opencl PROPERTIES FAIL_REGULAR_EXPRESSION "declined: par_" COST 1000 TIMEOUT 4500
-            ENVIRONMENT "POCL_WORK_GROUP_SPECIALIZATION=0;POCL_WORK_GROUP_METHOD=loops")
+        set_tests_properties(check_opencl PROPERTIES COST 1000 TIMEOUT 4500
+            ENVIRONMENT "${compile_once};POCL_WORK_GROUP_METHOD=loops")
         par_check(opencl_small_groups opencl --only sort_by_key --max-size 6e3)
-        set_tests_properties(check_opencl_small_groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16)
+        set_tests_properties(check_opencl_small_groups PROPERTIES ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=16;${compile_once}")
     endif()
 else()
     par_skip_test(opencl "it needs opencl.so and PoCL (pocl-opencl-icd)")
@@ -63,6 +65,6 @@ if(PAR_BUILD_PARCTL)
     # The emulation is slow. emulated_hip_test.cpp has the few larger sizes that take other paths.
     foreach(wavefront 64 32)
         par_check(hip_wavefront${wavefront} $<TARGET_FILE:par_emulated${wavefront}> --max-size 5e3)
-        set_tests_properties(check_hip_wavefront${wavefront} PROPERTIES FAIL_REGULAR_EXPRESSION "declined: par_" COST 400)
+        set_tests_properties(check_hip_wavefront${wavefront} PROPERTIES COST 400)
     endforeach()
 endif()

@@ -7,10 +7,13 @@ target_link_libraries(par_hip_emulation PUBLIC par_hip_headers PRIVATE ${CMAKE_D
 set_target_properties(par_hip_emulation PROPERTIES CXX_VISIBILITY_PRESET default)
 target_compile_options(par_hip_emulation PRIVATE -fno-semantic-interposition)
 target_link_options(par_hip_emulation PRIVATE LINKER:-Bsymbolic-functions)
+list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " launcher)
+# It compiles and links in two steps, since ccache keeps only objects.
 string(JOIN " " compile_kernel
-    "${CMAKE_CXX_COMPILER} -std=c++17 -O0 -w -ffp-contract=off -frounding-math -fno-gnu-unique -shared -fPIC -pipe"
-    "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error -nostdlib"
-    "-I'${CMAKE_CURRENT_SOURCE_DIR}/include' kernel.cpp -o kernel.so '$<TARGET_FILE:par_hip_emulation>' -lm")
+    "${launcher} ${CMAKE_CXX_COMPILER} -std=c++17 -O0 -w -ffp-contract=off -frounding-math -fno-gnu-unique -fPIC -pipe"
+    "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error"
+    "-I'${CMAKE_CURRENT_SOURCE_DIR}/include' -c kernel.cpp &&"
+    "${CMAKE_LINKER} -shared kernel.o -o kernel.so '$<TARGET_FILE:par_hip_emulation>' -lm")
 target_compile_definitions(par_hip_emulation PRIVATE "PAR_EMULATED_COMPILE=\"${compile_kernel}\"")
 
 add_library(par_emulated_settings INTERFACE)

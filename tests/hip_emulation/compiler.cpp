@@ -62,7 +62,7 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int /*option_count*/, c
     std::string folder = std::filesystem::temp_directory_path() / "par-emulation-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return HIPRTC_ERROR_INTERNAL_ERROR;
     std::ofstream(folder + "/kernel.cpp") << with_entries(program->source);
-    const std::string command = "cd '" + folder + "' && " PAR_EMULATED_COMPILE " >log 2>&1";
+    const std::string command = "cd '" + folder + "' && exec >log 2>&1 && " PAR_EMULATED_COMPILE;
     const bool is_compiled = std::system(command.c_str()) == 0;
     program->log = contents_of(folder + "/log");
     program->code = contents_of(folder + "/kernel.so");

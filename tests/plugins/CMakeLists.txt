@@ -6,7 +6,7 @@ function(par_test_plugin folder name source)
     if(source MATCHES "device|faulty")
         target_link_libraries(par_test_${name} PRIVATE par_plain_algorithms)
     endif()
-    add_dependencies(par_test_support par_test_${name})
+    add_dependencies(par_test_fixtures par_test_${name})
 endfunction()
 
 add_library(par_plain_algorithms STATIC plain_algorithms.cpp plain_families.cpp)

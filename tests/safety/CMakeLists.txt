@@ -12,7 +12,9 @@ endforeach()
 
 par_test_plugin(pool pool "${PROJECT_SOURCE_DIR}/examples/plugins/pool/pool.c")
 target_link_libraries(par_test_pool PRIVATE Threads::Threads)
-par_build_test(races)
+# ThreadSanitizer has a build of its own, for this test only.
+par_build_test_alone(races)
+add_dependencies(races_test par_test_pool)
 par_register_test(races races_test pool PAR_BACKEND=pool PAR_NUM_THREADS=4)
 
 # It takes minutes and 20 GiB, so it is built, but left to be run by hand. Its loops need the vectoriser.

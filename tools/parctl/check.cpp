@@ -53,13 +53,12 @@ Json check_family(const std::string& backend, const Family& family, const Common
     Json reasons = Json::array();
     const auto work = [&](const Send& send) { run_family(backend, family, options.max_size, send); };
     const std::string grief = run_in_child(common.timeout, work, [&](const Json& message) {
-        constexpr size_t kMostReasons = 3;
         total = message.value("total", total);
         running = message.value("starting", running);
         failure = message.value("failed", failure);
         passed += message.count("passed");
         declined += message.count("declined");
-        if (message.contains("declined") && reasons.size() < kMostReasons &&
+        if (message.contains("declined") &&
             std::find(reasons.begin(), reasons.end(), message["declined"]) == reasons.end()) {
             reasons.push_back(message["declined"]);
         }
@@ -85,8 +84,11 @@ void print_family(const Json& result) {
     std::cout << "  " << std::left << std::setw(20) << result.value("name", "") << std::right;
     for (const char* column : kCountNames) std::cout << std::setw(10) << result.value(column, size_t{0});
     std::cout << '\n';
-    for (const Json& reason : result["declined_because"])
-        std::cout << "      declined: " << reason.get<std::string>() << '\n';
+    // The JSON report has all of them.
+    constexpr size_t kMostPrintedReasons = 3;
+    const Json& reasons = result["declined_because"];
+    for (size_t k = 0; k < std::min(reasons.size(), kMostPrintedReasons); ++k)
+        std::cout << "      declined: " << reasons[k].get<std::string>() << '\n';
     if (result.contains("failure")) std::cout << "FAILED on " << result.value("failure", "") << '\n';
     std::cout << std::flush;
 }
