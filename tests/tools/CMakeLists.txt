@@ -36,5 +36,8 @@ if(PAR_BUILD_PARCTL)
     par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5 MAY_DECLINE "${deterministic_float_folds}")
     # The core moves its strided arrays an element at a time.
     par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3 MAY_DECLINE "${deterministic_float_folds}")
+    # These two have every family through `run`, and none of the eight functions.
+    par_check(run_on_device $<TARGET_FILE:par_test_rundev> --max-size 1e3)
+    par_check(run_on_host $<TARGET_FILE:par_test_runhost> --max-size 1e3)
     par_check(c_source $<TARGET_FILE:par_test_compiler> --only transform,transform_reduce --max-size 2e3)
 endif()
