@@ -42,8 +42,8 @@ target_compile_definitions(par_test_support PUBLIC
     PAR_SOURCE="${PROJECT_SOURCE_DIR}"
     PAR_STANDARD_HEADERS="${standard_headers}"
     PAR_TEST_PLUGINS="${PAR_TEST_PLUGINS}")
-# Catch2's macros take long to optimise, above all with sanitizers, whose presets optimise their Debug build.
-target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
+# Catch2's macros take long to optimise.
+target_compile_options(par_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 if(Catch2_VERSION_MAJOR LESS 3)
     add_library(par_catch_main STATIC support/catch_main.cpp)
     par_configure_target(par_catch_main)
