@@ -10,8 +10,8 @@ function(check_family backend family)
         string(JSON ${field} GET "${family}" ${field})
     endforeach()
     message(STATUS "${backend}, ${name}: ${passed} passed, ${declined} declined, ${not_run} not run")
-    # All of this family's checks have a callback.
-    if(passed EQUAL 0 AND NOT (name STREQUAL "sort_by_comparison" AND declined GREATER 0))
+    # The suite may keep the whole of these two families from a backend.
+    if(passed EQUAL 0 AND NOT (name MATCHES "^(sort_by_comparison|copy)$" AND declined GREATER 0))
         message(SEND_ERROR "${backend} ran no check of ${name}")
     endif()
     set(expected "${never_offered}")
