@@ -3,7 +3,7 @@
 par_switch(WARNINGS_AS_ERRORS "Fail on a compiler warning in libpar's own code")
 par_switch(CHECK_ABI "Keep the types of the exported functions, and test them with abidiff")
 par_switch(FUZZ "Link the fuzzers with libFuzzer")
-par_switch(PRECOMPILE "Precompile the standard headers, which builds sooner but hides a missing #include")
+par_switch(PRECOMPILE "Precompile the standard headers and compile each folder of the core as one file, which builds sooner but hides a missing #include")
 par_switch(INSTALL "Let cmake --install install libpar" ${PROJECT_IS_TOP_LEVEL})
 set(Par_POCL_CACHE "${PROJECT_BINARY_DIR}/kernel-cache/pocl" CACHE PATH "Where PoCL keeps the kernels of the tests")
 

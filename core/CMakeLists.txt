@@ -23,6 +23,16 @@ set_target_properties(par PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PAR
 target_include_directories(par PRIVATE .)
 target_link_libraries(par PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+# Most files take less time to compile than their headers do. Highway's files each include themselves again.
+if(Par_PRECOMPILE)
+    set_target_properties(par PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    list(FILTER sources EXCLUDE REGEX /host/simd/)
+    foreach(source IN LISTS sources)
+        string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder "${source}")
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+    endforeach()
+endif()
+
 if(Par_CHECK_ABI)
     file(GLOB entry_points api/*.cpp)
     set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g SKIP_PRECOMPILE_HEADERS ON)

@@ -51,7 +51,7 @@ void scan_each(const BuiltinKernels& kernels, const SegmentBatch& shared_batch, 
 }
 
 template <Op kOp>
-struct Row {
+struct BatchRow {
     template <class T>
     static constexpr BuiltinBatches::Loops entry() {
         if constexpr (kIsBitwiseOnFloats<kOp, T>) {
@@ -62,7 +62,7 @@ struct Row {
     }
 };
 
-constexpr auto kLoops = per_builtin<Row>();
+constexpr auto kLoops = per_builtin<BatchRow>();
 
 }  // namespace
 

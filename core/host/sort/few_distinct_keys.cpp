@@ -6,7 +6,7 @@ namespace libpar::host {
 namespace {
 
 // If there are only kMostDistinctKeys distinct keys, this many contain a repeat 99 times in 100.
-constexpr size_t kProbedKeys = 16;
+constexpr size_t kKeysProbedForRepeats = 16;
 // Each distinct key costs one SIMD pass over a piece, so a piece must stay in L1.
 constexpr size_t kPieceBytes = size_t{8} << 10;
 
@@ -129,8 +129,8 @@ private:
 
 bool starts_with_a_repeat(const SortJob& job) {
     Histogram first;
-    for (size_t index = 0; index < kProbedKeys; ++index) first.add(key_at(job, index));
-    return first.entries().size() < kProbedKeys;
+    for (size_t index = 0; index < kKeysProbedForRepeats; ++index) first.add(key_at(job, index));
+    return first.entries().size() < kKeysProbedForRepeats;
 }
 
 }  // namespace
