@@ -1,5 +1,7 @@
 #include "host/simd/quicksort.h"
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -8,6 +10,10 @@
 
 // Keeps newer versions from calling into Highway's shared library.
 #define VQSORT_ONLY_STATIC 1
+
+// An unoptimised build keeps vqsort's assertions, which would report through that library too.
+#undef HWY_ABORT
+#define HWY_ABORT(...) __builtin_trap()
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/quicksort.cpp"
