@@ -3,6 +3,7 @@
 #include "support/client.h"
 #include "support/installation.h"
 #include "support/parctl.h"
+#include "support/snippets.h"
 
 using namespace tests;
 namespace fs = std::filesystem;
@@ -64,4 +65,15 @@ TEST_CASE("the guide shows the thread pool's real entry point") {
     const std::string source = read_file(PAR_SOURCE "/examples/plugins/pool/pool.c");
     CHECK_CONTAINS(read_file(PAR_SOURCE "/docs/plugins.md"),
                    source.substr(source.find("const par_plugin* par_plugin_entry")));
+}
+
+TEST_CASE("the guide's table with run compiles") {
+    const TemporaryFolder folder;
+    const std::string source =
+        folder.write("table.c", "#include <par/plugin.h>\npar_status run(const par_request* request);\n" +
+                                    snippet("docs/plugins.md", ".capabilities"));
+    const Finished compiled =
+        run({PAR_C_COMPILER, "-std=c99", "-Werror", "-fsyntax-only", "-I" PAR_SOURCE "/include", source});
+    INFO(compiled.err);
+    CHECK(compiled.status == 0);
 }
