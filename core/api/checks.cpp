@@ -1,6 +1,6 @@
 #include "api/checks.h"
 
-#include "api/overlap.h"
+#include "par/cpp/detail/overlap.hpp"
 #include "plugin/registry.h"
 #include "support/arrays.h"
 
@@ -44,7 +44,7 @@ Fault find_fault(const par_array& array) {
 void check_overlap(const Access& access, size_t k, const Operand& sink) {
     const Operand& operand = *access.operand;
     for (const par_array& written : sink.columns) {
-        if (!overlap(operand.columns[k], written)) continue;
+        if (!par::detail::overlap<size_of>(operand.columns[k], written)) continue;
         const bool is_in_step = access.role == Role::kReadInStep;
         const bool is_indexed = is_in_step && access.map->indexes(k);
         if (is_in_step && !is_indexed && same_elements(operand.columns[k], written)) continue;

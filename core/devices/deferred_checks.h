@@ -23,7 +23,7 @@ public:
     // Throws the first fault since it was last asked.
     void report();
 
-    // This is for a queue that has failed, and so may never have written them.
+    // Drops the unread verdicts, which a queue that has failed may never have written.
     void discard();
 
 private:

@@ -1,7 +1,5 @@
 #include "devices/launcher.h"
 
-#include <bit>
-
 #include "plugin/plugin_request.h"
 #include "process/float_mode.h"
 
@@ -29,12 +27,9 @@ void Launcher::launch(const Request& request) const {
 void Launcher::launch_step(const Request& step) const {
     if (step.is_empty()) return;
     if (entry_for(algorithms_, step, true) == nullptr) {
-        if (algorithms_.run != nullptr)
-            fail(PAR_ERROR_UNSUPPORTED, backend_.name(), " lacks the PAR_CAN_* bit 1 << ",
-                 std::countr_zero(step.needs() & ~algorithms_.capabilities),
-                 ", which a step of the call needs");
         fail(PAR_ERROR_UNSUPPORTED, backend_.name(),
-             " does not offer all of sort, argsort, scan, reduce and transform, which it is made of");
+             " does not offer all of sort, argsort, scan, reduce and transform, which it is made of",
+             missing_capabilities(&algorithms_, step));
     }
     double seconds = 0;
     estimate(step, seconds);

@@ -39,7 +39,6 @@ uint64_t capability_of(Op op) {
     using enum Op;
     // clang-format off
     switch (op) {
-        case kIndexedRead: case kShapedRead: return PAR_CAN_INDEXED_READS;
         case kExp: case kLog: case kLog2: case kPow: case kSin: case kCos: case kTan: case kTanh: case kAtan2:
             return PAR_CAN_MATH_FUNCTIONS;
         case kLiteral: case kParameter: case kIndex: case kConvert: case kCoordinate: case kZeroOutside:
@@ -48,7 +47,7 @@ uint64_t capability_of(Op op) {
         case kLessOrEqual: case kNotEqual: case kSelect: case kAbs: case kMin: case kMax: case kFma: case kSqrt:
         case kFloor: case kCeil: case kTrunc: case kRound: case kPopcount: case kClz: case kPlus: case kNot:
         case kAnd: case kOr: case kGreater: case kGreaterOrEqual: case kClamp: case kIsNan: case kExtent:
-        case kDimensionIndex: break;
+        case kDimensionIndex: case kIndexedRead: case kShapedRead: break;
     }
     // clang-format on
     return 0;
@@ -87,6 +86,8 @@ public:
         for (const Parameter& input : std::span(source_.parameters).first(signature_.input_count)) {
             tree.input_reads.push_back((input.indexed ? PAR_READ_BY_INDEX : 0) |
                                        (input.read_by_value || !input.indexed ? PAR_READ_BY_VALUE : 0));
+            // Even a read that is dead code changes the printed function's parameters.
+            if (input.indexed) tree.needs |= PAR_CAN_INDEXED_READS;
         }
         for (const par_type each : tree.parameters) record_requirements(tree, each, Op::kParameter);
         for (const Node& node : tree.nodes) record_requirements(tree, node.type, node.op);

@@ -13,7 +13,7 @@ struct Plugin {
     std::optional<par_executor> executor;
     std::optional<par_memory> memory;
     std::optional<par_algorithms> algorithms;
-    std::optional<Problem> problem;  // if there is one, it has no parts
+    std::optional<Problem> problem;  // A plugin with a problem has none of the three parts.
 };
 
 // Calls the entry point, and checks what it returns.

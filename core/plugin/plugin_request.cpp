@@ -11,6 +11,15 @@ constexpr uint64_t kForEightFunctions = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SOR
                                         PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |
                                         PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS;
 
+// clang-format off
+constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>>({
+    {PAR_CAN_MAP, "MAP"}, {PAR_CAN_FOLD, "FOLD"}, {PAR_CAN_SORT, "SORT"}, {PAR_CAN_SELECT, "SELECT"},
+    {PAR_CAN_SCATTER, "SCATTER"}, {PAR_CAN_SEARCH, "SEARCH"}, {PAR_CAN_MERGE, "MERGE"},
+    {PAR_CAN_INTEGERS, "INTEGERS"}, {PAR_CAN_F32, "F32"}, {PAR_CAN_F64, "F64"}, {PAR_CAN_RECORDS, "RECORDS"},
+    {PAR_CAN_EXPRESSIONS, "EXPRESSIONS"}, {PAR_CAN_INDEXED_READS, "INDEXED_READS"},
+    {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}});
+// clang-format on
+
 }  // namespace
 
 par_algorithm algorithm_of(const Request& request) {
@@ -29,7 +38,7 @@ par_algorithm algorithm_of(const Request& request) {
 }
 
 par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
-    if (request.has_callback() || (request.needs() & ~kForEightFunctions) != 0) return nullptr;
+    if (!request.suits_plugins() || (request.needs() & ~kForEightFunctions) != 0) return nullptr;
     const std::array<par_algorithm_fn, 9> by_algorithm{nullptr,
                                                        algorithms.sort,
                                                        algorithms.argsort,
@@ -44,8 +53,18 @@ par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& r
 
 par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
     if (const par_algorithm_fn function = function_for(algorithms, request, has_device)) return function;
-    return request.has_callback() || (request.needs() & ~algorithms.capabilities) != 0 ? nullptr
-                                                                                       : algorithms.run;
+    const bool is_asked_for = request.suits_plugins() && (request.needs() & ~algorithms.capabilities) == 0;
+    return is_asked_for ? algorithms.run : nullptr;
+}
+
+std::string missing_capabilities(const par_algorithms* algorithms, const Request& request) {
+    if (algorithms == nullptr || algorithms->run == nullptr) return "";
+    std::string names;
+    for (const auto& [bit, name] : kCapabilityNames) {
+        if ((request.needs() & ~algorithms->capabilities & bit) != 0)
+            names += concat(names.empty() ? ": its capabilities lack " : ", ", "PAR_CAN_", name);
+    }
+    return names;
 }
 
 PluginRequest::PluginRequest(const Request& request, const host::Host& host, const par_queue* queue,

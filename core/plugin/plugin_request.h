@@ -11,10 +11,12 @@ namespace libpar {
 // Which of the eight functions is for the request, or 0.
 par_algorithm algorithm_of(const Request& request);
 
-// Gives the plugin's one of those, or null.
+// Gives the function that the plugin has for that algorithm, or null.
 par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request, bool has_device);
 // Gives that function, or else `run` if the plugin has asked for all that the request needs, or else null.
 par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device);
+// Gives the end of a message that says why `run` does not get the request, or "" if there is no `run`.
+std::string missing_capabilities(const par_algorithms* algorithms, const Request& request);
 
 // What par_operation::core_data points to.
 struct OperationContext {

@@ -13,6 +13,9 @@ namespace libpar {
 struct Family {
     static bool has_callback() { return false; }
     static std::optional<DataCheck> data_check() { return std::nullopt; }
+    // Whether par/plugin.h describes this combination of operands, and if so, which one may have a map.
+    static bool is_described() { return true; }
+    static const Source* fused_source() { return nullptr; }
 };
 
 // out[j] = in[j]: transform, sequence, copy, gather and fill.
@@ -33,6 +36,7 @@ struct Map : Family {
     }
     bool has_callback() const { return in.map.is_callback(); }
     std::optional<DataCheck> data_check() const { return DataCheck::of_indices(indices, in); }
+    const Source* fused_source() const { return indices ? nullptr : &in; }
 };
 
 // Reductions and prefix scans: of the whole input, of each run of equal keys, or of each segment.
@@ -51,8 +55,8 @@ struct Fold : Family {
 
     bool is_scan() const { return results == PAR_FOLD_INCLUSIVE || results == PAR_FOLD_EXCLUSIVE; }
     bool is_exclusive() const { return results == PAR_FOLD_EXCLUSIVE; }
-    // Whether it is a reduce or scan of the whole input.
-    bool is_plain() const { return !keys && !offsets && (results == PAR_FOLD_TOTALS || is_scan()); }
+    bool is_reduce_or_scan() const { return results == PAR_FOLD_TOTALS || is_scan(); }
+    bool is_plain() const { return !keys && !offsets && is_reduce_or_scan(); }
 
     size_t size() const { return keys ? keys.size : in.size; }
     Accesses accesses() const {
@@ -67,6 +71,13 @@ struct Fold : Family {
     std::optional<DataCheck> data_check() const {
         return DataCheck::of_offsets(offsets, size(), is_scan() || init != nullptr || combine.builtin != 0);
     }
+    bool is_described() const {
+        if (is_reduce_or_scan()) return !(keys && offsets);
+        return !offsets && (results == PAR_FOLD_LENGTHS || !keys);
+    }
+    const Source* fused_source() const {
+        return is_plain() || (is_reduce_or_scan() && in.map.is_conversion) ? &in : nullptr;
+    }
 };
 
 // Stable sorts of keys: whole or by segment, in place or out of place, and perhaps only the first results.
@@ -76,7 +87,7 @@ struct Sort : Family {
     Source in{};  // Without this, `keys` is sorted in place.
     Sink keys{};
     Sink values{};
-    Sink indices{};  // These get the positions in `in` of the sorted keys.
+    Sink indices{};  // Each sorted key's position in `in` goes here.
     Source offsets{};
     par_order order = PAR_ASCENDING;
     bool is_top_k = false;  // The sinks may be shorter than `in`.
@@ -92,6 +103,7 @@ struct Sort : Family {
                         Access(values, Role::kPermuted), indices);
     }
     std::optional<DataCheck> data_check() const { return DataCheck::of_offsets(offsets, size(), true); }
+    bool is_described() const { return in ? !offsets && !values : !indices; }
 };
 
 // Stream compaction: copy_if, partition and unique.
@@ -101,7 +113,7 @@ struct Select : Family {
     Source in{};
     Sink out{};
     Source test{};  // An element is selected where this is 1.
-    Source keys{};  // With these instead, an element is selected where a run of equal keys starts.
+    Source keys{};  // In place of a test: an element is selected where a run of equal keys starts.
     bool keeps_rejects = false;  // The elements that are not selected follow the others.
     size_t* count = nullptr;
 
@@ -111,6 +123,7 @@ struct Select : Family {
                         Access(out, keeps_rejects ? Role::kWritten : Role::kWrittenUpToCount));
     }
     bool has_callback() const { return test.map.is_callback(); }
+    const Source* fused_source() const { return &test; }
 };
 
 // out[indices[j]] = in[j]. Without indices it is a histogram: out[b] counts the elements in bin b.

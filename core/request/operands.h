@@ -28,7 +28,7 @@ struct Operand {
 };
 
 // What a call reads: map(columns), evaluated lazily like a thrust::transform_iterator. Without a map, it
-// is the one column. So far only the `in` of a Map or Fold and the `test` of a Select can have a map.
+// is the one column. A family's fused_source() says where the engines expect a map.
 struct Source : Operand {
     using Operand::Operand;
 
@@ -57,7 +57,7 @@ enum class Role : uint8_t {
     kPermuted,          // The elements are reordered in place, and no failure may lose one.
 };
 
-// One operand in its role. Overlap checks, staging, cost estimates and the log need nothing more.
+// One operand in its role. Overlap checks, staging, transfer costs and the log need nothing more.
 struct Access {
     Access() = default;
     Access(const Source& source, Role its_role = Role::kRead)

@@ -26,6 +26,15 @@ bool Request::has_no_effect() const {
     });
 }
 
+bool Request::suits_plugins() const {
+    return visit([](const auto& own) {
+        return !own.has_callback() && own.is_described() &&
+               std::ranges::all_of(own.accesses(), [&](const Access& access) {
+                   return access.writes() || access.map->is_absent() || access.operand == own.fused_source();
+               });
+    });
+}
+
 uint64_t Request::needs() const {
     uint64_t needs = visit([](const auto& own) { return own.kCapability; });
     for (const Access& access : accesses()) {

@@ -7,8 +7,7 @@
 
 namespace libpar {
 
-// One call whose arguments have been checked. Code that only moves it along needs no more than this
-// interface, and only the engines look at the family.
+// One call whose arguments have been checked. Routing and staging need no more than this interface.
 struct Request {
     std::variant<Map, Fold, Sort, Select, Scatter, Search, Merge, ComparisonSort, ParallelFor> family;
     std::string_view call{};  // This is the C function's name.
@@ -39,6 +38,8 @@ struct Request {
     bool is_empty() const;
     // Whether it has nothing to write or check. An empty reduce or histogram does write its output.
     bool has_no_effect() const;
+    // Whether a plugin or the composed algorithms may be given it. They would ignore an unknown operand.
+    bool suits_plugins() const;
     // The PAR_CAN_* bits of its family, its element types and its operations.
     uint64_t needs() const;
 

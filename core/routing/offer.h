@@ -19,10 +19,8 @@ public:
     Offer(par_context& context, const Transport& transport, const Request& request,
           const Destination& destination, Method method);
 
-    // Each of these returns why it did not, if the caller's data is as it was and another backend can
-    // take over. Any other failure is thrown.
-
-    // This leaves `seconds` as it is if there is no estimate.
+    // Both return a decline or failure after which another backend can take over, and throw any other.
+    // Without an estimate, `seconds` keeps its value.
     std::optional<Error> estimate(double& seconds) const;
     std::optional<Error> run() const;
 

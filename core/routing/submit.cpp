@@ -5,6 +5,7 @@
 
 #include "devices/staging.h"
 #include "host/run.h"
+#include "plugin/plugin_request.h"
 #include "plugin/registry.h"
 #include "process/log.h"
 #include "process/start_lock.h"
@@ -126,9 +127,11 @@ private:
             if (outcome == Outcome::kRan) return true;
             if (!backend.runs_host_algorithms()) offered_.push_back(&backend);
         } else if (!can_finish) {
-            refuse(destination, {PAR_ERROR_UNSUPPORTED,
-                                 concat(backend.name(), request.has_callback() ? " cannot run a host callback"
-                                                                               : " does not offer it")});
+            refuse(destination,
+                   {PAR_ERROR_UNSUPPORTED,
+                    request.has_callback() ? concat(backend.name(), " cannot run a host callback")
+                                           : concat(backend.name(), " does not offer it",
+                                                    missing_capabilities(backend.algorithms(), request))});
         }
         if (can_finish) run_host_algorithm(destination, request);
         return can_finish;
@@ -161,12 +164,10 @@ private:
                                                  : "'s estimate, with transfers, does not beat the host's"));
             return Outcome::kPassedOver;
         }
+        if (!error) error = offer.run();
         if (!error) {
             const char* const mark = method == Method::kNative ? " [native]" : " [composed]";
             log_call(destination, request, request.is_empty() ? "" : mark);
-            error = offer.run();
-        }
-        if (!error) {
             last_backend_name = destination.backend->name().c_str();
             return Outcome::kRan;
         }

@@ -1,4 +1,4 @@
-// The table of element types, which holds everything that differs from one type to another.
+// The table of element types, with all that the core knows of each.
 #pragma once
 
 #include <array>
@@ -77,9 +77,6 @@ inline std::string type_name(par_type type) {
     if (is_number(type)) return std::string(kNumberTypes[type].name);
     return "record(" + std::to_string(size_of(type)) + ")";
 }
-
-template <class Entry>
-using PerType = std::array<Entry, kNumberTypes.size()>;
 
 // The one dispatch on element type: a table, indexed by par_type, of entry(T{}) or Row::entry<T>().
 template <class Entry>

@@ -50,6 +50,7 @@ TEST_CASE("run gets what the plugin asked for, and the rest is composed") {
     CHECK(copy_if_methods<double>(context, "(x) => x > 1") == "[composed]");
     CHECK(copy_if_methods<int32_t>(context, "(x) => x > 1.5") == "[composed]");
     CHECK(copy_if_methods<int32_t>(context, "(x) => x[i] > 1") == "[composed]");
+    CHECK(copy_if_methods<int32_t>(context, "(x) => unused = x[0]; x > 1") == "[composed]");
     CHECK(copy_if_methods<float>(context, "(x) => log(x) > 0") == "[composed]");
 
     const Numbers keys{1, 2, 3};
@@ -74,7 +75,7 @@ TEST_CASE("run gets what the plugin asked for, and the rest is composed") {
 TEST_CASE("what run declines is composed, even in strict mode") {
     const Context context = strictly_on("narrowdev");
     const DeviceControl& control = control_of("narrowdev", "families") = {.run_declines = true};
-    CHECK(copy_if_methods<int32_t>(context, "(x) => x > 1") == "[native][composed]");
+    CHECK(copy_if_methods<int32_t>(context, "(x) => x > 1") == "[composed]");
     CHECK((control.runs == 0 && control.launches != 0));
 }
 
@@ -104,10 +105,11 @@ TEST_CASE("a host plugin is not offered what it did not ask for") {
     CHECK(out == Numbers{1, 3, 3});
     CHECK(std::string(par_last_backend()) == "narrowhost");
 
-    const char* refusal = "narrowhost does not offer it";
-    CHECK_FAILS(scan(view(out), parse("(a, b) => a + b + 1").get()), PAR_ERROR_UNSUPPORTED, refusal);
-    CHECK_FAILS(scan(view(std::vector<float>(3)), PAR_SUM), PAR_ERROR_UNSUPPORTED, refusal);
-    CHECK_FAILS(par_sort(context.get(), view(out), PAR_ASCENDING), PAR_ERROR_UNSUPPORTED, refusal);
+    const std::string lacks = "narrowhost does not offer it: its capabilities lack PAR_CAN_";
+    CHECK_FAILS(scan(view(out), parse("(a, b) => a + b + 1").get()), PAR_ERROR_UNSUPPORTED,
+                lacks + "EXPRESSIONS");
+    CHECK_FAILS(scan(view(std::vector<float>(3)), PAR_SUM), PAR_ERROR_UNSUPPORTED, lacks + "F32");
+    CHECK_FAILS(par_sort(context.get(), view(out), PAR_ASCENDING), PAR_ERROR_UNSUPPORTED, lacks + "SORT");
     CHECK_FAILS(par_gather(context.get(), view(in), view(Numbers{0, 3, 1}), view(out)), PAR_ERROR_INDEX,
                 "indices[1] is out of range: in has 3 elements");
 }
@@ -117,5 +119,5 @@ TEST_CASE("a device that lacks a capability for the data check is told which") {
     const Numbers in{1, 0};
     const Numbers out(in.size());
     CHECK_FAILS(par_gather(context.get(), view(in), view(in), view(out)), PAR_ERROR_UNSUPPORTED,
-                "movedev lacks the PAR_CAN_* bit 1 << 1,");
+                "its capabilities lack PAR_CAN_FOLD, PAR_CAN_EXPRESSIONS");
 }

@@ -6,7 +6,7 @@ namespace libpar::composed {
 
 bool can_compose(const Request& request) {
     const par_algorithm algorithm = algorithm_of(request);
-    return !request.has_callback() &&
+    return request.suits_plugins() &&
            (algorithm == 0 || algorithm == PAR_ALGORITHM_GATHER || algorithm == PAR_ALGORITHM_SCATTER);
 }
 

@@ -9,7 +9,7 @@
 
 namespace libpar::composed {
 
-// This is false for host callbacks, and for the algorithms that the others are built from.
+// The algorithms that the others are built from cannot be composed themselves.
 bool can_compose(const Request& request);
 
 // The request can be composed, or is empty.
@@ -20,7 +20,7 @@ par_array find_fault(Steps& steps, const DataCheck& check);
 // Waits for the check, and throws at a fault.
 void check_data(Steps& steps, const DataCheck& check);
 
-// Each family is built by these.
+// One function composes each family.
 
 void run(Steps& steps, const Map& map);
 void run(Steps& steps, const Fold& fold);
@@ -33,7 +33,7 @@ void find_extreme(Steps& steps, const Fold& fold);
 void min_and_max(Steps& steps, const Fold& fold);
 void histogram(Steps& steps, const Scatter& histogram);
 
-// They share these building blocks. An array that one returns is a temporary.
+// The families share these building blocks. An array that one returns is a temporary.
 
 // Indices that are out of range leave a scatter's output alone, and a gather's unspecified.
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);

@@ -14,7 +14,7 @@ size_t prefetch_distance_for(size_t elements) {
 
 Tiling::Tiling(const Host& host, const Fold& fold)
     : element_size(size_of(fold.out.type())),
-      // Numbers need no division, which a small call would notice.
+      // A number's size is a power of two, and a division would slow small calls down.
       block(is_number(fold.out.type()) ? kBlockBytes >> std::countr_zero(element_size)
                                        : std::max<size_t>(kBlockBytes / element_size, 2)),
       chunk(block * (kChunkBytes / kBlockBytes)) {

@@ -19,8 +19,8 @@ namespace {
 
 // The first pass describes each chunk, and an exclusive scan then makes each describe the chunks before it.
 struct ChunkSummary {
-    size_t runs;      // This many runs start there.
-    AnyNumber total;  // This is the total of the last run, as far as it has come.
+    size_t runs;      // This counts the runs that start in the chunk.
+    AnyNumber total;  // The last run's total reaches only to the chunk's end.
 };
 
 struct RunJob {
@@ -206,8 +206,8 @@ private:
     SourceReader source_;
     std::byte* buffer_;
     AnyNumber total_{};
-    std::optional<ChunkWriter> writer_;  // A scan has this unless it writes directly.
-    std::optional<Selector> selector_;   // A reduce has this and the totals.
+    std::optional<ChunkWriter> writer_;  // It buffers a scan's output that cannot be written directly.
+    std::optional<Selector> selector_;   // It picks each run's result out of a reduce's totals.
     std::byte* totals_ = nullptr;
 };
 

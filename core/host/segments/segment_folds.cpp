@@ -125,7 +125,7 @@ void fold_segments(const Host& host, const Fold& fold, const par_array& offsets)
     if (fold.init != nullptr) std::memcpy(init.data(), fold.init, size_of(type));
     Fold own = fold;
     if (fold.init != nullptr) own.init = init.data();
-    own.keys = {};  // The offsets stand for them.
+    own.keys = {};  // The runs of equal keys have become offsets.
     for_each_segment<SegmentFolder>(host, own, Segments(host, offsets, element_cost(own, 2 * size_of(type))));
 }
 

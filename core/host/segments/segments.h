@@ -9,7 +9,7 @@ namespace libpar::host {
 // Neighbouring short segments, which are handled together.
 struct SegmentBatch {
     size_t first_segment;
-    std::span<const uint64_t> bounds;  // There is one more than there are segments.
+    std::span<const uint64_t> bounds;  // Segment k is from bounds[k] to bounds[k + 1].
 
     size_t count() const { return bounds.size() - 1; }
     Span elements() const { return {bounds.front(), bounds.back() - bounds.front()}; }

@@ -25,7 +25,7 @@ struct Link {
         kAnd, kAndUniform,
         kOr, kOrUniform,
         kXor, kXorUniform,
-        // These have only that form.
+        // A shift count is always uniform.
         kShiftLeftUniform, kShiftRightUniform, kShiftRightSignedUniform,
     };
     // clang-format on
