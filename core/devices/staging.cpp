@@ -23,7 +23,8 @@ Staging::Staging(const Transport& transport, const Request& request, Placement p
     originals.for_each_column([&](const par_array& column, const Access& access) {
         par_array& array = arrays_.emplace_back(column);
         const bool is_read = access.needs_old_values() || is_an_input(column);
-        if (!is_unfit(column) && !(copies_permuted && access.role == Role::kPermuted)) {
+        const bool needs_copy = is_unfit(column) || (copies_permuted && access.role == Role::kPermuted);
+        if (!needs_copy) {
             works_on_originals_ |= access.writes() && is_read;
             return;
         }

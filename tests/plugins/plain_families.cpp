@@ -45,7 +45,8 @@ public:
         const std::vector<Range> ranges = fold.keys != nullptr ? runs(fold.keys) : segments(fold.offsets);
         for (size_t k = 0; k < ranges.size(); ++k) {
             const auto [first, end] = ranges[k];
-            if (fold.keys_out != nullptr) put(column(fold.keys_out), k, element(column(fold.keys), first));
+            if (fold.keys != nullptr && fold.keys_out != nullptr)
+                put(column(fold.keys_out), k, element(column(fold.keys), first));
             if (fold.results == PAR_FOLD_LENGTHS) {
                 put_index(fold.out, k, end - first);
             } else if (fold.results == PAR_FOLD_TOTALS && first == end) {

@@ -72,8 +72,8 @@ TEST_CASE("the guide's table with run compiles") {
     const std::string source =
         folder.write("table.c", "#include <par/plugin.h>\npar_status run(const par_request* request);\n" +
                                     snippet("docs/plugins.md", ".capabilities"));
-    const Finished compiled =
-        run({PAR_C_COMPILER, "-std=c99", "-Werror", "-fsyntax-only", "-I" PAR_SOURCE "/include", source});
+    const std::string headers = "-I" PAR_SOURCE "/include";
+    const Finished compiled = run({PAR_C_COMPILER, "-std=c99", "-Werror", "-fsyntax-only", headers, source});
     INFO(compiled.err);
     CHECK(compiled.status == 0);
 }
