@@ -1,6 +1,6 @@
 add_library(par_gpu STATIC EXCLUDE_FROM_ALL
-    disk_cache.cpp estimate.cpp jit_algorithms.cpp kernel_cache.cpp kernel_source.cpp moves.cpp plugin.cpp
-    scratch_pool.cpp sorts.cpp vendor/runtime_compiler.cpp)
+    disk_cache.cpp estimate.cpp jit_algorithms.cpp kernel_cache.cpp kernel_source.cpp large_stack.cpp
+    moves.cpp plugin.cpp scratch_pool.cpp sorts.cpp vendor/runtime_compiler.cpp)
 par_configure_target(par_gpu)
 par_precompile(par_gpu)
 set_target_properties(par_gpu PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/large_stack.h"
+
 namespace gpu {
 namespace {
 
 constexpr size_t kMostKeys = 16 * KernelCache::kCapacity;
 
-}  // namespace
-
-std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, const std::string& source) {
+std::unique_ptr<Program> load_or_compile(Driver& driver, const DiskCache& disk, const std::string& source) {
     const Compiler& compiler = driver.compiler();
     const std::string identity = compiler.identity();
     const std::string key = identity + '\n' + source;
@@ -29,6 +29,14 @@ std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, co
     log(PAR_LOG_INFO,
         "compiled a kernel with " + identity + (is_stored ? "" : "; the disk cache cannot be written"));
     return driver.load(image);
+}
+
+}  // namespace
+
+std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, const std::string& source) {
+    std::unique_ptr<Program> program;
+    run_on_large_stack([&] { program = load_or_compile(driver, disk, source); });
+    return program;
 }
 
 std::shared_ptr<const Program> KernelCache::program_for(const par_request& request) {

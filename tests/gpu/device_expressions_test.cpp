@@ -1,11 +1,13 @@
 // Seeded random expressions give the host's bits on the backend that PAR_TEST_DEVICE names.
 #include <cstdlib>
+#include <random>
 #include <stdexcept>
 
 #include "conformance/maps.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 #include "support/random_expression.h"
+#include "support/small_stack.h"
 
 using namespace conformance;
 using tests::RandomExpression;
@@ -68,4 +70,22 @@ TEST_CASE("library functions of such expressions are within their bound") {
             "k == 5 ? cos(x) : k == 6 ? tan(x) : k == 7 ? tanh(x) : atan2(x, y)";
         compare_with_host(e, within_library_bound, random);
     }
+}
+
+TEST_CASE("a deep expression is compiled for a thread with a stack of 128 KiB") {
+    // The number is new to the compiler's own cache, so that it does compile.
+    std::string text = "(x) => x < 0 ? " + std::to_string(std::random_device()()) + "ll : ";
+    for (int k = 0; k < 64; ++k) text += "x == " + std::to_string(k) + " ? " + std::to_string(k * k) + " : ";
+    const Operator op = parse(text + "-1");
+    const std::vector<int32_t> numbers{3, 63, 64};
+    const par_array array = view(numbers);
+    const Subject subject({.backend = tested_device()});
+    par_status status = PAR_ERROR_INTERNAL;
+    std::string backend;
+    tests::run_on_small_stack([&] {
+        status = par_transform(subject.get(), &array, 1, array, op.get());
+        backend = par_last_backend();
+    });
+    CHECK((status == PAR_OK && backend == tested_device()));
+    CHECK(numbers == std::vector{9, 3969, -1});
 }
