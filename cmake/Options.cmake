@@ -81,5 +81,5 @@ endfunction()
 
 function(par_print_summary)
     get_property(summary GLOBAL PROPERTY PAR_SUMMARY)
-    message(STATUS "libpar ${PROJECT_VERSION} builds libpar.so, cpp.so, and:${summary}")
+    message(STATUS "libpar ${PROJECT_VERSION} builds libpar.so, cpp.so, threads.so, and:${summary}")
 endfunction()

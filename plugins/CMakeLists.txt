@@ -10,9 +10,11 @@ endfunction()
 par_add_host_plugin(cpp)
 target_compile_options(par_cpp PRIVATE $<$<BOOL:${Par_CHECK_ABI}>:-g>)
 
+par_add_host_plugin(threads Threads::Threads ${CMAKE_DL_LIBS})
+
 par_option(ENABLE_TBB "tbb.so, the oneTBB backend" PACKAGES "TBB 2021" NEEDS "oneTBB 2021 or later (libtbb-dev)")
 if(PAR_ENABLE_TBB)
-    par_add_host_plugin(tbb TBB::tbb Threads::Threads)
+    par_add_host_plugin(tbb TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
 par_option(ENABLE_OMP "omp.so, the OpenMP backend"

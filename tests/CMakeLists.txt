@@ -1,7 +1,7 @@
 set(PAR_TEST_PLUGINS "${CMAKE_CURRENT_BINARY_DIR}/plugins")
 
-set(backends cpp)
-set(best_backend cpp)
+set(backends "cpp threads")
+set(best_backend threads)
 if(TARGET par_omp)
     set(best_backend omp)
 endif()
@@ -10,7 +10,7 @@ if(TARGET par_tbb)
     set(best_backend tbb)
     find_package(TBB REQUIRED)
 endif()
-# Last, since tests take the last for many threads, and only OpenMP starts more than there are cores.
+# Last, since tests take the last for many threads, and oneTBB starts no more than there are cores.
 if(TARGET par_omp)
     string(APPEND backends " omp")
     find_package(OpenMP REQUIRED)
@@ -70,7 +70,7 @@ if(TARGET par_hip)
     endif()
 endif()
 
-foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET)
+foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET SCRATCH_LIMIT)
     list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
 # PoCL's cache may outlive a build. libpar's own is under test, so it starts empty with each build folder.

@@ -36,8 +36,8 @@ Fault find_fault(const par_array& array) {
 
 [[noreturn]] void reject_type(Name name, par_type type) {
     if (type >= kRecordFlag)
-        reject(name, " is a record of ", type - kRecordFlag, " bytes, but records have 1 to ",
-               kLargestRecord);
+        reject(name, " is a record of ", type == kRecordFlag ? "0" : "too many",
+               " bytes, but records have 1 to ", kLargestRecord);
     reject(name, " has the unknown type ", type);
 }
 

@@ -1,5 +1,7 @@
 // The entry points of the Fold family: reduces, scans, run lengths and extremes.
+#include "api/associativity.h"
 #include "api/call.h"
+#include "request/accumulator.h"
 #include "request/builtins.h"
 
 using namespace libpar;
@@ -16,12 +18,21 @@ void set_init(Fold& fold, const void* init) {
                " needs one: only a built-in operator has an identity");
 }
 
-// The output's type is the accumulator's, so the input is converted to it.
+void set_combine(Fold& fold, const par_op* op, const char* name) {
+    fold.combine = fit_combine(op, name, fold.out.type(), fold.out.name);
+    if (fold.combine.code != nullptr) require_associative(*op, name, fold.combine);
+}
+
+// The input is converted to the accumulator's type.
 void set_operator(Fold& fold, const par_op* op, const void* init) {
-    fold.combine = fit_combine(op, "op", fold.out.type(), fold.out.name);
-    if (const par_type from = fold.in.array().type; from != fold.out.type())
-        fold.in.map = fit_conversion(fold.in.name, from, fold.out.type(), fold.out.name);
+    set_combine(fold, op, "op");
+    const par_type from = fold.in.array().type;
+    if (from == fold.out.type()) return set_init(fold, init);
+    fold.in.map = fit_conversion(fold.in.name, from, fold.out.type(), fold.out.name);
     set_init(fold, init);
+    const par_type accumulator = accumulator_type(fold);
+    fold.converts_results = accumulator != fold.out.type();
+    if (fold.converts_results) fold.in.map = fit_conversion(fold.in.name, from, accumulator);
 }
 
 Sink output_of_reduce(const par_array& out) {
@@ -88,7 +99,7 @@ par_status par_transform_reduce(par_context* context, size_t size, const par_arr
         fold.out = output_of_reduce(out);
         if (size > PTRDIFF_MAX) reject("size is ", size, ", which is too large for an index");
         fold.in.map = fit_map(map, "map", fold.in.columns, out.type);
-        fold.combine = fit_combine(combine, "combine", out.type);
+        set_combine(fold, combine, "combine");
         require_column_sizes(fold.in, "the call");
         set_init(fold, init);
     });

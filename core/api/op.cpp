@@ -51,11 +51,20 @@ par_status par_op_bind(const par_op* op, const par_array* values, size_t count, 
             reject("op has ", counted(free_count, "free parameter"), ", too few for ",
                    counted(count, "value"));
 
-        ExpressionOp result{unbound->formula, {}};
+        ExpressionOp result{unbound->formula, {}, unbound->is_assumed_associative};
         result.values.reserve(count + unbound->values.size());
         for (size_t k = 0; k < count; ++k) result.values.push_back(copy_value({"values", k}, values[k]));
         result.values.insert(result.values.end(), unbound->values.begin(), unbound->values.end());
         return result;
+    });
+}
+
+par_status par_op_assume_associative(const par_op* op, par_op** assumed) {
+    return create_op(__func__, "assumed", assumed, [&] {
+        require_pointer("op", op);
+        const auto* expression = std::get_if<ExpressionOp>(&op->kind);
+        if (expression == nullptr) reject("op is not an expression, and only those are tested");
+        return ExpressionOp{expression->formula, expression->values, true};
     });
 }
 

@@ -15,16 +15,26 @@ void set_samples_and_counts(Scatter& histogram, const par_array& in, const par_a
     if (counts.size == 0) reject("counts is empty, but a histogram has at least one bin");
 }
 
+void set_moves(Scatter& scatter, const par_array& in, const par_array& indices, const par_array& out) {
+    scatter.in = input("in", in);
+    scatter.indices = input("indices", indices);
+    scatter.out = output("out", out);
+    require_index_type(scatter.indices);
+    require_type(scatter.out, scatter.in);
+    require_size(scatter.in, scatter.indices);
+}
+
 }  // namespace
 
 par_status par_scatter(par_context* context, par_array in, par_array indices, par_array out) {
+    return run_call<Scatter>(__func__, context,
+                             [&](Scatter& scatter) { set_moves(scatter, in, indices, out); });
+}
+
+par_status par_scatter_unique(par_context* context, par_array in, par_array indices, par_array out) {
     return run_call<Scatter>(__func__, context, [&](Scatter& scatter) {
-        scatter.in = input("in", in);
-        scatter.indices = input("indices", indices);
-        scatter.out = output("out", out);
-        require_index_type(scatter.indices);
-        require_type(scatter.out, scatter.in);
-        require_size(scatter.in, scatter.indices);
+        set_moves(scatter, in, indices, out);
+        scatter.is_unique = true;
     });
 }
 

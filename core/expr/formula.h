@@ -24,6 +24,8 @@ struct Specialization {
     const Specialization* next;
     // Each engine fills its slot at first use, with once(). The formula deletes the code.
     mutable std::array<std::atomic<const CompiledCode*>, static_cast<size_t>(Engine::kCount)> compiled{};
+    // A fingerprint of the bound values with which it last passed as a fold's operator, or 0.
+    mutable std::atomic<uint64_t> last_associative_values = 0;
 };
 
 class Formula {

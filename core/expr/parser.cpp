@@ -22,6 +22,9 @@ bool uses_position(Op op) {
            op == Op::kShapedRead;
 }
 
+bool is_bitwise(Op op) { return op == Op::kBitAnd || op == Op::kBitOr || op == Op::kBitXor; }
+bool is_logical(Op op) { return op == Op::kNot || op == Op::kAnd || op == Op::kOr || op == Op::kIsNan; }
+
 // Recursive descent, with the shunting-yard algorithm for operators. Only brackets and conditionals recurse,
 // and `noinline` keeps their frames small, so the deepest text parses on a thread with a small stack.
 class Parser {
@@ -48,6 +51,12 @@ private:
     struct Binding {
         bool is_parameter;
         uint32_t target;  // a parameter's position, or a local's node
+    };
+
+    // How a node was written.
+    struct Form {
+        bool is_truth;        // Its value is 0 or 1.
+        bool is_bare = true;  // It is neither in parentheses nor a local.
     };
 
     struct WaitingOperator {
@@ -104,6 +113,7 @@ private:
         next_ += 2;
         parse_conditional();
         expect(";");
+        forms_[operands_.back()].is_bare = false;
         names_.insert_or_assign(name, Binding{false, pop()});
     }
 
@@ -139,6 +149,7 @@ private:
         if (accept("(")) {
             parse_nested();
             expect(")");
+            forms_[operands_.back()].is_bare = false;
             return;
         }
         if (next_->kind != Token::Kind::kLiteral && next_->kind != Token::Kind::kName)
@@ -183,6 +194,31 @@ private:
         const WaitingOperator waiting = operators_.back();
         operators_.pop_back();
         apply(waiting.syntax->op, waiting.syntax->operand_count, *waiting.token);
+        if (waiting.syntax->operand_count == 2)
+            refuse_misleading_precedence(result_.nodes.back(), *waiting.token);
+    }
+
+    // C groups these in a way that writers rarely mean, and its compilers warn of them.
+    void refuse_misleading_precedence(const Node& node, const Token& token) const {
+        const auto [left, right, unused] = node.operands;
+        const auto bare = [&](NodeId id) { return forms_[id].is_bare ? result_.nodes[id].op : Op::kLiteral; };
+        const bool is_shift = node.op == Op::kShiftLeft || node.op == Op::kShiftRight;
+        const bool is_equality = node.op == Op::kEqual || node.op == Op::kNotEqual;
+        const bool joins_truths =
+            (is_equality || is_bitwise(node.op)) && forms_[left].is_truth && forms_[right].is_truth;
+        const bool expects_numbers = (is_comparison(node.op) || is_bitwise(node.op)) && !joins_truths;
+        for (const NodeId operand : {left, right}) {
+            const Op inner = bare(operand);
+            if (is_comparison(inner) && is_comparison(node.op) && expects_numbers)
+                fail_at(text_, token.offset,
+                        "comparisons do not chain; join them with &&, or add parentheses");
+            const bool gives_truth = is_comparison(inner) || (inner == Op::kNot && operand == left);
+            if ((gives_truth && expects_numbers) ||
+                (is_shift && (inner == Op::kAdd || inner == Op::kSubtract))) {
+                fail_at(text_, token.offset, spelling(inner), " is applied before ", token.text,
+                        "; add parentheses to say which is meant");
+            }
+        }
     }
 
     [[gnu::noinline]] void apply_function(const Token& name, size_t argument_count) {
@@ -250,6 +286,9 @@ private:
         for (size_t k = node.operand_count; k-- > 0;) node.operands[k] = pop();
         operands_.push_back(static_cast<NodeId>(result_.nodes.size()));
         result_.nodes.push_back(node);
+        const bool joins_truths =
+            is_bitwise(node.op) && forms_[node.operands[0]].is_truth && forms_[node.operands[1]].is_truth;
+        forms_.push_back({.is_truth = joins_truths || is_comparison(node.op) || is_logical(node.op)});
         result_.offsets.push_back(token.offset);
         if (uses_position(node.op) && !result_.first_use_of_position)
             result_.first_use_of_position = token.offset;
@@ -287,6 +326,7 @@ private:
     std::map<std::string_view, Binding> names_;
     std::vector<WaitingOperator> operators_;
     std::vector<NodeId> operands_;
+    std::vector<Form> forms_;  // one for each node
     size_t depth_ = 0;
     Expression result_;
 };

@@ -1,6 +1,7 @@
 // The two forms of an expression: the syntax tree, and the typed tree that engines compile.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
 #include <span>
@@ -38,6 +39,20 @@ enum class Op : uint8_t {
 // clang-format on
 
 inline constexpr size_t kTypedOpCount = static_cast<size_t>(Op::kPlus);
+
+constexpr bool is_comparison(Op op) {
+    return (op >= Op::kLess && op <= Op::kNotEqual) || op == Op::kGreater || op == Op::kGreaterOrEqual;
+}
+
+// C's integer promotions.
+constexpr par_type promoted(par_type type) { return size_of(type) < 4 ? par_type{PAR_I32} : type; }
+
+// C's usual arithmetic conversions. The codes from i32 to f64 happen to be in C's order of rank.
+constexpr par_type common_type(par_type a, par_type b) {
+    static_assert(PAR_I32 < PAR_U32 && PAR_U32 < PAR_I64 && PAR_I64 < PAR_U64 && PAR_U64 < PAR_F32 &&
+                  PAR_F32 < PAR_F64);
+    return std::max(promoted(a), promoted(b));
+}
 
 using NodeId = uint32_t;
 

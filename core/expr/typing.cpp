@@ -1,22 +1,16 @@
 #include "expr/typing.h"
 
+#include <bit>
+#include <cmath>
 #include <map>
 #include <utility>
 
+#include "expr/constants.h"
 #include "expr/errors.h"
 #include "expr/vocabulary.h"
 
 namespace libpar::expr {
 namespace {
-
-par_type promoted(par_type type) { return size_of(type) < 4 ? par_type{PAR_I32} : type; }
-
-// C's usual arithmetic conversions. The codes from i32 to f64 happen to be in C's order of rank.
-par_type common_type(par_type a, par_type b) {
-    static_assert(PAR_I32 < PAR_U32 && PAR_U32 < PAR_I64 && PAR_I64 < PAR_U64 && PAR_U64 < PAR_F32 &&
-                  PAR_F32 < PAR_F64);
-    return std::max(promoted(a), promoted(b));
-}
 
 void eliminate_dead_code(TypedTree& tree) {
     std::vector<bool> is_live(tree.nodes.size());
@@ -70,11 +64,15 @@ public:
                  counted(source_.results.size(), "result"), ", not ", signature_.results.size());
         }
         std::vector<NodeId> typed;
+        std::vector<par_type> types;
         for (; current_ < source_.nodes.size(); ++current_) {
             Node node = source_.nodes[current_];
             for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = typed[node.operands[k]];
+            widen_non_finite_operands(node);
             typed.push_back(type_node(node));
+            types.push_back(type(typed.back()));
         }
+        refuse_faulty_constants(source_, types, signature_.results);
         TypedTree tree{.parameters = {signature_.parameters.begin(), signature_.parameters.end()}};
         for (size_t k = 0; k < source_.results.size(); ++k) {
             const NodeId value = typed[source_.results[k]];
@@ -95,6 +93,26 @@ public:
     }
 
 private:
+    // The names inf and nan are f32, so as to widen no float. Beside an integer they are f64, so as not to
+    // round that.
+    void widen_non_finite_operands(Node& node) {
+        const Node& written = source_.nodes[current_];
+        const size_t first = node.op == Op::kSelect ? 1 : 0;
+        const auto is_non_finite = [&](NodeId id) -> bool { return is_non_finite_[id]; };
+        const bool is_name = node.op == Op::kLiteral && node.type == PAR_F32 &&
+                             !std::isfinite(std::bit_cast<float>(static_cast<uint32_t>(node.value)));
+        const bool passes_on = node.op == Op::kPlus || node.op == Op::kNegate || node.op == Op::kSelect;
+        is_non_finite_.push_back(
+            is_name ||
+            (passes_on && std::ranges::all_of(written.used_operands().subspan(first), is_non_finite)));
+        if (std::ranges::none_of(node.used_operands().subspan(first),
+                                 [&](NodeId id) { return is_integer(type(id)); }))
+            return;
+        for (size_t k = first; k < node.operand_count; ++k) {
+            if (is_non_finite(written.operands[k])) node.operands[k] = convert(node.operands[k], PAR_F64);
+        }
+    }
+
     // `node` comes from the syntax tree, but its operands already refer to typed nodes.
     NodeId type_node(const Node& node) {
         const auto [a, b, c] = node.operands;
@@ -113,16 +131,16 @@ private:
             case Op::kAdd:
             case Op::kSubtract:
             case Op::kMultiply:
-            case Op::kDivide:
+            case Op::kDivide: return computed_in(common_type_of(node), node);
             case Op::kMin:
-            case Op::kMax: return computed_in(common_type_of(node), node);
+            case Op::kMax: return extreme(node.op, a, b);
             case Op::kBitNot:
             case Op::kRemainder:
             case Op::kBitAnd:
             case Op::kBitOr:
             case Op::kBitXor: require_integers(node); return computed_in(common_type_of(node), node);
             case Op::kShiftLeft:
-            case Op::kShiftRight: return shift(node);
+            case Op::kShiftRight: require_integers(node); return computed_in(promoted(type(a)), node);
             case Op::kLess:
             case Op::kLessOrEqual:
             case Op::kEqual:
@@ -246,38 +264,57 @@ private:
         return add({Op::kZeroOutside, 3, type(value), {value, period, offset}, nodes_[own].value});
     }
 
-    NodeId shift(const Node& node) {
-        require_integers(node);
-        const par_type result = promoted(type(node.operands[0]));
-        if (const auto count = constant_count(nodes_[node.operands[1]]);
-            count && *count >= size_of(result) * 8) {
-            fail_here("a shift of ", type_name(result), " needs a count from 0 to ", size_of(result) * 8 - 1);
-        }
-        return computed_in(result, node);
+    // Whether converting the value to `common` might turn a negative number into a huge one.
+    bool may_wrap(NodeId value, par_type common) const { return is_unsigned(common) && !is_natural_[value]; }
+
+    // Whether a node is not negative, or is so only by an overflow, which the conversion to unsigned undoes.
+    bool is_natural(const Node& node) const {
+        using enum Op;
+        const auto natural = [&](NodeId id) -> bool { return is_natural_[id]; };
+        const auto is = [&](std::initializer_list<Op> ops) {
+            return std::ranges::find(ops, node.op) != ops.end();
+        };
+        if (!is_signed(node.type)) return is_unsigned(node.type);
+        if (node.op == kConvert)
+            return natural(node.operands[0]) && size_of(type(node.operands[0])) < size_of(node.type);
+        if (is({kBitAnd, kMax})) return std::ranges::any_of(node.used_operands(), natural);
+        if (is({kAdd, kMultiply, kDivide, kRemainder, kShiftLeft, kShiftRight, kBitOr, kBitXor, kMin}))
+            return std::ranges::all_of(node.used_operands(), natural);
+        return is({kLiteral, kIndex, kCoordinate, kAbs, kPopcount, kClz}) || is_comparison(node.op);
     }
 
-    // Gives the count if it is a literal or a negated literal. A negative count wraps to a huge one.
-    std::optional<uint64_t> constant_count(const Node& count) const {
-        if (count.op == Op::kLiteral) return count.value;
-        const Node& negated = nodes_[count.operands[0]];
-        if (count.op == Op::kNegate && negated.op == Op::kLiteral) return 0 - negated.value;
-        return std::nullopt;
+    // The type of a result that is one of two values. Unlike C's, it holds both a u32 and a negative number.
+    par_type type_for_either(NodeId a, NodeId b) const {
+        const par_type common = common_type(type(a), type(b));
+        return common == PAR_U32 && (may_wrap(a, common) || may_wrap(b, common)) ? par_type{PAR_I64} : common;
     }
 
+    // Unlike C, it compares a signed and an unsigned integer by their values, as std::cmp_less does.
     NodeId compare(Op op, NodeId a, NodeId b) {
         const par_type common = common_type(type(a), type(b));
-        return add({op, 2, PAR_I32, {convert(a, common), convert(b, common)}});
+        const NodeId converted = add({op, 2, PAR_I32, {convert(a, common), convert(b, common)}});
+        if (!may_wrap(a, common) && !may_wrap(b, common)) return converted;
+        const NodeId signed_one = may_wrap(a, common) ? a : b;
+        const bool holds_if_negative = op == Op::kNotEqual || (op != Op::kEqual && signed_one == a);
+        const NodeId is_negative = compare(Op::kLess, signed_one, zero(type(signed_one)));
+        return select(is_negative, add(literal(PAR_I32, holds_if_negative ? 1 : 0)), converted);
+    }
+
+    // Of a signed integer and a u64, the lesser fits an i64 and the greater a u64.
+    NodeId extreme(Op op, NodeId a, NodeId b) {
+        const par_type common = type_for_either(a, b);
+        if (!may_wrap(a, common) && !may_wrap(b, common)) return binary(op, common, a, b);
+        const NodeId is_ordered = compare(Op::kLess, a, b);
+        if (op == Op::kMax) return select(is_ordered, b, a);
+        return convert(select(is_ordered, a, b), PAR_I64);
     }
 
     NodeId truth(NodeId value) {
-        const Op op = nodes_[value].op;
-        const bool is_comparison =
-            op == Op::kLess || op == Op::kLessOrEqual || op == Op::kEqual || op == Op::kNotEqual;
-        return is_comparison ? value : compare(Op::kNotEqual, value, zero(type(value)));
+        return is_comparison(nodes_[value].op) ? value : compare(Op::kNotEqual, value, zero(type(value)));
     }
 
     NodeId select(NodeId condition, NodeId a, NodeId b) {
-        const par_type common = common_type(type(a), type(b));
+        const par_type common = type_for_either(a, b);
         if (type(condition) != PAR_I32) condition = truth(condition);
         return add({Op::kSelect, 3, common, {condition, convert(a, common), convert(b, common)}});
     }
@@ -285,6 +322,8 @@ private:
     NodeId clamp(const Node& node) {
         const auto [value, low, high] = node.operands;
         const par_type common = common_type_of(node);
+        if (std::ranges::any_of(node.used_operands(), [&](NodeId id) { return may_wrap(id, common); }))
+            return extreme(Op::kMin, extreme(Op::kMax, value, low), high);
         return binary(Op::kMin, common, binary(Op::kMax, common, value, low), high);
     }
 
@@ -309,6 +348,7 @@ private:
         node.variation = variation_of(node);
         const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
         if (is_new) nodes_.push_back(node);
+        if (is_new) is_natural_.push_back(is_natural(node));
         return entry->second;
     }
 
@@ -352,7 +392,9 @@ private:
     const Expression& source_;
     const Signature& signature_;
     size_t current_ = 0;
+    std::vector<bool> is_non_finite_;  // For each node of the syntax tree, whether it is just inf or nan.
     std::vector<Node> nodes_;
+    std::vector<bool> is_natural_;  // one for each of those
     std::map<Node, NodeId> ids_;
 };
 

@@ -7,11 +7,13 @@
 #include "host/move/copy.h"
 #include "host/move/move.h"
 #include "host/runtime/callbacks.h"
+#include "host/runtime/scratch_array.h"
 #include "host/search/search.h"
 #include "host/segments/segmented.h"
 #include "host/select/compaction.h"
 #include "host/sort/sort.h"
 #include "process/float_mode.h"
+#include "request/accumulator.h"
 
 namespace libpar::host {
 namespace {
@@ -24,7 +26,18 @@ void run(const Host& host, const Map& map) {
     transform(host, map);
 }
 
+void run(const Host& host, const Fold& fold);
+
+// It is out of line so that other folds do not pay for its stack frame.
+[[gnu::noinline]] void fold_and_convert(const Host& host, const Fold& fold) {
+    const ScratchArray totals(host, fold.out.size, fold.in.type());
+    ConvertingFold steps(fold, totals.array());
+    run(host, steps.into_totals());
+    if (fold.out.size != 0) transform(host, steps.into_output());
+}
+
 void run(const Host& host, const Fold& fold) {
+    if (fold.converts_results) return fold_and_convert(host, fold);
     if (fold.results == PAR_FOLD_POSITION) return find_extreme(host, fold);
     if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(host, fold);
     if (fold.results == PAR_FOLD_LENGTHS) return run_length_encode(host, fold);

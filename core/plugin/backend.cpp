@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "plugin/shared_object.h"
-#include "process/cpu_limit.h"
 #include "process/log.h"
+#include "process/resource_limits.h"
 #include "process/start_lock.h"
 #include "support/plugin_call.h"
 
@@ -17,6 +17,8 @@ namespace {
 Problem lost_reason() {
     return {"it failed to start, and libpar ran out of memory for the reason", "free some memory"};
 }
+
+constinit std::atomic<bool> any_load_was_short = false;
 
 }  // namespace
 
@@ -36,14 +38,12 @@ Backend::Backend(const Shipped& shipped, Problem missing)
 
 int32_t Backend::priority() {
     if (shipped_ != nullptr) return shipped_->priority;
-    open();
-    return plugin_.table.priority;
+    return open() ? plugin_.table.priority : 0;
 }
 
 bool Backend::is_for_devices() {
     if (shipped_ != nullptr) return shipped_->is_device;
-    open();
-    return plugin_.memory.has_value();
+    return open() && plugin_.memory;
 }
 
 bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr && plugin_.executor); }
@@ -51,7 +51,7 @@ bool Backend::is_for_host() { return !is_for_devices() || (shipped_ == nullptr &
 const Problem* Backend::problem() {
     if (const Problem* found = runtime_.problem_with_starting(); found != nullptr && !was_probed())
         return found;
-    open();
+    if (!open()) return &shortage_;
     if (plugin_.problem) return &*plugin_.problem;
     if (const Problem* found = runtime_.problem_with_calling()) return found;
     probe_once();
@@ -71,15 +71,29 @@ uint32_t Backend::threads(uint32_t requested) const {
     return own.max_threads != nullptr ? std::clamp(own.max_threads(), 1U, requested) : requested;
 }
 
-void Backend::open() {
-    if (stage_.load(std::memory_order_acquire) != Stage::kFound ||
-        runtime_.problem_with_starting() != nullptr)
-        return;
+bool Backend::any_was_short() { return any_load_was_short.load(std::memory_order_relaxed); }
+
+bool Backend::retry() { return awaits_retry() && load(); }
+
+bool Backend::open() {
+    if (!was_opened() && !awaits_retry()) load();
+    return was_opened();
+}
+
+bool Backend::load() {
+    if (runtime_.problem_with_starting() != nullptr) return false;
     // This is outside the lock, since a library's constructor may call libpar with the dynamic linker's held.
     auto loaded = load_shared_object(path_);
     const auto lock = hold_start_lock();
-    if (stage_.load() != Stage::kFound) return;
-    if (auto* problem = std::get_if<Problem>(&loaded)) {
+    if (was_opened()) return false;
+    auto* problem = std::get_if<Problem>(&loaded);
+    if (problem != nullptr && problem->is_shortage) {
+        if (was_short_) return false;
+        shortage_ = std::move(*problem);
+        was_short_ = any_load_was_short = true;
+        return false;
+    }
+    if (problem != nullptr) {
         plugin_.problem = std::move(*problem);
     } else if (std::exchange(entry_was_called_, true)) {
         plugin_.problem = lost_reason();
@@ -93,6 +107,7 @@ void Backend::open() {
     stage_.store(Stage::kOpened, std::memory_order_release);
     log(PAR_LOG_INFO, plugin_.problem ? concat(name_, " cannot be opened: ", plugin_.problem->reason)
                                       : concat("opened ", path_));
+    return true;
 }
 
 void Backend::probe_once() {

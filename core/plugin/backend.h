@@ -41,9 +41,18 @@ public:
     const Problem* problem();
     bool was_probed() const { return stage_.load(std::memory_order_acquire) == Stage::kProbed; }
 
+    // Whether it could not be loaded for want of memory or file descriptors, and so is worth another try.
+    bool awaits_retry() const { return was_short_.load(std::memory_order_acquire) && !was_opened(); }
+    // Returns true if this call has loaded it.
+    bool retry();
+    // Whether any backend has ever awaited a retry.
+    static bool any_was_short();
+
     // The rest need a call to problem() first.
 
-    const char* version() const { return plugin_.table.version != nullptr ? plugin_.table.version : ""; }
+    const char* version() const {
+        return was_opened() && plugin_.table.version != nullptr ? plugin_.table.version : "";
+    }
     const par_executor* executor() const { return plugin_.executor ? &*plugin_.executor : nullptr; }
     const par_algorithms* algorithms() const { return plugin_.algorithms ? &*plugin_.algorithms : nullptr; }
     bool runs_host_algorithms() const { return plugin_.executor || path_.empty(); }
@@ -62,7 +71,10 @@ public:
 private:
     enum class Stage : uint8_t { kFound, kOpened, kProbed };
 
-    void open();
+    bool was_opened() const { return stage_.load(std::memory_order_acquire) != Stage::kFound; }
+    // Returns was_opened().
+    bool open();
+    bool load();
     void probe_once();
     std::optional<Problem> probe();
     void list_devices();
@@ -78,6 +90,8 @@ private:
     bool entry_was_called_ = false;
     bool probe_has_begun_ = false;
     std::optional<Problem> probe_problem_;
+    Problem shortage_;  // It is written once, before `was_short_`.
+    std::atomic<bool> was_short_ = false;
     std::deque<Device> devices_;
     std::vector<const char*> device_names_;
 };

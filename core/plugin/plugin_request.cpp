@@ -17,12 +17,13 @@ constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>
     {PAR_CAN_SCATTER, "SCATTER"}, {PAR_CAN_SEARCH, "SEARCH"}, {PAR_CAN_MERGE, "MERGE"},
     {PAR_CAN_INTEGERS, "INTEGERS"}, {PAR_CAN_F32, "F32"}, {PAR_CAN_F64, "F64"}, {PAR_CAN_RECORDS, "RECORDS"},
     {PAR_CAN_EXPRESSIONS, "EXPRESSIONS"}, {PAR_CAN_INDEXED_READS, "INDEXED_READS"},
-    {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}});
+    {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}, {PAR_CAN_REPEATED_INDICES, "REPEATED_INDICES"}});
 // clang-format on
 
 }  // namespace
 
 par_algorithm algorithm_of(const Request& request) {
+    if (request.needs_composing()) return 0;
     if (const auto* map = std::get_if<Map>(&request.family)) {
         if (map->indices) return PAR_ALGORITHM_GATHER;
         return map->in.map.is_absent() || map->is_sequence ? 0 : PAR_ALGORITHM_TRANSFORM;
@@ -34,7 +35,7 @@ par_algorithm algorithm_of(const Request& request) {
     if (const auto* sort = std::get_if<Sort>(&request.family); sort != nullptr && sort->is_plain())
         return sort->in ? PAR_ALGORITHM_ARGSORT : PAR_ALGORITHM_SORT;
     const auto* scatter = std::get_if<Scatter>(&request.family);
-    return scatter != nullptr && scatter->indices ? PAR_ALGORITHM_SCATTER : 0;
+    return scatter != nullptr && scatter->is_unique ? PAR_ALGORITHM_SCATTER : 0;
 }
 
 par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
@@ -53,11 +54,13 @@ par_algorithm_fn function_for(const par_algorithms& algorithms, const Request& r
 
 par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& request, bool has_device) {
     if (const par_algorithm_fn function = function_for(algorithms, request, has_device)) return function;
-    const bool is_asked_for = request.suits_plugins() && (request.needs() & ~algorithms.capabilities) == 0;
+    const bool is_asked_for = request.suits_plugins() && !request.needs_composing() &&
+                              (request.needs() & ~algorithms.capabilities) == 0;
     return is_asked_for ? algorithms.run : nullptr;
 }
 
 std::string missing_capabilities(const par_algorithms* algorithms, const Request& request) {
+    if (request.needs_composing()) return ": a fold that converts its results is composed only on a device";
     if (algorithms == nullptr || algorithms->run == nullptr) return "";
     std::string names;
     for (const auto& [bit, name] : kCapabilityNames) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "plugin/search_path.h"
 #include "process/log.h"
@@ -18,6 +19,7 @@ constexpr auto kShipped = std::to_array<Backend::Shipped>({
     {"opencl", -1, true},
     {"tbb", 30, false},
     {"omp", 20, false},
+    {"threads", 15, false},
     {"cpp", 10, false},
 });
 
@@ -49,6 +51,18 @@ Registry::Registry() : folders_(plugin_folders()) {
 }
 
 Registry& Registry::instance() { return singleton<Registry>(); }
+
+// A shortage may last, and a load may be slow, so the calls between attempts double up to a limit.
+uint32_t Registry::retry_loads() {
+    constexpr uint64_t kMostCallsBetweenAttempts = 4096;
+    if (Backend::any_was_short() && std::ranges::any_of(backends_, &Backend::awaits_retry)) {
+        const uint64_t calls = ++calls_while_short_;
+        if (std::has_single_bit(calls) || calls % kMostCallsBetweenAttempts == 0) {
+            for (Backend& backend : backends_) late_loads_ += backend.retry() ? 1 : 0;
+        }
+    }
+    return late_loads_;
+}
 
 Backend* Registry::find(std::string_view name) {
     const auto found = std::ranges::find(backends_, name, &Backend::name);

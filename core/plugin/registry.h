@@ -30,6 +30,10 @@ public:
     // The installed plugins that `auto` may use, best first. This opens those that are not shipped.
     std::vector<Backend*> by_priority();
 
+    // Tries again, now and then, to load the plugins that met a shortage. Returns how many have been loaded
+    // so.
+    uint32_t retry_loads();
+
     // These give comma-separated lists for messages.
     std::string list_names() const;
     std::string list_folders() const;
@@ -37,6 +41,8 @@ public:
 private:
     std::vector<std::string> folders_;
     std::deque<Backend> backends_;
+    std::atomic<uint64_t> calls_while_short_ = 0;
+    std::atomic<uint32_t> late_loads_ = 0;
 };
 
 }  // namespace libpar

@@ -12,6 +12,7 @@
 
 #include "process/environment.h"
 #include "process/log.h"
+#include "process/start_lock.h"
 
 namespace libpar {
 namespace {
@@ -27,15 +28,23 @@ constinit std::array<char, PATH_MAX> own_path{};
         own_path[0] = '\0';
 }
 
+std::string own_folder() { return std::filesystem::path(own_path.data()).replace_filename("par").string(); }
+
 std::vector<std::string> plugin_file_names(const std::string& folder) {
     struct Close {
         void operator()(DIR* directory) const { closedir(directory); }
     };
     std::vector<std::string> names;
     const std::unique_ptr<DIR, Close> directory(opendir(folder.c_str()));
-    if (const int error = errno; !directory && error != ENOENT && error != ENOTDIR)
-        warn_once(
-            concat("cannot look for plugins in ", folder, ": ", std::generic_category().message(error)));
+    if (const int error = errno; !directory) {
+        // After a shortage nothing is remembered, so the next call looks again.
+        if (error == ENOMEM) throw std::bad_alloc();
+        const std::string why =
+            concat("cannot look for plugins in ", folder, ": ", std::generic_category().message(error));
+        if (error == EMFILE || error == ENFILE) throw StartIsBlocked(why);
+        if (folder != own_folder()) warn_once(concat(why, "; check PAR_PLUGIN_PATH"));
+        if (folder == own_folder() && error != ENOENT) warn_once(why);
+    }
     while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
         const std::string_view name = entry->d_name;
         if (name.ends_with(kExtension) && !name.starts_with('.')) names.emplace_back(name);
@@ -49,13 +58,13 @@ std::vector<std::string> plugin_file_names(const std::string& folder) {
 std::vector<std::string> plugin_folders() {
     std::vector<std::string> folders;
     for (const std::string_view entry : split(trusted_environment_value("PAR_PLUGIN_PATH"), ':')) {
-        if (trim(entry).empty()) continue;
+        const std::string path = expanded_path("PAR_PLUGIN_PATH", trim(entry));
+        if (path.empty()) continue;
         std::error_code error;
-        const std::filesystem::path folder = std::filesystem::absolute(trim(entry), error);
+        const std::filesystem::path folder = std::filesystem::absolute(path, error);
         if (!error) folders.push_back(folder.string());
     }
-    if (own_path[0] != '\0')
-        folders.push_back(std::filesystem::path(own_path.data()).replace_filename("par").string());
+    if (own_path[0] != '\0') folders.push_back(own_folder());
     return folders;
 }
 

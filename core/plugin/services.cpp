@@ -14,8 +14,8 @@ namespace libpar {
 namespace {
 
 std::string cache_folder_from_environment() {
-    if (const auto chosen = trusted_environment_value("PAR_CACHE_DIR"); !chosen.empty())
-        return std::string(chosen);
+    std::string chosen = expanded_path("PAR_CACHE_DIR", trusted_environment_value("PAR_CACHE_DIR"));
+    if (!chosen.empty()) return chosen;
     // The XDG specification says to ignore a relative path.
     if (const auto xdg = trusted_environment_value("XDG_CACHE_HOME"); xdg.starts_with('/'))
         return concat(xdg, "/libpar");

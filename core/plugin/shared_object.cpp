@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/statvfs.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -26,6 +29,20 @@ bool read_header(std::ifstream& file, uint64_t offset, Header& header) {
         .good();
 }
 
+// dlerror gives only text. A mapping that fails has no errno in it, and is nearly always short of memory.
+bool tells_of_shortage(std::string_view reason) {
+    const auto says = [&](std::string_view words) { return reason.find(words) != std::string_view::npos; };
+    return std::ranges::any_of(std::array{EMFILE, ENFILE, ENOMEM},
+                               [&](int error) { return says(std::generic_category().message(error)); }) ||
+           says("failed to map") || says("cannot map") || says("out of memory");
+}
+
+Problem load_failure(std::string reason, std::string_view remedy) {
+    if (tells_of_shortage(reason))
+        return {std::move(reason), "free some memory or file descriptors; later calls try again", true};
+    return {std::move(reason), std::string(remedy)};
+}
+
 // dlopen hangs on a pipe, and a truncated file kills the process with SIGBUS.
 std::optional<Problem> vet_file(const std::string& path) {
     std::error_code error;
@@ -35,9 +52,12 @@ std::optional<Problem> vet_file(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     if (!file) {
         error.assign(errno, std::generic_category());
-        return Problem{concat(path, " cannot be read: ", error.message()),
-                       "give this user permission to read it, and the process a free file descriptor"};
+        return load_failure(concat(path, " cannot be read: ", error.message()),
+                            "give this user permission to read it");
     }
+
+    if (struct statvfs mount{}; statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0)
+        return Problem{concat(path, " is on a file system that is mounted noexec"), "move it elsewhere"};
 
     ElfW(Ehdr) elf{};
     const bool has_header = read_header(file, 0, elf);
@@ -70,9 +90,9 @@ std::variant<SharedObject, Problem> load_shared_object(const std::string& path) 
     void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (handle == nullptr) {
         const char* why = dlerror();
-        return Problem{
+        return load_failure(
             concat(path, " cannot be loaded: ", why != nullptr ? why : "no reason was given"),
-            "install the libraries that it needs (ldd lists them), or rebuild it for this machine"};
+            "install the libraries that it needs (ldd lists them), or rebuild it for this machine");
     }
     void* entry = dlsym(handle, "par_plugin_entry");
     if (entry == nullptr) {

@@ -19,4 +19,8 @@ inline std::string_view trusted_environment_value(const char* name) {
     return value != nullptr ? trim(value) : std::string_view();
 }
 
+// A path from an env file or a service's unit has been through no shell. So this drops quotes around it, and
+// expands a leading ~ or $HOME. If it starts with anything else for a shell, it warns and gives "".
+std::string expanded_path(const char* variable, std::string_view path);
+
 }  // namespace libpar

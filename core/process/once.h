@@ -35,7 +35,7 @@ auto remembered(const Compute& compute) {
     return value.load(std::memory_order_relaxed);
 }
 
-// A value that is made on first use, and made again in a forked child.
+// A value that is made on first use, and made again in a forked child or for a later `version`.
 template <class T>
 class PerProcess {
 public:
@@ -44,10 +44,10 @@ public:
     }
 
     template <class Argument>
-    const T& get(const Argument& argument) {
-        const uint32_t generation = fork_history().generation;
+    const T& get(const Argument& argument, uint32_t version) {
+        const uint32_t generation = fork_history().generation + version;
         Link* known = newest_.load(std::memory_order_acquire);
-        if (known != nullptr && known->generation == generation) return known->value;
+        if (known != nullptr && known->generation >= generation) return known->value;
         std::unique_ptr<Link> made(new Link{generation, known, T(argument)});
         if (newest_.compare_exchange_strong(known, made.get(), std::memory_order_acq_rel))
             return made.release()->value;
@@ -57,7 +57,7 @@ public:
 private:
     struct Link {
         uint32_t generation;
-        Link* inherited;  // kept, since the child may have been forked inside a call that uses it
+        Link* inherited;  // kept, since a call may still be using it
         T value;
     };
 

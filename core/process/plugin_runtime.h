@@ -42,7 +42,7 @@ private:
     std::atomic<bool> shut_down_ = false;
     Problem forked_{
         "this process was forked after threads or a device had started, which its runtime may not survive",
-        "fork before the first call and any thread, call exec, or use the cpp backend"};
+        "fork before the first call and any thread, call exec, or use the threads backend"};
     Problem half_started_{"this process was forked while a backend was starting",
                           "fork before the first call or after it, or call exec"};
 };

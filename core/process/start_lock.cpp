@@ -56,7 +56,9 @@ std::unique_lock<std::mutex> hold_start_lock() {
     if (!lock && !is_called_by_linker()) lock = hold(Lock::kPlugins);
     if (!lock && !holder_is_slow) lock = wait_briefly_for(Lock::kPlugins);
     holder_is_slow = !lock;
-    if (!lock) throw StartIsBlocked();
+    if (!lock)
+        throw StartIsBlocked(
+            "a library's constructor cannot wait for the backend that another thread is starting");
     return lock;
 }
 

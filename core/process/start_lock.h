@@ -10,9 +10,7 @@ namespace libpar {
 // No plugin can be started at the moment, so the call runs without plugins.
 class StartIsBlocked : public Error {
 public:
-    StartIsBlocked()
-        : Error(PAR_ERROR_UNAVAILABLE,
-                "a library's constructor cannot wait for the backend that another thread is starting") {}
+    explicit StartIsBlocked(const std::string& why) : Error(PAR_ERROR_UNAVAILABLE, why) {}
 };
 
 // Takes Lock::kPlugins, or throws StartIsBlocked.

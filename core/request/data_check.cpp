@@ -12,8 +12,17 @@ std::optional<DataCheck> DataCheck::of_offsets(const Source& offsets, size_t siz
     return DataCheck{Kind::kOffsets, offsets.array(), size, "", allows_empty};
 }
 
+DataCheck DataCheck::of_order(const Source& a, const Source& b, par_order order) {
+    return {.kind = Kind::kOrder,
+            .array = a.array(),
+            .name = a.name,
+            .second = b.array(),
+            .second_name = b.name,
+            .order = order};
+}
+
 Error DataCheck::error(FaultCode code) const {
-    const FaultCode position = code / 2;
+    const auto position = static_cast<size_t>(code / 2);
     if (code % 2 != 0)
         return {PAR_ERROR_ARGUMENT,
                 concat("init is NULL, but segment ", position - 1,
@@ -23,8 +32,15 @@ Error DataCheck::error(FaultCode code) const {
                 concat("offsets[", position, "] is below the offset before it, or outside 0 to ", limit)};
     if (kind == Kind::kEdges)
         return {PAR_ERROR_INDEX, concat("edges[", position, "] is below the edge before it, or a NaN")};
-    return {PAR_ERROR_INDEX, concat("indices[", position, "] is out of range: ", indexed_name, " has ",
-                                    counted(limit, "element"))};
+    if (kind == Kind::kOrder) {
+        const bool is_first = position < array.size;
+        return {PAR_ERROR_INDEX,
+                concat(is_first ? name : second_name, '[', is_first ? position : position - array.size,
+                       "] goes before the key before it, but a merge needs keys in ",
+                       order == PAR_ASCENDING ? "ascending" : "descending", " order")};
+    }
+    return {PAR_ERROR_INDEX,
+            concat("indices[", position, "] is out of range: ", name, " has ", counted(limit, "element"))};
 }
 
 }  // namespace libpar

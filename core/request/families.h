@@ -44,14 +44,15 @@ struct Fold : Family {
     static constexpr uint64_t kCapability = PAR_CAN_FOLD;
 
     par_fold_results results = PAR_FOLD_TOTALS;
-    Source in{};  // It has the type of `out`, except for PAR_FOLD_POSITION.
+    Source in{};  // It has the accumulator's type.
     Sink out{};
     Operation combine{};
     const void* init = nullptr;  // It is never null where a result would otherwise have no operand.
     Source offsets{};
     Source keys{};
     Sink keys_out{};
-    size_t* count = nullptr;  // With a result for each run, this gets the number of runs.
+    size_t* count = nullptr;        // With a result for each run, this gets the number of runs.
+    bool converts_results = false;  // The accumulator's type is not that of `out` and `init`.
 
     bool is_scan() const { return results == PAR_FOLD_INCLUSIVE || results == PAR_FOLD_EXCLUSIVE; }
     bool is_exclusive() const { return results == PAR_FOLD_EXCLUSIVE; }
@@ -126,14 +127,16 @@ struct Select : Family {
     const Source* fused_source() const { return &test; }
 };
 
-// out[indices[j]] = in[j]. Without indices it is a histogram: out[b] counts the elements in bin b.
+// out[indices[j]] = in[j], for each j in order. Without indices it is a histogram: out[b] counts the elements
+// in bin b.
 struct Scatter : Family {
     static constexpr uint64_t kCapability = PAR_CAN_SCATTER;
 
     Source in{};
     Sink out{};
     Source indices{};
-    Source edges{};  // Without these, the bins divide the range from `low` to `high` evenly.
+    bool is_unique = false;  // The caller vouches that no index repeats.
+    Source edges{};          // Without these, the bins divide the range from `low` to `high` evenly.
     double low = 0;
     double high = 0;
 
@@ -175,6 +178,7 @@ struct Merge : Family {
     Accesses accesses() const {
         return Accesses(keys[0], keys[1], values[0], values[1], keys_out, values_out);
     }
+    std::optional<DataCheck> data_check() const { return DataCheck::of_order(keys[0], keys[1], order); }
 };
 
 // The last two run the program's own code, so they stay on the host and no plugin is offered them.

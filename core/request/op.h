@@ -17,6 +17,7 @@ struct BuiltinOp {
 struct ExpressionOp {
     std::shared_ptr<const Formula> formula;
     std::vector<par_value> values;  // These are bound to the last parameters.
+    bool is_assumed_associative = false;
 };
 
 struct MapCallback {

@@ -42,9 +42,28 @@ uint64_t Request::needs() const {
         for (const par_array& column : access.operand->columns) needs |= capability_of(column.type);
     }
     if (const auto* fold = std::get_if<Fold>(&family)) needs |= fold->combine.needs();
-    // Even bins are computed in f64, whatever the elements' type.
     const auto* scatter = std::get_if<Scatter>(&family);
+    if (scatter != nullptr && scatter->indices && !scatter->is_unique) needs |= PAR_CAN_REPEATED_INDICES;
+    // Even bins have f64 bounds, whatever the elements' type.
     return scatter != nullptr && !scatter->indices && !scatter->edges ? needs | PAR_CAN_F64 : needs;
+}
+
+bool Request::needs_composing() const {
+    const auto* fold = std::get_if<Fold>(&family);
+    return fold != nullptr && fold->converts_results;
+}
+
+bool Request::updates_an_operand() const {
+    return std::ranges::any_of(
+        accesses(), [](const Access& access) { return access.writes() && access.needs_old_values(); });
+}
+
+Request Request::with_checked_data(const par_array& data) const {
+    Request changed = *this;
+    if (auto* scatter = std::get_if<Scatter>(&changed.family)) scatter->indices = data;
+    if (auto* fold = std::get_if<Fold>(&changed.family)) fold->offsets = data;
+    if (auto* sort = std::get_if<Sort>(&changed.family)) sort->offsets = data;
+    return changed;
 }
 
 void Request::use_columns(std::span<const par_array> arrays) {

@@ -40,9 +40,15 @@ struct Request {
     bool has_no_effect() const;
     // Whether a plugin or the composed algorithms may be given it. They would ignore an unknown operand.
     bool suits_plugins() const;
+    // Whether no plugin can run it whole, although it can be composed.
+    bool needs_composing() const;
+    // Whether it changes an operand in place, which a call that fails must leave as it was.
+    bool updates_an_operand() const;
     // The PAR_CAN_* bits of its family, its element types and its operations.
     uint64_t needs() const;
 
+    // The same request, with these in place of the indices or offsets that steer its updates.
+    Request with_checked_data(const par_array& data) const;
     // Points the operands at other arrays, one for each column in the order of accesses().
     void use_columns(std::span<const par_array> arrays);
 };

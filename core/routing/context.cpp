@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "plugin/registry.h"
 #include "process/locks.h"
 
 using namespace libpar;
 
 constexpr uint64_t kNothingQueued = UINT64_MAX;
 
-par_context::par_context(const par_options& options) : settings_(read_settings(options)) {
+par_context::par_context(const par_options& options)
+    : settings_(read_settings(options)), scratch_(settings_.scratch_limit) {
     check_stream(settings_);
 }
 
@@ -17,7 +19,7 @@ par_context& par_context::or_default(par_context* context) {
     return context != nullptr ? *context : singleton<par_context>();
 }
 
-const Route& par_context::route() { return route_.get(settings_); }
+const Route& par_context::route() { return route_.get(settings_, Registry::instance().retry_loads()); }
 
 Stream par_context::stream() {
     return settings_.stream != nullptr ? Stream{route().device(), settings_.stream} : Stream{};

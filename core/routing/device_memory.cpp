@@ -16,7 +16,7 @@ std::optional<par_array> allocate_on_device(par_context& context, size_t size, p
     try {
         device = context.route().device();
     } catch (const StartIsBlocked& blocked) {
-        return use_host({&Registry::instance().builtin(), nullptr, blocked});
+        return use_host({&singleton<Backend>(), nullptr, blocked});
     }
     if (device == nullptr || device->backend.has_shut_down()) return std::nullopt;
     try {

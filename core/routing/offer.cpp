@@ -84,13 +84,18 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
         return launcher_.launch(request);
     }
     composed::Steps steps(launcher_);
-    if (check && only_queued) {
-        context_.deferred_checks(launcher_.queue()->device())
-            .add(request.call, *check, composed::find_fault(steps, *check));
-    } else if (check) {
-        composed::check_data(steps, *check);
-    }
-    is_composed_ ? composed::run(steps, request) : launcher_.launch(request);
+    const auto run = [&](const Request& own) {
+        is_composed_ ? composed::run(steps, own) : launcher_.launch(own);
+    };
+    if (check && !only_queued) composed::check_data(steps, *check);
+    if (!check || !only_queued) return run(request);
+
+    const par_array code = composed::find_fault(steps, *check);
+    context_.deferred_checks(launcher_.queue()->device()).add(request.call, *check, code);
+    if (!request.updates_an_operand()) return run(request);
+    // The fault is read after the call has run, which must not have changed that operand.
+    const par_array harmless = composed::harmless_if_faulty(steps, *check, code);
+    run(request.with_checked_data(harmless));
 }
 
 bool Offer::is_only_queued() const {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "process/environment.h"
+#include "process/float_mode.h"
 #include "process/log.h"
 #include "support/error.h"
 
@@ -20,6 +22,23 @@ std::optional<uint32_t> parse_threads(std::string_view text) {
     if (lower_case(text) == "auto") return 0;
     const std::optional<uint32_t> threads = parse_number(text.starts_with('+') ? text.substr(1) : text);
     return threads <= kMostThreads ? threads : std::nullopt;
+}
+
+// A size such as 0, 4096, 64M, 64 MiB or 1.5GB. The units are powers of 1024, however they are spelt.
+std::optional<size_t> parse_bytes(std::string_view text) {
+    constexpr std::string_view kUnits = "kmgt";
+    constexpr double kMostBytes = 0x1p62;
+    const StandardFloatMode mode;
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    const std::string lowered = lower_case(trim(std::string_view(end, text.end())));
+    std::string_view suffix = lowered;
+    if (const size_t unit = suffix.empty() ? kUnits.npos : kUnits.find(suffix[0]); unit != kUnits.npos) {
+        number = std::ldexp(number, 10 * static_cast<int>(unit + 1));
+        suffix.remove_prefix(suffix.substr(1).starts_with('i') ? 2 : 1);
+    }
+    if (error != std::errc() || !(number >= 0) || (!suffix.empty() && suffix != "b")) return std::nullopt;
+    return static_cast<size_t>(std::clamp(number, 1.0, kMostBytes));
 }
 
 std::optional<bool> parse_switch(std::string_view text) {
@@ -118,7 +137,10 @@ Settings read_settings(const par_options& options) {
             .strict = strict,
             .deterministic = reader.read_switch("PAR_DETERMINISTIC", options.deterministic),
             .asynchronous = options.asynchronous == PAR_ON,
-            .stream = options.stream};
+            .stream = options.stream,
+            .scratch_limit =
+                reader.read_variable("PAR_SCRATCH_LIMIT", parse_bytes, "a size such as 0, 64M or 1.5GiB")
+                    .value_or(0)};
 }
 
 }  // namespace libpar

@@ -37,6 +37,7 @@ struct Settings {
     bool deterministic = false;
     bool asynchronous = false;
     void* stream = nullptr;
+    size_t scratch_limit = 0;  // 0 leaves it to the scratch pool
 };
 
 // An invalid value gives a warning and the default, or in strict mode PAR_ERROR_ARGUMENT.

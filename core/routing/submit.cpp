@@ -189,15 +189,18 @@ private:
         if (host.executor_failure) report_executor(destination, host.executor_failure);
     }
 
-    void report_executor(const Destination& destination, const std::exception_ptr& failure) const {
+    // The work is done by now, so this never gives PAR_ERROR_MEMORY, after which a caller may repeat the
+    // call.
+    void report_executor(const Destination& destination, const std::exception_ptr& failure) const try {
         try {
             std::rethrow_exception(failure);
         } catch (const Error& cause) {
-            const Error error(
-                is_out_of_memory(cause) ? PAR_ERROR_MEMORY : PAR_ERROR_UNAVAILABLE,
-                concat(destination.backend->name(), " did not run its tasks (", cause.what(), ')'));
+            const Error error(PAR_ERROR_UNAVAILABLE, concat(destination.backend->name(),
+                                                            " did not run its tasks (", cause.what(), ')'));
             fall_back({destination.backend, destination.device, error}, "the calling thread did");
         }
+    } catch (const std::bad_alloc&) {
+        return;
     }
 
     // A copy may be between two devices, so it is the transport's work and no backend's.
@@ -256,7 +259,8 @@ private:
 
 void run_without_plugins(par_context& context, const Request& request, const Error& why) {
     const Settings& settings = context.settings();
-    const Backend& builtin = Registry::instance().builtin();
+    // The registry has its own, but may be what could not be made.
+    const Backend& builtin = singleton<Backend>();
     report_fallback(settings, request.call, {&builtin, nullptr, why}, "builtin runs it");
     host::run({nullptr, 1, settings.instruction_set, context.scratch(), settings.deterministic}, request);
     if (request.as_copy() == nullptr) last_backend_name = builtin.name().c_str();

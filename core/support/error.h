@@ -21,6 +21,7 @@ private:
 struct Problem {
     std::string reason;
     std::string remedy;
+    bool is_shortage = false;  // of memory or file descriptors, which may pass
 };
 
 inline bool is_out_of_memory(const std::exception& failure) {

@@ -48,6 +48,7 @@ constexpr bool has_kind(par_type type, NumberKind kind) {
 }
 constexpr bool is_float(par_type type) { return has_kind(type, NumberKind::kFloat); }
 constexpr bool is_signed(par_type type) { return has_kind(type, NumberKind::kSigned); }
+constexpr bool is_unsigned(par_type type) { return has_kind(type, NumberKind::kUnsigned); }
 constexpr bool is_integer(par_type type) { return is_number(type) && !is_float(type); }
 constexpr bool is_type(par_type type) { return is_number(type) || is_record(type); }
 
@@ -91,6 +92,9 @@ template <class Row>
 constexpr auto per_type() {
     return per_type([]<class T>(T /*zero*/) { return Row::template entry<T>(); });
 }
+
+// It holds any integer element, and the sum or signed product of two.
+__extension__ using Int128 = __int128;
 
 template <class T>
 using BitsOf = std::conditional_t<

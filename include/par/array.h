@@ -21,8 +21,9 @@ enum {
     PAR_F32 = 9,
     PAR_F64 = 10
 };
-/* 1 to 2^24 - 1 opaque bytes, which libpar moves but never interprets. */
-#define PAR_RECORD(bytes) ((par_type)(0x80000000u | (bytes)))
+/* 1 to 2^24 - 1 opaque bytes, which libpar moves but never interprets. Any other size gives a type that every
+ * call rejects. `bytes` is evaluated twice. */
+#define PAR_RECORD(bytes) ((par_type)(0x80000000u | (((bytes) + 0ull) >> 24 ? 0x7fffffffu : (bytes) + 0ull)))
 
 /* For a number type, `data` and `stride` are multiples of its size; records need no alignment.
  * An empty array may have a NULL pointer. This struct never grows. */

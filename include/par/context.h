@@ -33,7 +33,7 @@ PAR_API par_status par_context_create(const par_options* options, par_context** 
 PAR_API void par_context_destroy(par_context* context);
 
 /* Waits for the work that the context has queued, and reports its failure. With `asynchronous`, a call
- * whose arrays are all on one device, and which returns no count, is only queued (docs/catalogue.md has four
+ * whose arrays are all on one device, and which returns no count, is only queued (docs/catalogue.md has five
  * exceptions); any other call on that device waits as this does. A queued call's bad index, offset or edge is
  * reported here. */
 PAR_API par_status par_wait(par_context* context);

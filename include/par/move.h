@@ -13,9 +13,13 @@ extern "C" {
 /* out[j] = in[indices[j]]. `in` and `out` have one type, which may be a record. */
 PAR_API par_status par_gather(par_context* context, par_array in, par_array indices, par_array out);
 
-/* out[indices[j]] = in[j]. The other elements of `out` stay as they are. A repeated index leaves an
- * unspecified value. */
+/* out[indices[j]] = in[j], so an index that repeats keeps its last value. The other elements of `out` stay as
+ * they are, and after a bad index all of them do. */
 PAR_API par_status par_scatter(par_context* context, par_array in, par_array indices, par_array out);
+
+/* The same, but faster, for a caller who vouches that no index repeats. One that does gets a mix of its
+ * values' bytes. */
+PAR_API par_status par_scatter_unique(par_context* context, par_array in, par_array indices, par_array out);
 
 /* `value` is a host pointer to one element of out's type, which may be a record. */
 PAR_API par_status par_fill(par_context* context, par_array out, const void* value);

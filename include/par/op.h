@@ -38,6 +38,10 @@ PAR_API par_status par_op_parse(const char* text, par_op** op);
  * `op` is an expression, and may be destroyed afterwards. New values of the same types compile nothing. */
 PAR_API par_status par_op_bind(const par_op* op, const par_array* values, size_t count, par_op** bound);
 
+/* A scan or reduce refuses an expression that is clearly not associative on small numbers. This gives a copy
+ * that is never refused, for an operator that is associative on the program's own values. */
+PAR_API par_status par_op_assume_associative(const par_op* op, par_op** assumed);
+
 /* Host callbacks are called a block at a time, from several threads at once and in any order.
  * Blocks are packed, never empty, and valid only during the callback. A callback returns 0, or
  * any other value to end the call with PAR_ERROR_CALLBACK. It may call libpar, but must not end its thread.

@@ -1,7 +1,7 @@
 /* Searches, merges and top-k. All keys of a call have one number type, and compare as in a sort: NaNs go
- * last in both directions, and -0 equals +0. If keys that should be sorted in `order` are not, results are
- * unspecified, but nothing out of range is touched. Positions have any 32- or 64-bit integer type that can
- * hold them. No output overlaps another array. */
+ * last in both directions, and -0 equals +0. A merge of keys that are not sorted in `order` gives
+ * PAR_ERROR_INDEX. A search does not check, and then gives positions that mean nothing. Positions have any
+ * 32- or 64-bit integer type that can hold them. No output overlaps another array. */
 #ifndef PAR_ORDERED_H
 #define PAR_ORDERED_H
 

@@ -159,6 +159,9 @@ typedef struct par_operation {
 #define PAR_CAN_INDEXED_READS (UINT64_C(1) << 33)
 #define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, log, log2, pow, sin, cos, tan, tanh and atan2 */
 
+/* A scatter keeps the last value for an index that repeats. Without this it gets only par_scatter_unique. */
+#define PAR_CAN_REPEATED_INDICES (UINT64_C(1) << 48)
+
 /* One operand of a family. Where a call lacks it, the pointer to it is NULL. It may have no elements. */
 typedef struct par_operand {
     size_t struct_size;
@@ -171,8 +174,8 @@ typedef struct par_operand {
 
 /* The families follow the rules of the C API's calls that are named, but bad data is the core's to report.
  * Any request may have indices that are out of range: those are no error, and move nothing. A queued one may
- * have bad offsets or edges: whatever they hold, touch nothing out of range. A `count` is on the host, and is
- * set before `run` returns. */
+ * have bad offsets, edges or keys that are not sorted: whatever they hold, touch nothing out of range. A
+ * `count` is on the host, and is set before `run` returns. */
 
 /* out[j] = in[j]: par_transform and par_sequence. */
 typedef struct par_map_operands {
@@ -227,7 +230,7 @@ typedef struct par_select_operands {
     size_t* count;
 } par_select_operands;
 
-/* par_scatter, or without `indices` a histogram of `in`. */
+/* par_scatter, or without `indices` a histogram of `in`. With PAR_ALGORITHM_SCATTER the order is free. */
 typedef struct par_scatter_operands {
     size_t struct_size;
     const par_operand* in;
@@ -271,7 +274,7 @@ enum {
     PAR_ALGORITHM_TRANSFORM = 6,      /* map(inputs), into one output */
     /* inputs: elements, and `size` indices. An index that is out of range is no error: it moves nothing. */
     PAR_ALGORITHM_GATHER = 7,
-    PAR_ALGORITHM_SCATTER = 8
+    PAR_ALGORITHM_SCATTER = 8 /* par_scatter_unique: an index that repeats may keep any of its values */
 };
 
 enum {
@@ -339,9 +342,9 @@ typedef struct par_algorithms {
     par_algorithm_fn scatter;
     /* Gets each request that none of the eight functions above gets, if `capabilities` has all that it needs.
      * On a device, what it declines is composed of other requests, unless it is a transform or a whole sort,
-     * argsort, scan or reduce. The core checks a device's indices, offsets and edges with a reduce, so
-     * without the function `reduce`, calls that have them also need folds, integers, expressions and indexed
-     * reads. */
+     * argsort, scan or reduce. The core checks a device's indices, offsets, edges and merged keys with a
+     * reduce, so without the function `reduce`, calls that have them also need folds, integers, expressions
+     * and indexed reads. */
     par_algorithm_fn run;
     /* PAR_CAN_* bits, for `run` alone. The eight functions get integers, f32, f64, records, and expressions
      * with indexed reads and math functions, and never anything of a later release. */
@@ -393,7 +396,8 @@ enum {
 typedef struct par_plugin {
     size_t struct_size;
     uint32_t abi; /* PAR_PLUGIN_ABI */
-    /* Under `auto` the highest goes first: tbb has 30, omp 20, cpp 10. Negative: used only when named. */
+    /* Under `auto` the highest goes first: tbb has 30, omp 20, threads 15, cpp 10. Negative: used only when
+     * named. */
     int32_t priority;
     const char* version; /* the plugin's own, or NULL */
     uint64_t flags;      /* PAR_PLUGIN_* */

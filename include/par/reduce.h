@@ -1,4 +1,4 @@
-/* Reduces. `out` has one element, whose type is the accumulator's, and overlaps no input. The operator
+/* Reduces. `out` has one element and overlaps no input. The accumulator is as in par/scan.h. The operator
  * need only be associative: its operands keep their order. `init` is NULL or a host pointer to one value
  * of the output's type, used once, leftmost. With no elements and no `init`, a built-in gives its
  * identity, and any other operator is an error. */

@@ -23,8 +23,9 @@ PAR_API par_status par_minmax(par_context* context, par_array in, par_array out)
  * 64-bit integer type that can hold in's size. As in NumPy, a bin holds its lower edge, and the last its
  * upper edge too. NaNs, and numbers outside all bins, are not counted. */
 
-/* Bins of one width: x goes to bin (x - low) * bins / (high - low), computed in f64 and rounded down.
- * `low` is below `high`, and (high - low) * bins is finite. */
+/* Bins of one width. An integer x goes to bin (x - low) * bins / (high - low), computed exactly and rounded
+ * down. Floats fall as in NumPy, between the edges b * ((high - low) / bins) + low and finally `high`, each
+ * computed in f64 and rounded to in's type. `low` is below `high`, and (high - low) * bins is finite. */
 PAR_API par_status par_histogram_even(par_context* context, par_array in, double low, double high,
                                       par_array counts);
 

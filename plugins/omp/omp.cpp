@@ -3,13 +3,14 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <optional>
 #include <string_view>
 #include <utility>
 
+#include "common/cpu_set.h"
 #include "common/startable_threads.h"
 #include "par/plugin.h"
 
@@ -47,17 +48,17 @@ uint32_t team_size(uint32_t wanted) {
 // runtime also sets a thread's affinity on its first OpenMP call, even a query.
 class AffinityGuard {
 public:
-    explicit AffinityGuard(bool may_be_pinned)
-        : saved_(may_be_pinned && sched_getaffinity(0, sizeof cpus_, cpus_.data()) == 0) {}
+    explicit AffinityGuard(bool may_be_pinned) {
+        if (may_be_pinned) cpus_ = plugins::CpuSet::of_thread(0);
+    }
     AffinityGuard(const AffinityGuard&) = delete;
     AffinityGuard& operator=(const AffinityGuard&) = delete;
     ~AffinityGuard() {
-        if (saved_) sched_setaffinity(0, sizeof cpus_, cpus_.data());
+        if (cpus_) cpus_->apply_to(0);
     }
 
 private:
-    std::array<cpu_set_t, 8> cpus_{};
-    bool saved_;
+    std::optional<plugins::CpuSet> cpus_;
 };
 
 uint32_t default_threads() {
@@ -70,6 +71,23 @@ uint32_t default_threads() {
 par_status probe() {
     default_threads();
     return PAR_OK;
+}
+
+// The runtime's threads spin at its barriers without yielding, so two that share a CPU lose a time slice at
+// each. If the whole team is confined to the caller's CPU, the caller works alone for as long as it is too.
+void run_on_team(int threads, uint32_t count, par_task_fn task, void* data) {
+    thread_local bool is_confined = false;
+    if (is_confined && plugins::CpuSet::of_thread(0).count() == 1) threads = 1;
+    const int callers_cpu = sched_getcpu();
+    int confined_workers = 0;
+#pragma omp parallel num_threads(threads) default(none) \
+    firstprivate(threads, callers_cpu, count, task, data) reduction(+ : confined_workers)
+    {
+        if (omp_get_thread_num() != 0 && !plugins::avoid_cpu(callers_cpu, threads)) ++confined_workers;
+#pragma omp for schedule(static, 1) nowait
+        for (uint32_t index = 0; index < count; ++index) task(data, index);
+    }
+    if (threads > 1) is_confined = confined_workers == threads - 1;
 }
 
 const par_core* core = nullptr;
@@ -89,9 +107,7 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
     } catch (const std::bad_alloc&) {
         return core->fail(PAR_ERROR_MEMORY, "out of memory");
     }
-#pragma omp parallel for schedule(static, 1) num_threads(threads) default(none) \
-    firstprivate(count, task, data)
-    for (uint32_t index = 0; index < count; ++index) task(data, index);
+    run_on_team(threads, count, task, data);
     return PAR_OK;
 }
 

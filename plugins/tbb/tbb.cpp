@@ -9,6 +9,7 @@
 #include <mutex>
 #include <vector>
 
+#include "common/given_cpus.h"
 #include "common/startable_threads.h"
 #include "par/plugin.h"
 
@@ -79,10 +80,31 @@ private:
     uint32_t startable_ = 1;
 };
 
+// oneTBB counts the main thread's CPUs as it starts, and keeps its workers to them for good.
+class UnboundMainThread {
+public:
+    UnboundMainThread() : bound_(plugins::CpuSet::of_thread(getpid())) {
+        plugins::GivenCpus given;
+        given.ask_openmp();
+        was_bound_ = given.now() != bound_;
+        if (was_bound_) given.now().apply_to(getpid());
+    }
+    UnboundMainThread(const UnboundMainThread&) = delete;
+    UnboundMainThread& operator=(const UnboundMainThread&) = delete;
+    ~UnboundMainThread() {
+        if (was_bound_) bound_.apply_to(getpid());
+    }
+
+private:
+    plugins::CpuSet bound_;
+    bool was_bound_;
+};
+
 // Initialises oneTBB. If its first count of the CPUs runs out of memory, every later call hangs. Its first
 // arena also loads libraries, which the core keeps from deadlocking only during `probe`.
 par_status probe() {
     try {
+        const UnboundMainThread unbound;
         allowed_threads();
         tbb::task_arena(1).initialize();
         return PAR_OK;

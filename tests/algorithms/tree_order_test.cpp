@@ -107,8 +107,8 @@ void check_orders() {
         check_order<T>("PAR_SUM", builtin(PAR_OP_SUM), add, in, all);
         // Far from associative, so that any other grouping or order shows.
         check_order<T>(
-            "an expression", parse("(a, b) => a * 0.75f - b"), [](T a, T b) { return a * 0.75F - b; }, in,
-            all);
+            "an expression", assumed_associative(parse("(a, b) => a * 0.75f - b")),
+            [](T a, T b) { return a * 0.75F - b; }, in, all);
         if (size > 100'000) continue;
         Random random(size);
         const Column factors =

@@ -81,7 +81,7 @@ TEST_CASE("every array argument is checked for every fault") {
         {{data, 8, 0, 0, 0}, " has the unknown type 0"},
         {{data, 8, 0, 11, 0}, " has the unknown type 11"},
         {{data, 8, 0, PAR_RECORD(0), 0}, " is a record of 0 bytes"},
-        {{data, 8, 0, PAR_RECORD(1U << 24), 0}, " is a record of 16777216 bytes"},
+        {{data, 8, 0, PAR_RECORD(1U << 24), 0}, " is a record of too many bytes"},
         {{data, SIZE_MAX / 2, 0, PAR_I32, 0}, " is too large"},
         {{data, 8, PTRDIFF_MIN, PAR_I32, 0}, " is too large"},
         {{data, 2, -(ptrdiff_t{1} << 60), PAR_I32, 0}, " is too large"},

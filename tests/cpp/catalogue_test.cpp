@@ -111,7 +111,8 @@ TEST_CASE_METHOD(OnTestDevice, "moves and selections run on a device") {
     par::gather(context, values, keys, out);
     CHECK(result(6) == Ints{1, 1, 4, 9, 9, 9});
     par::fill(context, out, 8);
-    par::scatter(context, upload({1, 2}), upload({3, 0}), out);
+    par::scatter(context, upload({9, 1}), upload({3, 3}), out);
+    par::scatter_unique(context, upload({2}), upload({0}), out);
     CHECK(result(4) == Ints{2, 8, 8, 1});
     CHECK(result(par::copy_if(context, values, out, [](auto x) { return x > 3; })) == Ints{4, 5, 9});
     CHECK(result(par::copy_if(context, values, keys, par::indices(), out, std::equal_to<>())) ==

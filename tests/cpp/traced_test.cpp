@@ -194,7 +194,7 @@ TEST_CASE("indices, indexed reads and grids are the same traced and concrete") {
                    "give par::indices a size");
 }
 
-TEST_CASE("a generic lambda is called once, and parsed only the first time") {
+TEST_CASE("a generic lambda is called once after its first use, and parsed only then") {
     const Ints in = random_ints(kLarge, 100);
     Ints out(kLarge);
     size_t calls = 0;
@@ -206,9 +206,10 @@ TEST_CASE("a generic lambda is called once, and parsed only the first time") {
         CHECK(out.back() == in.back() * factor - in.back() % 3 + 17);
     };
     CHECK(parses_in([&] { scale_by(3); }) == 1);
+    CHECK(std::exchange(calls, 0) == 32);
     CHECK(parses_in([&] { scale_by(3); }) == 0);
     CHECK(parses_in([&] { scale_by(-5); }) == 0);
-    CHECK(calls == 3);
+    CHECK(calls == 2);
 }
 
 TEST_CASE("a captured value may change a lambda's shape") {
@@ -264,4 +265,43 @@ TEST_CASE("traces nest, run in many threads, and refuse each other's values") {
                   return x;
               });
           }) == 3);
+}
+
+TEST_CASE("a lambda that gives something new each time is refused, each time") {
+    Ints numbers{1, 2, 3};
+    std::mt19937 random(1);
+    std::uniform_int_distribution<int> dice(1, 6);
+    int calls = 0;
+    for (int round = 0; round < 2; ++round) {
+        const std::string refusal = "PAR_ERROR_EXPRESSION: a generic lambda runs once for all elements";
+        CHECK_CONTAINS(
+            failure_of([&] { par::transform(numbers, numbers, [&](auto e) { return e + dice(random); }); }),
+            refusal);
+        CHECK_CONTAINS(failure_of([&] {
+                           par::transform(numbers, numbers,
+                                          [&](auto e) { return ++calls % 2 == 0 ? -e : +e; });
+                       }),
+                       refusal);
+    }
+    CHECK(numbers == Ints{1, 2, 3});
+}
+
+TEST_CASE("an operator that is clearly not associative is refused, unless it is vouched for") {
+    const Ints numbers{1, 2};
+    const auto lambda = [](auto a, auto b) { return a + b * b; };
+    const par::expression text("(a, b) => a + b * b");
+    CHECK_CONTAINS(failure_of([&] { par::reduce(numbers, lambda); }), "use transform_reduce");
+    CHECK_CONTAINS(failure_of([&] { par::reduce(numbers, text); }), "use transform_reduce");
+    CHECK(par::reduce(numbers, par::assume_associative(lambda)) == 5);
+    CHECK(par::reduce(numbers, par::assume_associative(text)) == 5);
+    CHECK(par::reduce(numbers, par::assume_associative([](int a, int b) { return a + b; })) == 3);
+}
+
+TEST_CASE("narrow integers are summed in 64 bits, unless an initial value says otherwise") {
+    const std::vector<uint8_t> bytes(1000, 200);
+    CHECK(par::reduce(bytes) == 200'000);
+    CHECK(par::reduce(bytes, std::plus<>()) == 200'000);
+    CHECK(par::reduce(std::vector<int16_t>(3, -300), std::multiplies<>()) == -27'000'000);
+    CHECK(par::reduce(bytes, uint8_t{0}) == 64);
+    static_assert(std::is_same_v<decltype(par::reduce(bytes, par::maximum())), uint8_t>);
 }

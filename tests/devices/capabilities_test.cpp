@@ -121,3 +121,19 @@ TEST_CASE("a device that lacks a capability for the data check is told which") {
     CHECK_FAILS(par_gather(context.get(), view(in), view(in), view(out)), PAR_ERROR_UNSUPPORTED,
                 "its capabilities lack PAR_CAN_FOLD, PAR_CAN_EXPRESSIONS");
 }
+
+TEST_CASE("a scatter that may repeat its indices goes only to a plugin that keeps their order") {
+    const Numbers in{1, 2, 3};
+    const Numbers out(2);
+    const auto methods_on = [&](const char* backend, auto scatter, const Numbers& indices) {
+        const Context context = strictly_on(backend);
+        return methods_of([&] {
+            return scatter(context.get(), par_slice(view(in), 0, indices.size()), view(indices), view(out));
+        });
+    };
+    CHECK(methods_on("scatterdev", par_scatter_unique, {1, 0}) == "[native]");
+    CHECK(methods_on("scatterdev", par_scatter, {0, 1, 0}) == "[composed]");
+    CHECK(out == Numbers{3, 2});
+    CHECK(methods_on("rundev", par_scatter, {1, 0, 1}) == "[native]");
+    CHECK(out == Numbers{2, 3});
+}

@@ -67,6 +67,25 @@ TEST_CASE("the first bad index of many queued calls is reported once, at the nex
     REQUIRE_OK(par_wait(context.get()));
 }
 
+TEST_CASE("a queued call with a bad index or offset leaves what it updates as it was") {
+    fresh_control();
+    const Context context = queueing();
+    const OnDevice in(context, {7, 8, 9});
+    const OnDevice indices(context, {0, 1, 3});
+    const OnDevice offsets(context, {0, 2, 4});
+    const OnDevice data(context, {3, 2, 1});
+    const auto check_kept = [&](par_status queued) {
+        REQUIRE_OK(queued);
+        CHECK(par_wait(context.get()) == PAR_ERROR_INDEX);
+        CHECK(data.read() == Numbers{3, 2, 1});
+    };
+    check_kept(par_scatter(context.get(), in.array, indices.array, data.array));
+    check_kept(par_scatter_unique(context.get(), in.array, indices.array, data.array));
+    check_kept(
+        par_segmented_inclusive_scan(context.get(), data.array, offsets.array, data.array, PAR_SUM, nullptr));
+    check_kept(par_segmented_sort(context.get(), data.array, offsets.array, PAR_ASCENDING));
+}
+
 TEST_CASE("a copy to the host does not hand over the result of a call whose offsets were bad") {
     fresh_control();
     const Context context = queueing();

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "conformance/reference.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 #include "support/small_stack.h"
@@ -53,9 +54,9 @@ TEST_CASE("literals have C's values and types") {
 }
 
 TEST_CASE("what C leaves undefined is defined") {
-    CHECK(value_of("2147483647 + 1") == INT32_MIN);
-    CHECK(value_of("7 / 0") == 0);
-    CHECK(value_of("1 << 16 + 17") == 2);
+    CHECK(value_of("2147483647 + i32(i + 1)") == INT32_MIN);
+    CHECK(value_of("7 / i") == 0);
+    CHECK(value_of("1 << (i + 33)") == 2);
     CHECK(value_of("u8(300.5)") == 255);
     CHECK(value_of("u32(-1.0)") == 0);
     CHECK(value_of("i32(nan)") == 0);
@@ -101,6 +102,13 @@ TEST_CASE("a bad expression is refused with its column") {
         {"() => 9223372036854775808", "add the suffix u"},
         {"() => 'ab'", "is not one ASCII character"},
         {"() => 'a", "never closed"},
+        {"(x) => 1 < x < 3", "column 14 of \"(x) => 1 < x < 3\": comparisons do not chain"},
+        {"(x, y) => x == y == 1", "comparisons do not chain"},
+        {"(x) => x & 1 == 0", "column 10 of \"(x) => x & 1 == 0\": == is applied before &"},
+        {"(x) => x > 0 | x", "> is applied before |"},
+        {"(x) => !x & 4", "! is applied before &"},
+        {"(x) => !x == 4", "! is applied before =="},
+        {"(x) => 1 << x - 1", "- is applied before <<"},
     };
     for (const auto& [text, message] : cases) CHECK_FAILS(try_parse(text), PAR_ERROR_EXPRESSION, message);
     par_op* op = nullptr;
@@ -134,13 +142,98 @@ TEST_CASE("an expression that does not fit a call's types is refused with its co
     CHECK(out == std::vector{7, 7});
 }
 
+TEST_CASE("a constant that cannot be what was meant is refused with its column") {
+    const uint32_t in = 4;
+    const par_array input = view_one(in);
+    double out = 0;
+    const auto transform = [&](const std::string& body) {
+        return par_transform(nullptr, &input, 1, view_one(out), parse("(x) => " + body).get());
+    };
+    for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
+             {"x * (100000 * 100000)",
+              "column 20 of \"(x) => x * (100000 * 100000)\": this constant overflows i32"},
+             {"k = 2147483647; x + (k + 1)", "overflows i32"},
+             {"x & 3 << 31", "overflows i32"},
+             {"x >> (16 + 16)", "a shift of u32 needs a count from 0 to 31"},
+             {"x % (1 - 1)", "divides by zero"},
+             {"pow(x, 1 / 2)",
+              "column 17 of \"(x) => pow(x, 1 / 2)\": this division of integers drops its fraction"},
+             {"-(4 / 3) * 3.14 * x", "drops its fraction"},
+             {"1 / 2", "drops its fraction"},
+             {"x == -1", "column 13 of \"(x) => x == -1\": this negative number would become a huge u32"},
+             {"x > 9 ? u64(x) : -1", "huge u64"},
+             {"x * (10 ^ 6)", "^ is an exclusive or"},
+             {"x / -2", "huge u32"}}) {
+        CHECK_FAILS(transform(body), PAR_ERROR_EXPRESSION, message);
+    }
+    for (const auto& [body, value] :
+         std::vector<std::pair<std::string, double>>{{"x * (100000ll * 100000)", 4e10},
+                                                     {"x | 1 << 31", 2147483652},
+                                                     {"pow(x, 4 / 2)", 16},
+                                                     {"x + 7 / 2", 7},
+                                                     {"i32(7 / 2) * 0.5", 1.5},
+                                                     {"x == u32(-1)", 0},
+                                                     {"x > -1", 1},
+                                                     {"x + -1", 3},
+                                                     {"x > 9 ? x : -1", -1},
+                                                     {"x > 9 ? x : i32(x) - 5", -1},
+                                                     {"min(x, 1 << 20) << 29", 2147483648},
+                                                     {"min(x, i32(x)) << 29", 2147483648},
+                                                     {"min(u64(x), -i32(x)) + max(u64(x), -1) * 0.5", -2},
+                                                     {"x > 1 & x < 9 | !x", 1},
+                                                     {"x > 1 == x > 2", 1},
+                                                     {"(x & 1) == 0", 1},
+                                                     {"t = x > 1; t & x + 1", 1},
+                                                     {"x / 0.0", INFINITY}}) {
+        CAPTURE(body);
+        REQUIRE_OK(transform(body));
+        CHECK(out == value);
+    }
+}
+
+TEST_CASE("inf and nan widen no f32") {
+    const float in = 0.1F;
+    const par_array input = view_one(in);
+    double out = 0;
+    REQUIRE_OK(par_transform(nullptr, &input, 1, view_one(out),
+                             parse("(x) => min(x > 0 ? x : nan, inf) * x").get()));
+    CHECK(out == in * in);
+}
+
+TEST_CASE("a fold refuses an expression that is clearly not associative, unless it is vouched for") {
+    const par_type type = GENERATE(as<par_type>(), PAR_U8, PAR_I32, PAR_F32);
+    const Column in = conformance::converted(Column::of<int>({1, 2, 3, 4}), type);
+    const Column out(type, in.size);
+    const auto scan = [&](const conformance::Operator& op) {
+        return par_inclusive_scan(nullptr, view(in), view(out), op.get(), nullptr);
+    };
+    for (const std::string body : {"a + b * b", "a + 1", "a - b", "(a + b) / 2", "a + (b > 0)"}) {
+        CAPTURE(type, body);
+        const auto op = parse("(a, b) => " + body);
+        CHECK_FAILS(par_reduce(nullptr, view(in), par_slice(view(out), 0, 1), op.get(), nullptr),
+                    PAR_ERROR_EXPRESSION, "use transform_reduce");
+        CHECK(scan(conformance::assumed_associative(op)) == PAR_OK);
+        CHECK_FAILS(scan(op), PAR_ERROR_EXPRESSION, "is not associative");
+    }
+    for (const std::string body :
+         {"a + b - a * b", "b", "min(a + b, 50)", "sqrt(a * a + b * b)", "log(exp(a) + exp(b))", "a || b"}) {
+        CAPTURE(type, body);
+        CHECK(scan(parse("(a, b) => " + body)) == PAR_OK);
+    }
+    for (const int factor : {1, 2, 1, 2})
+        CHECK((scan(parse("(a, b, k) => a + k * b", {Column::of<int>({factor})})) == PAR_OK) ==
+              (factor == 1));
+    par_op* op = nullptr;
+    CHECK_REJECTED(par_op_assume_associative(PAR_SUM, &op), "op is not an expression");
+}
+
 TEST_CASE("the longest and deepest expressions work, on a small stack too, and larger ones are refused") {
     const std::string longest = "() => 1" + repeat("+1", 32'764) + " ";
     REQUIRE(longest.size() == 65536);
     CHECK(value_of(longest.substr(6)) == 32'765);
     CHECK_FAILS(try_parse(longest + " "), PAR_ERROR_EXPRESSION, "longer than 65536 bytes");
     for (const auto& [open, close] :
-         {std::pair{"(", ")"}, {"1 + 2 * (", ")"}, {"abs(", ")"}, {"~", ""}, {"0 ? 1 : ", ""}}) {
+         {std::pair{"(", ")"}, {"1 + 2ull * (", ")"}, {"abs(", ")"}, {"~", ""}, {"0 ? 1 : ", ""}}) {
         CHECK_FAILS(try_parse("() => " + repeat(open, 257) + "1" + repeat(close, 257)), PAR_ERROR_EXPRESSION,
                     "nested deeper than 256");
         const std::string deepest = "() => " + repeat(open, 256) + "1" + repeat(close, 256);

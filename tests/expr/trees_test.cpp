@@ -115,7 +115,8 @@ TEST_CASE("each result of a random tuple is what the same expression gives alone
     for (uint64_t seed = 0; seed < 600; ++seed) {
         CAPTURE(seed);
         Random random(seed);
-        std::vector<std::string> names{"x", "y", "c", "2", "table[i - 1]"};
+        // The minimum is uniform, but no constant, so that dividing by a difference of two is allowed.
+        std::vector<std::string> names{"x", "y", "c", "min(2, 3)", "table[i - 1]"};
         std::string locals;
         for (size_t k = 0, count = random.below(seed % 10 == 0 ? 120 : 12); k < count; ++k) {
             const std::string a = random.one_in(3) ? random.pick(names) : names.back();

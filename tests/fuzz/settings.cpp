@@ -11,8 +11,9 @@ namespace {
 
 using fuzz::require;
 
-constexpr std::array kVariables{"PAR_BACKEND",       "PAR_HOST_BACKEND",    "PAR_NUM_THREADS", "PAR_STRICT",
-                                "PAR_DETERMINISTIC", "PAR_INSTRUCTION_SET", "PAR_LOG"};
+constexpr std::array kVariables{"PAR_BACKEND", "PAR_HOST_BACKEND",  "PAR_NUM_THREADS",
+                                "PAR_STRICT",  "PAR_DETERMINISTIC", "PAR_INSTRUCTION_SET",
+                                "PAR_LOG",     "PAR_SCRATCH_LIMIT"};
 
 void check_line(void* /*user*/, par_log_level /*level*/, const char* line) {
     require(std::strpbrk(line, "\n\r\x1b") == nullptr, "a line of the log is one line of plain text");

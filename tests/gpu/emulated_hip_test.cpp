@@ -99,7 +99,7 @@ TEST_CASE("scans and reduces join their pieces, and their levels of tiles") {
     }
 }
 
-TEST_CASE("gather and scatter are one kernel each, beside the check of their indices") {
+TEST_CASE("gather and scatter_unique are one kernel each, beside the check of their indices") {
     const Context context = strict_context();
     const Managed values(context.get(), {10, 20, 30});
     const Managed indices(context.get(), {2, 0, 1});
@@ -111,7 +111,7 @@ TEST_CASE("gather and scatter are one kernel each, beside the check of their ind
     };
     const size_t for_gather = launches_of(par_gather);
     CHECK(out.now() == Numbers{30, 10, 20});
-    CHECK(launches_of(par_scatter) == for_gather);
+    CHECK(launches_of(par_scatter_unique) == for_gather);
     CHECK(out.now() == Numbers{20, 30, 10});
     CHECK(for_gather <= 3);
 }

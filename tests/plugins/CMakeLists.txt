@@ -30,6 +30,7 @@ par_test_plugin(devices threadless executor.c FAILING_RUN)
 par_test_plugin(families rundev device.cpp ONLY_RUN CAPABILITIES=UINT64_MAX)
 par_test_plugin(families runhost device.cpp ONLY_RUN ON_HOST BARE CAPABILITIES=UINT64_MAX)
 par_test_plugin(families narrowdev device.cpp "CAPABILITIES=(PAR_CAN_SELECT|PAR_CAN_INTEGERS|PAR_CAN_F32|PAR_CAN_EXPRESSIONS)")
+par_test_plugin(families scatterdev device.cpp "CAPABILITIES=(PAR_CAN_SCATTER|PAR_CAN_INTEGERS)")
 par_test_plugin(families movedev device.cpp ONLY_RUN "CAPABILITIES=(PAR_CAN_MAP|PAR_CAN_INTEGERS)")
 par_test_plugin(families narrowhost device.cpp ONLY_RUN ON_HOST BARE "CAPABILITIES=(PAR_CAN_MAP|PAR_CAN_FOLD|PAR_CAN_INTEGERS)")
 

@@ -1,5 +1,6 @@
 // Every family of the plugin ABI, written plainly from its named operands alone.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -229,6 +230,26 @@ private:
         return best;
     }
 
+    static size_t even_bin(const par_scatter_operands& histogram, par_type type, long double x) {
+        const size_t bins = histogram.out->size;
+        const double low = histogram.low;
+        const double high = histogram.high;
+        const auto rounded = [&](double edge) { return type == PAR_F32 ? static_cast<float>(edge) : edge; };
+        if (!(x >= rounded(low) && x <= rounded(high))) return bins;
+        size_t bin = 0;
+        for (size_t step = std::bit_floor(bins); step != 0; step /= 2) {
+            const size_t next = bin + step;
+            const bool has_passed =
+                is_float(type)
+                    ? x >= rounded(static_cast<double>(next) * ((high - low) / static_cast<double>(bins)) +
+                                   low)
+                    : x * bins >= static_cast<long double>(low) * (bins - next) +
+                                      static_cast<long double>(high) * next;
+            if (next < bins && has_passed) bin = next;
+        }
+        return bin;
+    }
+
     void histogram(const par_scatter_operands& histogram) const {
         const par_array in = column(histogram.in);
         const size_t bins = histogram.out->size;
@@ -242,11 +263,7 @@ private:
             }
         }
         for (size_t j = 0; histogram.edges == nullptr && j < in.size; ++j) {
-            const auto x = static_cast<double>(number(in, j));
-            const double place =
-                (x - histogram.low) * static_cast<double>(bins) / (histogram.high - histogram.low);
-            if (x >= histogram.low && x <= histogram.high)
-                ++counts[std::min(static_cast<size_t>(place), bins - 1)];
+            if (const size_t bin = even_bin(histogram, in.type, number(in, j)); bin < bins) ++counts[bin];
         }
         for (size_t bin = 0; bin < bins; ++bin) put_index(histogram.out, bin, counts[bin]);
     }

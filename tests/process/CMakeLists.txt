@@ -1,4 +1,4 @@
-par_add_test(cpu_limit "${PROJECT_SOURCE_DIR}/core/process/cpu_limit.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
+par_add_test(resource_limits "${PROJECT_SOURCE_DIR}/core/process/resource_limits.cpp" "${PROJECT_SOURCE_DIR}/core/support/text.cpp")
 
 par_add_test(process)
 add_dependencies(process_test par_test_calls_on_load par_test_forker par_test_forks_under_sink par_test_neighbour)

@@ -32,7 +32,7 @@ TEST_CASE("threads follow the runtime's setting, within the affinity mask") {
     }
 }
 
-TEST_CASE("threads keep within a cgroup's quota") {
+TEST_CASE("threads keep within a cgroup's quota, and idle scratch within a share of its memory") {
     if (kIsEmulated) SKIP_TEST("the emulator needs the real /proc");
     if (kHasAddressSanitizer) SKIP_TEST("AddressSanitizer needs the real /proc");
     const TemporaryFolder mock;
@@ -41,7 +41,7 @@ TEST_CASE("threads keep within a cgroup's quota") {
         const std::string program = PAR_BIN "/par_test_client";
         return run(
             {"unshare", "--map-root-user", "--mount", "sh", "-c",
-             R"(mount --bind "$0" /proc && exec "$1" describe sort)", mock.path() / "proc", program},
+             R"(mount --bind "$0" /proc && exec "$1" describe sort scratch)", mock.path() / "proc", program},
             {"PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/process", "PAR_BACKEND=" + backend, "PAR_STRICT=1"});
     };
     mock.write("proc/self/cgroup", "");
@@ -50,9 +50,9 @@ TEST_CASE("threads keep within a cgroup's quota") {
     CHECK_CONTAINS(under_quota("wide").out, "threads=64 ");
 
     const bool is_v2 = GENERATE(false, true);
-    mock.write("proc/self/cgroup", is_v2 ? "0::/job\n" : "1:cpu:/job\n");
+    mock.write("proc/self/cgroup", is_v2 ? "0::/job\n" : "1:cpu,memory:/job\n");
     mock.write("proc/self/mountinfo", "30 24 0:26 / " + mock.path().string() + " rw - " +
-                                          (is_v2 ? "cgroup2 cgroup2 rw\n" : "cgroup cgroup rw,cpu\n"));
+                                          (is_v2 ? "cgroup2 cgroup2 rw\n" : "cgroup cgroup rw,cpu,memory\n"));
     const auto set_quota = [&](const std::string& quota) {
         mock.write(is_v2 ? "job/cpu.max" : "job/cpu.cfs_quota_us", quota + (is_v2 ? " 100000\n" : "\n"));
         if (!is_v2) mock.write("job/cpu.cfs_period_us", "100000\n");
@@ -64,7 +64,10 @@ TEST_CASE("threads keep within a cgroup's quota") {
         const std::string printed = under_quota(backend).out;
         CHECK_CONTAINS(printed, "threads=1 ");
         CHECK_CONTAINS(printed, sorted_on(backend));
+        CHECK(printed.find("idle=0\n") == std::string::npos);
     }
+    mock.write(is_v2 ? "job/memory.max" : "job/memory.limit_in_bytes", "4000000\n");
+    CHECK_CONTAINS(under_quota("cpp").out, sorted_on("cpp") + "idle=0\n");
 }
 
 TEST_CASE("OMP_PROC_BIND does not pin the caller") {
@@ -101,11 +104,19 @@ TEST_CASE("a child forked after a parallel call finishes") {
         const Finished finished = client({"sort", "process", "fork", "sort", "fork", "sort"},
                                          {"PAR_BACKEND=" + backend, "PAR_NUM_THREADS=2"});
         const bool had_threads = finished.out.find("running=1 ") == std::string::npos;
-        const std::string in_child = had_threads ? "cpp" : backend;
+        const std::string in_child = had_threads ? "threads" : backend;
         CHECK(finished.status == 0);
         CHECK(finished.out.ends_with(sorted_on(in_child) + sorted_on(in_child)));
-        if (had_threads) CHECK_CONTAINS(finished.err, "forked after threads");
+        if (in_child != backend) CHECK_CONTAINS(finished.err, "forked after threads");
     }
+}
+
+TEST_CASE("a child of a threaded parent has threads of its own, in strict mode too") {
+    if (kIsEmulated) SKIP_TEST("the emulator aborts if the child of a threaded process starts a thread");
+    if (describe(nullptr).threads < 2) SKIP_TEST("there is only one CPU");
+    const Finished finished = client({"meet", "fork", "meet", "fork", "meet"}, {"PAR_STRICT=1"});
+    CHECK(finished.out == "meet: right on " + kBest + "\nmeet: right on threads\nmeet: right on threads\n");
+    CHECK(finished.err.empty());
 }
 
 TEST_CASE("a child forked before any thread keeps its backend") {
@@ -239,11 +250,35 @@ TEST_CASE("a library's constructor may call at any moment of another thread's fi
     }
 }
 
-TEST_CASE("a first call without a free file descriptor works, and says why it has no plugin") {
+TEST_CASE(
+    "a first call without a free file descriptor works and says why it has no plugin, and a later one has") {
     if (kHasAddressSanitizer) SKIP_TEST("UBSan needs a pipe to check an address");
-    const Finished finished = client({"limit-files", "sort"});
-    CHECK(finished.out == sorted_on("builtin"));
-    CHECK_CONTAINS(finished.err, "/par: Too many open files");
+    const Finished unlisted = client({"limit-files", "sort", "free-files", "sort"});
+    CHECK(unlisted.out == sorted_on("builtin") + sorted_on(kBest));
+    CHECK_CONTAINS(unlisted.err, "/good: Too many open files");
+    const Finished unloaded =
+        client({"find", "limit-files", "sort", "sort", "free-files", "sort"}, {"PAR_BACKEND=threads"});
+    CHECK(unloaded.out == sorted_on("builtin") + sorted_on("builtin") + sorted_on("threads"));
+    CHECK_CONTAINS(unloaded.err, "threads.so cannot be read: Too many open files");
+}
+
+TEST_CASE("the idle scratch of all contexts together keeps within PAR_SCRATCH_LIMIT") {
+    const auto idle_under = [](const std::string& limit) {
+        const Finished finished =
+            client({"pairs", "scratch", "options", "pairs", "scratch"},
+                   {"PAR_SCRATCH_LIMIT=" + limit, "PAR_BACKEND=backwards", "PAR_NUM_THREADS=3"});
+        CHECK(finished.err.empty());
+        const auto idle_at = [&](size_t place) { return std::stoul(finished.out.substr(place + 5)); };
+        return std::pair(idle_at(finished.out.find("idle=")), idle_at(finished.out.rfind("idle=")));
+    };
+    const size_t block = idle_under("").first;
+    REQUIRE(block > 2'000'000);
+    for (const std::string ample : {"", "1G", "0.5 GiB", "100mb"})
+        CHECK(idle_under(ample) == std::pair(block, block));
+    CHECK(idle_under(std::to_string(block * 3 / 2 / 1024) + "k") == std::pair(block, size_t{0}));
+    CHECK(idle_under("0") == std::pair(size_t{0}, size_t{0}));
+    for (const std::string bad : {"lots", "-1", "5 MM", "nan"})
+        CHECK_CONTAINS(client({"sort"}, {"PAR_SCRATCH_LIMIT=" + bad}).err, "it takes a size such as");
 }
 
 #ifdef PAR_LATE_LOADER
@@ -253,7 +288,7 @@ TEST_CASE("a child that loads libpar after its parent used OpenMP keeps away fro
         run({PAR_LATE_LOADER, PAR_LIBRARY}, {"PAR_BACKEND=omp,cpp", "PAR_NUM_THREADS=2"});
     CHECK(finished.status == 0);
     CHECK(finished.out == "cpp\n");
-    CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY}).out == (kBest == "tbb" ? "tbb\n" : "cpp\n"));
+    CHECK(run({PAR_LATE_LOADER, PAR_LIBRARY}).out == (kBest == "tbb" ? "tbb\n" : "threads\n"));
 }
 
 TEST_CASE("a late child knows its parent's OpenMP runtime under another file name") {
@@ -275,6 +310,30 @@ TEST_CASE("a call from the program's own region does not end a process that can 
     CAPTURE(finished.err);
     CHECK(finished.status == 0);
     CHECK(finished.out == "callback: right on omp\ncallback: right on omp\n");
+}
+
+TEST_CASE("a program whose OpenMP runtime has bound its main thread still gets all its CPUs") {
+    if (kIsEmulated) SKIP_TEST("the emulator has a thread of its own");
+    if (describe(nullptr).threads < 2) SKIP_TEST("there is only one CPU");
+    const std::string widest = client({"widest"}).out;
+    const std::string bound = "OMP_PROC_BIND=true";
+    const std::string program = PAR_BIN "/par_test_openmp_client";
+    const std::string before = run({program, "region", "process"}, {bound, "PAR_BACKEND=cpp"}).out;
+    for (const std::string& backend : built_backends()) {
+        if (backend == "cpp" || backend == "omp") continue;
+        const std::string out =
+            run({program, "region", "meet", "widest", "process"}, {bound, "PAR_BACKEND=" + backend}).out;
+        CHECK_CONTAINS(out, "meet: right on " + backend + "\n" + widest);
+        CHECK_CONTAINS(out, before.substr(before.find("cpus=")));
+    }
+}
+
+TEST_CASE("omp works alone while its whole team is confined to the caller's CPU") {
+    if (kIsEmulated) SKIP_TEST("the emulator has a thread of its own");
+    if (describe(nullptr).threads < 2) SKIP_TEST("there is only one CPU");
+    const Finished finished = client({"one-cpu", "helped", "helped", "all-cpus", "helped"},
+                                     {"PAR_BACKEND=omp", "PAR_NUM_THREADS=2"});
+    CHECK(finished.out == "helped on omp\nalone on omp\nhelped on omp\n");
 }
 
 TEST_CASE("a stack size that OpenMP cannot get does not end the process") {

@@ -116,9 +116,70 @@ static void limit_memory(void) {
     setrlimit(RLIMIT_AS, &limit);
 }
 
-static void limit_files(void) {
-    const struct rlimit limit = {3, 3};
+static void set_file_limit(rlim_t files) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = files;
     setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void limit_files(void) { set_file_limit(3); }
+
+static void free_files(void) { set_file_limit(64); }
+
+static void find_plugins(void) { par_backend_name(0); }
+
+static void show_scratch(void) {
+    par_context_info info = {sizeof info};
+    par_context_describe(context, &info);
+    printf("idle=%zu\n", info.scratch_bytes);
+}
+
+/* Each range waits for a thread to take the other. */
+static int32_t meet(void* user, size_t first, size_t count) {
+    int* arrived = user;
+    __atomic_add_fetch(arrived, 1, __ATOMIC_SEQ_CST);
+    for (int waits = 0; waits < 20000 && __atomic_load_n(arrived, __ATOMIC_SEQ_CST) < 2; ++waits) usleep(500);
+    return first + count > 2 || __atomic_load_n(arrived, __ATOMIC_SEQ_CST) < 2;
+}
+
+static void meet_another_thread(void) {
+    int arrived = 0;
+    report("meet", par_parallel_for(context, 2, 1, meet, &arrived), 1);
+}
+
+/* It lingers, so that a worker has time to take a range. */
+static int32_t note_helper(void* user, size_t first, size_t count) {
+    if (gettid() != getpid()) __atomic_store_n((int*)user, 1, __ATOMIC_SEQ_CST);
+    if (!__atomic_load_n((int*)user, __ATOMIC_SEQ_CST)) usleep(5000);
+    return first + count > 100;
+}
+
+static void show_help(void) {
+    int was_helped = 0;
+    par_parallel_for(context, 100, 1, note_helper, &was_helped);
+    printf("%s on %s\n", was_helped ? "helped" : "alone", par_last_backend());
+}
+
+static void use_all_cpus(void) {
+    cpu_set_t cpus;
+    memset(&cpus, 0xff, sizeof cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
+/* The most CPUs that any thread may use. */
+static void show_widest_mask(void) {
+    int widest = 0;
+    DIR* tasks = opendir("/proc/self/task");
+    if (tasks == NULL) abort();
+    for (const struct dirent* task = readdir(tasks); task != NULL; task = readdir(tasks)) {
+        cpu_set_t cpus;
+        const int is_known =
+            sched_getaffinity((pid_t)strtol(task->d_name, NULL, 10), sizeof cpus, &cpus) == 0;
+        if (is_known && CPU_COUNT(&cpus) > widest) widest = CPU_COUNT(&cpus);
+    }
+    closedir(tasks);
+    printf("widest=%d\n", widest);
 }
 
 /* The child takes the remaining steps. */
@@ -139,11 +200,14 @@ int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*take)(void);
-    } steps[] = {{"sort", sort_large},         {"small", sort_small},          {"callback", call_back},
-                 {"describe", describe},       {"options", use_options},       {"list", list_backends},
-                 {"process", show_process},    {"one-cpu", use_one_cpu},       {"limit-memory", limit_memory},
-                 {"fork", fork_child},         {"at-exit", sort_at_exit},      {"pairs", sort_pairs},
-                 {"limit-files", limit_files}, {"region", call_back_in_region}};
+    } steps[] = {
+        {"sort", sort_large},         {"small", sort_small},           {"callback", call_back},
+        {"describe", describe},       {"options", use_options},        {"list", list_backends},
+        {"process", show_process},    {"one-cpu", use_one_cpu},        {"limit-memory", limit_memory},
+        {"fork", fork_child},         {"at-exit", sort_at_exit},       {"pairs", sort_pairs},
+        {"limit-files", limit_files}, {"region", call_back_in_region}, {"free-files", free_files},
+        {"find", find_plugins},       {"scratch", show_scratch},       {"meet", meet_another_thread},
+        {"widest", show_widest_mask}, {"helped", show_help},           {"all-cpus", use_all_cpus}};
     alarm(SECONDS_BEFORE_A_HANG);
     for (int argument = 1; argument < argc; ++argument) {
         size_t step = 0;

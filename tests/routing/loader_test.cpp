@@ -101,6 +101,20 @@ TEST_CASE("the working directory is searched only if the path names it") {
                    "omp: usable, priority 20, version 7.7");
 }
 
+TEST_CASE("a path that no shell has expanded means the home folder, or is ignored with the reason") {
+    const std::string home = "HOME=" + kPlugins.string();
+    for (const std::string path : {"~/good", "$HOME/good", "${HOME}/good", "\"~/good:~/good\"", "'~/good'"}) {
+        const Finished finished =
+            client({"sort"}, {"PAR_PLUGIN_PATH=" + path, home, "PAR_BACKEND=backwards"});
+        CHECK(finished.out == sorted_on("backwards"));
+        CHECK(finished.err.empty());
+    }
+    for (const std::string path : {"~someone/good", "$PLUGINS/good"})
+        CHECK_CONTAINS(client({"sort"}, {"PAR_PLUGIN_PATH=" + path, home}).err,
+                       '"' + path + "\", which is ignored: no shell has expanded it");
+    CHECK_CONTAINS(client({"sort"}, {"PAR_PLUGIN_PATH=~/good", "HOME="}).err, "HOME is not set");
+}
+
 TEST_CASE("with no plugin the core does the work, and says where it looked") {
     const TemporaryFolder folder;
     copy_library(folder);
@@ -108,8 +122,11 @@ TEST_CASE("with no plugin the core does the work, and says where it looked") {
                                          "PAR_PLUGIN_PATH=/nowhere"};
     const Finished finished = client({"sort", "sort"}, alone);
     CHECK(finished.out == sorted_on("builtin") + sorted_on("builtin"));
-    CHECK(finished.err == "libpar warn: no usable host plugin is in /nowhere, " +
-                              (folder.path() / "par").string() + "; using builtin\n");
+    CHECK(
+        finished.err ==
+        "libpar warn: cannot look for plugins in /nowhere: No such file or directory; check PAR_PLUGIN_PATH\n"
+        "libpar warn: no usable host plugin is in /nowhere, " +
+            (folder.path() / "par").string() + "; using builtin\n");
     CHECK_CONTAINS(client({"sort"}, {alone[0], alone[1], "PAR_STRICT=1"}).out, "PAR_ERROR_UNAVAILABLE");
 }
 

@@ -89,9 +89,9 @@ TEST_CASE("a backend that cannot be used gives one warning, or in strict mode an
     check_falls_back({"PAR_BACKEND=cpp:1"}, kBest, unavailable, "cpp: it has no device 1");
     check_falls_back({"PAR_HOST_BACKEND=cuda"}, kBest, unavailable,
                      "PAR_HOST_BACKEND=\"cuda\" names no usable backend");
-    check_falls_back(
-        {"PAR_BACKEND=tbbb"}, kBest, unavailable,
-        "names \"tbbb\", which is no backend (the choices are auto, host, hip, cuda, opencl, tbb, omp, cpp");
+    check_falls_back({"PAR_BACKEND=tbbb"}, kBest, unavailable,
+                     "names \"tbbb\", which is no backend (the choices are auto, host, hip, cuda, opencl, "
+                     "tbb, omp, threads, cpp");
     check_falls_back({"PAR_BACKEND=tbbb,cpp"}, "cpp", unavailable, "names \"tbbb\"");
     check_falls_back({"PAR_BACKEND=failing_run", "PAR_NUM_THREADS=2"}, "failing_run", unavailable,
                      "did not run its tasks (the pool is closed)");

@@ -51,11 +51,15 @@ bool has_lost_tbb(const std::string& backend, par_status status) {
 // What the process holds after the job has been short of memory and then been repeated; or what went wrong.
 std::string fail_and_repeat(const std::string& backend, tests::Shortage shortage) {
     return tests::in_child([&]() -> std::string {
+        // Reading the cgroup's limit takes hundreds of allocations, which need not fail for every backend.
+        if (backend != "cpp") setenv("PAR_SCRATCH_LIMIT", "1G", 1);
         const tests::LiveMemory before = tests::live_memory();
         par_status status = PAR_OK;
         bool is_right = false;
         const bool was_short = run_short_of_memory(shortage, [&] { status = do_a_job(backend, is_right); });
-        if (!is_right && status != PAR_ERROR_MEMORY && !has_lost_tbb(backend, status))
+        const bool lacked_threads =
+            std::string(par_last_error()).find("did not run its tasks") != std::string::npos;
+        if (!is_right && status != PAR_ERROR_MEMORY && !lacked_threads && !has_lost_tbb(backend, status))
             return std::string(par_status_name(status)) + ": " + par_last_error();
         if (has_lost_tbb(backend, do_a_job(backend, is_right))) {
             do_a_job("cpp", is_right);

@@ -18,39 +18,28 @@ using tests::Shortage;
 
 namespace {
 
-// The same for any order of the rows. Cheaper than sorted_rows, since it runs after each failed allocation.
-size_t hash_of_rows(const std::vector<Column>& columns) {
-    size_t sum = 0;
-    for (size_t j = 0; j < columns.at(0).size; ++j) {
-        std::string row;
-        for (const Column& column : columns)
-            row.append(reinterpret_cast<const char*>(column.at(j)), column.element_size);
-        sum += std::hash<std::string>()(row);
-    }
-    return sum;
-}
-
 struct Outcome {
     bool was_short = false;
     par_status status = PAR_OK;
     std::string fault;
 };
 
-std::string fault_after_failure(const Trial& trial, bool is_sort, const std::vector<GuardedArray>& arrays) {
-    std::vector<Column> before;
-    std::vector<Column> after;
+std::string fault_after_failure(const Trial& trial, const std::vector<GuardedArray>& arrays) {
     for (size_t k = 0; k < arrays.size(); ++k) {
         const Argument& argument = trial.arguments[k];
-        if (!argument.after && !arrays[k].is_unchanged()) return argument.name + " was changed";
-        if (!argument.after) continue;
-        before.push_back(argument.before);
-        after.push_back(arrays[k].elements());
+        if (!argument.is_only_written && !arrays[k].is_unchanged()) return argument.name + " was changed";
     }
-    return is_sort && hash_of_rows(before) != hash_of_rows(after) ? "the sort lost elements" : "";
+    return "";
+}
+
+// Strict mode reports an executor's failure once the calling thread has done the work.
+bool is_done_without_threads(par_status status) {
+    return status == PAR_ERROR_UNAVAILABLE &&
+           std::string(par_last_error()).find("did not run its tasks") != std::string::npos;
 }
 
 // On a new context, which has no scratch yet.
-Outcome attempt(const Trial& trial, bool is_sort, const std::string& backend, Shortage shortage) {
+Outcome attempt(const Trial& trial, const std::string& backend, Shortage shortage) {
     const Context context = create_context({.backend = backend.c_str(),
                                             .threads = 3,
                                             .strict = backend == "failing_run" ? PAR_OFF : PAR_ON,
@@ -64,8 +53,8 @@ Outcome attempt(const Trial& trial, bool is_sort, const std::string& backend, Sh
     outcome.was_short =
         run_short_of_memory(shortage, [&] { outcome.status = trial.call(context.get(), views); });
     if (outcome.status == PAR_ERROR_MEMORY) {
-        outcome.fault = fault_after_failure(trial, is_sort, arrays);
-    } else if (outcome.status != trial.status) {
+        outcome.fault = fault_after_failure(trial, arrays);
+    } else if (outcome.status != trial.status && !is_done_without_threads(outcome.status)) {
         outcome.fault = std::string(par_status_name(outcome.status)) + ": " + par_last_error();
     } else {
         for (const GuardedArray& array : arrays) outcome.fault += array.find_fault().value_or("");
@@ -74,14 +63,14 @@ Outcome attempt(const Trial& trial, bool is_sort, const std::string& backend, Sh
 }
 
 // Returns how many calls were short of memory.
-size_t fail_each_allocation(const Trial& trial, bool is_sort, const std::string& backend) {
+size_t fail_each_allocation(const Trial& trial, const std::string& backend) {
     // What the process keeps for good is made here.
-    REQUIRE(attempt(trial, is_sort, backend, {SIZE_MAX, false}).status == trial.status);
+    REQUIRE(attempt(trial, backend, {SIZE_MAX, false}).status == trial.status);
     size_t short_calls = 0;
     for (const bool is_final : {false, true}) {
         for (size_t step = 0;; ++step, ++short_calls) {
             const tests::LiveMemory before = tests::live_memory();
-            const Outcome outcome = attempt(trial, is_sort, backend, {step, is_final});
+            const Outcome outcome = attempt(trial, backend, {step, is_final});
             const tests::LiveMemory leaked = tests::live_memory() - before;
             CAPTURE(backend, step, is_final, outcome.fault, leaked.blocks, leaked.mapped_bytes);
             REQUIRE(outcome.fault.empty());
@@ -133,10 +122,8 @@ TEST_CASE("a call that is short of memory is right or says so, and leaks nothing
         for (const Check& check : checks) {
             CAPTURE(name, check.description, check.size);
             const Trial trial = check.make(check.size);
-            const bool is_sort =
-                name.starts_with("sort") || check.description.starts_with("par_segmented_sort");
             for (const std::string& backend : tests::built_backends())
-                short_calls += fail_each_allocation(trial, is_sort, backend);
+                short_calls += fail_each_allocation(trial, backend);
         }
     }
     CHECK(short_calls > 500 * tests::built_backends().size());
@@ -158,10 +145,32 @@ TEST_CASE("each call of the catalogue is right or says so when it is short of me
             CAPTURE(check.description, size);
             const Trial trial = check.make(size);
             for (const std::string& backend : tests::built_backends())
-                short_calls += fail_each_allocation(trial, call.starts_with("par_segmented_sort"), backend);
+                short_calls += fail_each_allocation(trial, backend);
         }
     }
     CHECK(short_calls > 4 * calls.size() * tests::built_backends().size());
+}
+
+TEST_CASE("a segmented call in place is whole or undone, whichever of its segments is short of memory") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    // The segments are batched, sorted whole, partitioned, and left to all threads.
+    const Column offsets = Column::of<uint32_t>({0, 10, 5000, 30'000, 70'000, 1'000'000});
+    const Column keys = generate(PAR_U32, 1'000'000, Pattern::kRandomBits, 1);
+    const Operator op = parse("(a, b) => a + b + 1");
+    const Layout layout = GENERATE(Layout::kPacked, Layout::kStrided);
+    const auto scan = [&](par_context* context, const Arrays& a) {
+        return par_segmented_inclusive_scan(context, a[0], tests::view(offsets), a[0], op.get(), nullptr);
+    };
+    const auto sort = [&](par_context* context, const Arrays& a) {
+        return par_segmented_sort_by_key(context, a[0], a[1], tests::view(offsets), PAR_ASCENDING);
+    };
+    for (Trial trial : {Trial{.call = scan}, Trial{.call = sort}}) {
+        const std::array results{keys, keys};
+        REQUIRE_OK(trial.call(nullptr, {tests::view(results[0]), tests::view(results[1])}));
+        REQUIRE(results[0].bytes != keys.bytes);
+        trial.arguments = {{"keys", layout, keys, results[0]}, {"values", layout, keys, results[1]}};
+        CHECK(fail_each_allocation(trial, "threads") >= 4);
+    }
 }
 
 TEST_CASE("a sort keeps its elements when its executor fails, and there is no memory to say so") {
@@ -169,7 +178,7 @@ TEST_CASE("a sort keeps its elements when its executor fails, and there is no me
     const Column keys = generate(PAR_U32, 70'000, Pattern::kRandomBits, 1);
     const Column values = generate(PAR_U64, keys.size, Pattern::kRandomBits, 2);
     const Trial trial = sort_by_key_trial(keys, values, PAR_ASCENDING, Layout::kPacked, Layout::kPacked);
-    CHECK(fail_each_allocation(trial, true, "failing_run") > 10);
+    CHECK(fail_each_allocation(trial, "failing_run") > 10);
 }
 
 TEST_CASE("with no memory at all, keys of any type, pattern and stride are sorted in place") {
@@ -183,7 +192,7 @@ TEST_CASE("with no memory at all, keys of any type, pattern and stride are sorte
                 ++turn;
                 const Column keys = generate(type, turn % 3 == 0 ? 20'011 : 5000, pattern, turn);
                 const par_order order = turn / 5 % 2 == 0 ? PAR_ASCENDING : PAR_DESCENDING;
-                const Outcome outcome = attempt(sort_trial(keys, order, layout), true, "cpp", {0, true});
+                const Outcome outcome = attempt(sort_trial(keys, order, layout), "cpp", {0, true});
                 CAPTURE(type_name(type), name_of(pattern), name_of(layout), keys.size, order, outcome.fault);
                 REQUIRE(outcome.status == PAR_OK);
                 REQUIRE(outcome.fault.empty());

@@ -57,12 +57,6 @@ void meddle() {
     require_ok(par_free(nullptr, array));
 }
 
-// Threads that scatter to one index leave an unspecified value there.
-bool races_by_contract(const Check& check) {
-    const auto says = [&](const char* words) { return check.description.find(words) != std::string::npos; };
-    return says("par_scatter") && (says("(some repeated)") || says("(all in three elements)"));
-}
-
 std::string complaint_about(const Check& check, const Trial& trial, const Subject& subject) {
     const Verdict verdict = judge(trial, subject);
     return verdict.kind == Verdict::Kind::kPassed ? "" : check.description + ": " + verdict.why + '\n';
@@ -84,21 +78,19 @@ TEST_CASE("threads race to be the first on the default context, on a shared one,
     }
 }
 
-TEST_CASE("each family is right on the pool's threads, and when threads share its context and operators") {
+TEST_CASE("each family is right on libpar's own threads, and when threads share its context and operators") {
     for (const Family& family : kFamilies) {
         // One of them forks, and the race above covers the others' threads.
         if (family.name == std::string("contracts")) continue;
         const std::string complaints = tests::in_child([&] {
-            const Subject subject({.backend = "pool", .threads = 4});
+            const Subject subject({.backend = "threads", .threads = 4});
             std::string all;
             size_t judged = 0;
             for (const Check& check : tests::sampled_checks(family, 8, 30'000, 400'000)) {
-                if (races_by_contract(check)) continue;
                 all += complaint_about(check, check.make(check.size), subject);
                 ++judged;
             }
             for (const Check& check : tests::sampled_checks(family, 8, 1, 10'000)) {
-                if (races_by_contract(check)) continue;
                 const Trial trial = check.make(check.size);
                 all += race([&](size_t /*thread*/) { return complaint_about(check, trial, subject); });
                 ++judged;

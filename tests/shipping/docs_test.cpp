@@ -114,7 +114,7 @@ TEST_CASE("every page is installed, and its links work there and in the source t
 }
 
 TEST_CASE("the README's transcript is what its example prints", "[docs]") {
-    if (built_backends().size() < 3) SKIP_TEST("it needs tbb.so and omp.so");
+    if (built_backends().size() < 4) SKIP_TEST("it needs tbb.so and omp.so");
     const TemporaryFolder checkout;
     std::filesystem::create_directory(checkout.path() / "build");
     std::filesystem::create_directory_symlink(PAR_BUILD, checkout.path() / "build/release");

@@ -74,20 +74,21 @@ TEST_CASE("the moved tarball runs in a root that has only the C and C++ runtimes
                                         "--root=" + root.path().string(),
                                         "/moved/bin/" + program};
     };
-    check_main_job(inside("app"), "cpp", "/moved/" PAR_LIBDIR "/par", root);
+    check_main_job(inside("app"), "threads", "/moved/" PAR_LIBDIR "/par", root);
 
     std::vector<std::string> info = inside("parctl");
     info.emplace_back("info");
     const std::string printed = output_of(info);
     for (const std::string& backend : built_backends()) {
-        if (backend != "cpp") CHECK_CONTAINS(printed, backend + ".so cannot be loaded: lib");
+        if (backend != "cpp" && backend != "threads")
+            CHECK_CONTAINS(printed, backend + ".so cannot be loaded: lib");
     }
     for (const std::string gpu : {"hip", "cuda", "opencl"}) {
         if (!fs::exists(tree / PAR_LIBDIR "/par" / (gpu + ".so"))) continue;
         std::vector<std::string> command = inside("app");
         command.insert(command.end(), {"text", "suffixes"});
         const Finished finished = run(command, {"PAR_BACKEND=" + gpu}, root.path());
-        CHECK_CONTAINS(finished.out, " bytes on cpp in ");
+        CHECK_CONTAINS(finished.out, " bytes on threads in ");
         CHECK_CONTAINS(finished.err, gpu + ": ");
     }
     CHECK(fs::exists(tree / "share/doc/libpar/notices/libhwy-dev") ==

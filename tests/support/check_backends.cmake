@@ -4,6 +4,8 @@ cmake_minimum_required(VERSION 3.25)
 
 # The suite itself keeps these checks from a backend that has no executor.
 set(never_offered "host callbacks run on the host backend|the host backend copies host arrays")
+# The core keeps these from a plugin that has no device.
+string(APPEND never_offered "|.*: a fold that converts its results is composed only on a device")
 
 function(check_family backend family)
     foreach(field name passed declined not_run declined_because)

@@ -12,7 +12,7 @@ namespace tests {
 using conformance::describe;
 using TestContext = conformance::Subject;
 
-// cpp and whichever of tbb and omp were built.
+// cpp, threads and whichever of tbb and omp were built.
 std::vector<std::string> built_backends();
 
 // One for each built backend.

@@ -12,11 +12,15 @@ constexpr int kUnary = 11;
 struct Text {
     std::string text;
     int precedence;
-    bool is_float;
+    par_type type;
+    bool is_constant = false;
 
     // In brackets only where it must be, so that the two parsers' precedence is compared too.
     std::string at_least(int wanted) const { return precedence >= wanted ? text : "(" + text + ")"; }
 };
+
+constexpr par_type promoted(par_type type) { return std::max<par_type>(type, PAR_I32); }
+constexpr par_type common_type(par_type a, par_type b) { return std::max(promoted(a), promoted(b)); }
 
 struct Binary {
     const char* symbol;
@@ -34,68 +38,119 @@ constexpr auto kBinaries = std::to_array<Binary>(
 
 enum class Functions : uint8_t { kAll, kExact };
 
+// It keeps to text that means the same in C: it computes nothing from constants alone, casts the signed
+// operand of a comparison or choice with an unsigned one, and brackets what the language refuses to group
+// silently.
 class Generator {
 public:
     Generator(Random& random, Functions functions) : random_(random), functions_(functions) {}
 
-    void add_name(const std::string& name, bool is_real) { names_.push_back({name, kPrimary, is_real}); }
+    void add_name(const std::string& name, par_type type) { names_.push_back({name, kPrimary, type}); }
 
     Text any(int depth) {
         if (depth == 0 || random_.one_in(12)) return leaf();
         switch (random_.below(12)) {
             case 0: return unary(depth - 1);
             case 1: return conditional(depth - 1);
-            case 2: return cast(random_.pick(conformance::kNumberTypes), any(depth - 1));
+            case 2: return cast(random_.pick(conformance::kNumberTypes), variable(any(depth - 1)));
             case 3:
             case 4: return call(depth - 1);
             default: return binary(depth - 1);
         }
     }
 
+    Text variable(const Text& value) { return value.is_constant ? random_.pick(names_) : value; }
+
 private:
     Text leaf() {
+        using Literal = std::pair<const char*, par_type>;
+        constexpr auto kFloats = std::to_array<Literal>({{"0.5f", PAR_F32},
+                                                         {"3.", PAR_F64},
+                                                         {"1e10", PAR_F64},
+                                                         {".1f", PAR_F32},
+                                                         {"0x1p-3", PAR_F64},
+                                                         {"2.5", PAR_F64},
+                                                         {"f32(inf)", PAR_F32}});
+        constexpr auto kIntegers = std::to_array<Literal>({{"0", PAR_I32},
+                                                           {"1", PAR_I32},
+                                                           {"7", PAR_I32},
+                                                           {"3u", PAR_U32},
+                                                           {"255", PAR_I32},
+                                                           {"0x80000000", PAR_U32},
+                                                           {"2147483648", PAR_I64},
+                                                           {"0xffull", PAR_U64},
+                                                           {"017", PAR_I32},
+                                                           {"5L", PAR_I64},
+                                                           {"'z'", PAR_I32}});
         if (!random_.one_in(3)) return random_.pick(names_);
-        if (random_.one_in(3))
-            return {random_.pick(std::array{"0.5f", "3.", "1e10", ".1f", "0x1p-3", "2.5", "inf"}), kPrimary,
-                    true};
-        return {random_.pick(std::array{"0", "1", "7", "3u", "255", "0x80000000", "2147483648", "0xffull",
-                                        "017", "5L", "'z'"}),
-                kPrimary, false};
+        const auto [text, type] = random_.one_in(3) ? random_.pick(kFloats) : random_.pick(kIntegers);
+        return {text, kPrimary, type, !is_float(type)};
     }
 
     static Text cast(par_type type, const Text& value) {
-        return {conformance::type_name(type) + "(" + value.text + ")", kPrimary, is_float(type)};
+        return {conformance::type_name(type) + "(" + value.text + ")", kPrimary, type};
     }
 
-    Text integer(int depth) {
-        const Text value = any(depth);
-        return value.is_float ? cast(conformance::kNumberTypes.at(random_.below(8)), value) : value;
+    static Text comparable(par_type common, const Text& value) {
+        const bool is_unsigned = common == PAR_U32 || common == PAR_U64;
+        return is_unsigned && value.type != common && !value.is_constant ? cast(common, value) : value;
+    }
+
+    Text integer(const Text& value) {
+        return is_float(value.type) ? cast(conformance::kNumberTypes.at(random_.below(8)), value) : value;
     }
 
     Text unary(int depth) {
         const std::string symbol = random_.pick(std::array{"-", "+", "~", "!"});
-        const Text value = symbol == "~" ? integer(depth) : any(depth);
-        return {symbol + " " + value.at_least(kUnary), kUnary, value.is_float && symbol != "!"};
+        Text value = variable(any(depth));
+        if (symbol == "~") value = integer(value);
+        return {symbol + " " + value.at_least(kUnary), kUnary,
+                symbol == "!" ? par_type{PAR_I32} : promoted(value.type)};
     }
 
     Text conditional(int depth) {
         const std::array parts{any(depth), any(depth), any(depth)};
-        return {parts[0].at_least(1) + " ? " + parts[1].text + " : " + parts[2].text, 0,
-                parts[1].is_float || parts[2].is_float};
+        const par_type common = common_type(parts[1].type, parts[2].type);
+        return {parts[0].at_least(1) + " ? " + comparable(common, parts[1]).text + " : " +
+                    comparable(common, parts[2]).text,
+                0, common};
+    }
+
+    static std::string operand_of(const Binary& op, const Text& value, int precedence) {
+        const bool is_bitwise_or_comparison = op.precedence >= 3 && op.precedence <= 7;
+        const bool is_truth = value.precedence == 6 || value.precedence == 7 ||
+                              (value.precedence == kUnary && value.text[0] == '!');
+        const bool misleads =
+            (is_bitwise_or_comparison && is_truth) || (op.precedence == 8 && value.precedence == 9);
+        return value.at_least(misleads ? kPrimary : precedence);
     }
 
     // Divisors and shift counts are kept to where C defines the result.
     Text binary(int depth) {
         const Binary op = random_.pick(kBinaries);
         const std::string symbol = op.symbol;
-        const Text left = op.needs_integers ? integer(depth) : any(depth);
-        Text right = op.needs_integers ? integer(depth) : any(depth);
-        const bool is_real = left.is_float || right.is_float;
-        if (symbol == "<<" || symbol == ">>") right = {right.at_least(5) + " & 31", 5, false};
-        if ((symbol == "/" || symbol == "%") && !is_real)
-            right = {(random_.one_in(2) ? "1 + (" : "-2 - (") + right.at_least(5) + " & 255)", 9, false};
-        return {left.at_least(op.precedence) + " " + symbol + " " + right.at_least(op.precedence + 1),
-                op.precedence, is_real && !op.gives_truth};
+        Text left = any(depth);
+        Text right = any(depth);
+        if (left.is_constant) right = variable(right);
+        if (op.needs_integers) left = integer(left);
+        if (op.needs_integers) right = integer(right);
+        const par_type common = common_type(left.type, right.type);
+        const bool is_shift = op.precedence == 8;
+        const auto masked = [&](const char* mask) { return operand_of({"&", 5}, right, 5) + " & " + mask; };
+        if (is_shift) right = {masked("31"), 5, promoted(right.type)};
+        if ((symbol == "/" || symbol == "%") && !is_float(common))
+            right = {(right.is_constant || random_.one_in(2) ? "1 + (" : "-2 - (") + masked("255") + ")", 9,
+                     promoted(right.type)};
+        if (op.precedence == 6 || op.precedence == 7) {
+            left = comparable(common, left);
+            right = comparable(common, right);
+        }
+        return {operand_of(op, left, op.precedence) + " " + symbol + " " +
+                    operand_of(op, right, op.precedence + 1),
+                op.precedence,
+                op.gives_truth ? par_type{PAR_I32}
+                : is_shift     ? promoted(left.type)
+                               : common};
     }
 
     Text call(int depth) {
@@ -106,22 +161,26 @@ private:
         const std::string name =
             kNames.at(random_.below(functions_ == Functions::kExact ? kExactFunctions : kNames.size()));
         if (name == "popcount" || name == "clz")
-            return {name + "(" + integer(depth).text + ")", kPrimary, false};
+            return {name + "(" + integer(any(depth)).text + ")", kPrimary, PAR_I32};
         const bool takes_two = name == "min" || name == "max" || name == "pow" || name == "atan2";
-        const int count = name == "clamp" || name == "fma" ? 3 : takes_two ? 2 : 1;
+        std::vector<Text> arguments(name == "clamp" || name == "fma" ? 3 : takes_two ? 2 : 1);
         const bool keeps_type = name == "abs" || name == "min" || name == "max" || name == "clamp";
-        Text result{name + "(", kPrimary, !keeps_type && name != "isnan"};
-        for (int k = 0; k < count; ++k) {
-            const Text argument = any(depth);
-            result.text += argument.text + (k + 1 == count ? ")" : ", ");
-            result.is_float |= keeps_type && argument.is_float;
+        Text result{name + "(", kPrimary, keeps_type ? PAR_I32 : PAR_F32};
+        for (Text& argument : arguments) {
+            argument = any(depth);
+            result.type = common_type(
+                result.type, keeps_type || argument.type == PAR_F32 ? argument.type : par_type{PAR_F64});
         }
+        for (const Text& argument : arguments)
+            result.text +=
+                comparable(result.type, argument).text + (&argument == &arguments.back() ? ")" : ", ");
+        if (name == "isnan") result.type = PAR_I32;
         return result;
     }
 
     Random& random_;
     Functions functions_;
-    std::vector<Text> names_{{"i", kPrimary, false}};
+    std::vector<Text> names_{{"i", kPrimary, PAR_I64}};
 };
 
 RandomExpression make_expression(Random& random, Functions functions, size_t alternatives) {
@@ -130,11 +189,11 @@ RandomExpression make_expression(Random& random, Functions functions, size_t alt
     Generator generator(random, functions);
     for (const char* name : {"a", "b", "c"}) {
         expression.types.push_back(random.pick(conformance::kNumberTypes));
-        generator.add_name(name, is_float(expression.types.back()));
+        generator.add_name(name, expression.types.back());
     }
-    const Text local = generator.any(2);
+    const Text local = generator.variable(generator.any(2));
     expression.local = local.text;
-    generator.add_name("t", local.is_float);
+    generator.add_name("t", local.type);
     const auto any_result = [&] { return generator.any(1 + static_cast<int>(random.below(4))).text; };
     if (alternatives == 1) {
         expression.result = any_result();

@@ -176,7 +176,7 @@ TEST_CASE("bench has a cell for each backend, algorithm and size") {
     const std::vector<std::string> environment{path_with("devices") + ":" + kPlugins + "/faulty"};
     const Report report = parctl_json({"bench", "cpp", "testdev:1", "--sizes", "100,1e4"}, environment);
     CHECK(report.status == 0);
-    CHECK(report.json["results"].size() == size_t{2} * 34 * 2);
+    CHECK(report.json["results"].size() == size_t{2} * 35 * 2);
     for (const nlohmann::json& cell : report.json["results"]) CHECK(cell["seconds"] > 0);
 
     const Finished table = parctl({"bench", "--only", "sort_u32,transform_f32", "past_end",

@@ -10,7 +10,7 @@ Combine affine_maps() {
         return (factor * (a >> 32) + (b >> 32)) << 32 | static_cast<uint32_t>(factor * a + b);
     };
     const std::string text =
-        "(a, b) => f = 2 * (b >> 32) + 1; f * (a >> 32) + (b >> 32) << 32 | u32(f * a + b)";
+        "(a, b) => f = 2 * (b >> 32) + 1; (f * (a >> 32) + (b >> 32)) << 32 | u32(f * a + b)";
     return {text, PAR_U64, parse(text), fold_of<uint64_t>(compose), Pattern::kRandomBits};
 }
 

@@ -71,8 +71,10 @@ private:
         // Not an identity, so that using it twice shows.
         Column init =
             generate(combine.type, needs_init || random_.one_in(2) ? 1 : 0, Pattern::kRandomBits, seed);
-        if (is_float(combine.type) && init.size != 0)
-            init = converted(Column::of<int32_t>({-5}), combine.type);
+        // Floats are summed as floats, and exactly only if the total stays small.
+        if ((is_float(combine.type) || (is_float(in_type) && combine.builtin == PAR_OP_SUM)) &&
+            init.size != 0)
+            init = converted(Column::of<int32_t>({is_float(combine.type) ? -5 : 5}), combine.type);
 
         const std::string description =
             name_of(call_) + " with " + combine.name + ", " + name_of(shape.in) + " " + type_name(in_type) +
@@ -90,21 +92,45 @@ private:
     std::vector<Check> checks_;
 };
 
+bool survives(const Column& column, par_type type) {
+    const Column there = converted(column, type);
+    return converted(there, column.type).bytes == column.bytes &&
+           converted(there, PAR_F64).bytes == converted(column, PAR_F64).bytes;
+}
+
+// The rule of docs/algorithms.md.
+par_type accumulator_type(par_type in, const Combine& combine, const Column& init) {
+    const bool is_extreme = combine.builtin == PAR_OP_MIN || combine.builtin == PAR_OP_MAX;
+    const bool is_arithmetic = combine.builtin == PAR_OP_SUM || combine.builtin == PAR_OP_PRODUCT;
+    if (is_float(combine.type) || !(is_extreme || (is_arithmetic && is_float(in)))) return combine.type;
+    if (is_float(in))
+        return init.size == 0 || init.bytes == builtin_identity(combine.builtin, combine.type).bytes
+                   ? in
+                   : par_type{PAR_F64};
+    if (survives(joined(builtin_identity(PAR_OP_MIN, in), builtin_identity(PAR_OP_MAX, in)), combine.type))
+        return combine.type;
+    if (survives(init, in)) return in;
+    return in != PAR_U64 && survives(init, PAR_I64) ? par_type{PAR_I64} : combine.type;
+}
+
 }  // namespace
 
-Column expected_fold(FoldCall call, const Column& elements, const Combine& combine, const Column& init) {
-    const bool needs_value =
-        call == FoldCall::kExclusiveScan || (call == FoldCall::kReduce && elements.size == 0);
-    const Column first =
-        init.size == 0 && needs_value ? builtin_identity(combine.builtin, combine.type) : init;
-    const Column totals = running_totals(first, elements, combine.fold);
+Column expected_fold(FoldCall call, const Column& in, const Combine& combine, const Column& init) {
+    const bool needs_value = call == FoldCall::kExclusiveScan || (call == FoldCall::kReduce && in.size == 0);
+    const Column first = init.size != 0 ? init
+                         : needs_value  ? builtin_identity(combine.builtin, combine.type)
+                                        : Column(combine.type, 0);
+    const par_type type = in.size != 0 ? accumulator_type(in.type, combine, first) : combine.type;
+    const Fold fold = type == combine.type ? combine.fold : builtin_fold(combine.builtin, type);
+    const Column totals =
+        converted(running_totals(converted(first, type), converted(in, type), fold), combine.type);
     if (call == FoldCall::kReduce) return slice(totals, totals.size - 1, 1);
-    return slice(totals, call == FoldCall::kExclusiveScan ? 0 : first.size, elements.size);
+    return slice(totals, call == FoldCall::kExclusiveScan ? 0 : first.size, in.size);
 }
 
 Trial fold_trial(FoldCall call, const Column& in, const Combine& combine, const Column& init,
                  FoldShape shape) {
-    Column expected = expected_fold(call, converted(in, combine.type), combine, init);
+    Column expected = expected_fold(call, in, combine, init);
     Trial trial{.uses_callback = combine.is_callback};
     if (shape.in_place) {
         trial.arguments = {{"data", shape.in, in, std::move(expected), same_number}};

@@ -20,7 +20,6 @@ struct FoldShape {
 Trial fold_trial(FoldCall call, const Column& in, const Combine& combine, const Column& init,
                  FoldShape shape);
 
-// What the call gives for elements that have the accumulator's type already.
-Column expected_fold(FoldCall call, const Column& elements, const Combine& combine, const Column& init);
+Column expected_fold(FoldCall call, const Column& in, const Combine& combine, const Column& init);
 
 }  // namespace conformance

@@ -44,7 +44,12 @@ void add_even_histograms(CheckList& list) {
     };
     Deck<Range> ranges(list.random, {{PAR_U8, 0, 256},
                                      {PAR_U8, 10.5, 200},
+                                     {PAR_I8, -1000, 1000},
+                                     {PAR_U16, 3, 5.25},
                                      {PAR_I32, -700, 700},
+                                     {PAR_I64, 1.7e18, 1.7e18 + 1024},
+                                     {PAR_U64, -64, 1e12},
+                                     {PAR_F32, 1e6, 1e6 + 1},
                                      {PAR_I32, INT32_MIN, INT32_MAX},
                                      {PAR_F32, 0, 1},
                                      {PAR_F32, -0.3, 1e6},
@@ -128,14 +133,24 @@ void add_bad_edges(CheckList& list) {
 }  // namespace
 
 Trial even_histogram_trial(const Column& in, double low, double high, size_t bins, par_type count_type) {
-    const Column numbers = converted(in, PAR_F64);
     std::vector<size_t> counts(bins);
-    for (size_t j = 0; j < in.size; ++j) {
-        const auto x = numbers.get<double>(j);
-        if (x >= low && x <= high)
-            ++counts[std::min(bins - 1,
-                              static_cast<size_t>((x - low) * static_cast<double>(bins) / (high - low)))];
-    }
+    with_type(in.type, [&]<class T>(T) {
+        std::vector<T> edges;
+        for (size_t k = 0; k < bins && is_float(in.type); ++k)
+            edges.push_back(
+                static_cast<T>(static_cast<double>(k) * ((high - low) / static_cast<double>(bins)) + low));
+        for (size_t j = 0; j < in.size; ++j) {
+            const T x = in.get<T>(j);
+            if constexpr (std::is_floating_point_v<T>) {
+                if (x >= edges[0] && x <= static_cast<T>(high))
+                    ++counts[std::ranges::upper_bound(edges, x) - edges.begin() - 1];
+            } else if (const long double wide = x; wide >= low && wide <= high) {
+                // This is exact while the product fits in 63 bits.
+                ++counts[std::min(bins - 1, static_cast<size_t>((wide - low) * bins /
+                                                                (static_cast<long double>(high) - low)))];
+            }
+        }
+    });
     return {{packed_input("in", in), output("counts", Layout::kPacked, index_column(counts, count_type))},
             [=](par_context* context, const Arrays& a) {
                 return par_histogram_even(context, a[0], low, high, a[1]);

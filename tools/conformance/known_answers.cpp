@@ -8,6 +8,7 @@
 #include "conformance/maps.h"
 #include "conformance/sizes.h"
 #include "conformance/sorts.h"
+#include "conformance/summaries.h"
 
 namespace conformance {
 namespace {
@@ -79,6 +80,16 @@ void add_folds(KnownAnswers& known) {
     const Combine sum = builtin_combine(PAR_OP_SUM, PAR_I32);
     known.add_fold(FoldCall::kExclusiveScan, sum, Column::of<int8_t>({100, 28, 1}),
                    Column::of<int32_t>({0, 100, 128}));
+    known.add_fold(FoldCall::kReduce, sum, Column::of(std::vector<float>(10, 0.5F)),
+                   Column::of<int32_t>({5}));
+    known.add_fold(FoldCall::kInclusiveScan, sum, Column::of<float>({0.5F, 0.5F, -0.25F}),
+                   Column::of<int32_t>({0, 1, 0}), {}, {.in_place = true});
+    known.add_fold(FoldCall::kReduce, builtin_combine(PAR_OP_MAX, PAR_I32),
+                   Column::of<int64_t>({5, (int64_t{1} << 32) + 1}), Column::of<int32_t>({1}));
+    known.add_fold(FoldCall::kExclusiveScan, builtin_combine(PAR_OP_MAX, PAR_U32),
+                   Column::of<int32_t>({-1, 7, 3}), Column::of<uint32_t>({0, 0, 7}));
+    known.add_fold(FoldCall::kReduce, sum, Column::of<float>({1, 2, 3}), Column::of<int32_t>({1'000'000'006}),
+                   Column::of<int32_t>({1'000'000'000}));
     const Column gaps = Column::of<int32_t>({5, 0, 7, 0});
     known.add_fold(FoldCall::kInclusiveScan, last_nonzero(PAR_I32), gaps, Column::of<int32_t>({5, 5, 7, 7}));
     known.add_fold(FoldCall::kReduce, last_nonzero(PAR_I32), gaps, Column::of<int32_t>({7}));
@@ -135,23 +146,59 @@ void add_tree_sums(std::vector<Check>& checks) {
     }
 }
 
-void add_divisions(std::vector<Check>& checks) {
-    const auto add = [&](const std::string& text, const Column& answer) {
-        for (const size_t check_size : {3, 100'001}) {
-            checks.push_back(
-                {"transform with " + text, check_size, [=, op = parse(text)](size_t size) {
-                     return Trial{{{"x", Layout::kPacked,
-                                    repeated(Column::of<int64_t>({INT64_MIN, 7, INT64_MIN}), size)},
-                                   {"y", Layout::kPacked, repeated(Column::of<int64_t>({-1, 0, 0}), size)},
-                                   output("out", Layout::kPacked, repeated(answer, size))},
+void add_transform(std::vector<Check>& checks, const std::string& text, const Column& x, const Column& y,
+                   const Column& answer) {
+    for (const size_t check_size : {answer.size, size_t{100'001}}) {
+        checks.push_back({"transform with " + text, check_size, [=, op = parse(text)](size_t size) {
+                              return Trial{
+                                  {packed_input("x", repeated(x, size)), packed_input("y", repeated(y, size)),
+                                   output("out", Layout::kPacked, repeated(answer, size), same_number)},
                                   [=](par_context* context, const Arrays& a) {
                                       return par_transform(context, a.data(), 2, a[2], op.get());
                                   }};
-                 }});
-        }
+                          }});
+    }
+}
+
+void add_transforms(std::vector<Check>& checks) {
+    const Column dividends = Column::of<int64_t>({INT64_MIN, 7, INT64_MIN});
+    const Column divisors = Column::of<int64_t>({-1, 0, 0});
+    add_transform(checks, "(x, y) => x / y", dividends, divisors, Column::of<int64_t>({INT64_MIN, 0, 0}));
+    add_transform(checks, "(x, y) => x % y", dividends, divisors, Column::of<int64_t>({0, 0, 0}));
+
+    const Column unsigneds = Column::of<uint32_t>({0, UINT32_MAX, 7});
+    const Column signeds = Column::of<int32_t>({16'777'217, -1, 7});
+    add_transform(checks, "(x, y) => y > 0 ? y : x ? -inf : nan", unsigneds, signeds,
+                  Column::of<double>({16'777'217, -kInf, 7}));
+    add_transform(checks, "(x, y) => (x > -1) * 1000 + (x > y) * 100 + (y >= x) * 10 + (x == y)", unsigneds,
+                  signeds, Column::of<int32_t>({1010, 1100, 1011}));
+    add_transform(checks, "(x, y) => min(x, y) * 10ll + clamp(y, 0, x)", unsigneds, signeds,
+                  Column::of<int64_t>({0, -10, 77}));
+}
+
+void add_histograms(std::vector<Check>& checks) {
+    const auto add = [&](const Column& in, double low, double high, const std::vector<uint32_t>& counts) {
+        checks.push_back({"even histogram of " + format_column(in), in.size, [=](size_t size) {
+                              Trial trial =
+                                  even_histogram_trial(repeated(in, size), low, high, counts.size(), PAR_U32);
+                              if (size == in.size)
+                                  trial.arguments.back() =
+                                      output("counts", Layout::kPacked, Column::of(counts));
+                              return trial;
+                          }});
     };
-    add("(x, y) => x / y", Column::of<int64_t>({INT64_MIN, 0, 0}));
-    add("(x, y) => x % y", Column::of<int64_t>({0, 0, 0}));
+    add(tabulate(1024, [](size_t j) { return 1'700'000'000'000'000'000 + static_cast<int64_t>(j); }), 1.7e18,
+        1.7e18 + 1024, {256, 256, 256, 256});
+    // The inner edges are 2^64 / 3 and twice that, rounded up.
+    add(Column::of<uint64_t>({0, UINT64_MAX / 3, UINT64_MAX / 3 + 1, UINT64_MAX / 3 * 2,
+                              UINT64_MAX / 3 * 2 + 1, UINT64_MAX, UINT64_MAX}),
+        0, 0x1p64, {2, 2, 3});
+    add(Column::of<int64_t>({INT64_MIN, -1, 0, 1, INT64_MAX}), -1e300, 1e300, {0, 2, 3, 0});
+    add(Column::of<uint8_t>({0, 1, 255}), 0.25, 0.75, {0, 0});
+    std::vector<uint32_t> hundredths(100);
+    hundredths[29] = hundredths[58] = 1;
+    add(Column::of<double>({0.29, 0.58}), 0, 1, hundredths);
+    add(Column::of<float>({0.29F, 0.58F}), 0, 1, hundredths);
 }
 
 }  // namespace
@@ -162,7 +209,8 @@ std::vector<Check> known_answer_checks() {
     add_folds(known);
     add_lone_nans(known.checks);
     add_tree_sums(known.checks);
-    add_divisions(known.checks);
+    add_transforms(known.checks);
+    add_histograms(known.checks);
     return std::move(known.checks);
 }
 

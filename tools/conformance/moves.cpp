@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <span>
 
 #include "conformance/check_list.h"
 #include "conformance/reference.h"
+#include "conformance/sizes.h"
 
 namespace conformance {
 namespace {
 
-// Stands in the expected elements for a value that is unspecified.
-constexpr std::byte kUnspecified{0xee};
+enum class Move : uint8_t { kGather, kScatter, kScatterUnique };
 
-bool is_unspecified(par_type type, const std::byte* /*actual*/, const std::byte* expected) {
-    return std::all_of(expected, expected + par_type_size(type),
-                       [](std::byte byte) { return byte == kUnspecified; });
+std::string name_of(Move move) {
+    return std::array{"par_gather", "par_scatter", "par_scatter_unique"}.at(static_cast<size_t>(move));
 }
 
 struct Addressing {
@@ -39,19 +39,23 @@ constexpr auto kAddressings = std::to_array<Addressing>({
     {"all in three elements", [](size_t /*size*/) { return size_t{3}; }, true},
 });
 
-Trial indexed_trial(bool gathers, par_type type, par_type index_type, const Addressing& addressing,
-                    size_t size, uint64_t seed) {
+Trial indexed_trial(Move move, par_type type, par_type index_type, const Addressing& addressing, size_t size,
+                    uint64_t seed) {
+    const bool gathers = move == Move::kGather;
     const size_t range = addressing.range(size);
     const Column in = generate(type, gathers ? range : size, Pattern::kRandomBits, seed);
     const std::vector<size_t> indices = addressing.indices(size, seed);
-    return gathers ? gather_trial(in, indices, index_type) : scatter_trial(in, indices, index_type, range);
+    return gathers ? gather_trial(in, indices, index_type)
+                   : scatter_trial(in, indices, index_type, range,
+                                   move == Move::kScatter ? par_scatter : par_scatter_unique);
 }
 
-void add_indexed(CheckList& list, bool gathers) {
+void add_indexed(CheckList& list, Move move) {
     Deck<par_type> types(list.random, kMovedTypes);
     Deck<par_type> index_types(list.random, kIndexTypes);
-    Deck<Addressing> addressings(list.random, kAddressings);
-    const std::string call = gathers ? "par_gather" : "par_scatter";
+    Deck<Addressing> addressings(
+        list.random, std::span(kAddressings).first(move == Move::kScatterUnique ? 2 : kAddressings.size()));
+    const std::string call = name_of(move);
     for (const size_t check_size : swept_sizes(2)) {
         const par_type type = types.draw();
         const par_type index_type = index_types.draw();
@@ -59,22 +63,36 @@ void add_indexed(CheckList& list, bool gathers) {
         list.add(call + " of " + type_name(type) + " by " + type_name(index_type) + " indices (" +
                      addressing.name + ")",
                  check_size, [=](size_t size, uint64_t seed) {
-                     return indexed_trial(gathers, type, index_type, addressing, size, seed);
+                     return indexed_trial(move, type, index_type, addressing, size, seed);
                  });
     }
-    if (gathers) {
+    if (move == Move::kScatter) {
+        // These outputs are large enough for the indices to be partitioned among many threads.
+        for (const par_type type :
+             std::to_array<par_type>({PAR_U8, PAR_F64, PAR_RECORD(40), PAR_RECORD(5000)})) {
+            const par_type index_type = index_types.draw();
+            list.add(
+                call + " of " + type_name(type) + " by " + type_name(index_type) + " indices (some repeated)",
+                tuning::kLargestUnsharedScatterBytes / par_type_size(type) * 2 + 77,
+                [=](size_t size, uint64_t seed) {
+                    return indexed_trial(move, type, index_type, kAddressings[2], size, seed);
+                });
+        }
+    }
+    if (move == Move::kGather) {
         list.add("par_gather of record(40) by u32 indices", streamed_size(PAR_RECORD(40)), CheckList::kOffset,
                  [](size_t size, uint64_t seed) {
-                     return indexed_trial(true, PAR_RECORD(40), PAR_U32, kAddressings[0], size, seed);
+                     return indexed_trial(Move::kGather, PAR_RECORD(40), PAR_U32, kAddressings[0], size,
+                                          seed);
                  });
     }
 }
 
-void add_bad_indices(CheckList& list, bool gathers) {
+void add_bad_indices(CheckList& list, Move move) {
     Deck<par_type> types(list.random, kMovedTypes);
     Deck<size_t> sizes(list.random, kFaultSizes);
     Deck<size_t> halves(list.random, {0, 1, 2});
-    const std::string call = gathers ? "par_gather" : "par_scatter";
+    const std::string call = name_of(move);
     for (const par_type index_type : kIndexTypes) {
         // 0 stands for the array's size. The last two are in range if cut to 32 bits, or if scaled to bytes.
         std::vector<size_t> bad_indices{0, SIZE_MAX, size_t{1} << (8 * par_type_size(index_type) - 1)};
@@ -86,7 +104,7 @@ void add_bad_indices(CheckList& list, bool gathers) {
             list.add(call + " of " + type_name(type) + " with one bad " + type_name(index_type) + " index, " +
                          (bad == 0 ? "the size" : format_column(index_column({bad}, index_type))),
                      sizes.draw(), [=](size_t size, uint64_t seed) {
-                         Trial trial = indexed_trial(gathers, type, index_type, kAddressings[0], size, seed);
+                         Trial trial = indexed_trial(move, type, index_type, kAddressings[0], size, seed);
                          overwrite(trial.arguments[1].before, (size - 1) * half / 2,
                                    index_column({bad == 0 ? size : bad}, index_type));
                          return with_unspecified_outputs(std::move(trial), PAR_ERROR_INDEX);
@@ -94,7 +112,8 @@ void add_bad_indices(CheckList& list, bool gathers) {
         }
     }
     list.add(call + " with indices into an empty array", 5, [=](size_t size, uint64_t seed) {
-        Trial trial = indexed_trial(gathers, PAR_F32, PAR_I32, kAddressings[0], size, seed);
+        Trial trial = indexed_trial(move, PAR_F32, PAR_I32, kAddressings[0], size, seed);
+        const bool gathers = move == Move::kGather;
         trial.arguments[gathers ? 0 : 2] = packed_input(gathers ? "in" : "out", Column(PAR_F32, 0));
         return with_unspecified_outputs(std::move(trial), PAR_ERROR_INDEX);
     });
@@ -152,21 +171,13 @@ Trial gather_trial(const Column& in, const std::vector<size_t>& indices, par_typ
 }
 
 Trial scatter_trial(const Column& in, const std::vector<size_t>& indices, par_type index_type,
-                    size_t out_size) {
+                    size_t out_size, ScatterCall scatter) {
     const Column before = generate(in.type, out_size, Pattern::kRandomBits, out_size);
     Argument out{"out", Layout::kPacked, before, before};
-    std::vector<bool> is_taken(out_size);
-    for (size_t j = 0; j < in.size; ++j) {
-        std::memcpy(out.after->at(indices[j]), in.at(j), in.element_size);
-        if (is_taken[indices[j]]) {
-            std::fill_n(out.after->at(indices[j]), in.element_size, kUnspecified);
-            out.match = is_unspecified;
-        }
-        is_taken[indices[j]] = true;
-    }
+    for (size_t j = 0; j < in.size; ++j) std::memcpy(out.after->at(indices[j]), in.at(j), in.element_size);
     return {
         {packed_input("in", in), packed_input("indices", index_column(indices, index_type)), std::move(out)},
-        [](par_context* context, const Arrays& a) { return par_scatter(context, a[0], a[1], a[2]); }};
+        [=](par_context* context, const Arrays& a) { return scatter(context, a[0], a[1], a[2]); }};
 }
 
 Trial fill_trial(const Column& value, size_t size) {
@@ -197,9 +208,9 @@ Trial sequence_trial(par_type type, size_t size, const Column& start, const Colu
 
 std::vector<Check> move_checks() {
     CheckList list;
-    for (const bool gathers : {true, false}) {
-        add_indexed(list, gathers);
-        add_bad_indices(list, gathers);
+    for (const Move move : {Move::kGather, Move::kScatter, Move::kScatterUnique}) {
+        add_indexed(list, move);
+        add_bad_indices(list, move);
     }
     add_fills(list);
     add_sequences(list);

@@ -21,6 +21,11 @@ Operator parse(const std::string& text, const std::vector<Column>& bound_values)
     return own(par_op_bind(parsed.get(), values.data(), values.size(), &op), op);
 }
 
+Operator assumed_associative(const Operator& expression) {
+    par_op* op = nullptr;
+    return own(par_op_assume_associative(expression.get(), &op), op);
+}
+
 Operator builtin(int32_t which) { return {Operator(), par_op_builtin(which)}; }
 
 }  // namespace conformance

@@ -56,8 +56,8 @@ void sweep(Random& random, size_t rounds, const std::function<void(const Keys& k
     }
 }
 
-// The arguments at these places get keys in no order.
-void add_unsorted(CheckList& list, const std::string& call, const std::vector<size_t>& places,
+// A search does not look at the order of its keys, but must stay within its arrays.
+void add_unsorted(CheckList& list, const std::string& call,
                   const std::function<CheckList::Make(const Keys&)>& maker) {
     for (const size_t check_size : {70, 3000, 200'003}) {
         const Keys keys{list.random.pick(kNumberTypes), Pattern::kRareEdgeValues, list.random.pick(kOrders),
@@ -65,9 +65,7 @@ void add_unsorted(CheckList& list, const std::string& call, const std::vector<si
         list.add(call + keys.describe() + " that are not sorted", check_size,
                  [=, make = maker(keys)](size_t size, uint64_t seed) {
                      Trial trial = with_unspecified_outputs(make(size, seed), PAR_OK);
-                     for (const size_t place : places)
-                         trial.arguments[place].before =
-                             keys.make(trial.arguments[place].before.size, seed + place);
+                     trial.arguments[0].before = keys.make(trial.arguments[0].before.size, seed);
                      return trial;
                  });
     }
@@ -94,7 +92,7 @@ void add_searches(CheckList& list, Bound bound) {
         list.add(call + keys.describe() + ", " + keys.part.name + " sorted and the rest needles", size,
                  maker(keys));
     });
-    add_unsorted(list, call, {0}, maker);
+    add_unsorted(list, call, maker);
 }
 
 CheckList::Make merge_maker(const Keys& keys, std::optional<par_type> value_type) {
@@ -120,7 +118,29 @@ void add_merges(CheckList& list, bool has_values) {
                      (value_type ? ", " + type_name(*value_type) + " values" : ""),
                  size, merge_maker(keys, value_type));
     });
-    add_unsorted(list, call, {0, 1}, [&](const Keys& keys) { return merge_maker(keys, draw_value_type()); });
+    Deck<size_t> sides(list.random, {0, 1});
+    for (const size_t check_size : {70, 3000, 200'003}) {
+        for (const bool is_shuffled : {true, false}) {
+            const Keys keys{list.random.pick(kNumberTypes), Pattern::kRandomBits, list.random.pick(kOrders),
+                            kHalf};
+            list.add(call + keys.describe() + (is_shuffled ? ", one side shuffled" : ", one key misplaced"),
+                     check_size,
+                     [=, side = sides.draw(), make = merge_maker(keys, draw_value_type())](size_t size,
+                                                                                           uint64_t seed) {
+                         Trial trial = make(size, seed);
+                         Column& own = trial.arguments[side].before;
+                         const Column others = keys.make(own.size, ~seed);
+                         if (is_shuffled || own.size == 0) {
+                             own = others;
+                         } else {
+                             overwrite(own, seed % own.size, slice(others, 0, 1));
+                         }
+                         const bool is_sorted = sorted(own, keys.order).bytes == own.bytes;
+                         return with_unspecified_outputs(std::move(trial),
+                                                         is_sorted ? PAR_OK : PAR_ERROR_INDEX);
+                     });
+        }
+    }
 }
 
 void add_top_ks(CheckList& list) {

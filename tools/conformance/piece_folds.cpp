@@ -39,11 +39,10 @@ Column PieceFold::make_input(size_t size, uint64_t seed) const {
 }
 
 Column PieceFold::expected(const Column& in, const std::vector<size_t>& offsets) const {
-    const Column elements = converted(in, combine.type);
     const auto tree_ordered = combine.type == PAR_F32 ? tree_ordered_sum<float> : tree_ordered_sum<double>;
     Column results(combine.type, 0);
     for (size_t k = 0; k + 1 < offsets.size(); ++k) {
-        const Column piece = slice(elements, offsets[k], offsets[k + 1] - offsets[k]);
+        const Column piece = slice(in, offsets[k], offsets[k + 1] - offsets[k]);
         results = joined(std::move(results), is_deterministic ? tree_ordered(call, piece, init)
                                                               : expected_fold(call, piece, combine, init));
     }
@@ -52,7 +51,9 @@ Column PieceFold::expected(const Column& in, const std::vector<size_t>& offsets)
 
 std::vector<PieceFold> exact_piece_folds(FoldCall call) {
     std::vector<PieceFold> folds{{call, builtin_combine(PAR_OP_SUM, PAR_I32), PAR_I8},
-                                 {call, builtin_combine(PAR_OP_SUM, PAR_F32), PAR_I32}};
+                                 {call, builtin_combine(PAR_OP_SUM, PAR_F32), PAR_I32},
+                                 {call, builtin_combine(PAR_OP_MAX, PAR_I32), PAR_I64},
+                                 {call, builtin_combine(PAR_OP_MIN, PAR_I32), PAR_F32}};
     for (const Combine& combine : few_combines()) folds.push_back({call, combine, combine.type});
     return folds;
 }

@@ -169,19 +169,7 @@ constexpr auto kOffsetFaults = std::to_array<OffsetFault>({
      [](std::vector<size_t>& offsets, size_t /*size*/) { offsets.back() += size_t{1} << 32; }, true},
 });
 
-void require_elements_kept(Trial& sort) {
-    const auto rows_of = [](std::vector<Column> arguments) {
-        arguments.erase(arguments.begin() + kOffsetsArgument);
-        return sorted_rows(arguments);
-    };
-    std::vector<Column> before(sort.arguments.size());
-    std::ranges::transform(sort.arguments, before.begin(), &Argument::before);
-    sort.inspect = [rows_of, rows = rows_of(before)](const std::vector<Column>& results) {
-        if (rows_of(results) != rows) throw std::runtime_error("it lost a key, or parted one from its value");
-    };
-}
-
-void add_bad_offsets(CheckList& list, const std::string& call, bool is_sort,
+void add_bad_offsets(CheckList& list, const std::string& call,
                      const std::function<CheckList::Make(const Segments&)>& maker) {
     Deck<size_t> sizes(list.random, kFaultSizes);
     Deck<par_type> types(list.random, kIndexTypes);
@@ -193,7 +181,6 @@ void add_bad_offsets(CheckList& list, const std::string& call, bool is_sort,
                      std::vector<size_t> offsets = segments.offsets(size, seed);
                      fault.plant(offsets, size);
                      trial.arguments[kOffsetsArgument].before = index_column(offsets, segments.type);
-                     if (is_sort) require_elements_kept(trial);
                      return trial;
                  });
     }
@@ -260,13 +247,13 @@ std::vector<Check> segment_checks() {
     for (const FoldCall call : kFoldCalls) {
         add_folds(list, call);
         const PieceFold sum{call, builtin_combine(PAR_OP_SUM, PAR_I32), PAR_I32};
-        add_bad_offsets(list, call_name(call), false,
+        add_bad_offsets(list, call_name(call),
                         [&](const Segments& segments) { return fold_maker(sum, segments); });
     }
     add_special_folds(list);
     for (const bool has_values : {false, true}) {
         add_sorts(list, has_values);
-        add_bad_offsets(list, sort_name(has_values), true, [&](const Segments& segments) {
+        add_bad_offsets(list, sort_name(has_values), [&](const Segments& segments) {
             return sort_maker(PAR_F32, Pattern::kRandomBits,
                               has_values ? std::optional<par_type>(PAR_F64) : std::nullopt, segments,
                               PAR_ASCENDING);

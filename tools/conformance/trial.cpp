@@ -40,6 +40,7 @@ Argument roomy_output(std::string name, const Column& expected, size_t size, Mat
 Trial with_unspecified_outputs(Trial trial, par_status status) {
     trial.status = status;
     for (Argument& argument : trial.arguments) {
+        if (!argument.is_only_written) argument.after.reset();
         if (argument.after)
             argument.match = [](par_type, const std::byte*, const std::byte*) { return true; };
     }

@@ -59,7 +59,7 @@ struct Trial {
     std::function<void(const std::vector<Column>& results)> inspect{};
 };
 
-// Its outputs may then hold anything. Its inputs and all guards must still be intact.
+// What it only writes may then hold anything. Its other arguments and all guards must still be intact.
 Trial with_unspecified_outputs(Trial trial, par_status status);
 
 // Makes a call that gives a count, and throws unless that is `expected`, or 0 after a failure.

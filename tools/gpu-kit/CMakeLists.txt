@@ -1,7 +1,7 @@
 # A folder with all that check-gpu needs, to copy to a machine that has a GPU.
 set(kit "${PROJECT_BINARY_DIR}/gpu-kit")
 set(programs $<TARGET_FILE:parctl>)
-set(plugins par_cpp)
+set(plugins par_cpp par_threads)
 foreach(vendor hip cuda)
     if(TARGET par_${vendor})
         list(APPEND programs $<TARGET_FILE:par-bench-${vendor}>)

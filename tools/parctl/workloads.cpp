@@ -116,6 +116,7 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"transform_f32", axpy_trial},
     {"gather_u32", [](size_t size) { return gather_trial(random_keys(PAR_U32, size), shuffled_indices(size, 1), PAR_U32); }},
     {"scatter_u32", [](size_t size) { return scatter_trial(random_keys(PAR_U32, size), shuffled_indices(size, 1), PAR_U32, size); }},
+    {"scatter_unique_u32", [](size_t size) { return scatter_trial(random_keys(PAR_U32, size), shuffled_indices(size, 1), PAR_U32, size, par_scatter_unique); }},
     {"fill_u32", [](size_t size) { return fill_trial(random_keys(PAR_U32, 1), size); }},
     {"sequence_i32", [](size_t size) { return sequence_trial(PAR_I32, size, {}, {}); }},
     {"copy_if_i32", [](size_t size) { return keep_half(SelectCall::kCopyIf, size); }},

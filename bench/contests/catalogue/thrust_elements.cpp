@@ -39,6 +39,7 @@ Contest gather(size_t size) {
     return contest;
 }
 
+template <auto kCall>
 Contest scatter(size_t size) {
     const auto d = job_with_outputs(size, 0);
     Contest contest = contest_on(
@@ -47,7 +48,7 @@ Contest scatter(size_t size) {
             for (size_t j = 0; j < size; ++j) out.keys[d->in.values[j]] = d->in.keys[j];
         });
     contest.libpar = [d](par_context* context) {
-        return par_scatter(context, view(d->in.keys), view(d->in.values), view(d->out.keys));
+        return kCall(context, view(d->in.keys), view(d->in.values), view(d->out.keys));
     };
     add_thrust_peers(contest, [=](auto policy) {
         const int32_t* in = d->in.keys.data();
@@ -286,7 +287,8 @@ Contest minmax(size_t size) {
 
 std::vector<Entry> thrust_element_contests() {
     return {{"catalogue gather i32", gather, 1},
-            {"catalogue scatter i32", scatter, 1},
+            {"catalogue scatter i32", scatter<par_scatter>, 1},
+            {"catalogue scatter_unique i32", scatter<par_scatter_unique>, 1},
             {"catalogue fill i32", fill_with_value, 1},
             {"catalogue sequence i32", sequence, 1},
             {"catalogue copy_if i32", copy_if, 4},

@@ -17,6 +17,9 @@ void run(Steps& steps, const Request& request);
 
 // Queues the check, and gives one FaultCode on the device.
 par_array find_fault(Steps& steps, const DataCheck& check);
+// Gives the indices or offsets as they are, or if `code` is a fault, ones with which the call changes
+// nothing.
+par_array harmless_if_faulty(Steps& steps, const DataCheck& check, const par_array& code);
 // Waits for the check, and throws at a fault.
 void check_data(Steps& steps, const DataCheck& check);
 
@@ -35,7 +38,8 @@ void histogram(Steps& steps, const Scatter& histogram);
 
 // The families share these building blocks. An array that one returns is a temporary.
 
-// Indices that are out of range leave a scatter's output alone, and a gather's unspecified.
+// Indices that are out of range leave a scatter's output alone, and a gather's unspecified. Where a scatter's
+// indices repeat, its values must be equal.
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);
 void scatter(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);
 // `value` is on the host. Null stands for 0.

@@ -1,6 +1,7 @@
 // Folds by segment and by key. Both come down to knowing where each element's segment starts.
 #include "devices/composed/composed.h"
 #include "devices/composed/segment_trees.h"
+#include "request/accumulator.h"
 
 namespace libpar::composed {
 namespace {
@@ -42,6 +43,16 @@ void reduce_by_key(Steps& steps, const Fold& fold) {
     *fold.count = runs.count;
 }
 
+void fold_and_convert(Steps& steps, const Fold& fold) {
+    ConvertingFold both(fold, steps.temporary(fold.out.size, fold.in.type()));
+    if (fold.is_plain()) {
+        steps.launch({both.into_totals()});
+    } else if (!steps.try_step({both.into_totals()})) {
+        run(steps, both.into_totals());
+    }
+    steps.launch({both.into_output()});
+}
+
 }  // namespace
 
 // The elements before the first segment count as one more segment, and so do those after the last.
@@ -54,6 +65,7 @@ par_array segment_starts(Steps& steps, const par_array& offsets, size_t size) {
 }
 
 void run(Steps& steps, const Fold& fold) {
+    if (fold.converts_results) return fold_and_convert(steps, fold);
     if (fold.results == PAR_FOLD_POSITION) return find_extreme(steps, fold);
     if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(steps, fold);
     if (fold.offsets) return fold_segments(steps, fold);

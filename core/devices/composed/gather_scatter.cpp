@@ -24,6 +24,30 @@ void move_words(Steps& steps, const par_array& in, const par_array& origins, con
     steps.copy(to, out);
 }
 
+struct SortedIndices {
+    SortedIndices(Steps& steps, const par_array& indices)
+        : targets(steps.copied(indices, PAR_I64)),
+          order(steps.transformed({"() => i"}, indices.size, PAR_I64)) {
+        steps.sort(targets, order);
+    }
+
+    par_array targets;
+    par_array order;  // Each target's position in the indices.
+};
+
+// The sort is stable, so of equal indices all but the last become -1.
+void scatter_last_values(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
+    const SortedIndices sorted(steps, indices);
+    const par_array targets =
+        steps.transformed({"(target, last) => i != last && target[i + 1] == target ? -1 : target",
+                           {sorted.targets},
+                           {signed_value(in.size - 1)}},
+                          in.size, PAR_I64);
+    const par_array values = steps.temporary(in.size, in.type);
+    gather(steps, in, sorted.order, values);
+    scatter(steps, values, targets, out);
+}
+
 }  // namespace
 
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
@@ -31,11 +55,9 @@ void gather(Steps& steps, const par_array& in, const par_array& indices, const p
 }
 
 void scatter(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
-    if (steps.try_step({Scatter{.in = in, .out = out, .indices = indices}})) return;
+    if (steps.try_step({Scatter{.in = in, .out = out, .indices = indices, .is_unique = true}})) return;
     // Each element of the output binary-searches the sorted indices for its own position.
-    const par_array targets = steps.copied(indices, PAR_I64);
-    const par_array order = steps.transformed({"() => i"}, in.size, PAR_I64);
-    steps.sort(targets, order);
+    const auto [targets, order] = SortedIndices(steps, indices);
     const par_array own = steps.transformed({"() => i"}, out.size, PAR_I64);
     steps.transform(
         {"(found, targets, order, count) => found < count && targets[found] == i ? order[found] : -1",
@@ -61,7 +83,8 @@ void run(Steps& steps, const Map& map) {
 
 void run(Steps& steps, const Scatter& request) {
     if (!request.indices) return histogram(steps, request);
-    scatter(steps, request.in.array(), request.indices.array(), request.out.array());
+    (request.is_unique ? scatter : scatter_last_values)(steps, request.in.array(), request.indices.array(),
+                                                        request.out.array());
 }
 
 }  // namespace libpar::composed

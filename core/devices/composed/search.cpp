@@ -3,6 +3,7 @@
 
 #include "devices/composed/composed.h"
 #include "devices/composed/ranks.h"
+#include "request/even_edges.h"
 
 namespace libpar::composed {
 namespace {
@@ -23,15 +24,15 @@ std::string search_text() {
     return text + "found";
 }
 
-// Gives the bins of par_histogram_even, and -1 for a number that is in none.
-par_array even_bins(Steps& steps, const Scatter& histogram) {
-    const size_t bins = histogram.out.size;
-    const auto real = [](double value) { return par_value{std::bit_cast<uint64_t>(value), PAR_F64}; };
-    return steps.transformed({"(x, low, high, bins) => x >= low && x <= high ? min((x - low) * bins / (high "
-                              "- low), bins - 1) : -1",
-                              {histogram.in.array()},
-                              {real(histogram.low), real(histogram.high), real(static_cast<double>(bins))}},
-                             histogram.size(), Steps::position_type(bins));
+// Once the numbers are sorted, a bin's count is the distance between the lower bounds of its edges.
+void count_between(Steps& steps, const par_array& in, const par_array& edges, const par_array& counts) {
+    const par_array sorted = steps.copied(in, in.type);
+    steps.sort(sorted);
+    const par_array places = bounds(steps, PAR_LOWER_BOUND, sorted, edges);
+    // The last bin holds its upper edge too.
+    steps.copy(bounds(steps, PAR_UPPER_BOUND, sorted, subarray(edges, counts.size, 1)),
+               subarray(places, counts.size, 1));
+    steps.copy(adjacent_differences(steps, places), counts);
 }
 
 }  // namespace
@@ -70,20 +71,16 @@ void run(Steps& steps, const Merge& merge) {
     }
 }
 
-// Once the numbers are sorted, a bin's count is the distance between the lower bounds of its edges.
 void histogram(Steps& steps, const Scatter& histogram) {
-    const size_t bins = histogram.out.size;
-    const par_array sorted = histogram.edges ? steps.copied(histogram.in.array(), histogram.in.type())
-                                             : even_bins(steps, histogram);
-    const par_array edges =
-        histogram.edges ? histogram.edges.array() : steps.transformed({"() => i"}, bins + 1, sorted.type);
-    steps.sort(sorted);
-    const par_array places = bounds(steps, PAR_LOWER_BOUND, sorted, edges);
-    // The last bin holds its upper edge too.
-    if (histogram.edges)
-        steps.copy(bounds(steps, PAR_UPPER_BOUND, sorted, subarray(edges, bins, 1)),
-                   subarray(places, bins, 1));
-    steps.copy(adjacent_differences(steps, places), histogram.out.array());
+    const par_array& in = histogram.in.array();
+    const par_array& counts = histogram.out.array();
+    if (histogram.edges) return count_between(steps, in, histogram.edges.array(), counts);
+    std::vector<AnyNumber> edges(counts.size + 1);
+    const size_t used = write_even_edges(histogram, edges.data());
+    fill(steps, subarray(counts, used, counts.size - used), nullptr);
+    if (used != 0)
+        count_between(steps, in, steps.copied(packed_array(edges.data(), used + 1, in.type), in.type),
+                      subarray(counts, 0, used));
 }
 
 }  // namespace libpar::composed

@@ -39,6 +39,7 @@ public:
     void scan_in_place(const par_array& array, int32_t builtin) const;
     void sort(const par_array& keys, const Sink& values = {}) const;
     par_array argsort(const par_array& keys, par_order order);
+    void launch(const Request& step) const { launcher_.launch_step(step); }
     bool try_step(const Request& step) const { return launcher_.try_step(step); }
 
     // Either array may be on the host. Numbers are converted if both are on the device.

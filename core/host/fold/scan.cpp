@@ -138,6 +138,43 @@ void scan_one_block(const Host& host, const Fold& fold) {
     kernels.scan_tree(in, out, fold.size(), init, tree.data(), nullptr);
 }
 
+class ChunkedScan {
+public:
+    ChunkedScan(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling, size_t worker_bytes)
+        : host_(host),
+          fold_(fold),
+          tiling_(tiling),
+          chunks_(divide_up(fold.size(), tiling.chunk)),
+          team_(team_for_fold(host, fold, tiling.element_size).limited_to(chunks_)),
+          init_(fold.init != nullptr ? arena.take(tiling.element_size) : nullptr),
+          chain_(arena, chunks_, tiling.element_size),
+          memory_(arena, team_.size(), worker_bytes) {}
+
+    void run() const {
+        // The init may lie in the output.
+        if (init_ != nullptr) std::memcpy(init_, fold_.init, tiling_.element_size);
+        team_.share(chunks_, [&](WorkQueue& queue, uint32_t index) {
+            Arena own = memory_.of(index);
+            ScanWorker(own, host_, fold_, tiling_, init_).run(queue, chain_, team_.size() == 1);
+        });
+    }
+
+private:
+    const Host& host_;
+    const Fold& fold_;
+    const Tiling& tiling_;
+    size_t chunks_;
+    Team team_;
+    std::byte* init_;
+    CarryChain chain_;
+    WorkerMemory memory_;
+};
+
+size_t scan_scratch(const Host& host, const Fold& fold) {
+    const Tiling tiling(host, fold);
+    return measure<ChunkedScan>(host, fold, tiling, measure<ScanWorker>(host, fold, tiling, nullptr));
+}
+
 }  // namespace
 
 void scan(const Host& host, const Fold& fold) {
@@ -146,21 +183,14 @@ void scan(const Host& host, const Fold& fold) {
     if (!fold.is_exclusive() && is_packed(fold.out.array()) && is_one_plain_block(fold, tiling) &&
         !is_whole_tree)
         return scan_one_block(host, fold);
-    const size_t chunks = divide_up(fold.size(), tiling.chunk);
-    const Team team = team_for_fold(host, fold, tiling.element_size).limited_to(chunks);
-    const size_t worker_bytes = measure<ScanWorker>(host, fold, tiling, nullptr);
-    run_in_scratch(host.scratch, [&](Arena& arena) {
-        std::byte* const init = fold.init != nullptr ? arena.take(tiling.element_size) : nullptr;
-        const CarryChain chain(arena, chunks, tiling.element_size);
-        const WorkerMemory memory(arena, team.size(), worker_bytes);
-        if (arena.measuring()) return;
-        // The init may lie in the output.
-        if (init != nullptr) std::memcpy(init, fold.init, tiling.element_size);
-        team.share(chunks, [&](WorkQueue& queue, uint32_t index) {
-            Arena own = memory.of(index);
-            ScanWorker(own, host, fold, tiling, init).run(queue, chain, team.size() == 1);
-        });
-    });
+    run_job<ChunkedScan>(host.scratch, host, fold, tiling, measure<ScanWorker>(host, fold, tiling, nullptr));
+}
+
+// A scan of one chunk has longer blocks, and so may take more than a longer scan.
+size_t most_scan_scratch(const Host& host, const Fold& fold) {
+    Fold first_chunk = fold;
+    first_chunk.in.size = first_chunk.out.size = std::min(fold.size(), Tiling(host, fold).chunk);
+    return std::max(scan_scratch(host, fold), scan_scratch(host, first_chunk));
 }
 
 }  // namespace libpar::host

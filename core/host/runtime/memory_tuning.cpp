@@ -1,7 +1,7 @@
 #include "host/runtime/memory_tuning.h"
 
 #include "host/runtime/tuning.h"
-#include "process/cpu_limit.h"
+#include "process/resource_limits.h"
 
 namespace libpar::host {
 

@@ -1,14 +1,12 @@
 #include "host/runtime/scratch.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "host/runtime/pages.h"
 #include "process/locks.h"
-#include "process/once.h"
+#include "process/resource_limits.h"
 #include "support/arrays.h"
 #include "support/error.h"
 
@@ -21,10 +19,10 @@ size_t block_size(size_t bytes) {
     return round_up(bytes, std::max(kSmallestBlock, std::bit_floor(bytes) / 8));
 }
 
-size_t most_idle_bytes() {
-    return remembered(
-        [] { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) / 4 * sysconf(_SC_PAGESIZE); });
-}
+// A kept block counts against a container's limit, so most of that is left to the program.
+constexpr size_t kIdleShareOfMemory = 4;
+
+constinit size_t idle_bytes_of_all = 0;  // guarded by Lock::kState
 
 size_t total_bytes(std::span<const std::span<std::byte>> blocks) {
     size_t total = 0;
@@ -35,13 +33,22 @@ size_t total_bytes(std::span<const std::span<std::byte>> blocks) {
 }  // namespace
 
 std::span<std::byte> ScratchPool::acquire(size_t bytes) {
+    if (bytes <= reserve_.size() - reserve_used_) {
+        const std::span<std::byte> block = reserve_.subspan(reserve_used_, round_up(bytes, kCacheLineBytes));
+        reserve_used_ += block.size();
+        return block;
+    }
+    if (idle_limit_ == 0) idle_limit_ = memory_limit() / kIdleShareOfMemory;
     {
         const auto lock = hold(Lock::kState);
         std::span<std::byte>* best = nullptr;
         for (auto& block : idle_) {
             if (block.size() >= bytes && (best == nullptr || block.size() < best->size())) best = &block;
         }
-        if (best != nullptr) return std::exchange(*best, {});
+        if (best != nullptr) {
+            idle_bytes_of_all -= best->size();
+            return std::exchange(*best, {});
+        }
     }
     // All the idle blocks are too small. The new one replaces them, so the pool stays near its peak use.
     trim();
@@ -52,11 +59,16 @@ std::span<std::byte> ScratchPool::acquire(size_t bytes) {
 }
 
 void ScratchPool::release(std::span<std::byte> block) noexcept {
-    const size_t limit = most_idle_bytes();
+    if (block.data() + block.size() == reserve_.data() + reserve_used_ && reserve_used_ != 0) {
+        reserve_used_ -= block.size();
+        return;
+    }
     {
         const auto lock = hold(Lock::kState);
         auto& smallest = *std::ranges::min_element(idle_, {}, &std::span<std::byte>::size);
-        if (smallest.size() < block.size() && total_bytes(idle_) - smallest.size() + block.size() <= limit) {
+        const size_t if_kept = idle_bytes_of_all - smallest.size() + block.size();
+        if (smallest.size() < block.size() && if_kept <= idle_limit_) {
+            idle_bytes_of_all = if_kept;
             std::swap(smallest, block);
         }
     }
@@ -68,6 +80,7 @@ void ScratchPool::trim() noexcept {
     {
         const auto lock = hold(Lock::kState);
         blocks.swap(idle_);
+        idle_bytes_of_all -= total_bytes(blocks);
     }
     for (const auto block : blocks) unmap_pages(block);
 }

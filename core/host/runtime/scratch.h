@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -10,10 +11,13 @@
 namespace libpar::host {
 
 // Caches a context's scratch between calls, since faulting in fresh pages costs as much as sorting them. It
-// keeps at most kMostIdleBlocks blocks, and at most a quarter of the machine's memory.
+// keeps a block only while the idle scratch of all pools together stays within its limit.
 class ScratchPool {
 public:
-    ScratchPool() = default;
+    // A limit of 0 stands for a quarter of the memory that the process may use.
+    explicit ScratchPool(size_t idle_limit = 0) : idle_limit_(idle_limit) {}
+    // This pool is for one thread at a time, and hands out `reserve` as a stack for as long as that lasts.
+    explicit ScratchPool(std::span<std::byte> reserve) : reserve_(reserve) {}
     ScratchPool(const ScratchPool&) = delete;
     ScratchPool& operator=(const ScratchPool&) = delete;
     ~ScratchPool() { trim(); }
@@ -29,6 +33,9 @@ private:
     using Blocks = std::array<std::span<std::byte>, kMostIdleBlocks>;
 
     Blocks idle_{};  // guarded by Lock::kState
+    std::atomic<size_t> idle_limit_ = 0;
+    std::span<std::byte> reserve_;
+    size_t reserve_used_ = 0;
 };
 
 // Uninitialised, cache-line-aligned memory for one call. A small amount comes from the stack, without a lock.

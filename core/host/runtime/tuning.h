@@ -88,6 +88,11 @@ inline constexpr size_t kBatchElements = 1024;
 inline constexpr size_t kItemElements = size_t{16} << 10;
 // A gather or scatter prefetches this many indices ahead, about as many cache misses as a core overlaps.
 inline constexpr size_t kPrefetchedIndices = 32;
+// Partitioning a scatter's indices costs about as much as three stores that hit the cache. So one thread
+// makes all the stores unless they miss it, or the output outgrows L2 and there are this many threads.
+inline constexpr size_t kLargestSerialScatterBytes = size_t{16} << 20;
+inline constexpr size_t kThreadsForCachedScatter = 5;
+inline constexpr size_t kLargestUnsharedScatterBytes = size_t{1} << 20;
 // This many binary searches are interleaved, so that their cache misses overlap too.
 inline constexpr size_t kSearchesInStep = 32;
 // Segments up to these lengths are handled many at a time; a longer one is worth a call of its own.

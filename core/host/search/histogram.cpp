@@ -1,9 +1,12 @@
-// Each thread counts into a private table, whose last entry takes the elements that are in no bin.
+// Each thread counts into a private table, whose last entries take the elements that are in no bin.
+#include <cfloat>
+
 #include "host/move/batches.h"
 #include "host/move/move.h"
 #include "host/runtime/scratch_array.h"
 #include "host/search/search.h"
 #include "host/simd/even_bins.h"
+#include "request/even_edges.h"
 
 namespace libpar::host {
 namespace {
@@ -21,24 +24,22 @@ void count_between_edges(const Host& host, const par_array& in, const par_array&
         ++table[std::min<uint64_t>(edges_passed - 1, bins)];
 }
 
-void count_evenly(const Host& host, const par_array& in, EvenBins bins, uint64_t* table) {
-    WordBatch buffer;
-    std::array<double, kBatchElements> places;
-    even_bin_kernel(host.instruction_set, in.type)(packed_elements(in, buffer.data()), in.size, bins,
-                                                   places.data());
-#pragma GCC unroll 4
-    for (const double place : std::span(places).first(in.size)) ++table[static_cast<int64_t>(place)];
+// Whether the edge that arithmetic finds is always one of a number's own two. Float edges are rounded, so
+// their bins must be several ULPs wide.
+bool has_regular_edges(const Scatter& histogram) {
+    constexpr double kFewestUlps = 8;
+    const par_type type = histogram.in.type();
+    const double width = (histogram.high - histogram.low) / static_cast<double>(histogram.out.size);
+    const double magnitude = std::max({-histogram.low, histogram.high, double{FLT_MIN}});
+    const double ulp = is_integer(type) ? DBL_MIN : magnitude * (type == PAR_F32 ? FLT_EPSILON : DBL_EPSILON);
+    return width >= kFewestUlps * ulp && histogram.out.size < INT32_MAX - 1;
 }
 
-}  // namespace
-
-void histogram(const Host& host, const Scatter& histogram) {
-    const par_array& in = histogram.in.array();
-    const par_array& counts = histogram.out.array();
-    if (histogram.edges) check_data(host, *histogram.data_check());
-
+// count(a batch of `in`, table) adds to a table.
+template <class Count>
+void count_in_tables(const Host& host, const par_array& in, const par_array& counts, const Count& count) {
     // A table costs about as much to clear and add up as its size in elements does to count.
-    const size_t row = round_up(counts.size + 1, 2 * kCacheLineBytes / sizeof(uint64_t));
+    const size_t row = round_up(counts.size + 2, 2 * kCacheLineBytes / sizeof(uint64_t));
     const Team team(host, in.size / std::max(row, kItemElements));
     const ScratchArray tables(host, team.size() * row, PAR_U64);
     const auto table = [&](size_t worker) { return tables.data<uint64_t>() + worker * row; };
@@ -47,12 +48,7 @@ void histogram(const Host& host, const Scatter& histogram) {
                         [&](size_t index, uint32_t /*worker*/) { std::fill_n(table(index), row, 0); });
 
     team.for_each_piece(in.size, kItemElements, [&](Span item, uint32_t worker) {
-        for_each_batch(item, [&](Span batch) {
-            if (histogram.edges)
-                return count_between_edges(host, subarray(in, batch), histogram.edges.array(), table(worker));
-            count_evenly(host, subarray(in, batch),
-                         {histogram.low, histogram.high, static_cast<double>(counts.size)}, table(worker));
-        });
+        for_each_batch(item, [&](Span batch) { count(subarray(in, batch), table(worker)); });
     });
 
     for_tables.for_each_piece(counts.size, kBatchElements, [&](Span bins, uint32_t /*worker*/) {
@@ -60,6 +56,40 @@ void histogram(const Host& host, const Scatter& histogram) {
         for (size_t other = 1; other < team.size(); ++other)
             std::transform(sums, sums + bins.count, table(other) + bins.first, sums, std::plus());
         store_indices(sums, subarray(counts, bins));
+    });
+}
+
+void count_by_search(const Host& host, const par_array& in, const par_array& edges, const par_array& counts) {
+    count_in_tables(host, in, counts, [&](const par_array& batch, uint64_t* table) {
+        count_between_edges(host, batch, edges, table);
+    });
+}
+
+}  // namespace
+
+void histogram(const Host& host, const Scatter& histogram) {
+    const par_array& in = histogram.in.array();
+    const par_array& counts = histogram.out.array();
+    if (histogram.edges) {
+        check_data(host, *histogram.data_check());
+        return count_by_search(host, in, histogram.edges.array(), counts);
+    }
+    const ScratchArray edges(host, counts.size + 2, in.type);
+    const size_t used = write_even_edges(histogram, edges.data());
+    std::memset(element(edges.array(), used + 1), 0, size_of(in.type));
+    const uint64_t zero = 0;
+    const par_array unused = subarray(counts, used, counts.size - used);
+    if (unused.size != 0) fill(host, {.out = unused, .constant = &zero});
+    if (used == 0) return;
+    if (!has_regular_edges(histogram))
+        return count_by_search(host, in, edges.first(used + 1), subarray(counts, 0, used));
+
+    const EvenBins bins{edges.data(), used, histogram.low,
+                        (histogram.high - histogram.low) / static_cast<double>(counts.size)};
+    const BinKernel kernel = even_bin_kernel(host.instruction_set, in.type);
+    count_in_tables(host, in, subarray(counts, 0, used), [&](const par_array& batch, uint64_t* table) {
+        WordBatch buffer;
+        kernel(packed_elements(batch, buffer.data()), batch.size, bins, table);
     });
 }
 

@@ -1,6 +1,7 @@
 // Merge path: the output is cut into equal tiles, and a binary search finds the parts of a and b in each.
 #include "host/move/batches.h"
 #include "host/move/copy.h"
+#include "host/move/move.h"
 #include "host/search/search.h"
 #include "host/simd/keys.h"
 
@@ -78,8 +79,9 @@ void to_origins(const Position* __restrict passed, size_t a_count, size_t size,
 
 class Merger {
 public:
-    Merger(Arena& arena, const Host& host, const Merge& merge)
+    Merger(Arena& arena, const Host& host, const Merge& merge, std::atomic<bool>* is_unsorted)
         : merge_(merge),
+          is_unsorted_(*is_unsorted),
           kernels_(key_kernels(host.instruction_set, merge.keys_out.type())),
           tile_(std::min({batch_capacity(widest_element(merge.keys_out, merge.values_out)), kBatchElements,
                           merge.size()})),
@@ -93,21 +95,28 @@ public:
         const Parts all{{0, merge_.keys[0].size}, {0, merge_.keys[1].size}};
         while (const auto item = queue.take()) {
             const Span out = piece(merge_.size(), kItemElements, *item);
-            Parts rest = all;
-            take(rest, out.first);
-            for (Parts own = take(rest, out.count); own.size() != 0;)
-                merge_tile(take(own, std::min(tile_, own.size())));
+            // Both ends are found as the neighbouring items find them, so that every key is in exactly one
+            // tile, whose check sees it, even if the keys are not sorted.
+            const size_t first = split(all, out.first);
+            const size_t from_a = split(all, out.end()) - first;
+            if (from_a > out.count) is_unsorted_ = true;
+            Parts own{{first, from_a}, {out.first - first, out.count - from_a}};
+            while (!is_unsorted_ && own.size() != 0) merge_tile(take(own, std::min(tile_, own.size())));
         }
     }
 
 private:
+    uint64_t rank(size_t input, size_t index) const {
+        return kernels_.rank(element(merge_.keys[input].array(), index), merge_.order);
+    }
+
+    size_t split(Parts parts, size_t count) const {
+        return find_split(parts, count, [&](size_t a, size_t b) { return rank(1, b) < rank(0, a); });
+    }
+
     // Removes from `parts` the elements that give the merge's first `count` results, and returns them.
     Parts take(Parts& parts, size_t count) const {
-        const auto rank = [&](size_t input, size_t index) {
-            return kernels_.rank(element(merge_.keys[input].array(), index), merge_.order);
-        };
-        const size_t from_a =
-            find_split(parts, count, [&](size_t a, size_t b) { return rank(1, b) < rank(0, a); });
+        const size_t from_a = split(parts, count);
         const Parts taken{{parts.a.first, from_a}, {parts.b.first, count - from_a}};
         parts = {{taken.a.end(), parts.a.count - taken.a.count},
                  {taken.b.end(), parts.b.count - taken.b.count}};
@@ -115,17 +124,32 @@ private:
     }
 
     void merge_tile(Parts tile) const {
-        merge_column(merge_.keys, merge_.keys_out.array(), tile);
-        if (merge_.values_out) merge_column(merge_.values, merge_.values_out.array(), tile);
+        const par_array keys = load_column(merge_.keys, tile);
+        if (!is_sorted(0, tile.a, both_) || !is_sorted(1, tile.b, element(keys, tile.a.count + 1))) {
+            is_unsorted_ = true;
+            return;
+        }
+        find_order(keys, tile);
+        const Span out{tile.a.first + tile.b.first, tile.size()};
+        gather_elements(keys, origins_, subarray(merge_.keys_out.array(), out));
+        if (merge_.values_out)
+            gather_elements(load_column(merge_.values, tile), origins_,
+                            subarray(merge_.values_out.array(), out));
     }
 
-    // The keys come first, and give the order for the values too.
-    void merge_column(const std::array<Source, 2>& in, const par_array& out, Parts tile) const {
-        const par_array both = packed_array(both_, tile.size() + 1, out.type);
+    // Gives the tile's part of a, a gap, and its part of b.
+    par_array load_column(const std::array<Source, 2>& in, Parts tile) const {
+        const par_array both = packed_array(both_, tile.size() + 1, in[0].array().type);
         copy_elements(subarray(in[0].array(), tile.a), subarray(both, 0, tile.a.count));
         copy_elements(subarray(in[1].array(), tile.b), subarray(both, tile.a.count + 1, tile.b.count));
-        if (&in == &merge_.keys) find_order(both, tile);
-        gather_elements(both, origins_, subarray(out, tile.a.first + tile.b.first, tile.size()));
+        return both;
+    }
+
+    // Whether this part of an input is in order, and follows the key before it. `packed` is its copy.
+    bool is_sorted(size_t input, Span part, const std::byte* packed) const {
+        if (part.count == 0) return true;
+        return (part.first == 0 || rank(input, part.first - 1) <= rank(input, part.first)) &&
+               kernels_.count_descents({packed, part.count, merge_.order}) == 0;
     }
 
     void find_order(const par_array& keys, Parts tile) const {
@@ -163,6 +187,7 @@ private:
     }
 
     const Merge& merge_;
+    std::atomic<bool>& is_unsorted_;
     const KeyKernels& kernels_;
     size_t tile_;
     uint64_t* ranks_;
@@ -174,9 +199,12 @@ private:
 
 }  // namespace
 
+// A thread may meet any of the keys that are out of order, so a second pass finds the first for the message.
 void merge(const Host& host, const Merge& merge) {
+    std::atomic<bool> is_unsorted = false;
     run_workers<Merger>(host, Team(host, merge.size() / kSortElementsPerThread),
-                        divide_up(merge.size(), kItemElements), host, merge);
+                        divide_up(merge.size(), kItemElements), host, merge, &is_unsorted);
+    if (is_unsorted) check_data(host, *merge.data_check());
 }
 
 }  // namespace libpar::host

@@ -12,13 +12,17 @@
 namespace libpar::host {
 namespace {
 
+size_t longest_batched_fold(par_type type) {
+    return std::min(batch_capacity(size_of(type)), kLongestBatchedFold);
+}
+
 // Reduces or scans segments. A segment's result depends on its elements alone, not on the batch that it is
 // in.
 class SegmentFolder {
 public:
     SegmentFolder(Arena& arena, const Host& host, const Fold& fold)
         : capacity(batch_capacity(size_of(fold.out.type()))),
-          longest_batched(std::min(capacity, kLongestBatchedFold)),
+          longest_batched(longest_batched_fold(fold.out.type())),
           fold_(fold),
           out_(fold.out.array()),
           size_(size_of(out_.type)),
@@ -126,7 +130,10 @@ void fold_segments(const Host& host, const Fold& fold, const par_array& offsets)
     Fold own = fold;
     if (fold.init != nullptr) own.init = init.data();
     own.keys = {};  // The runs of equal keys have become offsets.
-    for_each_segment<SegmentFolder>(host, own, Segments(host, offsets, element_cost(own, 2 * size_of(type))));
+    // A reduce only writes its output, so it may fail half way. Batches take no more scratch.
+    const bool needs_reserve = own.is_scan() && own.size() > longest_batched_fold(type);
+    for_each_segment<SegmentFolder>(host, own, Segments(host, offsets, element_cost(own, 2 * size_of(type))),
+                                    needs_reserve ? most_scan_scratch(host, own) : 0);
 }
 
 void segmented_fold(const Host& host, const Fold& fold) {

@@ -68,8 +68,10 @@ private:
 
 void segmented_sort(const Host& host, const Sort& sort) {
     check_data(host, *sort.data_check());
-    for_each_segment<SegmentSorter>(
-        host, sort, Segments(host, sort.offsets.array(), kBytesPerThread / kSortElementsPerThread));
+    const Segments segments(host, sort.offsets.array(), kBytesPerThread / kSortElementsPerThread);
+    // Keys without values need no reserve, since they can be sorted in place.
+    for_each_segment<SegmentSorter>(host, sort, segments,
+                                    sort.values ? most_sort_scratch(host, sort, segments.longest()) : 0);
 }
 
 }  // namespace libpar::host

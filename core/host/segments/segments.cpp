@@ -26,6 +26,21 @@ Span Segments::segments_of(size_t item) const {
     return {first, first_segment_from((item + 1) * kItemElements) - first};
 }
 
+size_t Segments::longest() const {
+    std::atomic<uint64_t> longest = 0;
+    team_.for_each_piece(offsets.size - 1, kItemElements, [&](Span item, uint32_t /*worker*/) {
+        uint64_t own = 0;
+        for_each_batch(item, [&](Span batch) {
+            WordBatch bounds;
+            load_indices(subarray(offsets, batch.first, batch.count + 1), bounds.data());
+            for (size_t j = 0; j < batch.count; ++j) own = std::max(own, bounds[j + 1] - bounds[j]);
+        });
+        for (uint64_t known = longest; own > known && !longest.compare_exchange_weak(known, own);) {
+        }
+    });
+    return longest;
+}
+
 Span Segments::elements_of(size_t segment) const {
     const uint64_t first = index_at(offsets, segment);
     return {first, index_at(offsets, segment + 1) - first};

@@ -3,6 +3,7 @@
 
 #include "host/move/batches.h"
 #include "host/runtime/scratch_array.h"
+#include "host/segments/reserve.h"
 
 namespace libpar::host {
 
@@ -28,6 +29,8 @@ public:
     size_t items() const { return divide_up(work_, kItemElements); }
     Span segments_of(size_t item) const;
     Span elements_of(size_t segment) const;
+    // This takes a pass over the offsets.
+    size_t longest() const;
 
     // Such a segment is left to the whole team. There are at most `most_huge`.
     bool is_huge(size_t length) const {
@@ -53,11 +56,12 @@ template <class Handler, class Family>
 class SegmentWorker {
 public:
     SegmentWorker(Arena& arena, const Host& host, const Family& request, const Segments& segments,
-                  std::atomic<size_t*>* next_huge)
+                  std::atomic<size_t*>* next_huge, Reserve* reserve)
         : alone_(host.on_this_thread()),
           request_(request),
           segments_(segments),
           next_huge_(*next_huge),
+          reserve_(*reserve),
           handler_(arena, alone_, request) {}
 
     void run(WorkQueue& queue) {
@@ -87,7 +91,9 @@ private:
             if (segments_.is_huge(elements.count)) {
                 *next_huge_++ = loaded.first + first;
             } else {
-                Handler::handle_whole(alone_, request_, loaded.first + first, elements);
+                reserve_.use_if_short(alone_, [&](const Host& host) {
+                    Handler::handle_whole(host, request_, loaded.first + first, elements);
+                });
             }
         }
     }
@@ -96,17 +102,25 @@ private:
     const Family& request_;
     const Segments& segments_;
     std::atomic<size_t*>& next_huge_;
+    Reserve& reserve_;
     Handler handler_;
 };
 
+// `reserved_bytes` is the most scratch that handle_whole takes, or 0 if it may fail or cannot.
 template <class Handler, class Family>
-void for_each_segment(const Host& host, const Family& request, const Segments& segments) {
+void for_each_segment(const Host& host, const Family& request, const Segments& segments,
+                      size_t reserved_bytes) {
+    Reserve reserve(host, reserved_bytes);
     const ScratchArray huge(host, segments.most_huge(), PAR_U64);
     std::atomic<size_t*> next_huge = huge.data<size_t>();
     run_workers<SegmentWorker<Handler, Family>>(host, segments.team(), segments.items(), host, request,
-                                                segments, &next_huge);
-    for (const size_t segment : std::span(huge.data<size_t>(), next_huge.load()))
-        Handler::handle_whole(host, request, segment, segments.elements_of(segment));
+                                                segments, &next_huge, &reserve);
+    for (const size_t segment : std::span(huge.data<size_t>(), next_huge.load())) {
+        const auto handle = [&](const Host& own) {
+            Handler::handle_whole(own, request, segment, segments.elements_of(segment));
+        };
+        reserved_bytes != 0 ? reserve.use(host, handle) : handle(host);
+    }
 }
 
 }  // namespace libpar::host

@@ -1,7 +1,9 @@
-// Finds the bin of each element for a histogram with equal-width bins.
+// Counts numbers into bins of equal width without a search: arithmetic finds the nearest edge, and one
+// comparison with that edge finds the bin.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "host/runtime/instruction_set.h"
 #include "par/array.h"
@@ -9,13 +11,14 @@
 namespace libpar::host {
 
 struct EvenBins {
+    const std::byte* edges;  // They have the numbers' type, and one element of any value follows the last.
+    size_t count;            // It is below 2^31 - 1.
     double low;
-    double high;
-    double count;
+    double width;
 };
 
-// Writes each packed number's bin, not yet rounded down. A number outside the range gets `bins.count`.
-using BinKernel = void (*)(const std::byte* in, size_t count, EvenBins bins, double* out);
+// Adds at most kBatchElements packed numbers to `table`, whose two entries after the bins get those in none.
+using BinKernel = void (*)(const std::byte* in, size_t count, const EvenBins& bins, uint64_t* table);
 
 BinKernel even_bin_kernel(InstructionSet instruction_set, par_type type);
 

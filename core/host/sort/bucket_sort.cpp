@@ -206,4 +206,10 @@ void bucket_sort(const SortJob& job, const Team& team) {
     run_job<LargeSort>(job.host.scratch, job, team);
 }
 
+size_t most_bucket_sort_scratch(SortJob job, const Team& team) {
+    const size_t large = job.size > kLargestUnpartitionedSort ? measure<LargeSort>(job, team) : 0;
+    job.size = std::min(job.size, kLargestUnpartitionedSort);
+    return std::max(large, measure<SmallSort>(job));
+}
+
 }  // namespace libpar::host

@@ -6,8 +6,10 @@
 namespace libpar::host {
 namespace {
 
+Team team_for_sort(const SortJob& job) { return {job.host, job.size / kSortElementsPerThread}; }
+
 void sort_packed(const SortJob& job) {
-    const Team team(job.host, job.size / kSortElementsPerThread);
+    const Team team = team_for_sort(job);
     if (finish_if_presorted(job, team)) return;
     if (suits_counting_sort(job)) return counting_sort(job, team);
     if (finish_if_few_distinct(job, team)) return;
@@ -48,6 +50,23 @@ void key_sort(const Host& host, const Sort& sort) {
         log_line(PAR_LOG_INFO, "a sort cannot get its scratch memory, so it works in place on one thread");
         sort_in_place(host.instruction_set, sort.keys.array(), sort.order);
     }
+}
+
+size_t most_sort_scratch(const Host& host, const Sort& sort, size_t size) {
+    if (size < 2) return 0;
+    const par_type key_type = sort.keys.type();
+    const SortJob job{.host = host,
+                      .kernels = key_kernels(host.instruction_set, key_type),
+                      .size = size,
+                      .key_type = key_type,
+                      .order = sort.order,
+                      .is_argsort = false,
+                      .keys = {size_of(key_type)},
+                      .values = {size_of(sort.values.type())}};
+    size_t bytes = most_bucket_sort_scratch(job, team_for_sort(job));
+    for (const par_array& column : {sort.keys.array(), sort.values.array()})
+        bytes += is_packed(column) ? 0 : round_up(size * size_of(column.type), kCacheLineBytes);
+    return bytes;
 }
 
 }  // namespace libpar::host

@@ -20,6 +20,8 @@ bool finish_if_few_distinct(const SortJob& job, const Team& team);
 // The general case: MSD partitions until each bucket fits in the cache, and then a sort of each bucket. It
 // allocates all its scratch, including the job's scratch buffers, before it moves an element.
 void bucket_sort(const SortJob& job, const Team& team);
+// The most scratch that it takes for a job with values, of this size or less.
+size_t most_bucket_sort_scratch(SortJob job, const Team& team);
 
 // The fallback when there is no memory for scratch. It runs on the calling thread, and takes any stride.
 void sort_in_place(InstructionSet instruction_set, const par_array& keys, par_order order) noexcept;

@@ -40,7 +40,8 @@ template <class Condition, class A, class B, detail::IfOperands<Condition, A, B>
 auto where(const Condition& condition, const A& a, const B& b) {
     using Result = detail::Common<A, B>;
     if constexpr (detail::kIsTraced<Condition> || detail::kIsTraced<A> || detail::kIsTraced<B>) {
-        return detail::record<Result>(condition, "?", a, ":", b);
+        return detail::record<Result>(condition, "?", detail::comparable<B>(a), ":",
+                                      detail::comparable<A>(b));
     } else {
         return static_cast<bool>(condition) ? static_cast<Result>(a) : static_cast<Result>(b);
     }

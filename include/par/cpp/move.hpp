@@ -21,13 +21,21 @@ void gather(const policy& where, const In& in, const Indices& indices, Out&& out
 }
 PAR_DETAIL_OPTIONAL_POLICY(gather)
 
-// out[indices[j]] = in[j]
+// out[indices[j]] = in[j], so an index that repeats keeps its last value.
 template <class In, class Indices, class Out>
 void scatter(const policy& where, const In& in, const Indices& indices, Out&& out) {
     detail::check(par_scatter(where.native(), detail::input(in), detail::positions(indices),
                               detail::output_like<In>(out)));
 }
 PAR_DETAIL_OPTIONAL_POLICY(scatter)
+
+// This is faster, but no index may repeat.
+template <class In, class Indices, class Out>
+void scatter_unique(const policy& where, const In& in, const Indices& indices, Out&& out) {
+    detail::check(par_scatter_unique(where.native(), detail::input(in), detail::positions(indices),
+                                     detail::output_like<In>(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(scatter_unique)
 
 template <class Out>
 void fill(const policy& where, Out&& out, const detail::ValueOf<Out>& value) {

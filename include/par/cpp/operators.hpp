@@ -14,7 +14,8 @@ struct Extreme {
     auto operator()(const A& a, const B& b) const {
         using Result = Common<A, B>;
         if constexpr (kIsTraced<A> || kIsTraced<B>) {
-            return record<Result>(kIsMaximum ? "max(" : "min(", a, ",", b, ")");
+            return record<Result>(kIsMaximum ? "max(" : "min(", detail::comparable<B>(a), ",",
+                                  detail::comparable<A>(b), ")");
         } else {
             const auto x = static_cast<Result>(a);
             const auto y = static_cast<Result>(b);
@@ -25,6 +26,22 @@ struct Extreme {
         }
     }
 };
+
+template <class Op>
+struct AssumedAssociative {
+    template <class A, class B>
+    auto operator()(A&& a, B&& b) const
+        -> decltype(std::declval<const Op&>()(std::forward<A>(a), std::forward<B>(b))) {
+        return op(std::forward<A>(a), std::forward<B>(b));
+    }
+
+    Op op;
+};
+
+template <class Op>
+inline constexpr bool kIsAssumedAssociative = false;
+template <class Op>
+inline constexpr bool kIsAssumedAssociative<AssumedAssociative<Op>> = true;
 
 }  // namespace detail
 
@@ -53,9 +70,22 @@ public:
     const par_op* native() const noexcept { return op_.get(); }
 
 private:
+    friend expression assume_associative(const expression& op);
+
     explicit expression(detail::Operator op) : op_(std::move(op)) {}
 
     std::shared_ptr<const par_op> op_;
 };
+
+// A scan or reduce refuses an expression or a generic lambda that is clearly not associative on small
+// numbers. These vouch for one that is associative on the program's own values.
+inline expression assume_associative(const expression& op) {
+    return expression(detail::make_operator(par_op_assume_associative, op.native()));
+}
+
+template <class Op>
+detail::AssumedAssociative<Op> assume_associative(Op op) {
+    return {std::move(op)};
+}
 
 }  // namespace par

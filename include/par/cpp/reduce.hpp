@@ -1,5 +1,5 @@
-// Reduces. The result, and every partial result, has the type of `init`, or else the elements'. The operator
-// need only be associative.
+// Reduces. The result, and every partial result, has the type of `init`, or else the elements', which a sum
+// or product widens to 64 bits if it is narrower than int. The operator need only be associative.
 #pragma once
 
 #include "par/cpp/detail/arguments.hpp"
@@ -9,11 +9,20 @@
 namespace par {
 namespace detail {
 
-template <class Total, bool kGetsFloats>
-void require_no_truncation() {
-    static_assert(!kGetsFloats || !std::is_integral_v<Total> || std::is_same_v<Total, bool>,
-                  "libpar: an integer initial value would truncate each element; write 0.0 or 0.0F");
+// Without an initial value, a sum or product of integers narrower than int is taken in 64 bits, as in NumPy.
+template <class Value, class Op>
+constexpr bool is_widened() {
+    if constexpr (std::is_integral_v<Value>) {
+        return sizeof(Value) < sizeof(int) && kIsOneOf<Op, std::plus<>, std::multiplies<>>;
+    } else {
+        return false;
+    }
 }
+
+template <class Value, class Op>
+using DefaultTotal =
+    std::conditional_t<is_widened<Value, Op>(),
+                       std::conditional_t<std::is_signed_v<Value>, int64_t, uint64_t>, Value>;
 
 // Calls one of the C API's reduces.
 template <class Total, class Op, class Init, class Native>
@@ -27,7 +36,7 @@ Total reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
 template <class Total, class Init, class Op, class F, class... Inputs>
 Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inputs&... inputs) {
     require_result<Total, F>();
-    require_no_truncation<Total, gives_float<Total, F, Inputs...>()>();
+    require_room_for_results<Total, F, Inputs...>();
     const Domain domain = {detail::size_of_first(call, inputs...)};
     if constexpr (kIsPlain<Total>) {
         const auto map = make_map<Total>(call, domain, function, inputs...);
@@ -76,7 +85,7 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
 // init OP range[0] OP range[1] ...
 template <class Range, class Init, class Op>
 Init reduce(const policy& where, const Range& range, const Init& init, Op op) {
-    detail::require_no_truncation<Init, std::is_floating_point_v<detail::ValueOf<const Range>>>();
+    detail::require_room<Init, detail::ValueOf<const Range>>();
     return detail::reduce_range<Init>(where, range, init, op);
 }
 
@@ -87,7 +96,8 @@ auto reduce(const policy& where, const Range& range,
             Last init_or_op) {  // NOLINT(performance-unnecessary-value-param)
     using Value = detail::ValueOf<const Range>;
     if constexpr (detail::is_operator<Last, Value>()) {
-        return detail::reduce_range<Value>(where, range, detail::NoInit(), init_or_op);
+        return detail::reduce_range<detail::DefaultTotal<Value, Last>>(where, range, detail::NoInit(),
+                                                                       init_or_op);
     } else {
         return par::reduce(where, range, init_or_op, std::plus<>());
     }
@@ -95,7 +105,8 @@ auto reduce(const policy& where, const Range& range,
 
 template <class Range>
 auto reduce(const policy& where, const Range& range) {
-    return par::reduce(where, range, detail::ValueOf<const Range>(), std::plus<>());
+    return par::reduce(where, range, detail::DefaultTotal<detail::ValueOf<const Range>, std::plus<>>(),
+                       std::plus<>());
 }
 PAR_DETAIL_OPTIONAL_POLICY(reduce)
 

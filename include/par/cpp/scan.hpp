@@ -1,4 +1,4 @@
-// Scans. Every partial result has the output's type, and the operator need only be associative.
+// Scans. The accumulator is as in par/scan.h, and the operator need only be associative.
 // `out` may be exactly `in`.
 #pragma once
 

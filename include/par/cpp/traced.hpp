@@ -1,5 +1,5 @@
 // par::traced<T> is the type of a generic lambda's arguments while it is traced. The expression language has
-// C's arithmetic conversions, so each operator is recorded unchanged.
+// C's arithmetic conversions, so nearly every operator is recorded unchanged.
 #pragma once
 
 #include <limits>
@@ -111,6 +111,17 @@ using Shifted = Promoted<A>;
 template <class A, class B>
 using Logical = bool;
 
+// An expression compares or selects a signed and an unsigned integer by value, where C++ converts the signed
+// one.
+template <class Other, class T>
+auto comparable(const T& value) {
+    if constexpr (std::is_unsigned_v<Arithmetic<T, Other>> && std::is_signed_v<number_t<T>>) {
+        return detail::convert<Arithmetic<T, Other>>(value);
+    } else {
+        return value;
+    }
+}
+
 template <class... Operands>
 void any_numbers() {}
 
@@ -185,6 +196,13 @@ private:
         return detail::record<detail::Result<A, B>>(a, #op, b); \
     }
 
+#define PAR_DETAIL_COMPARISON(op)                                                             \
+    template <class A, class B, detail::IfTraced<A, B> = 0>                                   \
+    auto operator op(const A& a, const B& b) {                                                \
+        detail::any_numbers<A, B>();                                                          \
+        return detail::record<bool>(detail::comparable<B>(a), #op, detail::comparable<A>(b)); \
+    }
+
 #define PAR_DETAIL_ASSIGNING(op, Result, takes)                     \
     PAR_DETAIL_BINARY(op, Result, takes)                            \
     template <class A, class B, detail::IfTraced<traced<A>, B> = 0> \
@@ -203,17 +221,18 @@ PAR_DETAIL_ASSIGNING(|, Arithmetic, only_integers)
 PAR_DETAIL_ASSIGNING(^, Arithmetic, only_integers)
 PAR_DETAIL_ASSIGNING(<<, Shifted, only_integers)
 PAR_DETAIL_ASSIGNING(>>, Shifted, only_integers)
-PAR_DETAIL_BINARY(<, Logical, any_numbers)
-PAR_DETAIL_BINARY(<=, Logical, any_numbers)
-PAR_DETAIL_BINARY(>, Logical, any_numbers)
-PAR_DETAIL_BINARY(>=, Logical, any_numbers)
-PAR_DETAIL_BINARY(==, Logical, any_numbers)
-PAR_DETAIL_BINARY(!=, Logical, any_numbers)
+PAR_DETAIL_COMPARISON(<)
+PAR_DETAIL_COMPARISON(<=)
+PAR_DETAIL_COMPARISON(>)
+PAR_DETAIL_COMPARISON(>=)
+PAR_DETAIL_COMPARISON(==)
+PAR_DETAIL_COMPARISON(!=)
 PAR_DETAIL_BINARY(&&, Logical, traced_first)
 PAR_DETAIL_BINARY(||, Logical, traced_first)
 
 #undef PAR_DETAIL_ASSIGNING
 #undef PAR_DETAIL_BINARY
+#undef PAR_DETAIL_COMPARISON
 
 template <class T>
 auto operator+(const traced<T>& a) {

@@ -62,9 +62,11 @@ public:
         } else if constexpr (std::is_same_v<Op, expression>) {
             require_result<Total, Op>();
         } else if constexpr (is_traced<Total, Op, view<const Total>, view<const Total>>()) {
-            Trace trace;
-            const std::tuple operands{traced<Total>(trace.add_array()), traced<Total>(trace.add_array())};
-            owned_ = finish_trace<Total>(trace, op, operands);
+            owned_ = trace_function<Total>(op, [](Trace& trace) {
+                return std::tuple{traced<Total>(trace.add_array()), traced<Total>(trace.add_array())};
+            });
+            if constexpr (kIsAssumedAssociative<Bare<Op>>)
+                owned_ = make_operator(par_op_assume_associative, owned_.get());
         } else {
             owned_ = make_operator(par_op_combine_callback, combine_block, static_cast<void*>(this),
                                    type_of<Total>());

@@ -1,6 +1,7 @@
 // Converts the function of a transform, transform_reduce or selection to a par_op and its input arrays.
 #pragma once
 
+#include <atomic>
 #include <tuple>
 
 #include "par/cpp/detail/sources.hpp"
@@ -37,31 +38,73 @@ void require_result() {
                   "libpar: a par::expression's result must be a number, and not a bool");
 }
 
+template <class Total, class Value>
+void require_room() {
+    if constexpr (kIsInteger<Total> && !std::is_same_v<Total, bool> && std::is_arithmetic_v<Value>) {
+        static_assert(!std::is_floating_point_v<Value>,
+                      "libpar: an integer initial value would truncate each element; write 0.0 or 0.0F");
+        static_assert(
+            std::is_floating_point_v<Value> || sizeof(Total) == sizeof(int64_t) ||
+                std::numeric_limits<Value>::digits <= std::numeric_limits<Total>::digits,
+            "libpar: the initial value is narrower than the elements, and would truncate each; give it their "
+            "type, as in int64_t{0}");
+    }
+}
+
+template <class Total, class F, class... Arguments>
+void require_room_for_call() {
+    if constexpr (std::is_invocable_v<F&, Arguments...>)
+        require_room<Total, number_t<std::invoke_result_t<F&, Arguments...>>>();
+}
+
+template <class Total, class F, class... Inputs>
+void require_room_for_results() {
+    if constexpr (is_traced<Total, F, Inputs...>()) {
+        require_room_for_call<Total, Traceable<F>, const typename Kind<Inputs>::Traced&...>();
+    } else {
+        require_room_for_call<Total, F, typename Kind<Inputs>::Concrete...>();
+    }
+}
+
 template <class F, class... Arguments>
-constexpr bool gives_float_for() {
-    if constexpr (std::is_invocable_v<F&, Arguments...>) {
-        return std::is_floating_point_v<number_t<std::invoke_result_t<F&, Arguments...>>>;
+constexpr bool is_stateless_for(const std::tuple<Arguments...>* /*arguments*/) {
+    if constexpr (std::is_empty_v<F>) {
+        return true;
     } else {
-        return false;
+        return std::is_invocable_v<const F&, const Arguments&...>;
     }
 }
 
-template <class Out, class F, class... Inputs>
-constexpr bool gives_float() {
-    if constexpr (is_traced<Out, F, Inputs...>()) {
-        return gives_float_for<Traceable<F>, const typename Kind<Inputs>::Traced&...>();
-    } else {
-        return gives_float_for<F, typename Kind<Inputs>::Concrete...>();
-    }
-}
+// With this many traces, even a lambda that tosses a coin all but surely differs in one.
+inline constexpr int kTracesOfFirstCall = 32;
 
-template <class Result, class F, class... Arguments>
-Operator finish_trace(Trace& trace, F& function, const std::tuple<Arguments...>& arguments) {
+// One trace stands for all elements. So a function's first use traces it again and again, to catch one that
+// draws random numbers or counts its calls. arguments_in(trace) gives a tuple of its traced arguments.
+template <class Result, class F, class MakeArguments>
+Operator trace_function(F& function, const MakeArguments& arguments_in) {
+    using Arguments = const std::invoke_result_t<MakeArguments, Trace&>;
     auto&& generic = detail::traceable(function);
-    constexpr bool kGivesNumber = kIsOperand<Bare<decltype(std::apply(generic, arguments))>>;
+    static_assert(
+        detail::is_stateless_for<Bare<decltype(generic)>>(static_cast<Arguments*>(nullptr)),
+        "libpar: a traced lambda runs once for all elements, so it cannot be mutable; make its call "
+        "const, and count with par::indices");
+    constexpr bool kGivesNumber = kIsOperand<Bare<decltype(std::apply(generic, std::declval<Arguments&>()))>>;
     static_assert(kGivesNumber, "libpar: a traced lambda must return one number");
     if constexpr (kGivesNumber) {
-        return trace.finish(detail::part_of(detail::convert<Result>(std::apply(generic, arguments))));
+        const auto record = [&](Trace& trace) {
+            Arguments arguments = arguments_in(trace);
+            trace.add_result(detail::part_of(detail::convert<Result>(std::apply(generic, arguments))));
+        };
+        static std::atomic<bool> is_repeatable{false};
+        Trace first;
+        record(first);
+        for (int traces = 1; traces < kTracesOfFirstCall && !is_repeatable; ++traces) {
+            Trace again;
+            record(again);
+            first.require_same(again);
+        }
+        if (!is_repeatable) is_repeatable = true;
+        return first.to_operator();
     } else {
         return nullptr;
     }
@@ -179,11 +222,10 @@ auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... in
         } else if constexpr (kIsText) {
             map.op = function.native();
         } else {
-            Trace trace;
-            // Braces guarantee left-to-right evaluation, which numbers the parameters in order.
-            const std::tuple<typename Kind<Inputs>::Traced...> arguments{
-                Kind<Inputs>::trace(trace, inputs)...};
-            map.hold(finish_trace<Out>(trace, function, arguments));
+            map.hold(trace_function<Out>(function, [&]([[maybe_unused]] Trace& trace) {
+                // Braces guarantee left-to-right evaluation, which numbers the parameters in order.
+                return std::tuple<typename Kind<Inputs>::Traced...>{Kind<Inputs>::trace(trace, inputs)...};
+            }));
         }
         return map;
     } else {

@@ -54,8 +54,21 @@ public:
         return local;
     }
 
-    PAR_DETAIL_OUT_OF_LINE Operator finish(Symbol result) {
-        write(result);
+    void add_result(Symbol result) { write(result); }
+
+    PAR_DETAIL_OUT_OF_LINE void require_same(const Trace& other) const {
+        bool is_same = text_ == other.text_ && value_count_ == other.value_count_;
+        // A Value's padding is not compared.
+        for (size_t first = 0; is_same && first < values_.size(); first += sizeof(Value))
+            is_same = values_.compare(first, kValueBytes, other.values_, first, kValueBytes) == 0;
+        if (is_same) return;
+        fail(PAR_ERROR_EXPRESSION,
+             "a generic lambda runs once for all elements, but this one gives something new each time; pass "
+             "its "
+             "random numbers or counts as an input");
+    }
+
+    PAR_DETAIL_OUT_OF_LINE Operator to_operator() {
         // The parameter list is known only now. Appending it and a second copy of the body avoids a second
         // string.
         const size_t body_size = text_.size();
@@ -83,6 +96,7 @@ private:
         uint64_t bits;
         par_type type;
     };
+    static constexpr size_t kValueBytes = sizeof(uint64_t) + sizeof(par_type);
 
     // Default visibility lets a lambda call traced code in another shared library.
     // Such libraries may be of different releases, so rename these whenever Trace's members change.

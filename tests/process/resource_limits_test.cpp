@@ -1,4 +1,4 @@
-#include "process/cpu_limit.h"
+#include "process/resource_limits.h"
 
 #include "support/catch.h"
 #include "support/process.h"
@@ -29,4 +29,19 @@ TEST_CASE("a cgroup v1 quota is found where a container mounts its own group") {
     CHECK(!cgroup_cpu_quota(root.path()));
     root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "250000\n");
     CHECK(cgroup_cpu_quota(root.path()).value_or(0) == 3);
+}
+
+TEST_CASE("a cgroup's memory limit is the tightest that throttles or kills") {
+    const tests::TemporaryFolder root;
+    root.write("proc/self/cgroup", "4:memory:/old\n0::/jobs/mine\n");
+    root.write("proc/self/mountinfo",
+               "30 24 0:26 / /v2 rw - cgroup2 cgroup2 rw\n31 24 0:27 / /v1 rw - cgroup cgroup rw,memory\n");
+    root.write("v2/jobs/mine/memory.max", "max\n");
+    CHECK(!libpar::cgroup_memory_limit(root.path()));
+    uint64_t bytes = uint64_t{1} << 40;
+    for (const char* file :
+         {"v2/jobs/memory.max", "v2/jobs/mine/memory.high", "v1/old/memory.limit_in_bytes"}) {
+        root.write(file, std::to_string(bytes /= 2) + "\n");
+        CHECK(libpar::cgroup_memory_limit(root.path()).value_or(0) == bytes);
+    }
 }

@@ -1,0 +1,47 @@
+#include "host/move/chunk_writer.h"
+#include "host/move/indexed.h"
+#include "host/move/move.h"
+#include "host/simd/streaming.h"
+
+namespace libpar::host {
+namespace {
+
+struct Gatherer {
+    Gatherer(Arena& arena, const Host& host, const Map& its_map, std::atomic<bool>* bad)
+        : map(its_map),
+          writer(arena, map.in, map.out, chunk_length(map.out.type()), ChunkWriter::Lookahead::kNone, host),
+          met_bad_index(*bad) {}
+
+    void run(WorkQueue& queue) {
+        const par_array& in = map.in.array();
+        while (const auto item = queue.take()) {
+            const Span chunk = piece(map.size(), chunk_length(in.type), *item);
+            std::byte* const out = writer.begin(chunk);
+            for_each_batch(chunk, [&](Span batch) {
+                const auto move = [to = out + (batch.first - chunk.first) * size_of(in.type)](
+                                      size_t j, const std::byte* from, auto size) {
+                    std::memcpy(to + j * size, from, size);
+                };
+                if (!visit_indexed(in, map.indices.array(), batch, move)) met_bad_index = true;
+                if (!met_bad_index) writer.commit(batch.end() - chunk.first);
+            });
+        }
+        finish_streaming();
+    }
+
+    const Map& map;
+    ChunkWriter writer;
+    std::atomic<bool>& met_bad_index;
+};
+
+}  // namespace
+
+// A thread may meet any of the bad indices, so a second pass finds the first for the message.
+void gather(const Host& host, const Map& map) {
+    std::atomic<bool> met_bad_index = false;
+    run_workers<Gatherer>(host, team_for_moves(host, map.size(), map.out.type()),
+                          divide_up(map.size(), chunk_length(map.out.type())), host, map, &met_bad_index);
+    if (met_bad_index) check_data(host, *map.data_check());
+}
+
+}  // namespace libpar::host
