@@ -112,7 +112,7 @@ private:
         if (is_signed(type) && result.value != exact && !only_sets_sign_bit)
             fail_at_node(id, "this constant overflows ", type_name(type),
                          "; give an operand a wider type, as in 1ll or 1.0");
-        if (node.op == Op::kDivide && a % b != 0) result.lossy_division = id;
+        if (node.op == Op::kDivide && *exact * b != a) result.lossy_division = id;
         return result;
     }
 

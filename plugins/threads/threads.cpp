@@ -1,5 +1,6 @@
 // The backend that needs no runtime but POSIX threads, and starts afresh in a forked child.
 #include <memory>
+#include <utility>
 
 #include "common/given_cpus.h"
 #include "common/startable_threads.h"
@@ -9,18 +10,28 @@ namespace {
 
 const par_core* core = nullptr;
 constinit plugins::GivenCpus given_cpus;
-constinit std::atomic<plugins::Pool*> current_pool = nullptr;
+
+struct ProcessPool {
+    plugins::Pool pool{given_cpus.now()};
+    ProcessPool* abandoned = nullptr;  // An ancestor's, which is kept so that a leak checker can reach it.
+};
+
+constinit std::atomic<ProcessPool*> current_pool = nullptr;
+constinit ProcessPool* abandoned_pool = nullptr;
 
 // A child has none of the workers, and their mutex may be held, so it abandons the parent's pool.
 [[gnu::constructor]] void watch_forks() {
-    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+    pthread_atfork(nullptr, nullptr, [] {
+        if (ProcessPool* parents = current_pool.exchange(nullptr))
+            parents->abandoned = std::exchange(abandoned_pool, parents);
+    });
 }
 
 plugins::Pool& pool() {
-    plugins::Pool* known = current_pool;
-    if (known != nullptr) return *known;
-    auto made = std::make_unique<plugins::Pool>(given_cpus.now());
-    return current_pool.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+    ProcessPool* known = current_pool;
+    if (known != nullptr) return known->pool;
+    auto made = std::make_unique<ProcessPool>();
+    return (current_pool.compare_exchange_strong(known, made.get()) ? made.release() : known)->pool;
 }
 
 par_status probe() {

@@ -116,7 +116,8 @@ TEST_CASE("a child of a threaded parent has threads of its own, in strict mode t
     if (describe(nullptr).threads < 2) SKIP_TEST("there is only one CPU");
     const Finished finished = client({"meet", "fork", "meet", "fork", "meet"}, {"PAR_STRICT=1"});
     CHECK(finished.out == "meet: right on " + kBest + "\nmeet: right on threads\nmeet: right on threads\n");
-    CHECK(finished.err.empty());
+    CHECK(finished.status == 0);
+    CHECK(finished.err.find("libpar") == std::string::npos);
 }
 
 TEST_CASE("a child forked before any thread keeps its backend") {

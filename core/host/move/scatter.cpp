@@ -105,7 +105,7 @@ private:
     const par_array& out_;
     const Team& team_;
     size_t partitions_;
-    int page_shift_;
+    size_t page_shift_;
     size_t chunk_;  // Both are in elements.
     size_t round_;
     uint32_t* starts_;  // For each chunk, where each partition starts, and where the last ends.
