@@ -235,7 +235,7 @@ private:
         const double low = histogram.low;
         const double high = histogram.high;
         const auto rounded = [&](double edge) { return type == PAR_F32 ? static_cast<float>(edge) : edge; };
-        if (!(x >= rounded(low) && x <= rounded(high))) return bins;
+        if (std::isnan(x) || x < rounded(low) || x > rounded(high)) return bins;
         size_t bin = 0;
         for (size_t step = std::bit_floor(bins); step != 0; step /= 2) {
             const size_t next = bin + step;

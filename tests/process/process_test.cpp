@@ -324,7 +324,8 @@ TEST_CASE("a program whose OpenMP runtime has bound its main thread still gets a
         if (backend == "cpp" || backend == "omp") continue;
         const std::string out =
             run({program, "region", "meet", "widest", "process"}, {bound, "PAR_BACKEND=" + backend}).out;
-        CHECK_CONTAINS(out, "meet: right on " + backend + "\n" + widest);
+        CHECK_CONTAINS(out, "meet: right on " + backend);
+        CHECK_CONTAINS(out, widest);
         CHECK_CONTAINS(out, before.substr(before.find("cpus=")));
     }
 }

@@ -169,7 +169,7 @@ void add_transforms(std::vector<Check>& checks) {
     const Column unsigneds = Column::of<uint32_t>({0, UINT32_MAX, 7});
     const Column signeds = Column::of<int32_t>({16'777'217, -1, 7});
     add_transform(checks, "(x, y) => y > 0 ? y : x ? -inf : nan", unsigneds, signeds,
-                  Column::of<double>({16'777'217, -kInf, 7}));
+                  Column::of<double>({16'777'217, -std::numeric_limits<double>::infinity(), 7}));
     add_transform(checks, "(x, y) => (x > -1) * 1000 + (x > y) * 100 + (y >= x) * 10 + (x == y)", unsigneds,
                   signeds, Column::of<int32_t>({1010, 1100, 1011}));
     add_transform(checks, "(x, y) => min(x, y) * 10ll + clamp(y, 0, x)", unsigneds, signeds,
