@@ -1,7 +1,6 @@
 #include "conformance/moves.h"
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 #include <span>
 
@@ -183,10 +182,11 @@ Trial scatter_trial(const Column& in, const std::vector<size_t>& indices, par_ty
 Trial fill_trial(const Column& value, size_t size) {
     // The value changes once the call returns, which may be before its work is done.
     return {{output("out", Layout::kPacked, permuted(value, std::vector<size_t>(size, 0)))},
-            [value, passed = std::make_shared<Column>()](par_context* context, const Arrays& a) {
-                *passed = value;
-                const par_status status = par_fill(context, a[0], passed->at(0));
-                for (std::byte& byte : passed->bytes) byte = ~byte;
+            [value](par_context* context, const Arrays& a) {
+                thread_local Column passed;
+                passed = value;
+                const par_status status = par_fill(context, a[0], passed.at(0));
+                for (std::byte& byte : passed.bytes) byte = ~byte;
                 return status;
             }};
 }
