@@ -36,10 +36,7 @@ void require_known_works(const std::vector<Row>& table, const std::vector<Entry>
 
 Race race_of(const Entry& entry, double size, const Options& options) {
     Race race{&options, &entry, static_cast<size_t>(size), options.is_first_call};
-    for (const std::string& backend : options.backends) {
-        race.setups.push_back({backend, options.threads});
-        if (options.deterministic) race.setups.push_back({backend, options.threads, true});
-    }
+    for (const std::string& backend : options.backends) race.setups.push_back({backend, options.threads});
     return race;
 }
 
@@ -92,7 +89,6 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
     app.add_option("--backends", options.backends, "libpar's backends")->delimiter(',');
     app.add_option("--only", options.only, "Only the work of this name, or else whose name contains it");
     app.add_option("--peers", options.peers, "Only the peers whose name contains this");
-    app.add_flag("--deterministic", options.deterministic, "Time libpar in deterministic mode too");
     CLI::Option* first_call =
         app.add_flag("--first-call", options.is_first_call, "Make each run in a new process");
     app.add_flag("--slow-peers", options.keeps_slow_peers,

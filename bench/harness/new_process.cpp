@@ -18,7 +18,6 @@ double time_in_new_process(const Race& race, const std::string& contender, uint6
     for (const Setup& setup : race.setups) {
         if (setup.name() != contender) continue;
         words.push_back("--backends=" + setup.backend);
-        if (setup.deterministic) words.emplace_back("--deterministic");
     }
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);

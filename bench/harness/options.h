@@ -15,7 +15,6 @@ struct Options {
     std::vector<std::string> backends;
     std::vector<std::string> only;
     std::string peers;  // part of the names of those to run
-    bool deterministic = false;
     bool is_first_call = false;
     bool keeps_slow_peers = false;
     // Sets the most threads of the runtimes that libpar shares with its peers.

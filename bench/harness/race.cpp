@@ -32,8 +32,7 @@ Contender libpar_as(const Setup& setup, const Contest& contest) {
             const par_options options{.struct_size = sizeof(par_options),
                                       .backend = setup.backend.c_str(),
                                       .threads = setup.threads,
-                                      .strict = PAR_ON,
-                                      .deterministic = setup.deterministic ? PAR_ON : PAR_OFF};
+                                      .strict = PAR_ON};
             par_context* created = nullptr;
             require_ok(par_context_create(&options, &created));
             context.reset(created, par_context_destroy);
@@ -110,8 +109,7 @@ void put_out_slow_peers(const Race& race, size_t heat_size, std::vector<Timing>&
 }  // namespace
 
 std::string Setup::name() const {
-    return "libpar " + backend + (deterministic ? ", deterministic" : "") +
-           (is_oversubscribed ? ", " + std::to_string(threads) + " threads" : "");
+    return "libpar " + backend + (is_oversubscribed ? ", " + std::to_string(threads) + " threads" : "");
 }
 
 const Timing* Result::fastest(const std::function<bool(const Timing&)>& counts) const {

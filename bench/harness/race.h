@@ -9,7 +9,6 @@ namespace bench {
 struct Setup {
     std::string backend;
     uint32_t threads;
-    bool deterministic = false;
     bool is_oversubscribed = false;
 
     std::string name() const;

@@ -40,8 +40,7 @@ std::vector<PlannedCell> plan_cells(const std::vector<Row>& rows, const Options&
                                    row.against == Against::kBestPeersFirstCall};
                 for (const std::string& backend : options.backends) {
                     if ((backend == kSerialBackend) != (row.against == Against::kBestSerialPeer)) continue;
-                    cells.push_back(
-                        {index, race, {backend, threads, options.deterministic, is_oversubscribed}});
+                    cells.push_back({index, race, {backend, threads, is_oversubscribed}});
                 }
             }
         }
@@ -50,7 +49,7 @@ std::vector<PlannedCell> plan_cells(const std::vector<Row>& rows, const Options&
 }
 
 Setup with_usual_threads(const Setup& setup, const Options& options) {
-    return {setup.backend, options.threads, setup.deterministic};
+    return {setup.backend, options.threads};
 }
 
 void enter(Race& race, const Setup& setup) {
