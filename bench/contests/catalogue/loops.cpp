@@ -24,13 +24,14 @@ std::vector<int32_t> random_offsets(size_t size, size_t segments, Random& random
     return offsets;
 }
 
+template <class T>
 Contest segmented_reduce(size_t size, size_t segments) {
-    const auto d = job_with_outputs(segments, 0);
+    const auto d = job_with_outputs<T>(segments, 0);
     const auto make_input = [=](Random& random) {
-        d->in = {small_numbers<int32_t>(size, random), random_offsets(size, segments, random)};
+        d->in = {small_numbers<T>(size, random), random_offsets(size, segments, random)};
     };
-    Contest contest = contest_with("std::reduce of each", d, make_input, [=](Ints& out) {
-        const int32_t* in = d->in.keys.data();
+    Contest contest = contest_with("std::reduce of each", d, make_input, [=](Columns<T>& out) {
+        const T* in = d->in.keys.data();
         const int32_t* offsets = d->in.values.data();
         for (size_t s = 0; s < segments; ++s) out.keys[s] = std::reduce(in + offsets[s], in + offsets[s + 1]);
     });
@@ -41,13 +42,14 @@ Contest segmented_reduce(size_t size, size_t segments) {
     return contest;
 }
 
+template <class T>
 Contest segmented_scan(size_t size, size_t segments) {
-    const auto d = job_with_outputs(size, 0);
+    const auto d = job_with_outputs<T>(size, 0);
     const auto make_input = [=](Random& random) {
-        d->in = {small_numbers<int32_t>(size, random), random_offsets(size, segments, random)};
+        d->in = {small_numbers<T>(size, random), random_offsets(size, segments, random)};
     };
-    Contest contest = contest_with("std::inclusive_scan of each", d, make_input, [=](Ints& out) {
-        const int32_t* in = d->in.keys.data();
+    Contest contest = contest_with("std::inclusive_scan of each", d, make_input, [=](Columns<T>& out) {
+        const T* in = d->in.keys.data();
         const int32_t* offsets = d->in.values.data();
         for (size_t s = 0; s < segments; ++s)
             std::inclusive_scan(in + offsets[s], in + offsets[s + 1], out.keys.data() + offsets[s]);
@@ -184,9 +186,16 @@ std::vector<Entry> loop_contests() {
         entries.push_back({start + "segments of 5", [=](size_t size) { return make(size, size / 5 + 1); }});
         entries.push_back({start + "one segment", [=](size_t size) { return make(size, 1); }});
     };
-    add_segmented("reduce", segmented_reduce);
-    add_segmented("scan", segmented_scan);
+    add_segmented("reduce", segmented_reduce<int32_t>);
+    add_segmented("scan", segmented_scan<int32_t>);
     add_segmented("sort", segmented_sort);
+    for (const size_t length : {5, 1000}) {
+        const std::string end = " f32, segments of " + std::to_string(length);
+        entries.push_back({"catalogue segmented_reduce" + end,
+                           [=](size_t size) { return segmented_reduce<float>(size, size / length + 1); }});
+        entries.push_back({"catalogue segmented_scan" + end,
+                           [=](size_t size) { return segmented_scan<float>(size, size / length + 1); }});
+    }
     entries.push_back({"catalogue top_k f32, k = 100", top_k});
     entries.push_back({"catalogue histogram_even f32, 256 bins", histogram_even});
     entries.push_back({"catalogue histogram_edges f32, 256 bins", histogram_edges});

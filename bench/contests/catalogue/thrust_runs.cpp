@@ -127,21 +127,44 @@ Contest exclusive_scan_by_key(size_t size, size_t mean_length) {
     return contest;
 }
 
+// The job's floats are the elements, and its integers the keys.
+Contest float_scan_by_key(size_t size, size_t mean_length) {
+    const auto d = job_with_outputs<float>(size, 0);
+    const auto make_input = [=](Random& random) {
+        d->in = {small_numbers<float>(size, random), keys_in_runs(size, mean_length, random)};
+    };
+    Contest contest = contest_on(d, make_input, [=](Floats& out) {
+        for (size_t j = 0; j < size; ++j)
+            out.keys[j] =
+                (j != 0 && d->in.values[j] == d->in.values[j - 1] ? out.keys[j - 1] : 0) + d->in.keys[j];
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_inclusive_scan_by_key(context, view(d->in.values), view(d->in.keys), view(d->out.keys),
+                                         PAR_SUM, nullptr);
+    };
+    add_thrust_peers(contest, [=](auto policy) {
+        const int32_t* keys = d->in.values.data();
+        thrust::inclusive_scan_by_key(policy, keys, keys + size, d->in.keys.data(), d->out.keys.data());
+    });
+    return contest;
+}
+
 }  // namespace
 
 std::vector<Entry> thrust_run_contests() {
     std::vector<Entry> entries;
     const auto add = [&](const std::string& name, Contest (*make)(size_t size, size_t mean_length)) {
         for (const size_t mean_length : {5, 1000}) {
-            entries.push_back({"catalogue " + name + " i32, runs of " + std::to_string(mean_length),
+            entries.push_back({"catalogue " + name + ", runs of " + std::to_string(mean_length),
                                [=](size_t size) { return make(size, mean_length); }, 1});
         }
     };
-    add("unique", unique);
-    add("reduce_by_key", reduce_by_key);
-    add("run_length_encode", run_length_encode);
-    add("inclusive_scan_by_key", inclusive_scan_by_key);
-    add("exclusive_scan_by_key", exclusive_scan_by_key);
+    add("unique i32", unique);
+    add("reduce_by_key i32", reduce_by_key);
+    add("run_length_encode i32", run_length_encode);
+    add("inclusive_scan_by_key i32", inclusive_scan_by_key);
+    add("exclusive_scan_by_key i32", exclusive_scan_by_key);
+    add("inclusive_scan_by_key f32", float_scan_by_key);
     return entries;
 }
 
