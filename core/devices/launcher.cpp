@@ -16,6 +16,12 @@ void Launcher::call(std::string_view action, const Request& request, const Call&
 }
 
 void Launcher::estimate(const Request& request, double& seconds) const {
+    const auto* fold = std::get_if<Fold>(&request.family);
+    if (fold != nullptr && fold->rounds() && transport_.host().deterministic &&
+        (algorithms_.flags & PAR_ALGORITHMS_KEEP_FLOAT_ORDER) == 0) {
+        fail(PAR_ERROR_UNSUPPORTED, backend_.name(),
+             " lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER, which deterministic mode demands");
+    }
     if (algorithms_.estimate == nullptr) return;
     call("estimate", request, [&](const par_request* view) { return algorithms_.estimate(view, &seconds); });
 }

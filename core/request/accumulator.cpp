@@ -22,12 +22,9 @@ constexpr auto kNumbers = per_type([]<class T>(T /*zero*/) {
                    static_cast<long double>(std::numeric_limits<T>::max())};
 });
 
+// The type and the value are integers.
 bool holds(par_type type, long double value) {
-    const Numbers& numbers = kNumbers[type];
-    if (value < numbers.lowest || value > numbers.highest) return false;
-    AnyNumber rounded{};
-    numbers.store(rounded.data(), value);
-    return numbers.load(rounded.data()) == value;
+    return value >= kNumbers[type].lowest && value <= kNumbers[type].highest;
 }
 
 bool holds_integers_of(par_type type, par_type other) {

@@ -9,17 +9,18 @@ namespace {
 struct Builtin {
     std::string_view name;
     std::string_view text;
+    expr::Op op;
 };
 
 // This is indexed by PAR_OP_* code, which leaves 0 for the identity function.
-constexpr std::array<Builtin, 8> kBuiltins{{{"", "(x) => x"},
-                                            {"PAR_SUM", "(a, b) => a + b"},
-                                            {"PAR_PRODUCT", "(a, b) => a * b"},
-                                            {"PAR_MIN", "(a, b) => min(a, b)"},
-                                            {"PAR_MAX", "(a, b) => max(a, b)"},
-                                            {"PAR_BIT_AND", "(a, b) => a & b"},
-                                            {"PAR_BIT_OR", "(a, b) => a | b"},
-                                            {"PAR_BIT_XOR", "(a, b) => a ^ b"}}};
+constexpr std::array<Builtin, 8> kBuiltins{{{"", "(x) => x", expr::Op::kConvert},
+                                            {"PAR_SUM", "(a, b) => a + b", expr::Op::kAdd},
+                                            {"PAR_PRODUCT", "(a, b) => a * b", expr::Op::kMultiply},
+                                            {"PAR_MIN", "(a, b) => min(a, b)", expr::Op::kMin},
+                                            {"PAR_MAX", "(a, b) => max(a, b)", expr::Op::kMax},
+                                            {"PAR_BIT_AND", "(a, b) => a & b", expr::Op::kBitAnd},
+                                            {"PAR_BIT_OR", "(a, b) => a | b", expr::Op::kBitOr},
+                                            {"PAR_BIT_XOR", "(a, b) => a ^ b", expr::Op::kBitXor}}};
 
 // A union never destroys its member, so the operators still serve the program's static destructors.
 union Operators {
@@ -64,6 +65,23 @@ const Formula& builtin_formula(int32_t which) {
         formulas[which].store(formula, std::memory_order_release);
     }
     return *formula;
+}
+
+int32_t builtin_spelt_by(const expr::TypedTree& combine) {
+    // Small integers are promoted and the result is converted back, which changes nothing for a built-in.
+    const par_type type = expr::promoted(combine.result());
+    const auto unconverted = [&](expr::NodeId id) -> const expr::Node& {
+        const expr::Node& node = combine.nodes[id];
+        return node.op == expr::Op::kConvert ? combine.nodes[node.operands[0]] : node;
+    };
+    const expr::Node& result = unconverted(combine.results[0]);
+    const auto builtin = std::ranges::find(kBuiltins, result.op, &Builtin::op);
+    if (builtin == kBuiltins.end() || result.operand_count != 2 || result.type != type) return 0;
+    const expr::Node& a = unconverted(result.operands[0]);
+    const expr::Node& b = unconverted(result.operands[1]);
+    const bool takes_both =
+        a.op == expr::Op::kParameter && b.op == expr::Op::kParameter && a.value + b.value == 1;
+    return takes_both ? static_cast<int32_t>(builtin - kBuiltins.begin()) : 0;
 }
 
 const Formula& identity_formula() { return builtin_formula(0); }

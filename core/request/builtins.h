@@ -10,8 +10,16 @@ const par_op* builtin_op(int32_t which);
 std::string_view builtin_name(int32_t which);
 bool builtin_needs_integers(int32_t which);
 
+// Whether the grouping of its operands shows in its results.
+constexpr bool builtin_rounds(int32_t which, par_type type) {
+    return (which == PAR_OP_SUM || which == PAR_OP_PRODUCT) && (type == PAR_F32 || type == PAR_F64);
+}
+
 // Gives the built-in as an expression of two parameters.
 const Formula& builtin_formula(int32_t which);
+
+// Gives the built-in that a combine merely spells, such as (a, b) => b + a, or else 0.
+int32_t builtin_spelt_by(const expr::TypedTree& combine);
 
 // Gives (x) => x, which typing turns into a conversion.
 const Formula& identity_formula();

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "request/builtins.h"
 #include "request/data_check.h"
 #include "request/operands.h"
 
@@ -58,6 +59,10 @@ struct Fold : Family {
     bool is_exclusive() const { return results == PAR_FOLD_EXCLUSIVE; }
     bool is_reduce_or_scan() const { return results == PAR_FOLD_TOTALS || is_scan(); }
     bool is_plain() const { return !keys && !offsets && is_reduce_or_scan(); }
+    // Whether it is a built-in sum or product of floats, each of whose results is a pairwise total.
+    bool rounds() const { return builtin_rounds(combine.builtin, converts_results ? in.type() : out.type()); }
+    // Whether any grouping of the operands gives the same results.
+    bool is_exact() const { return combine.builtin != 0 && !rounds(); }
 
     size_t size() const { return keys ? keys.size : in.size; }
     Accesses accesses() const {

@@ -158,8 +158,10 @@ Operation fit_combine(const par_op* op, const char* name, par_type accumulator, 
     }
     const par_array operand{.data = nullptr, .size = 0, .stride = 0, .type = accumulator, .space = 0};
     require_parameter_count(expression_op, name, 2);
-    return specialize(*expression_op.formula, std::array{operand, operand}, expression_op.values,
-                      accumulator);
+    const Operation combine =
+        specialize(*expression_op.formula, std::array{operand, operand}, expression_op.values, accumulator);
+    const int32_t which = builtin_spelt_by(combine.code->tree);
+    return which != 0 ? Operation{.builtin = which} : combine;
 }
 
 Operation fit_conversion(const char* name, par_type from, par_type to, const char* out) {

@@ -20,7 +20,8 @@ enum {
     PAR_OP_BIT_XOR = 7
 };
 
-/* A built-in takes two operands, converted to the output's type. An unknown `which` gives NULL. */
+/* A built-in takes two operands, converted to the output's type or a fold's accumulator. An unknown `which`
+ * gives NULL. */
 PAR_API const par_op* par_op_builtin(int32_t which);
 #define PAR_SUM par_op_builtin(PAR_OP_SUM)
 #define PAR_PRODUCT par_op_builtin(PAR_OP_PRODUCT)

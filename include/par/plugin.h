@@ -319,7 +319,12 @@ typedef struct par_request {
  * failure, a sort still holds each value beside its key, unless the device is lost. */
 typedef par_status (*par_algorithm_fn)(const par_request* request);
 
-enum { PAR_ALGORITHMS_TAKE_STRIDES = 1 };
+enum {
+    PAR_ALGORITHMS_TAKE_STRIDES = 1,
+    /* Given PAR_REQUEST_DETERMINISTIC, its built-in sums and products of floats follow the order of
+     * docs/algorithms.md. Without this flag, it gets none of those in deterministic mode. */
+    PAR_ALGORITHMS_KEEP_FLOAT_ORDER = 2
+};
 
 /* Any function may be NULL. */
 typedef struct par_algorithms {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "gpu/arrays.h"
+#include "gpu/builtins.h"
 #include "gpu_kernel_texts.h"
 
 namespace gpu {
@@ -84,9 +85,11 @@ par_algorithm family_of(const par_request& request) {
                                                              : request.algorithm;
 }
 
-std::string kernels_of(par_algorithm family) {
-    if (family == PAR_ALGORITHM_TRANSFORM) return texts::kTransform;
-    return std::string(texts::kTile) + texts::kReduce + (family == PAR_ALGORITHM_REDUCE ? "" : texts::kScan);
+std::string kernels_of(const par_request& request) {
+    if (request.algorithm == PAR_ALGORITHM_TRANSFORM) return texts::kTransform;
+    const std::string reduce = std::string(texts::kTile) + texts::kReduce;
+    if (request.algorithm == PAR_ALGORITHM_REDUCE) return reduce;
+    return reduce + (rounds(request) ? texts::kPrefixTotals : texts::kScan);
 }
 
 }  // namespace
@@ -114,8 +117,7 @@ std::string print_kernels(const par_request& request, std::string_view dialect, 
            define("PAR_OPERAND_NAMES", operands.passed) +
            define("PAR_MAP(i)", request.map != nullptr ? "par_map(i" + operands.map + ')'
                                                        : operands.map.substr(operands.map.find('('))) +
-           define("PAR_COMBINE(a, b)", "par_combine(0, a, b" + operands.combine + ')') +
-           kernels_of(family_of(request));
+           define("PAR_COMBINE(a, b)", "par_combine(0, a, b" + operands.combine + ')') + kernels_of(request);
 }
 
 std::vector<Argument> operand_arguments(const par_request& request) {

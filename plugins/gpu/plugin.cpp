@@ -5,9 +5,9 @@
 #include <deque>
 
 #include "gpu/estimate.h"
-#include "gpu/jit_algorithms.h"
 #include "gpu/moves.h"
 #include "gpu/sorts.h"
+#include "gpu/tiled_algorithms.h"
 
 namespace gpu {
 namespace {
@@ -152,7 +152,7 @@ constexpr par_memory kMemory{
     .trim = trim};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
-                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES,
+                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,
                                      .estimate = estimate,
                                      .sort = run,
                                      .argsort = run,

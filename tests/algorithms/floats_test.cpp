@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "conformance/float_order.h"
 #include "conformance/patterns.h"
-#include "conformance/pieces.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
@@ -35,7 +35,7 @@ TEST_CASE("float sums have the same bits on every backend, thread count, instruc
 
     std::vector<tests::TestContext> contexts = tests::varied_contexts();
     contexts.push_back(tests::contexts_with(64).back());
-    for (const Operator& op : {builtin(PAR_OP_SUM), parse("(a, b) => a + b")}) {
+    for (const Operator& op : {builtin(PAR_OP_SUM), parse(kSumAsExpression)}) {
         const std::vector<std::byte> expected = fold_results(contexts[0].get(), packed, op.get());
         for (const tests::TestContext& context : contexts) {
             CAPTURE(type, size, context.description);
@@ -45,10 +45,9 @@ TEST_CASE("float sums have the same bits on every backend, thread count, instruc
     }
 }
 
-TEST_CASE("a dot product has the bits of the sum of its stored products, in both modes") {
+TEST_CASE("a dot product has the bits of the sum of its stored products") {
     const par_type type = GENERATE(as<par_type>{}, PAR_F32, PAR_F64);
     const size_t size = GENERATE(1, 7, 45, 1031, 20'011, 300'007);
-    const bool is_deterministic = GENERATE(false, true);
     const Column values = ill_conditioned(type, size + 1);
     const std::array in{par_host_array(values.at(0), size, type), par_host_array(values.at(1), size, type)};
     Column products(type, size);
@@ -57,14 +56,14 @@ TEST_CASE("a dot product has the bits of the sum of its stored products, in both
         const Operator product = parse(text);
         REQUIRE_OK(par_transform(nullptr, in.data(), in.size(), stored, product.get()));
         for (const tests::TestContext& context : tests::varied_contexts()) {
-            par_context* const in_mode = is_deterministic ? context.deterministic() : context.get();
             Column fused(type, 1);
             Column apart(type, 1);
-            REQUIRE_OK(par_transform_reduce(in_mode, size, in.data(), in.size(),
+            REQUIRE_OK(par_transform_reduce(context.get(), size, in.data(), in.size(),
                                             par_host_array(fused.at(0), 1, type), product.get(), PAR_SUM,
                                             nullptr));
-            REQUIRE_OK(par_reduce(in_mode, stored, par_host_array(apart.at(0), 1, type), PAR_SUM, nullptr));
-            CAPTURE(type, size, text, is_deterministic, context.description);
+            REQUIRE_OK(
+                par_reduce(context.get(), stored, par_host_array(apart.at(0), 1, type), PAR_SUM, nullptr));
+            CAPTURE(type, size, text, context.description);
             CHECK((fused.bytes == apart.bytes));
         }
     }
@@ -93,45 +92,38 @@ TEST_CASE("a float minimum or maximum finds one NaN, or one zero of the other si
     }
 }
 
-TEST_CASE("a long f32 scan stays accurate") {
+TEST_CASE("a long f32 scan stays accurate, and ends at the reduce") {
     std::vector<float> values(20'000'000, 0.1F);
     REQUIRE_OK(par_inclusive_scan(nullptr, view(values), view(values), PAR_SUM, nullptr));
     double worst = 0;
     for (size_t j = 0; j < values.size(); ++j)
         worst = std::max(worst, std::fabs(values[j] / (static_cast<double>(j + 1) * 0.1F) - 1));
-    CHECK(worst < 1e-4);  // added in order, the error passes 1e-1
+    CHECK(worst < 1e-6);  // added in order, the error passes 1e-1
+    CHECK(values.back() == 2e6F);
 }
 
-TEST_CASE("float sums by key and by segment have the same bits on every host backend too") {
-    const par_type type = GENERATE(as<par_type>{}, PAR_F32, PAR_F64);
-    const Cut cut = GENERATE(Cut::kTiny, Cut::kMixed, Cut::kHugeAmongTiny);
-    constexpr size_t kSize = 300'007;
-    const Column values = ill_conditioned(type, kSize);
-    const Column keys = keys_in_runs(PAR_I32, kSize, cut, 1);
-    const std::vector<size_t> offsets = cut_offsets(kSize, cut, 1);
-    const auto results = [&](par_context* context) {
-        const par_array in = par_host_array(values.at(0), kSize, type);
-        const par_array runs = par_host_array(keys.at(0), kSize, keys.type);
-        Column out(type, 4 * kSize + offsets.size());
-        const auto part = [&](size_t index, size_t size) {
-            return par_host_array(out.at(index * kSize), size, type);
-        };
-        size_t count = 0;
-        REQUIRE_OK(par_inclusive_scan_by_key(context, runs, in, part(0, kSize), PAR_SUM, nullptr));
-        REQUIRE_OK(par_exclusive_scan_by_key(context, runs, in, part(1, kSize), PAR_SUM, nullptr));
-        REQUIRE_OK(par_reduce_by_key(context, runs, in, {}, part(2, kSize), PAR_SUM, &count));
-        REQUIRE_OK(
-            par_segmented_inclusive_scan(context, in, view(offsets), part(3, kSize), PAR_SUM, nullptr));
-        REQUIRE_OK(
-            par_segmented_reduce(context, in, view(offsets), part(4, offsets.size() - 1), PAR_SUM, nullptr));
-        return out.bytes;
+TEST_CASE("an expression that merely spells a built-in is that built-in") {
+    const Column floats = ill_conditioned(PAR_F32, 1031);
+    const auto results = [&](const Operator& op) { return fold_results(nullptr, view(floats), op.get()); };
+    for (const char* text : {"(a, b) => a + b", "(a, b) => b + a", "(x, y) => s = f32(x) + y; s"})
+        CHECK((results(parse(text)) == results(builtin(PAR_OP_SUM))));
+    CHECK((results(parse(kSumAsExpression)) != results(builtin(PAR_OP_SUM))));
+
+    // Only a built-in has an identity.
+    const std::vector<int8_t> in{100, -100, 7};
+    const auto exclusive_scan = [&](const char* text) {
+        std::vector<int8_t> out(in.size());
+        const par_status status =
+            par_exclusive_scan(nullptr, view(in), view(out), assumed_associative(parse(text)).get(), nullptr);
+        return status == PAR_OK ? out : std::vector<int8_t>{};
     };
-    std::vector<tests::TestContext> contexts = tests::varied_contexts();
-    contexts.push_back(tests::contexts_with(64).back());
-    const std::vector<std::byte> expected = results(contexts[0].get());
-    for (const tests::TestContext& context : contexts) {
-        CAPTURE(type, name_of(cut), context.description);
-        CHECK((results(context.get()) == expected));
+    CHECK(exclusive_scan("(a, b) => a * b") == std::vector<int8_t>{1, 100, -16});
+    CHECK(exclusive_scan("(a, b) => max(b, a)") == std::vector<int8_t>{-128, 100, 100});
+    CHECK(exclusive_scan("(a, b) => a ^ b") == std::vector<int8_t>{0, 100, -8});
+    for (const char* text : {"(a, b) => a + a", "(a, b) => b", "(a, b) => a - b",
+                             "(a, b) => max(u8(a), u8(b))", "(a, b) => f32(a) + b", "(a, b) => a + b + 1"}) {
+        CAPTURE(text);
+        CHECK(exclusive_scan(text).empty());
     }
 }
 

@@ -146,7 +146,7 @@ TEST_CASE("operators must fit their call") {
     const Untouched a;
     const Untouched b;
     const par_array one = par_slice(b.array, 0, 1);
-    const auto add = parse("(a, b) => a + b");
+    const auto add = parse("(a, b) => a + b + 1");
     CHECK_REJECTED(par_reduce(nullptr, a.array, one, nullptr, nullptr), "op is NULL");
     CHECK_REJECTED(par_reduce(nullptr, a.array, one, par_op_builtin(8), nullptr), "op is NULL");
     CHECK_REJECTED(par_transform(nullptr, nullptr, 1, b.array, add.get()), "in is NULL");
@@ -231,4 +231,40 @@ TEST_CASE("init may point into the output") {
         REQUIRE_OK(par_reduce(context.get(), view(in), view_one(total), PAR_SUM, &total));
         CHECK(total == 200'005);
     }
+}
+
+TEST_CASE(
+    "a merge names the first key that is out of order, wherever its threads and tiles divide the keys") {
+    constexpr size_t kSize = 40'000;
+    std::array<std::vector<int32_t>, 2> sides{std::vector<int32_t>(kSize), std::vector<int32_t>(kSize)};
+    for (auto& side : sides) std::iota(side.begin(), side.end(), 0);
+    const std::vector<int32_t> out(2 * kSize);
+    const auto merge = [&](par_order order) {
+        return par_merge(nullptr, tests::view(sides[0]), tests::view(sides[1]), tests::view(out), order);
+    };
+    for (const size_t side : {0, 1}) {
+        for (const size_t position : {1, 511, 512, 513, 8191, 8192, 8193, 39'999}) {
+            for (const int32_t drop : {2, 100'000}) {
+                sides[side][position] -= drop;
+                CHECK_FAILS(
+                    merge(PAR_ASCENDING), PAR_ERROR_INDEX,
+                    (side == 0 ? "a[" : "b[") + std::to_string(position) + "] goes before the key before it");
+                sides[side][position] += drop;
+            }
+        }
+    }
+    REQUIRE_OK(merge(PAR_ASCENDING));
+    CHECK_FAILS(merge(PAR_DESCENDING), PAR_ERROR_INDEX,
+                "a[1] goes before the key before it, but a merge needs keys in descending order");
+}
+
+TEST_CASE("a record's size does not wrap round") {
+    const std::vector<char> bytes(8);
+    for (const par_type type :
+         {PAR_RECORD(0x80000004U), PAR_RECORD((size_t{1} << 32) + 4), PAR_RECORD(-4), PAR_RECORD(1 << 24)}) {
+        CHECK(par_type_size(type) == 0);
+        CHECK_REJECTED(par_fill(nullptr, par_host_array(bytes.data(), 1, type), bytes.data()),
+                       "out is a record of too many bytes");
+    }
+    CHECK(par_type_size(PAR_RECORD((1 << 24) - 1)) == (1 << 24) - 1);
 }

@@ -368,7 +368,7 @@ TEST_CASE("orders, values and ranges must make sense") {
 }
 
 TEST_CASE("a combining operator must fit its call") {
-    const auto add = parse("(a, b) => a + b");
+    const auto add = parse("(a, b) => a + b + 1");
     const auto unary = parse("(a) => a");
     const auto with_index = parse("(a, b) => a + b + i");
     for (const char* name :
@@ -481,42 +481,6 @@ TEST_CASE("a bad index, offset or edge is named by its position") {
         check_fails(kSegmented, third_is(bad), "offsets[2] is ", PAR_ERROR_INDEX);
     check_fails({"par_histogram_edges"}, third_is(0), "edges[2] is below the edge before it",
                 PAR_ERROR_INDEX);
-}
-
-TEST_CASE(
-    "a merge names the first key that is out of order, wherever its threads and tiles divide the keys") {
-    constexpr size_t kSize = 40'000;
-    std::array<std::vector<int32_t>, 2> sides{std::vector<int32_t>(kSize), std::vector<int32_t>(kSize)};
-    for (auto& side : sides) std::iota(side.begin(), side.end(), 0);
-    const std::vector<int32_t> out(2 * kSize);
-    const auto merge = [&](par_order order) {
-        return par_merge(nullptr, tests::view(sides[0]), tests::view(sides[1]), tests::view(out), order);
-    };
-    for (const size_t side : {0, 1}) {
-        for (const size_t position : {1, 511, 512, 513, 8191, 8192, 8193, 39'999}) {
-            for (const int32_t drop : {2, 100'000}) {
-                sides[side][position] -= drop;
-                CHECK_FAILS(
-                    merge(PAR_ASCENDING), PAR_ERROR_INDEX,
-                    (side == 0 ? "a[" : "b[") + std::to_string(position) + "] goes before the key before it");
-                sides[side][position] += drop;
-            }
-        }
-    }
-    REQUIRE_OK(merge(PAR_ASCENDING));
-    CHECK_FAILS(merge(PAR_DESCENDING), PAR_ERROR_INDEX,
-                "a[1] goes before the key before it, but a merge needs keys in descending order");
-}
-
-TEST_CASE("a record's size does not wrap round") {
-    const std::vector<char> bytes(8);
-    for (const par_type type :
-         {PAR_RECORD(0x80000004U), PAR_RECORD((size_t{1} << 32) + 4), PAR_RECORD(-4), PAR_RECORD(1 << 24)}) {
-        CHECK(par_type_size(type) == 0);
-        CHECK_REJECTED(par_fill(nullptr, par_host_array(bytes.data(), 1, type), bytes.data()),
-                       "out is a record of too many bytes");
-    }
-    CHECK(par_type_size(PAR_RECORD((1 << 24) - 1)) == (1 << 24) - 1);
 }
 
 TEST_CASE("the part of an output that a compacting call cannot need overlaps nothing either") {

@@ -137,3 +137,21 @@ TEST_CASE("a scatter that may repeat its indices goes only to a plugin that keep
     CHECK(methods_on("rundev", par_scatter, {1, 0, 1}) == "[native]");
     CHECK(out == Numbers{2, 3});
 }
+
+TEST_CASE("deterministic mode gives float sums only to a plugin that says it keeps their order") {
+    const std::vector<float> in{1e8F, 1, -1e8F, 1};
+    const std::vector<float> out(in.size());
+    const auto scan = [&](const char* backend, par_switch deterministic, const par_op* op) {
+        const Context context = create_context({.backend = backend,
+                                                .host_backend = "builtin",
+                                                .strict = PAR_ON,
+                                                .deterministic = deterministic});
+        return par_inclusive_scan(context.get(), view(in), view(out), op, nullptr);
+    };
+    CHECK(methods_of([&] { return scan("narrowdev", PAR_OFF, PAR_SUM); }) == "[native]");
+    CHECK_FAILS(scan("narrowdev", PAR_ON, PAR_SUM), PAR_ERROR_UNSUPPORTED,
+                "narrowdev lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER");
+    CHECK(methods_of([&] { return scan("narrowdev", PAR_ON, PAR_MAX); }) == "[native]");
+    CHECK(methods_of([&] { return scan("rundev", PAR_ON, PAR_SUM); }) == "[native]");
+    CHECK(out == std::vector<float>{1e8F, 1e8F, 0, 0});
+}

@@ -181,10 +181,16 @@ TEST_CASE("without a run-time compiler, expressions run on the host and built-in
         std::string ran = transform_three(context.get());
         ran += ' ' + transform_three(context.get());
         const Column in = generate(PAR_I16, 100, Pattern::kRandomBits, 1);
-        const Trial scan = fold_trial(FoldCall::kInclusiveScan, in, builtin_combine(PAR_OP_MIN, PAR_F64), {},
-                                      {Layout::kStrided, Layout::kBackwards});
-        const Verdict verdict = judge(scan, Subject({.backend = "hip", .placement = Placement::kDevice}));
-        return ran + (verdict.kind == Verdict::Kind::kPassed ? " passed" : " failed") + joined(log.lines);
+        for (const int32_t which : {PAR_OP_MIN, PAR_OP_SUM}) {
+            for (const FoldCall call : {FoldCall::kInclusiveScan, FoldCall::kReduce}) {
+                const Trial fold = fold_trial(call, in, builtin_combine(which, PAR_F64), {},
+                                              {Layout::kStrided, Layout::kBackwards});
+                const Verdict verdict =
+                    judge(fold, Subject({.backend = "hip", .placement = Placement::kDevice}));
+                if (verdict.kind != Verdict::Kind::kPassed) return verdict.why;
+            }
+        }
+        return ran + " passed" + joined(log.lines);
     });
     CHECK(
         seen.starts_with("builtin builtin passed | par_transform: hip:0 declines: there is no run-time "

@@ -284,17 +284,18 @@ constexpr par_memory kFullMemory{
     trim,
     [](uint32_t /*device*/) { return control.bytes_per_second; }};
 constexpr par_algorithm_fn kLaunch = kOnlyRun ? nullptr : launch;
-constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
-                                     .flags = kBare ? 0 : PAR_ALGORITHMS_TAKE_STRIDES,
-                                     .estimate = kBare ? nullptr : estimate,
-                                     .sort = kLaunch,
-                                     .argsort = kLaunch,
-                                     .inclusive_scan = kLaunch,
-                                     .exclusive_scan = kLaunch,
-                                     .reduce = kLaunch,
-                                     .transform = kLaunch,
-                                     .run = kCapabilities != 0 ? run : nullptr,
-                                     .capabilities = kCapabilities};
+constexpr par_algorithms kAlgorithms{
+    .struct_size = sizeof(par_algorithms),
+    .flags = (kBare ? 0 : PAR_ALGORITHMS_TAKE_STRIDES) | (kOnlyRun ? PAR_ALGORITHMS_KEEP_FLOAT_ORDER : 0),
+    .estimate = kBare ? nullptr : estimate,
+    .sort = kLaunch,
+    .argsort = kLaunch,
+    .inclusive_scan = kLaunch,
+    .exclusive_scan = kLaunch,
+    .reduce = kLaunch,
+    .transform = kLaunch,
+    .run = kCapabilities != 0 ? run : nullptr,
+    .capabilities = kCapabilities};
 constexpr par_executor kExecutor{sizeof(par_executor),
                                  [](uint32_t count, par_task_fn task, void* data) -> par_status {
                                      for (uint32_t index = 0; index < count; ++index) task(data, index);

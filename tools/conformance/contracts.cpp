@@ -10,6 +10,7 @@
 
 #include "conformance/checks.h"
 #include "conformance/float_mode.h"
+#include "conformance/float_order.h"
 #include "conformance/folds.h"
 #include "conformance/maps.h"
 #include "conformance/sorts.h"
@@ -193,7 +194,7 @@ std::vector<Check> contract_checks() {
     }
     for (const FoldCall call : {FoldCall::kInclusiveScan, FoldCall::kExclusiveScan, FoldCall::kReduce}) {
         for (const par_type type : {PAR_F32, PAR_F64}) {
-            for (const std::string text : {"", "(a, b) => a + b"}) {
+            for (const std::string text : {"", kSumAsExpression}) {
                 const std::string description = "deterministic " + name_of(call) + " of " + type_name(type) +
                                                 " with " + (text.empty() ? "PAR_SUM" : text);
                 for (const size_t check_size : {7, 45, 1031, 20'011, 1'000'003}) {

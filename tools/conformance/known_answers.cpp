@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "conformance/checks.h"
+#include "conformance/float_order.h"
 #include "conformance/folds.h"
 #include "conformance/maps.h"
 #include "conformance/sizes.h"
@@ -133,7 +134,7 @@ void add_lone_nans(std::vector<Check>& checks) {
 // Added in order, f32 ones stop at 2^24.
 void add_tree_sums(std::vector<Check>& checks) {
     Combine expression = builtin_combine(PAR_OP_SUM, PAR_F32);
-    expression.name = "(a, b) => a + b";
+    expression.name = kSumAsExpression;
     expression.op = parse(expression.name);
     for (const Combine& combine : {builtin_combine(PAR_OP_SUM, PAR_F32), expression}) {
         checks.push_back({"reduce of f32 ones with " + combine.name, 20'000'000, [=](size_t size) {

@@ -1,29 +1,14 @@
 #include "conformance/piece_folds.h"
 
-#include <bit>
+#include "conformance/float_order.h"
 
 namespace conformance {
 namespace {
 
 template <class T>
-T tree_total(const Column& elements, size_t first, size_t count) {
-    if (count == 1) return elements.get<T>(first);
-    const size_t left = std::bit_floor(count - 1);
-    return tree_total<T>(elements, first, left) + tree_total<T>(elements, first + left, count - left);
-}
-
-// The order that docs/algorithms.md gives for deterministic mode.
-template <class T>
-Column tree_ordered_sum(FoldCall call, const Column& elements, const Column& init) {
-    std::vector<T> prefixes{init.size != 0 ? init.get<T>(0) : 0};
-    const auto prefix_plus_rest = [&](size_t prefix, size_t end) {
-        const T rest = tree_total<T>(elements, prefix, end - prefix);
-        return prefix == 0 && init.size == 0 ? rest : prefixes[prefix] + rest;
-    };
-    if (call == FoldCall::kReduce)
-        return Column::of<T>({elements.size == 0 ? prefixes[0] : prefix_plus_rest(0, elements.size)});
-    for (size_t n = 1; n <= elements.size; ++n) prefixes.push_back(prefix_plus_rest(n & (n - 1), n));
-    return slice(Column::of(prefixes), call == FoldCall::kInclusiveScan ? 1 : 0, elements.size);
+Column tree_ordered_sum(const PieceFold& fold, const Column& elements) {
+    const ScanOrder order = fold.combine.builtin != 0 ? ScanOrder::kBuiltin : ScanOrder::kExpression;
+    return FloatOrder<T>([](T a, T b) { return a + b; }, order).fold(fold.call, elements, fold.init);
 }
 
 }  // namespace
@@ -43,7 +28,7 @@ Column PieceFold::expected(const Column& in, const std::vector<size_t>& offsets)
     Column results(combine.type, 0);
     for (size_t k = 0; k + 1 < offsets.size(); ++k) {
         const Column piece = slice(in, offsets[k], offsets[k + 1] - offsets[k]);
-        results = joined(std::move(results), is_deterministic ? tree_ordered(call, piece, init)
+        results = joined(std::move(results), is_deterministic ? tree_ordered(*this, piece)
                                                               : expected_fold(call, piece, combine, init));
     }
     return results;
@@ -60,7 +45,7 @@ std::vector<PieceFold> exact_piece_folds(FoldCall call) {
 
 std::vector<PieceFold> tree_ordered_piece_folds(FoldCall call) {
     Combine expression = builtin_combine(PAR_OP_SUM, PAR_F32);
-    expression.name = "(a, b) => a + b";
+    expression.name = kSumAsExpression;
     expression.op = parse(expression.name);
     expression.builtin = 0;
     std::vector<PieceFold> folds;

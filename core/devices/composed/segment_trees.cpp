@@ -10,6 +10,9 @@ namespace {
 constexpr std::string_view kOwnNode =
     "start = starts[i << level]; n = ((i << level) - start) >> level; first = start + (n << level); ";
 
+// to_totals_so_far has an input for each.
+constexpr size_t kLevelsInOnePass = 4;
+
 // Gives the slot of the node that begins at `first`.
 std::string slot(std::string_view first, std::string_view level) {
     return concat("((", first, " + (1ll << ", level, ") - 1) >> ", level, ')');
@@ -96,8 +99,35 @@ void SegmentTrees::to_prefixes(size_t level) {
                      as_bits(levels_[level]));
 }
 
+// This is Sklansky's scan: an element gets one node for each set bit of its place in its segment.
+void SegmentTrees::to_totals_so_far() {
+    const char* const op = fold_.combine.builtin == PAR_OP_SUM ? " + " : " * ";
+    std::string text = "(total0, start, nodes0, nodes1, nodes2, nodes3, lowest, has_init, init) => ";
+    for (size_t k = 0; k < kLevelsInOnePass; ++k) {
+        const std::string level = concat("(lowest + ", k, ')');
+        const std::string first = concat("start + ((i - start) >> ", level, " >> 1 << 1 << ", level, ')');
+        text += concat("total", k + 1, " = ((i - start) >> ", level, " & 1) == 0 ? total", k, " : nodes", k,
+                       '[', slot(first, level), ']', op, "total", k, "; ");
+    }
+    text += concat("has_init ? init", op, "total4 : total4");
+    const par_array totals = rights(starts_.size);
+    for (size_t lowest = 0; lowest < levels_.size(); lowest += kLevelsInOnePass) {
+        Arrays inputs{lowest == 0 ? levels_[0] : totals, starts_};
+        for (size_t level = lowest; level < lowest + kLevelsInOnePass; ++level)
+            inputs.push_back(level < levels_.size() ? levels_[level] : lefts(0));
+        const bool adds_init = fold_.init != nullptr && lowest + kLevelsInOnePass >= levels_.size();
+        steps_.transform(
+            {text,
+             inputs,
+             {signed_value(lowest), signed_value(adds_init), {bits_of(fold_.init, type_).bits, type_}}},
+            totals);
+    }
+    levels_[0] = totals;
+}
+
 void SegmentTrees::scan(const par_array& offsets, const par_array& out) {
-    for (size_t level = levels_.size(); level-- > 0;) to_prefixes(level);
+    if (fold_.rounds()) to_totals_so_far();
+    for (size_t level = levels_.size(); !fold_.rounds() && level-- > 0;) to_prefixes(level);
     steps_.transform(
         {"(old, start, prefixes, offsets, last, shift, init) => "
          "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "

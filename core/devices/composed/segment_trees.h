@@ -25,6 +25,8 @@ private:
     void build_levels(size_t longest);
     // Turns a level's totals into the prefixes that end with them, given the level above as prefixes.
     void to_prefixes(size_t level);
+    // Turns the first level into each element's total so far, as a built-in that rounds needs.
+    void to_totals_so_far();
     void combine(const par_array& lefts, const par_array& rights, const par_array& out) const;
     par_array lefts(size_t size) const { return subarray(lefts_, 0, size); }
     par_array rights(size_t size) const { return subarray(rights_, 0, size); }

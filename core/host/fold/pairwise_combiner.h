@@ -11,7 +11,7 @@ class PairwiseCombiner {
 public:
     PairwiseCombiner(Arena& arena, const Operation& operation, size_t block, InstructionSet instruction_set);
 
-    // These are as Combiner's reduce_block and scan_tree_block.
+    // These are as Combiner's reduce_block and scan_expression_block.
     void reduce(const std::byte* in, size_t count, std::byte* total);
     void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry, std::byte* total);
 

@@ -23,12 +23,13 @@ struct ReduceWorker {
     ReduceWorker(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling)
         : source(arena, fold.in, host.instruction_set),
           combiner(arena, host, fold, tiling),
-          buffer(arena.take(SourceReader::is_direct(fold.in) ? 0 : tiling.block * tiling.element_size)),
+          buffer(SourceReader::is_direct(fold.in) ? nullptr : arena.take(tiling.block * tiling.element_size)),
           factors(factors_of(fold)) {}
 
     void reduce(Span chunk, std::byte* total) {
         if (factors[0] != nullptr) return combiner.reduce_products(chunk, *factors[0], *factors[1], total);
-        combiner.reduce_chunk(
+        if (buffer == nullptr) return combiner.reduce_chunk(source.read(chunk, buffer), chunk.count, total);
+        combiner.reduce_blocks(
             chunk, [&](Span block) { return source.read(block, buffer); }, total);
     }
 
@@ -76,13 +77,13 @@ void reduce_chunks(const Host& host, const Fold& fold, const Tiling& tiling) {
     });
 }
 
-void reduce_one_block(const Host& host, const Fold& fold) {
+void reduce_one_chunk(const Host& host, const Fold& fold) {
     const par_array& out = fold.out.array();
     const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, fold.combine.builtin, out.type);
     // The total is not made in the output, where the init may lie.
     AnyNumber total{};
-    (uses_tree_kernels(host, fold) ? kernels.in_tree : kernels.in_rows)
-        .of_elements(element(fold.in.array(), 0), fold.size(), total.data(), 0);
+    kernels.reduce_ahead(element(fold.in.array(), 0), fold.size(), total.data(),
+                         prefetch_distance_for(fold.size()));
     if (fold.init != nullptr)
         kernels.combine(static_cast<const std::byte*>(fold.init), total.data(), total.data());
     std::memcpy(out.data, total.data(), size_of(out.type));
@@ -91,11 +92,11 @@ void reduce_one_block(const Host& host, const Fold& fold) {
 }  // namespace
 
 void reduce(const Host& host, const Fold& fold) {
-    const Tiling tiling(host, fold);
+    const Tiling tiling(fold);
     if (fold.size() == 0) {
         std::memmove(fold.out.array().data, fold.init, tiling.element_size);
-    } else if (is_one_plain_block(fold, tiling)) {
-        reduce_one_block(host, fold);
+    } else if (is_one_plain_chunk(fold, tiling)) {
+        reduce_one_chunk(host, fold);
     } else {
         reduce_chunks(host, fold, tiling);
     }

@@ -1,10 +1,14 @@
 // A single-pass scan with decoupled look-back. A thread reduces its chunk, which brings it into L2, gets the
 // carry from the chunks before, and scans from the cache while it prefetches its next chunk.
+//
+// A built-in that rounds costs too much for a chunk to be reduced as well as scanned. It scans the chunk
+// alone, which gives the total, and then puts the totals of the chunks before in front of each result.
 #include "host/eval/source_reader.h"
 #include "host/fold/carry_chain.h"
 #include "host/fold/fold.h"
 #include "host/fold/prefix_tree.h"
 #include "host/move/chunk_writer.h"
+#include "host/simd/streaming.h"
 
 namespace libpar::host {
 namespace {
@@ -24,22 +28,18 @@ public:
                                 : std::min(tiling_.chunk, fold.size()) * tiling_.element_size)),
           init_(init),
           carry_(arena.take(tiling_.element_size)) {
-        if (combiner_.has_tree_order())
+        if (!fold.is_exact() && !fold.combine.is_callback())
             tree_.emplace(arena, divide_up(fold.size(), tiling_.block), tiling_.element_size, init);
     }
 
     void run(WorkQueue& queue, const CarryChain& chain, bool is_alone) {
+        if (fold_.rounds()) return run_rounding(queue, chain);
         if (init_ != nullptr) std::memcpy(carry_, init_, tiling_.element_size);
-        if (is_alone && (tree_ || Combiner::is_exact(fold_))) return run_without_totals(queue);
+        if (is_alone && !fold_.combine.is_callback()) return run_without_totals(queue);
         for (auto index = queue.take(); index;) {
             const Span chunk = chunk_at(*index);
             const std::byte* in = source_.read(chunk, input_);
-            if (chunk.end() != fold_.size()) {
-                const auto read = [&](Span block) {
-                    return in + (block.first - chunk.first) * tiling_.element_size;
-                };
-                combiner_.reduce_chunk(chunk, read, chain.total(*index));
-            }
+            if (chunk.end() != fold_.size()) combiner_.reduce_chunk(in, chunk.count, chain.total(*index));
             if (!(tree_ ? catch_up(*index, queue, chain)
                         : chain.pass_on(*index, combiner_, queue, carry_of(chunk))))
                 return;
@@ -51,6 +51,30 @@ public:
     }
 
 private:
+    void run_rounding(WorkQueue& queue, const CarryChain& chain) {
+        const BuiltinKernels& kernels = *combiner_.builtin();
+        const size_t size = tiling_.element_size;
+        const par_array& out = fold_.out.array();
+        while (const auto index = queue.take()) {
+            const Span chunk = chunk_at(*index);
+            const std::byte* const in = source_.read(chunk, input_);
+            std::byte* const results = writer_.begin(chunk);
+            if (exclusive_) std::memcpy(results, kernels.neutral, size);
+            std::byte* const prefixes = exclusive_ ? results + size : results;
+            const Ahead ahead{in + kPrefetchedScanBytes, prefixes + kPrefetchedBytes};
+            kernels.scan_ahead(in, prefixes, chunk.count, nullptr, &ahead);
+            std::memcpy(chain.total(*index), prefixes + (chunk.count - 1) * size, size);
+            if (!catch_up(*index, queue, chain)) return;
+
+            std::byte* const to = is_packed(out) ? element(out, chunk.first) : results;
+            if (tree_->totals().depth != 0 || to != results)
+                kernels.prepend(tree_->totals(), results, to, chunk.count,
+                                writer_.streams() ? Stores::kNonTemporal : Stores::kCached);
+            if (!is_packed(out)) writer_.commit(chunk.count);
+        }
+        if (writer_.streams()) finish_streaming();
+    }
+
     // On one thread, scanning a chunk gives the carry for the next, so no chunk is reduced first.
     void run_without_totals(WorkQueue& queue) {
         for (auto index = queue.take(); index;) {
@@ -62,7 +86,7 @@ private:
         }
     }
 
-    // Adds to the tree the chunks that other threads took since this one's last.
+    // Adds to the tree the chunks before this one that it lacks.
     bool catch_up(size_t index, const WorkQueue& queue, const CarryChain& chain) {
         chain.publish_total(index);
         for (size_t other = tree_->blocks() / tiling_.blocks_per_chunk(); other < index; ++other) {
@@ -84,7 +108,7 @@ private:
             source_.prefetch(next);
         }
         if (!tree_) return combiner_.scan_block(in, out, count, carry, ahead ? &*ahead : nullptr);
-        combiner_.scan_tree_block(in, out, count, carry, tree_->next_total(), ahead ? &*ahead : nullptr);
+        combiner_.scan_expression_block(in, out, count, carry, tree_->next_total());
         if (count != tiling_.block) return;
         tree_->append(1, combiner_);
         std::memcpy(out + (count - 1) * tiling_.element_size, tree_->prefix(combiner_), tiling_.element_size);
@@ -124,18 +148,20 @@ private:
     std::optional<PrefixTree> tree_;
 };
 
-// In the tree order the block must be partial, since a whole block's last result comes from a PrefixTree.
-void scan_one_block(const Host& host, const Fold& fold) {
+void scan_one_chunk(const Host& host, const Fold& fold) {
     const BuiltinKernels& kernels =
         builtin_kernels(host.instruction_set, fold.combine.builtin, fold.out.type());
     const std::byte* in = element(fold.in.array(), 0);
     std::byte* out = element(fold.out.array(), 0);
-    const auto* init = static_cast<const std::byte*>(fold.init);
-    if (!uses_tree_kernels(host, fold)) return kernels.scan(in, out, fold.size(), init);
-    Scratch tree(host.scratch, kernels.tree_bytes(fold.size()));
-    uint64_t total = 0;
-    kernels.build_tree(in, fold.size(), tree.data(), reinterpret_cast<std::byte*>(&total), 0);
-    kernels.scan_tree(in, out, fold.size(), init, tree.data(), nullptr);
+    if (!fold.is_exclusive())
+        return kernels.scan(in, out, fold.size(), static_cast<const std::byte*>(fold.init));
+    // The init may lie in the output.
+    const size_t size = size_of(fold.out.type());
+    AnyNumber init{};
+    std::memcpy(init.data(), fold.init, size);
+    if (in == out) in = static_cast<const std::byte*>(std::memmove(out + size, in, (fold.size() - 1) * size));
+    if (fold.size() > 1) kernels.scan(in, out + size, fold.size() - 1, init.data());
+    std::memcpy(out, init.data(), size);
 }
 
 class ChunkedScan {
@@ -170,27 +196,17 @@ private:
     WorkerMemory memory_;
 };
 
-size_t scan_scratch(const Host& host, const Fold& fold) {
-    const Tiling tiling(host, fold);
-    return measure<ChunkedScan>(host, fold, tiling, measure<ScanWorker>(host, fold, tiling, nullptr));
-}
-
 }  // namespace
 
 void scan(const Host& host, const Fold& fold) {
-    const Tiling tiling(host, fold);
-    const bool is_whole_tree = fold.size() == tiling.block && uses_tree_kernels(host, fold);
-    if (!fold.is_exclusive() && is_packed(fold.out.array()) && is_one_plain_block(fold, tiling) &&
-        !is_whole_tree)
-        return scan_one_block(host, fold);
+    const Tiling tiling(fold);
+    if (is_packed(fold.out.array()) && is_one_plain_chunk(fold, tiling)) return scan_one_chunk(host, fold);
     run_job<ChunkedScan>(host.scratch, host, fold, tiling, measure<ScanWorker>(host, fold, tiling, nullptr));
 }
 
-// A scan of one chunk has longer blocks, and so may take more than a longer scan.
 size_t most_scan_scratch(const Host& host, const Fold& fold) {
-    Fold first_chunk = fold;
-    first_chunk.in.size = first_chunk.out.size = std::min(fold.size(), Tiling(host, fold).chunk);
-    return std::max(scan_scratch(host, fold), scan_scratch(host, first_chunk));
+    const Tiling tiling(fold);
+    return measure<ChunkedScan>(host, fold, tiling, measure<ScanWorker>(host, fold, tiling, nullptr));
 }
 
 }  // namespace libpar::host

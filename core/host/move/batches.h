@@ -7,7 +7,7 @@ namespace libpar::host {
 
 using WordBatch = std::array<uint64_t, kBatchElements + 1>;
 
-inline size_t batch_capacity(size_t element_size) {
+constexpr size_t batch_capacity(size_t element_size) {
     return std::min(2 * kBatchElements, divide_up(kExpressionCacheBytes, element_size));
 }
 

@@ -75,8 +75,7 @@ void check_batches(const Host& host, const DataCheck& check, size_t count, const
         .for_each_piece(count, kItemElements, [&](Span item, uint32_t /*worker*/) {
             FaultCode own = kNoFault;
             for_each_batch(item, [&](Span batch) { own = std::min(own, find(batch)); });
-            for (FaultCode known = first; own < known && !first.compare_exchange_weak(known, own);) {
-            }
+            improve(first, own, std::less());
         });
     if (first != kNoFault) throw check.error(first);
 }

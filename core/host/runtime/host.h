@@ -16,7 +16,7 @@ struct Host {
     uint32_t threads;
     InstructionSet instruction_set;
     ScratchPool& scratch;
-    bool deterministic;
+    bool deterministic;  // Only plugins are told, since the core has one order for floats.
     // This is set if the executor did not run its tasks, and the calling thread did their work.
     mutable std::exception_ptr executor_failure{};
 

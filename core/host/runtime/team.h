@@ -94,6 +94,13 @@ private:
     uint32_t size_;
 };
 
+// An atomic minimum or maximum, as `is_better` is std::less or std::greater.
+template <class T, class Compare>
+void improve(std::atomic<T>& best, T candidate, Compare is_better) {
+    for (T known = best; is_better(candidate, known) && !best.compare_exchange_weak(known, candidate);) {
+    }
+}
+
 // Sizes a team for a memory-bound pass.
 inline Team team_for_traffic(const Host& host, size_t elements, size_t bytes_each) {
     size_t bytes = 0;

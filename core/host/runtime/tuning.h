@@ -9,19 +9,16 @@ inline constexpr size_t kCacheLineBytes = 64;
 // This limit lets a parallel loop keep one bit for each worker on the stack.
 inline constexpr unsigned kMostThreads = 4096;
 
-// Outside the tree order, these four fix how floats are added, so changing one changes results' last bits.
-// A block stays in L1. A chunk is what a thread takes at a time, and stays in L2.
+// A block stays in L1. A chunk is what a thread takes at a time, and stays in L2. These two also fix how a
+// callback's operands are grouped.
 inline constexpr size_t kBlockBytes = size_t{4} << 10;
 inline constexpr size_t kChunkBytes = size_t{64} << 10;
 // A reduce keeps this many bytes of accumulators, which hides the latency of an addition.
 inline constexpr size_t kReduceLaneBytes = 128;
 // A scan computes the prefix sums within this many bytes in registers, by shuffles.
 inline constexpr size_t kScanGroupBytes = 32;
-
-// In the tree order, a block's top levels are latency-bound, and longer blocks pay for them less often. A
-// scan of several chunks keeps short blocks, in which reads, arithmetic and writes overlap better.
+// A pairwise reduce's top levels are latency-bound, and longer blocks pay for them less often.
 inline constexpr size_t kTreeReduceBlockBytes = size_t{16} << 10;
-inline constexpr size_t kShortTreeScanBlockBytes = size_t{8} << 10;
 
 // One thread moves this many bytes in the time that another takes to wake.
 inline constexpr size_t kBytesPerThread = size_t{192} << 10;
@@ -39,6 +36,8 @@ inline constexpr size_t kMostStepsInShortPieces = 16;
 inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
 // A sequential pass prefetches this far ahead, which covers the latency of memory.
 inline constexpr size_t kPrefetchedBytes = 2048;
+// A float scan prefetches in bursts, into L2, and stalls on memory unless they are this far ahead.
+inline constexpr size_t kPrefetchedScanBytes = size_t{8} << 10;
 // A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
 // Prefetching helps a fused chain of operations only if its input is too large for L2.
@@ -95,8 +94,7 @@ inline constexpr size_t kThreadsForCachedScatter = 5;
 inline constexpr size_t kLargestUnsharedScatterBytes = size_t{1} << 20;
 // This many binary searches are interleaved, so that their cache misses overlap too.
 inline constexpr size_t kSearchesInStep = 32;
-// Segments up to these lengths are handled many at a time; a longer one is worth a call of its own.
-inline constexpr size_t kLongestBatchedFold = 1024;
+// Segments up to this length are sorted many at a time; a longer one is worth a call of its own.
 inline constexpr size_t kLongestBatchedSort = 12;
 // From this length, a segment repays setting up a built-in's vector loop.
 inline constexpr size_t kShortestVectorFold = 32;

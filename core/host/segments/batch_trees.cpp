@@ -14,7 +14,7 @@ BatchTrees::BatchTrees(Arena& arena, const Operation& combine, size_t capacity,
       lefts_(arena.take<uint64_t>(capacity)),
       rights_(arena.take<uint64_t>(capacity)),
       segments_(arena.take<Span>(capacity)) {
-    static_assert(std::bit_width(kLongestBatchedFold) < std::tuple_size_v<decltype(at_least_)>);
+    static_assert(std::bit_width(batch_capacity(1)) < std::tuple_size_v<decltype(at_least_)>);
     nodes_.data = arena.take(nodes_.size * size_of(nodes_.type));
 }
 

@@ -5,8 +5,8 @@
 
 namespace libpar::host {
 
-// This is like BuiltinBatches, but in the tree order and with any operator that is no callback. The pairs of
-// one level of all the segments' trees are collected, and combined as vectors.
+// This is like BuiltinBatches, but with an expression. The pairs of one level of all the segments' trees are
+// collected, and combined as vectors.
 class BatchTrees {
 public:
     BatchTrees(Arena& arena, const Operation& combine, size_t capacity, InstructionSet instruction_set);

@@ -54,7 +54,7 @@ template <Op kOp>
 struct BatchRow {
     template <class T>
     static constexpr BuiltinBatches::Loops entry() {
-        if constexpr (kIsBitwiseOnFloats<kOp, T>) {
+        if constexpr (!kIsExactBuiltin<kOp, T>) {
             return {};
         } else {
             return {&reduce_each<kOp, expr::KernelType<kOp, T>>, &scan_each<kOp, expr::KernelType<kOp, T>>};

@@ -1,7 +1,7 @@
-// A reduce or scan by key with a built-in, in two passes over chunks of one size, so that the load is
-// balanced for any run lengths. The first sets a bit where each run starts and totals each chunk's last run,
-// which gives the carries. In the second, a mask word with any bit set goes through a branchless loop, and
-// the elements between such words go through the vector kernels.
+// A reduce or scan by key with an exact built-in, in two passes over chunks of one size, so that the load is
+// balanced for any run lengths. The first totals each chunk's last run, which gives the carries. In the
+// second, a mask word with any bit set goes through a branchless loop, and the elements between such words
+// go through the vector kernels.
 #include <utility>
 
 #include "host/fold/combiner.h"
@@ -10,40 +10,28 @@
 #include "host/move/copy.h"
 #include "host/runtime/scratch_array.h"
 #include "host/segments/run_loops.h"
+#include "host/segments/runs.h"
 #include "host/segments/segmented.h"
-#include "host/select/selector.h"
 #include "host/simd/builtins.h"
 
 namespace libpar::host {
 namespace {
 
-// The first pass describes each chunk, and an exclusive scan then makes each describe the chunks before it.
-struct ChunkSummary {
-    size_t runs;      // This counts the runs that start in the chunk.
-    AnyNumber total;  // The last run's total reaches only to the chunk's end.
-};
-
 struct RunJob {
-    RunJob(const Host& its_host, const Fold& its_fold, const ScratchArray& room)
+    RunJob(const Host& its_host, const Fold& its_fold, const Runs& its_runs)
         : host(its_host),
           fold(its_fold),
-          criterion{Criterion::Kind::kFirstOfRun, fold.keys},
+          runs(its_runs),
           size(size_of(fold.out.type())),
           kernels(builtin_kernels(host.instruction_set, fold.combine.builtin, fold.out.type())),
           loops(run_loops(fold.combine.builtin, fold.out.type())),
-          summaries(room.data<ChunkSummary>()),
-          marks(reinterpret_cast<uint64_t*>(summaries + chunks_in(fold) + 1)) {
-        std::memcpy(start.data(), fold.init != nullptr ? fold.init : loops.neutral, size);
+          room(host, runs.items(), PAR_U64),
+          carries(room.data<AnyNumber>()) {
+        std::memcpy(start.data(), fold.init != nullptr ? fold.init : kernels.neutral, size);
     }
 
-    static size_t chunks_in(const Fold& fold) { return divide_up(fold.size(), kItemElements); }
-    static size_t words_for(const Fold& fold) {
-        return (chunks_in(fold) + 1) * sizeof(ChunkSummary) / sizeof(uint64_t) +
-               divide_up(fold.size(), kMarksPerWord);
-    }
-
-    // This is known after the first pass. The loop over short runs is slow enough to need no prefetching.
-    bool has_short_runs() const { return summaries[chunks_in(fold)].runs > fold.size() / kMarksPerWord; }
+    // The loop over short runs is slow enough to need no prefetching.
+    bool has_short_runs() const { return runs.count() > fold.size() / kMarksPerWord; }
     bool writes_directly() const {
         return has_short_runs() && fold.results == PAR_FOLD_INCLUSIVE && is_packed(fold.out.array());
     }
@@ -57,43 +45,41 @@ struct RunJob {
 
     const Host& host;
     const Fold& fold;
-    Criterion criterion;
+    const Runs& runs;
     size_t size;
     const BuiltinKernels& kernels;
     const RunLoops& loops;
-    ChunkSummary* summaries;
-    uint64_t* marks;
+    ScratchArray room;
+    AnyNumber* carries;  // Each chunk's is the total so far of the run that reaches into it.
     AnyNumber start{};
 };
 
-struct Summariser {
-    Summariser(Arena& arena, const RunJob& its_job)
+// Totals a chunk's last run as far as the chunk's end, and leaves that as the next chunk's carry.
+struct LastRunReducer {
+    LastRunReducer(Arena& arena, const RunJob& its_job)
         : job(its_job),
-          selector(arena, job.host, job.criterion, 0),
           source(arena, job.fold.in, job.host.instruction_set),
           buffer(arena.take(SourceReader::is_direct(job.fold.in) ? 0 : kBatchElements * job.size)) {}
 
     void run(WorkQueue& queue) {
         while (const auto item = queue.take()) {
-            const Span chunk = piece(job.fold.size(), kItemElements, *item);
-            uint64_t* const marks = job.marks + *item * kWordsPerItem;
-            ChunkSummary& summary = job.summaries[*item];
-            summary.runs = selector.mark(chunk, marks);
-            std::memcpy(summary.total.data(), job.loops.neutral, job.size);
+            const Span chunk = job.runs.chunk(*item);
+            const uint64_t* const marks = job.runs.marks_from(chunk.first);
+            AnyNumber total{};
+            std::memcpy(total.data(), job.kernels.neutral, job.size);
             size_t last = 0;
-            if (summary.runs != 0) {
-                size_t word = (chunk.count - 1) / kMarksPerWord;
+            if (job.runs.runs_of(*item).count != 0) {
+                size_t word = kWordsPerItem - 1;
                 while (marks[word] == 0) --word;
                 last = word * kMarksPerWord + std::bit_width(marks[word]) - 1;
             }
-            for_each_batch({chunk.first + last, chunk.count - last}, [&](Span batch) {
-                job.add(source.read(batch, buffer), batch.count, summary.total);
-            });
+            for_each_batch({chunk.first + last, chunk.count - last},
+                           [&](Span batch) { job.add(source.read(batch, buffer), batch.count, total); });
+            job.carries[*item + 1] = total;
         }
     }
 
     const RunJob& job;
-    Selector selector;
     SourceReader source;
     std::byte* buffer;
 };
@@ -106,7 +92,6 @@ public:
           source_(arena, job.fold.in, job.host.instruction_set),
           buffer_(arena.take(SourceReader::is_direct(job.fold.in) ? 0 : kBatchElements * job.size)) {
         if (!job.fold.is_scan()) {
-            selector_.emplace(arena, job.host, job.criterion, job.fold.keys_out.type());
             totals_ = arena.take((kBatchElements + 1) * job.size);
         } else if (!job.writes_directly()) {
             const bool is_exclusive = job.fold.is_exclusive();
@@ -118,22 +103,18 @@ public:
 
     void run(WorkQueue& queue) {
         while (const auto item = queue.take()) {
-            const Span chunk = piece(job_.fold.size(), kItemElements, *item);
-            total_ = job_.summaries[*item].total;
-            if (!job_.fold.is_scan())
-                reduce(chunk, {job_.summaries[*item].runs,
-                               job_.summaries[*item + 1].runs - job_.summaries[*item].runs});
-            if (job_.fold.is_scan()) scan(chunk);
+            const Span chunk = job_.runs.chunk(*item);
+            total_ = job_.carries[*item];
+            job_.fold.is_scan() ? scan(chunk) : reduce(chunk, job_.runs.runs_of(*item).first);
         }
     }
 
 private:
     // Calls within_run(span) and across_runs(span, its marks) in order, with spans that start at 0 in the
-    // batch. A long run ends in a span of the first kind, so that its last elements are not added one by one
-    // to a large total.
+    // batch.
     template <class WithinRun, class AcrossRuns>
     void walk(Span batch, const WithinRun& within_run, const AcrossRuns& across_runs) const {
-        const uint64_t* const marks = job_.marks + batch.first / kMarksPerWord;
+        const uint64_t* const marks = job_.runs.marks_from(batch.first);
         size_t done = 0;
         for (size_t first = 0; first < batch.count; first += kMarksPerWord) {
             // Prefetches come a little at a time, so that memory is read while the elements are added.
@@ -177,13 +158,9 @@ private:
     }
 
     // A run's total is written where the next run starts.
-    void reduce(Span chunk, Span runs) {
+    void reduce(Span chunk, size_t started) {
         const size_t size = job_.size;
         const par_array& out = job_.fold.out.array();
-        if (job_.fold.keys_out)
-            selector_->move(subarray(job_.fold.keys.array(), chunk), job_.marks + chunk.first / kMarksPerWord,
-                            subarray(job_.fold.keys_out.array(), runs));
-        size_t started = runs.first;
         for_each_batch(chunk, [&](Span batch) {
             const std::byte* const in = source_.read(batch, buffer_);
             size_t count = 0;
@@ -207,34 +184,20 @@ private:
     std::byte* buffer_;
     AnyNumber total_{};
     std::optional<ChunkWriter> writer_;  // It buffers a scan's output that cannot be written directly.
-    std::optional<Selector> selector_;   // It picks each run's result out of a reduce's totals.
     std::byte* totals_ = nullptr;
 };
 
-// Returns the number of runs.
-size_t pass_carries_on(const RunJob& job) {
-    const size_t chunks = RunJob::chunks_in(job.fold);
-    ChunkSummary before{0, job.start};
-    for (ChunkSummary& summary : std::span(job.summaries, chunks)) {
-        const ChunkSummary own = std::exchange(summary, before);
-        job.kernels.combine((own.runs != 0 ? job.start : before.total).data(), own.total.data(),
-                            before.total.data());
-        before.runs += own.runs;
-    }
-    job.summaries[chunks] = before;
-    return before.runs;
-}
-
 }  // namespace
 
-void fold_runs_with_builtin(const Host& host, const Fold& fold) {
-    const ScratchArray room(host, RunJob::words_for(fold), PAR_U64);
-    const RunJob job(host, fold, room);
-    const Team team = team_for_fold(host, fold, job.size);
-    run_workers<Summariser>(host, team, RunJob::chunks_in(fold), job);
-    const size_t runs = pass_carries_on(job);
-    if (!job.fold.is_scan()) *fold.count = runs;
-    run_workers<RunFolder>(host, team, RunJob::chunks_in(fold), job);
+void fold_runs_in_chunks(const Host& host, const Fold& fold, const Runs& runs) {
+    const RunJob job(host, fold, runs);
+    if (runs.items() > 1) run_workers<LastRunReducer>(host, runs.team(), runs.items() - 1, job);
+    job.carries[0] = job.start;
+    for (size_t item = 0; item + 1 < runs.items(); ++item) {
+        const AnyNumber& before = runs.runs_of(item).count != 0 ? job.start : job.carries[item];
+        job.kernels.combine(before.data(), job.carries[item + 1].data(), job.carries[item + 1].data());
+    }
+    run_workers<RunFolder>(host, runs.team(), runs.items(), job);
 }
 
 }  // namespace libpar::host

@@ -33,30 +33,6 @@ private:
     BitsOf<T> total_;
 };
 
-// A float stays in a vector's first lane, since moving it to an integer register would triple the latency.
-template <Op kOp, std::floating_point T>
-    requires(kOp == Op::kAdd || kOp == Op::kMultiply)
-class RunningTotal<kOp, T> {
-public:
-    RunningTotal(T start, T total) : starts_{Floats{}, Floats{start}}, total_{total} {}
-
-    T value() const { return total_[0]; }
-    void restart_if(uint64_t bit) {
-        total_ = std::bit_cast<Floats>((std::bit_cast<Words>(total_) & kept_[bit]) |
-                                       std::bit_cast<Words>(starts_[bit]));
-    }
-    void add(T element) { total_ = kOp == Op::kAdd ? total_ + Floats{element} : total_ * Floats{element}; }
-
-private:
-    using Floats [[gnu::vector_size(16)]] = T;
-    using Words [[gnu::vector_size(16)]] = uint64_t;
-
-    // Both are indexed by whether a run starts. std::array would drop the vectors' attribute.
-    Words kept_[2]{~Words{}, Words{}};
-    Floats starts_[2];
-    Floats total_;
-};
-
 constexpr size_t kUnrolled = 8;
 
 enum class Results : uint8_t { kInclusive, kExclusive, kTotals };
@@ -85,19 +61,16 @@ void loop(const std::byte* in, uint64_t marks, size_t count, const std::byte* st
     store(total_bytes, total.value());
 }
 
-template <Op kOp, class T>
-constexpr T kNeutral = expr::neutral<kOp, T>();
-
 template <Op kOp>
 struct Row {
     template <class T>
     static constexpr RunLoops entry() {
-        if constexpr (kIsBitwiseOnFloats<kOp, T>) {
+        if constexpr (!kIsExactBuiltin<kOp, T>) {
             return {};
         } else {
             using Word = expr::KernelType<kOp, T>;
             return {&loop<kOp, Word, Results::kInclusive>, &loop<kOp, Word, Results::kExclusive>,
-                    &loop<kOp, Word, Results::kTotals>, &kNeutral<kOp, Word>};
+                    &loop<kOp, Word, Results::kTotals>};
         }
     }
 };

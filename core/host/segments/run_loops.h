@@ -1,5 +1,5 @@
-// Folds by key with a built-in, given a bit mask of the elements that start runs. A branch for each run would
-// be mispredicted, so these loops have none.
+// Folds by key with an exact built-in, given a bit mask of the elements that start runs. A branch for each
+// run would be mispredicted, so these loops have none.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,6 @@ struct RunLoops {
     Loop exclusive_scan;
     // Writes the total before each mark, and may write one element more.
     Loop reduce;
-    const void* neutral;
 };
 
 const RunLoops& run_loops(int32_t builtin, par_type type);

@@ -6,14 +6,18 @@
 #include "host/runtime/scratch_array.h"
 #include "host/segments/batch_trees.h"
 #include "host/segments/builtin_batches.h"
+#include "host/segments/runs.h"
 #include "host/segments/segmented.h"
 #include "request/builtins.h"
 
 namespace libpar::host {
 namespace {
 
-size_t longest_batched_fold(par_type type) {
-    return std::min(batch_capacity(size_of(type)), kLongestBatchedFold);
+// A longer segment would not give the results that it gives alone, where a callback gets it a block at a
+// time.
+size_t longest_batched_fold(const Fold& fold) {
+    const size_t capacity = batch_capacity(size_of(fold.out.type()));
+    return fold.combine.is_callback() ? std::min(capacity, Tiling(fold).block) : capacity;
 }
 
 // Reduces or scans segments. A segment's result depends on its elements alone, not on the batch that it is
@@ -22,18 +26,18 @@ class SegmentFolder {
 public:
     SegmentFolder(Arena& arena, const Host& host, const Fold& fold)
         : capacity(batch_capacity(size_of(fold.out.type()))),
-          longest_batched(longest_batched_fold(fold.out.type())),
+          longest_batched(longest_batched_fold(fold)),
           fold_(fold),
           out_(fold.out.array()),
           size_(size_of(out_.type)),
           init_(static_cast<const std::byte*>(fold.init)),
           source_(arena, fold.in, host.instruction_set),
-          combiner_(arena, host, fold, Tiling(host, fold)),
+          combiner_(arena, host, fold, Tiling(fold)),
           // An exclusive scan's results are the inclusive ones, read from one element earlier.
           results_(arena.take((capacity + 1) * size_)),
           elements_(arena.take(capacity * size_)) {
-        if (combiner_.has_tree_order()) {
-            trees_.emplace(arena, as_map(fold.combine, out_.type), capacity, host.instruction_set);
+        if (fold.combine.code != nullptr) {
+            trees_.emplace(arena, fold.combine, capacity, host.instruction_set);
         } else if (fold.combine.builtin != 0) {
             builtin_.emplace(host.instruction_set, fold.combine.builtin, out_.type);
         }
@@ -42,16 +46,16 @@ public:
     void handle(const SegmentBatch& batch) {
         const Span elements = batch.elements();
         const std::byte* in = elements.count != 0 ? source_.read(elements, elements_) : nullptr;
-        if (!fold_.is_scan()) {
-            reduce(batch, in);
-            return copy_elements(packed_array(results_, batch.count(), out_.type),
-                                 subarray(out_, batch.first_segment, batch.count()));
-        }
-        if (elements.count == 0) return;
+        const par_array out =
+            subarray(out_, fold_.is_scan() ? elements : Span{batch.first_segment, batch.count()});
+        if (out.size == 0) return;
         const bool is_exclusive = fold_.is_exclusive();
-        scan(batch, in, is_exclusive ? results_ + size_ : results_);
+        const bool writes_directly = is_packed(out_) && !is_exclusive && out.data != in;
+        std::byte* const results = writes_directly ? element(out, 0) : results_;
+        fold_.is_scan() ? scan(batch, in, is_exclusive ? results + size_ : results)
+                        : reduce(batch, in, results);
         if (is_exclusive) put_init_first(batch);
-        copy_elements(packed_array(results_, elements.count, out_.type), subarray(out_, elements));
+        if (!writes_directly) copy_elements(packed_array(results_, out.size, out_.type), out);
     }
 
     static void handle_whole(const Host& host, const Fold& fold, size_t segment, Span elements) {
@@ -66,14 +70,14 @@ public:
     const size_t longest_batched;
 
 private:
-    void reduce(const SegmentBatch& batch, const std::byte* in) {
+    void reduce(const SegmentBatch& batch, const std::byte* in, std::byte* totals) {
         const auto* empty =
             static_cast<const std::byte*>(empty_total(init_, fold_.combine.builtin, out_.type));
-        if (builtin_) return builtin_->reduce(batch, in, init_, empty, results_);
-        if (trees_) return trees_->reduce(batch, in, init_, empty, results_);
+        if (builtin_) return builtin_->reduce(batch, in, init_, empty, totals);
+        if (trees_) return trees_->reduce(batch, in, init_, empty, totals);
         for (size_t index = 0; index < batch.count(); ++index) {
             const Span segment = batch.segment(index);
-            std::byte* total = results_ + index * size_;
+            std::byte* total = totals + index * size_;
             if (segment.count == 0) {
                 // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): without one, none is empty
                 std::memcpy(total, empty, size_);
@@ -120,25 +124,30 @@ private:
     std::optional<BuiltinBatches> builtin_;
 };
 
-}  // namespace
-
-void fold_segments(const Host& host, const Fold& fold, const par_array& offsets) {
+template <class Cuts>
+void fold_segments(const Host& host, const Fold& fold, const Cuts& segments) {
     const par_type type = fold.out.type();
     // The init may lie in the output.
     const ScratchArray init(host, fold.init != nullptr ? 1 : 0, type);
     if (fold.init != nullptr) std::memcpy(init.data(), fold.init, size_of(type));
     Fold own = fold;
     if (fold.init != nullptr) own.init = init.data();
-    own.keys = {};  // The runs of equal keys have become offsets.
+    own.keys = {};  // The runs of equal keys have been found.
     // A reduce only writes its output, so it may fail half way. Batches take no more scratch.
-    const bool needs_reserve = own.is_scan() && own.size() > longest_batched_fold(type);
-    for_each_segment<SegmentFolder>(host, own, Segments(host, offsets, element_cost(own, 2 * size_of(type))),
-                                    needs_reserve ? most_scan_scratch(host, own) : 0);
+    const bool needs_reserve = own.is_scan() && own.size() > longest_batched_fold(own);
+    for_each_segment<SegmentFolder>(host, own, segments, needs_reserve ? most_scan_scratch(host, own) : 0);
 }
+
+}  // namespace
 
 void segmented_fold(const Host& host, const Fold& fold) {
     check_data(host, *fold.data_check());
-    fold_segments(host, fold, fold.offsets.array());
+    fold_segments(host, fold,
+                  Segments(host, fold.offsets.array(), element_cost(fold, 2 * size_of(fold.out.type()))));
+}
+
+void fold_runs_as_segments(const Host& host, const Fold& fold, const Runs& runs) {
+    fold_segments(host, fold, runs);
 }
 
 }  // namespace libpar::host

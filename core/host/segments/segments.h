@@ -20,43 +20,66 @@ struct SegmentBatch {
     }
 };
 
-// An item of work is the segments that start within kItemElements, counting each segment as an element too.
-class Segments {
+// What the segments of offsets and the runs of keys have in common. Each of those also has
+// for_each_bounds(item, body), which calls body(a SegmentBatch) for the item's segments, of whatever length.
+class SegmentLoad {
 public:
-    Segments(const Host& host, const par_array& offsets, size_t element_cost);
+    SegmentLoad(const Host& host, size_t work, size_t element_cost)
+        : work_(work), team_(team_for_traffic(host, work, element_cost)) {}
 
     const Team& team() const { return team_; }
     size_t items() const { return divide_up(work_, kItemElements); }
-    Span segments_of(size_t item) const;
-    Span elements_of(size_t segment) const;
-    // This takes a pass over the offsets.
-    size_t longest() const;
 
     // Such a segment is left to the whole team. There are at most `most_huge`.
     bool is_huge(size_t length) const {
-        return team_.size() > 1 && length > std::max(kItemElements, work_ / most_huge());
+        return team_.size() > 1 && length > kItemElements && length > work_ / most_huge();
     }
     size_t most_huge() const { return size_t{team_.size()} * kHugeSegmentsPerThread; }
-
-    const par_array& offsets;
 
 private:
     // A segment of more than an eighth of one thread's share would unbalance the load.
     static constexpr size_t kHugeSegmentsPerThread = 8;
 
-    size_t first_segment_from(size_t work) const;
-
     size_t work_;
     Team team_;
 };
 
+// An item of work is the segments that start within kItemElements, counting each segment as an element too.
+class Segments : public SegmentLoad {
+public:
+    Segments(const Host& host, const par_array& offsets, size_t element_cost);
+
+    template <class Body>
+    void for_each_bounds(size_t item, const Body& body) const {
+        for_each_batch(segments_of(item), [&](Span batch) {
+            WordBatch bounds;
+            load_indices(subarray(offsets_, batch.first, batch.count + 1), bounds.data());
+            body(SegmentBatch{batch.first, {bounds.data(), batch.count + 1}});
+        });
+    }
+
+    // This takes a pass over the offsets.
+    size_t longest() const;
+
+private:
+    Span segments_of(size_t item) const;
+    size_t first_segment_from(size_t work) const;
+
+    const par_array& offsets_;
+};
+
+struct HugeSegment {
+    size_t index;
+    Span elements;
+};
+
 // A Handler(arena, host, request) has `longest_batched` and `capacity`, handles a SegmentBatch, and has a
 // static handle_whole(host, request, segment, its elements).
-template <class Handler, class Family>
+template <class Handler, class Family, class Cuts>
 class SegmentWorker {
 public:
-    SegmentWorker(Arena& arena, const Host& host, const Family& request, const Segments& segments,
-                  std::atomic<size_t*>* next_huge, Reserve* reserve)
+    SegmentWorker(Arena& arena, const Host& host, const Family& request, const Cuts& segments,
+                  std::atomic<HugeSegment*>* next_huge, Reserve* reserve)
         : alone_(host.on_this_thread()),
           request_(request),
           segments_(segments),
@@ -65,59 +88,66 @@ public:
           handler_(arena, alone_, request) {}
 
     void run(WorkQueue& queue) {
-        while (const auto item = queue.take()) {
-            for_each_batch(segments_.segments_of(*item), [&](Span batch) {
-                WordBatch bounds;
-                load_indices(subarray(segments_.offsets, batch.first, batch.count + 1), bounds.data());
-                handle(batch, bounds.data());
-            });
-        }
+        while (const auto item = queue.take())
+            segments_.for_each_bounds(*item, [&](const SegmentBatch& loaded) { handle(loaded); });
     }
 
 private:
-    void handle(Span loaded, const uint64_t* bounds) {
-        const size_t longest = handler_.longest_batched;
-        for (size_t first = 0, end = 0; first < loaded.count; first = end) {
-            const size_t last_end = std::min(loaded.count, first + handler_.capacity);
-            const uint64_t last_bound = bounds[first] + handler_.capacity;
-            while (end < last_end && bounds[end + 1] <= last_bound &&
-                   bounds[end + 1] - bounds[end] <= longest)
-                ++end;
-            if (end != first) {
-                handler_.handle(SegmentBatch{loaded.first + first, {bounds + first, end - first + 1}});
-                continue;
-            }
-            const Span elements{bounds[first], bounds[++end] - bounds[first]};
-            if (segments_.is_huge(elements.count)) {
-                *next_huge_++ = loaded.first + first;
-            } else {
-                reserve_.use_if_short(alone_, [&](const Host& host) {
-                    Handler::handle_whole(host, request_, loaded.first + first, elements);
-                });
-            }
+    void handle(const SegmentBatch& loaded) {
+        for (size_t first = 0; first < loaded.count();) {
+            const std::span bounds = loaded.bounds.subspan(first);
+            const size_t count = batchable_count(bounds);
+            if (count != 0)
+                handler_.handle(SegmentBatch{loaded.first_segment + first, bounds.first(count + 1)});
+            if (count == 0) handle_whole(loaded.first_segment + first, {bounds[0], bounds[1] - bounds[0]});
+            first += std::max<size_t>(count, 1);
         }
+    }
+
+    // Counts the segments from the first on that can be handled together.
+    size_t batchable_count(std::span<const uint64_t> bounds) const {
+        const size_t most = std::min(bounds.size() - 1, handler_.capacity);
+        const uint64_t last_bound = bounds[0] + handler_.capacity;
+        // Where capacity is the only limit, a binary search saves a pass over many short segments.
+        if (handler_.longest_batched == handler_.capacity) {
+            const std::span ends = bounds.subspan(1, most);
+            return ends[0] > last_bound ? 0 : std::ranges::upper_bound(ends, last_bound) - ends.begin();
+        }
+        size_t count = 0;
+        while (count < most && bounds[count + 1] <= last_bound &&
+               bounds[count + 1] - bounds[count] <= handler_.longest_batched)
+            ++count;
+        return count;
+    }
+
+    void handle_whole(size_t segment, Span elements) {
+        if (segments_.is_huge(elements.count)) {
+            *next_huge_++ = {segment, elements};
+            return;
+        }
+        reserve_.use_if_short(
+            alone_, [&](const Host& host) { Handler::handle_whole(host, request_, segment, elements); });
     }
 
     Host alone_;
     const Family& request_;
-    const Segments& segments_;
-    std::atomic<size_t*>& next_huge_;
+    const Cuts& segments_;
+    std::atomic<HugeSegment*>& next_huge_;
     Reserve& reserve_;
     Handler handler_;
 };
 
 // `reserved_bytes` is the most scratch that handle_whole takes, or 0 if it may fail or cannot.
-template <class Handler, class Family>
-void for_each_segment(const Host& host, const Family& request, const Segments& segments,
-                      size_t reserved_bytes) {
+template <class Handler, class Family, class Cuts>
+void for_each_segment(const Host& host, const Family& request, const Cuts& segments, size_t reserved_bytes) {
     Reserve reserve(host, reserved_bytes);
-    const ScratchArray huge(host, segments.most_huge(), PAR_U64);
-    std::atomic<size_t*> next_huge = huge.data<size_t>();
-    run_workers<SegmentWorker<Handler, Family>>(host, segments.team(), segments.items(), host, request,
-                                                segments, &next_huge, &reserve);
-    for (const size_t segment : std::span(huge.data<size_t>(), next_huge.load())) {
+    const ScratchArray huge(host, segments.most_huge() * sizeof(HugeSegment), PAR_U8);
+    std::atomic<HugeSegment*> next_huge = huge.data<HugeSegment>();
+    run_workers<SegmentWorker<Handler, Family, Cuts>>(host, segments.team(), segments.items(), host, request,
+                                                      segments, &next_huge, &reserve);
+    for (const HugeSegment& segment : std::span(huge.data<HugeSegment>(), next_huge.load())) {
         const auto handle = [&](const Host& own) {
-            Handler::handle_whole(own, request, segment, segments.elements_of(segment));
+            Handler::handle_whole(own, request, segment.index, segment.elements);
         };
         reserved_bytes != 0 ? reserve.use(host, handle) : handle(host);
     }

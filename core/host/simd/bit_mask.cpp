@@ -58,7 +58,47 @@ size_t compress(const std::byte* in_bytes, const uint64_t* marks, size_t words, 
     return count;
 }
 
-constexpr MaskKernels kMaskKernels{&pack, &compress<uint32_t>, &compress<uint64_t>};
+struct SetBits {
+    std::array<uint8_t, 8> positions;
+    uint8_t count;
+};
+
+constexpr auto kSetBits = [] {
+    std::array<SetBits, 256> table{};
+    for (size_t byte = 0; byte < table.size(); ++byte) {
+        for (uint8_t bit = 0; bit < 8; ++bit) {
+            if ((byte >> bit & 1) != 0) table[byte].positions[table[byte].count++] = bit;
+        }
+    }
+    return table;
+}();
+
+size_t positions(const uint64_t* marks, size_t words, uint64_t first, uint64_t* out) {
+    size_t count = 0;
+    for (size_t word = 0; word < words; ++word, first += kMarksPerWord) {
+        const uint64_t all = marks[word];
+        if (all == 0) continue;
+#pragma GCC unroll 8
+        for (size_t j = 0; j < kMarksPerWord; j += 8) {
+            const SetBits& bits = kSetBits[all >> j & 0xff];
+#if HWY_TARGET == HWY_SCALAR
+            for (size_t k = 0; k < 8; ++k) out[count + k] = first + j + bits.positions[k];
+#else
+            const hn::CappedTag<uint64_t, 8> d;
+            const hn::Rebind<uint32_t, decltype(d)> words32;
+            for (size_t k = 0; k < 8; k += hn::Lanes(d)) {
+                const auto own =
+                    hn::PromoteTo(words32, hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), &bits.positions[k]));
+                hn::StoreU(hn::Add(hn::PromoteTo(d, own), hn::Set(d, first + j)), d, out + count + k);
+            }
+#endif
+            count += bits.count;
+        }
+    }
+    return count;
+}
+
+constexpr MaskKernels kMaskKernels{&pack, &compress<uint32_t>, &compress<uint64_t>, &positions};
 
 }  // namespace
 }  // namespace libpar::host::HWY_NAMESPACE

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
-#include "expr/tree.h"
+#include "expr/semantics.h"
 #include "host/runtime/instruction_set.h"
-#include "par/op.h"
+#include "request/builtins.h"
 
 namespace libpar::host {
 
@@ -15,40 +16,56 @@ struct Ahead {
     const std::byte* out;
 };
 
-// A reduce prefetches `ahead` bytes past where it reads, since hardware prefetchers stop at page boundaries.
-struct Reducers {
-    void (*of_elements)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
-    // A fused dot product, which is null except for float sums.
-    void (*of_products)(const std::byte* x, const std::byte* y, size_t count, std::byte* total, size_t ahead);
+// A stack of partial results, of which the last is combined first.
+struct Totals {
+    const std::byte* data;
+    size_t depth;
 };
 
-// These implement Combiner's functions. The order of operations is the same for every instruction set.
+enum class Stores : uint8_t { kCached, kNonTemporal };
+
+// Segment k is from bounds[k] to bounds[k + 1], and the elements that are passed start at bounds[0].
+using SegmentBounds = std::span<const uint64_t>;
+
+// These implement Combiner's functions, on 1 element to a chunk. All instruction sets give the same results.
 struct BuiltinKernels {
     void reduce(const std::byte* in, size_t count, std::byte* total) const {
-        in_rows.of_elements(in, count, total, 0);
+        reduce_ahead(in, count, total, 0);
     }
-    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* carry) const {
-        scan_ahead(in, out, count, carry, nullptr);
+    void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* init) const {
+        scan_ahead(in, out, count, init, nullptr);
     }
 
-    Reducers in_rows;
-    void (*scan_ahead)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
+    // It prefetches `ahead` bytes past where it reads, since hardware prefetchers stop at page boundaries.
+    void (*reduce_ahead)(const std::byte* in, size_t count, std::byte* total, size_t ahead);
+    void (*scan_ahead)(const std::byte* in, std::byte* out, size_t count, const std::byte* init,
                        const Ahead* ahead);
     void (*combine)(const std::byte* left, const std::byte* right, std::byte* result);
-    // The rest use the deterministic tree order. They are null where the order cannot change the result.
-    Reducers in_tree;
-    // The up-sweep stores a block's partial totals in `tree`, of `tree_bytes`, and the down-sweep consumes
-    // them.
-    void (*build_tree)(const std::byte* in, size_t count, std::byte* tree, std::byte* total, size_t ahead);
-    void (*scan_tree)(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,
-                      std::byte* tree, const Ahead* ahead);
-    size_t (*tree_bytes)(size_t count);
+    const void* neutral;  // For a float sum it is -0, which changes no operand.
+
+    // The rest are null unless the built-in rounds.
+
+    // out[j] = totals[0] OP (totals[1] OP (... OP in[j])). `out` may be `in`.
+    void (*prepend)(Totals totals, const std::byte* in, std::byte* out, size_t count,
+                    Stores stores) = nullptr;
+    // These are as BuiltinBatches' functions.
+    void (*reduce_segments)(SegmentBounds bounds, const std::byte* in, const std::byte* init,
+                            const std::byte* empty, std::byte* totals) = nullptr;
+    void (*scan_segments)(SegmentBounds bounds, const std::byte* in, const std::byte* init,
+                          std::byte* out) = nullptr;
+    // A fused dot product, which only the sums have.
+    void (*sum_products)(const std::byte* x, const std::byte* y, size_t count, std::byte* total,
+                         size_t ahead) = nullptr;
 };
 
-// The API rejects these, so their table entries are empty.
+// Whether any grouping gives the same result. Of the others, float sums and products have kernels of their
+// own, and the API rejects bit operations on floats.
 template <expr::Op kOp, class T>
-inline constexpr bool kIsBitwiseOnFloats =
-    std::is_floating_point_v<T> && kOp >= expr::Op::kBitAnd && kOp <= expr::Op::kBitXor;
+inline constexpr bool kIsExactBuiltin =
+    std::is_integral_v<T> || kOp == expr::Op::kMin || kOp == expr::Op::kMax;
+
+template <expr::Op kOp, class T>
+inline constexpr T kNeutral = expr::neutral<kOp, T>();
 
 // Builds a table of Row<operation>::entry<T>(), indexed by built-in from PAR_OP_SUM on, and then by type.
 template <template <expr::Op> class Row>
@@ -60,6 +77,11 @@ constexpr auto per_builtin() {
                       per_type<Row<Op::kBitXor>>()};
 }
 
-const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type);
+const BuiltinKernels& exact_kernels(InstructionSet instruction_set, int32_t which, par_type type);
+const BuiltinKernels& tree_order_kernels(InstructionSet instruction_set, int32_t which, par_type type);
+
+inline const BuiltinKernels& builtin_kernels(InstructionSet instruction_set, int32_t which, par_type type) {
+    return (builtin_rounds(which, type) ? tree_order_kernels : exact_kernels)(instruction_set, which, type);
+}
 
 }  // namespace libpar::host

@@ -12,38 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace libpar::host::HWY_NAMESPACE {
 
-// Acts as a pointer to the products x[j] * y[j]. Each is rounded as if it had been stored.
-template <class T>
-struct Products {
-    HWY_INLINE T operator[](size_t index) const { return x[index] * y[index]; }
-    HWY_INLINE Products operator+(size_t count) const { return {x + count, y + count}; }
-
-    const T* x;
-    const T* y;
-};
-
-template <class In>
-using ElementOf = std::remove_cvref_t<decltype(std::declval<In>()[0])>;
-
-template <class D, class T>
-HWY_INLINE hn::Vec<D> load_vector(D d, const T* in) {
-    return hn::LoadU(d, in);
-}
-
-template <class D, class T>
-HWY_INLINE hn::Vec<D> load_vector(D d, Products<T> in) {
-    return hn::Mul(hn::LoadU(d, in.x), hn::LoadU(d, in.y));
-}
-
 template <class T>
 HWY_INLINE void prefetch_ahead(const T* in, size_t distance, size_t bytes) {
     prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + distance, bytes);
-}
-
-template <class T>
-HWY_INLINE void prefetch_ahead(Products<T> in, size_t distance, size_t bytes) {
-    prefetch_ahead(in.x, distance, bytes);
-    prefetch_ahead(in.y, distance, bytes);
 }
 
 template <class T>
@@ -61,19 +32,19 @@ HWY_INLINE T fold_halves(T* lanes) {
 }
 
 // Leaves the total of column j in lane j.
-template <Op kOp, class In, class T>
-HWY_INLINE void reduce_rows(In in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
+template <Op kOp, class T>
+HWY_INLINE void reduce_rows(const T* in, size_t rows, [[maybe_unused]] size_t ahead, ReduceLanes<T>& lanes) {
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
     if constexpr (has_vector_form<kOp, T>()) {
         const hn::ScalableTag<T> d;
         constexpr size_t kLanes = hn::MaxLanes(d);
         hn::Vec<decltype(d)> totals[kRow / kLanes];  // NOLINT(modernize-avoid-c-arrays): std::array would be
                                                      // compiled for the baseline
-        for (size_t k = 0; k < kRow / kLanes; ++k) totals[k] = load_vector(d, in + k * kLanes);
+        for (size_t k = 0; k < kRow / kLanes; ++k) totals[k] = hn::LoadU(d, in + k * kLanes);
         for (size_t row = 1; row < rows; ++row) {
             prefetch_ahead(in + row * kRow, ahead, kReduceLaneBytes);
             for (size_t k = 0; k < kRow / kLanes; ++k) {
-                totals[k] = apply_to_vectors<kOp>(totals[k], load_vector(d, in + (row * kRow + k * kLanes)));
+                totals[k] = apply_to_vectors<kOp>(totals[k], hn::LoadU(d, in + (row * kRow + k * kLanes)));
             }
         }
         for (size_t k = 0; k < kRow / kLanes; ++k) hn::StoreU(totals[k], d, &lanes[k * kLanes]);
@@ -113,10 +84,9 @@ HWY_INLINE T plain_extreme(const T* in, size_t rows, size_t ahead) {
     return found == (kOp == Op::kMin ? hwy::HighestValue<T>() : hwy::LowestValue<T>()) ? 0 : found;
 }
 
-template <Op kOp, class In, class T = ElementOf<In>>
-HWY_INLINE T total_of_rows(In in, size_t rows, size_t ahead) {
-    if constexpr (has_vector_form<kOp, T>() && std::is_floating_point_v<T> &&
-                  (kOp == Op::kMin || kOp == Op::kMax)) {
+template <Op kOp, class T>
+HWY_INLINE T total_of_rows(const T* in, size_t rows, size_t ahead) {
+    if constexpr (has_vector_form<kOp, T>() && std::is_floating_point_v<T>) {
         if (const T extreme = plain_extreme<kOp>(in, rows, ahead); extreme != 0) return extreme;
     }
     ReduceLanes<T> lanes;
@@ -124,8 +94,9 @@ HWY_INLINE T total_of_rows(In in, size_t rows, size_t ahead) {
     return fold_halves<kOp, kReduceLaneBytes / sizeof(T)>(lanes.data());
 }
 
-template <Op kOp, class In, class T = ElementOf<In>>
-HWY_INLINE T total_in_rows(In in, size_t count, size_t ahead) {
+template <Op kOp, class T>
+void reduce_block(const std::byte* in_bytes, size_t count, std::byte* total_bytes, size_t ahead) {
+    const auto* in = reinterpret_cast<const T*>(in_bytes);
     constexpr size_t kRow = kReduceLaneBytes / sizeof(T);
     T total = in[0];
     size_t done = 1;
@@ -134,7 +105,7 @@ HWY_INLINE T total_in_rows(In in, size_t count, size_t ahead) {
         done = count / kRow * kRow;
     }
     for (; done < count; ++done) total = expr::apply<kOp>(total, in[done]);
-    return total;
+    store(total_bytes, total);
 }
 
 }  // namespace libpar::host::HWY_NAMESPACE

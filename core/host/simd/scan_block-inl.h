@@ -1,6 +1,5 @@
 // Scans a block in groups of 32 bytes. Each half of a group gets a Hillis-Steele scan, and then the upper
-// half is combined with the lower half's total. A result is carry OP (the earlier groups OP that prefix), so
-// that a large carry rounds each result only once.
+// half is combined with the lower half's total.
 #if defined(LIBPAR_SCAN_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LIBPAR_SCAN_BLOCK_INL_H
 #undef LIBPAR_SCAN_BLOCK_INL_H
@@ -20,29 +19,6 @@ namespace libpar::host::HWY_NAMESPACE {
 // Highway's byte shuffles stay within 128-bit blocks.
 inline constexpr size_t kHalfGroupBytes = 16;
 static_assert(kScanGroupBytes == 2 * kHalfGroupBytes);
-
-// Scans at most one group with scalar code. Floats are combined in the same order as by the vector code.
-template <Op kOp, class T>
-HWY_INLINE void scan_group(const T* in, T* out, size_t count, T carry, T& running) {
-    constexpr size_t kHalf = kHalfGroupBytes / sizeof(T);
-    if constexpr (std::is_integral_v<T>) {
-        for (size_t j = 0; j < count; ++j)
-            out[j] = expr::apply<kOp>(carry, running = expr::apply<kOp>(running, in[j]));
-    } else {
-        std::array<T, 2 * kHalf> prefix{};
-        std::memcpy(prefix.data(), in, count * sizeof(T));
-        for (size_t distance = 1; distance < kHalf; distance *= 2) {
-            for (size_t j = prefix.size(); j-- > 0;) {
-                if (j % kHalf >= distance) prefix[j] = expr::apply<kOp>(prefix[j - distance], prefix[j]);
-            }
-        }
-        for (size_t j = kHalf; j < prefix.size(); ++j)
-            prefix[j] = expr::apply<kOp>(prefix[kHalf - 1], prefix[j]);
-        for (size_t j = 0; j < count; ++j)
-            out[j] = expr::apply<kOp>(carry, expr::apply<kOp>(running, prefix[j]));
-        running = expr::apply<kOp>(running, prefix.back());
-    }
-}
 
 #if HWY_TARGET != HWY_SCALAR
 
@@ -68,7 +44,7 @@ HWY_INLINE V spread_last(D d, V values) {
                        hn::TableLookupBytes(hn::BitCast(bytes, values), hn::LoadDup128(bytes, order.data())));
 }
 
-// Returns the total of the groups.
+// Returns the last result.
 template <Op kOp, class T>
 HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead* upcoming) {
     const Ahead ahead = upcoming != nullptr ? *upcoming
@@ -77,8 +53,7 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead
     constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const hn::CappedTag<T, kGroup> d;
     const auto neutrals = hn::Set(d, neutral<kOp, T>());
-    const auto carries = hn::Set(d, carry);
-    auto running = neutrals;
+    auto running = hn::Set(d, carry);
 #pragma GCC unroll 2
     for (size_t j = 0; j < count; j += kGroup) {
         // A group is half a cache line, so the input and the output are prefetched in turn.
@@ -90,15 +65,14 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead
         auto prefix = scan_halves<kOp, sizeof(T)>(d, hn::LoadU(d, in + j), neutrals);
         if constexpr (hn::MaxLanes(d) == kGroup) {
             prefix = apply_to_vectors<kOp>(hn::ConcatLowerLower(d, spread_last(d, prefix), neutrals), prefix);
-            hn::StoreU(apply_to_vectors<kOp>(carries, apply_to_vectors<kOp>(running, prefix)), d, out + j);
+            hn::StoreU(apply_to_vectors<kOp>(running, prefix), d, out + j);
             const auto lasts = spread_last(d, prefix);
             running = apply_to_vectors<kOp>(running, hn::ConcatUpperUpper(d, lasts, lasts));
         } else {
             auto upper = scan_halves<kOp, sizeof(T)>(d, hn::LoadU(d, in + j + kGroup / 2), neutrals);
             upper = apply_to_vectors<kOp>(spread_last(d, prefix), upper);
-            hn::StoreU(apply_to_vectors<kOp>(carries, apply_to_vectors<kOp>(running, prefix)), d, out + j);
-            hn::StoreU(apply_to_vectors<kOp>(carries, apply_to_vectors<kOp>(running, upper)), d,
-                       out + j + kGroup / 2);
+            hn::StoreU(apply_to_vectors<kOp>(running, prefix), d, out + j);
+            hn::StoreU(apply_to_vectors<kOp>(running, upper), d, out + j + kGroup / 2);
             running = apply_to_vectors<kOp>(running, spread_last(d, upper));
         }
     }
@@ -110,19 +84,17 @@ HWY_INLINE T scan_groups(const T* in, T* out, size_t count, T carry, const Ahead
 template <Op kOp, class T>
 void scan_block(const std::byte* in_bytes, std::byte* out_bytes, size_t count, const std::byte* carry_bytes,
                 [[maybe_unused]] const Ahead* ahead) {
-    constexpr size_t kGroup = kScanGroupBytes / sizeof(T);
     const auto* in = reinterpret_cast<const T*>(in_bytes);
     auto* out = reinterpret_cast<T*>(out_bytes);
-    T running = neutral<kOp, T>();
-    const T carry = carry_bytes != nullptr ? load<T>(carry_bytes) : running;
-    const size_t in_groups = count / kGroup * kGroup;
+    T running = carry_bytes != nullptr ? load<T>(carry_bytes) : neutral<kOp, T>();
     size_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
-    if constexpr (has_vector_form<kOp, T>())
-        running = scan_groups<kOp>(in, out, done = in_groups, carry, ahead);
+    if constexpr (has_vector_form<kOp, T>()) {
+        done = count - count % (kScanGroupBytes / sizeof(T));
+        running = scan_groups<kOp>(in, out, done, running, ahead);
+    }
 #endif
-    for (; done < in_groups; done += kGroup) scan_group<kOp>(in + done, out + done, kGroup, carry, running);
-    if (done < count) scan_group<kOp>(in + done, out + done, count - done, carry, running);
+    for (; done < count; ++done) out[done] = running = expr::apply<kOp>(running, in[done]);
 }
 
 }  // namespace libpar::host::HWY_NAMESPACE

@@ -10,4 +10,8 @@ void require_jit_support(Driver& driver, const par_request& request);
 
 void run_jit(Device& device, const par_request& request);
 
+// `program` has the request's kernels, and `operands` are their PAR_OPERANDS.
+void run_tiled(const DeviceTraits& traits, ScratchPool& pool, const par_request& request,
+               const Program& program, std::span<const Argument> operands);
+
 }  // namespace gpu

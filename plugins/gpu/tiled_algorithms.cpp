@@ -1,11 +1,11 @@
 // Reduce and scan are hierarchical. Each work-group reduces one tile, and the tiles' totals form the next
-// level (the up-sweep). A scan then passes prefixes back down the levels (the down-sweep).
-#include "gpu/jit_algorithms.h"
+// level (the up-sweep). A scan then passes prefixes back down the levels (the down-sweep), unless it rounds:
+// then each tile reads the nodes before it from all the levels.
+#include "gpu/tiled_algorithms.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "gpu/arrays.h"
+#include "gpu/builtins.h"
 
 namespace gpu {
 namespace {
@@ -21,13 +21,14 @@ struct Level {
 
 class TiledAlgorithm {
 public:
-    TiledAlgorithm(Device& device, const par_request& request)
+    TiledAlgorithm(const DeviceTraits& traits, ScratchPool& pool, const par_request& request,
+                   const Program& program, std::span<const Argument> operands)
         : request_(request),
           out_(request.outputs[0]),
-          traits_(device.driver->traits),
-          program_(device.kernels.program_for(request)),
-          operands_(operand_arguments(request)),
-          scratch_(device.pool, request.queue->stream, lay_out_levels(nullptr)) {
+          traits_(traits),
+          program_(program),
+          operands_(operands),
+          scratch_(pool, request.queue->stream, lay_out_levels(nullptr)) {
         lay_out_levels(scratch_.data());
     }
 
@@ -54,18 +55,33 @@ public:
         }
     }
 
+    void scan_totals() const {
+        void* const sweeps = levels_.size() > 1 ? levels_[1].totals : nullptr;
+        if (sweeps != nullptr) reduce_tiles(levels_[0], sweeps, false);
+        for (size_t k = 1; k < levels_.size(); ++k) {
+            launch("par_sweep_tiles", levels_[k].size,
+                   {address(levels_[k].totals),
+                    address(k + 1 < levels_.size() ? levels_[k + 1].totals : nullptr)});
+        }
+        launch("par_scan_totals", request_.size,
+               {address(sweeps), address(out_.data), integer(out_.stride),
+                integer(request_.algorithm == PAR_ALGORITHM_INCLUSIVE_SCAN),
+                result(identity(request_.combine->builtin, out_.type)), init()});
+    }
+
 private:
     size_t tiles_in(size_t size) const { return divide_up(size, traits_.group_size * kItemsPerThread); }
 
-    // Adds levels until one fits in a single tile, and returns the scratch bytes that they need.
+    // Adds levels until one fits in a single tile, each right after the last, and returns their bytes.
     size_t lay_out_levels(void* block) {
-        Layout layout(block);
+        size_t bytes = 0;
         levels_ = {{request_.size, nullptr}};
         while (request_.combine != nullptr && tiles_in(levels_.back().size) > 1) {
             const size_t size = tiles_in(levels_.back().size);
-            levels_.push_back({size, layout.place(size * size_of(out_.type))});
+            levels_.push_back({size, block != nullptr ? static_cast<char*>(block) + bytes : nullptr});
+            bytes += size * size_of(out_.type);
         }
-        return layout.bytes();
+        return bytes;
     }
 
     void up_sweep() const {
@@ -77,11 +93,8 @@ private:
                {address(level.totals), address(out), integer(uses_init), init()});
     }
 
-    Argument init() const {
-        Argument argument{0, size_of(out_.type), false};
-        if (request_.init != nullptr) std::memcpy(&argument.bits, request_.init, argument.bytes);
-        return argument;
-    }
+    Argument result(uint64_t bits) const { return {bits, size_of(out_.type), false}; }
+    Argument init() const { return result(init_or_identity(request_)); }
 
     // Launches one work-group per tile. The kernel's first two parameters are its first tile and `size`.
     void launch(const char* kernel, size_t size, std::initializer_list<Argument> own) const {
@@ -93,8 +106,8 @@ private:
         run_overwriting(has_begun, [&] {
             for (size_t first = 0; first < tiles; first += traits_.most_groups, has_begun = true) {
                 arguments[0] = integer(first);
-                program_->launch(request_.queue->stream, kernel, std::min(tiles - first, traits_.most_groups),
-                                 arguments);
+                program_.launch(request_.queue->stream, kernel, std::min(tiles - first, traits_.most_groups),
+                                arguments);
             }
         });
     }
@@ -102,8 +115,8 @@ private:
     const par_request& request_;
     const par_array& out_;
     const DeviceTraits& traits_;
-    std::shared_ptr<const Program> program_;
-    std::vector<Argument> operands_;
+    const Program& program_;
+    std::span<const Argument> operands_;
     std::vector<Level> levels_;
     Scratch scratch_;
 };
@@ -118,13 +131,19 @@ void require_jit_support(Driver& driver, const par_request& request) {
     }
 }
 
-void run_jit(Device& device, const par_request& request) {
-    const TiledAlgorithm algorithm(device, request);
+void run_tiled(const DeviceTraits& traits, ScratchPool& pool, const par_request& request,
+               const Program& program, std::span<const Argument> operands) {
+    const TiledAlgorithm algorithm(traits, pool, request, program, operands);
     switch (request.algorithm) {
         case PAR_ALGORITHM_TRANSFORM: return algorithm.transform();
         case PAR_ALGORITHM_REDUCE: return algorithm.reduce();
-        default: return algorithm.scan();
+        default: return rounds(request) ? algorithm.scan_totals() : algorithm.scan();
     }
+}
+
+void run_jit(Device& device, const par_request& request) {
+    run_tiled(device.driver->traits, device.pool, request, *device.kernels.program_for(request),
+              operand_arguments(request));
 }
 
 }  // namespace gpu
