@@ -85,7 +85,7 @@ constexpr par_memory kMemory{.struct_size = sizeof(par_memory),
                              .trim = kMemoryCall<&par_memory::trim>};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
-                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES,
+                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,
                                      .estimate = kAlgorithmCall<&par_algorithms::estimate>,
                                      .sort = kAlgorithmCall<&par_algorithms::sort>,
                                      .argsort = kAlgorithmCall<&par_algorithms::argsort>,
