@@ -302,6 +302,24 @@ TEST_CASE("narrow integers are summed in 64 bits, unless an initial value says o
     CHECK(par::reduce(bytes) == 200'000);
     CHECK(par::reduce(bytes, std::plus<>()) == 200'000);
     CHECK(par::reduce(std::vector<int16_t>(3, -300), std::multiplies<>()) == -27'000'000);
+    CHECK(par::reduce(bytes, [](auto a, auto b) { return a + b; }) == 200'000);
+    CHECK(par::reduce(bytes, par::expression("(a, b) => a + b")) == 200'000);
+    // NOLINTBEGIN(modernize-use-transparent-functors): their types are what is tested
+    CHECK(par::reduce(bytes, std::plus<int>()) == 200'000);
+    CHECK(par::reduce(bytes, std::plus<uint8_t>()) == 64);
+    // NOLINTEND(modernize-use-transparent-functors)
+    CHECK(par::reduce(bytes, [](int a, int b) { return a + b; }) == 200'000);
     CHECK(par::reduce(bytes, uint8_t{0}) == 64);
     static_assert(std::is_same_v<decltype(par::reduce(bytes, par::maximum())), uint8_t>);
+}
+
+TEST_CASE("a typed std::plus is the built-in unless its type would lose something") {
+    // NOLINTBEGIN(modernize-use-transparent-functors): their types are what is tested
+    const std::vector<float> cancelling{1e8F, 1, -1e8F, 1};
+    CHECK(par::reduce(cancelling, std::plus<double>()) == 0);
+    std::vector<int> sums(10);
+    par::inclusive_scan(std::vector<float>(10, 0.5F), sums, std::plus<float>());
+    CHECK(sums.back() == 5);
+    CHECK(par::reduce(std::vector<double>{0.5, 0.5}, std::plus<int>()) == 0);
+    // NOLINTEND(modernize-use-transparent-functors)
 }

@@ -1,5 +1,5 @@
-// Reduces. The result, and every partial result, has the type of `init`, or else the elements', which a sum
-// or product widens to 64 bits if it is narrower than int. The operator need only be associative.
+// Reduces. The result, and every partial result, has the type of `init`, or else the elements', which is
+// widened if it is an integer narrower than int. The operator need only be associative.
 #pragma once
 
 #include "par/cpp/detail/arguments.hpp"
@@ -9,20 +9,30 @@
 namespace par {
 namespace detail {
 
-// Without an initial value, a sum or product of integers narrower than int is taken in 64 bits, as in NumPy.
+// Without an initial value, integers narrower than int are summed in 64 bits, as in NumPy. So are they folded
+// by an expression or generic lambda, which may be a sum. Any other operator gives its own result's type.
 template <class Value, class Op>
-constexpr bool is_widened() {
-    if constexpr (std::is_integral_v<Value>) {
-        return sizeof(Value) < sizeof(int) && kIsOneOf<Op, std::plus<>, std::multiplies<>>;
+auto default_total() {
+    using Wide = std::conditional_t<std::is_signed_v<Value>, int64_t, uint64_t>;
+    if constexpr (!std::is_integral_v<Value> || sizeof(Value) >= sizeof(int)) {
+        return static_cast<Value*>(nullptr);
+    } else if constexpr (kIsOneOf<Op, std::plus<>, std::multiplies<>>) {
+        return static_cast<Wide*>(nullptr);
+    } else if constexpr (std::is_same_v<Value, bool> ||
+                         kIsOneOf<Op, minimum, maximum, std::bit_and<>, std::bit_or<>, std::bit_xor<>>) {
+        return static_cast<Value*>(nullptr);
+    } else if constexpr (std::is_same_v<Op, expression> ||
+                         is_traced<Value, Op, view<const Value>, view<const Value>>()) {
+        return static_cast<Wide*>(nullptr);
     } else {
-        return false;
+        using Result = Bare<std::invoke_result_t<Op&, Value&, const Value&>>;
+        return static_cast<std::conditional_t<std::is_integral_v<Result> && (sizeof(Result) > sizeof(Value)),
+                                              Result, Value>*>(nullptr);
     }
 }
 
 template <class Value, class Op>
-using DefaultTotal =
-    std::conditional_t<is_widened<Value, Op>(),
-                       std::conditional_t<std::is_signed_v<Value>, int64_t, uint64_t>, Value>;
+using DefaultTotal = std::remove_pointer_t<decltype(default_total<Value, Op>())>;
 
 // Calls one of the C API's reduces.
 template <class Total, class Op, class Init, class Native>

@@ -11,6 +11,23 @@ namespace par::detail {
 template <class Op, template <class> class Standard, class T>
 inline constexpr bool kIs = kIsOneOf<Op, Standard<void>, Standard<T>>;
 
+// Whether `Op` is Standard<>, or a Standard<U> whose U loses nothing that a T would keep of its result.
+template <class Op, template <class> class Standard, class T>
+inline constexpr bool kComputesAs = false;
+
+template <class U, class T>
+constexpr bool computes_as() {
+    if constexpr (kIsNumber<U> && kIsNumber<T> && !std::is_same_v<U, bool> && !std::is_same_v<T, bool>) {
+        return std::is_floating_point_v<U> == std::is_floating_point_v<T> ? sizeof(U) >= sizeof(T)
+                                                                          : std::is_floating_point_v<U>;
+    } else {
+        return std::is_void_v<U> || std::is_same_v<U, T>;
+    }
+}
+
+template <template <class> class Standard, class U, class T>
+inline constexpr bool kComputesAs<Standard<U>, Standard, T> = computes_as<U, T>();
+
 // Returns the PAR_OP_* that is equivalent to `Op` on two values of T, or 0 if there is none.
 template <class Op, class T>
 constexpr int32_t builtin_for() {
@@ -23,12 +40,12 @@ constexpr int32_t builtin_for() {
     }
     if (std::is_same_v<Op, minimum>) return PAR_OP_MIN;
     if (std::is_same_v<Op, maximum>) return PAR_OP_MAX;
-    if (kIs<Op, std::plus, T>) return PAR_OP_SUM;
-    if (kIs<Op, std::multiplies, T>) return PAR_OP_PRODUCT;
+    if (kComputesAs<Op, std::plus, T>) return PAR_OP_SUM;
+    if (kComputesAs<Op, std::multiplies, T>) return PAR_OP_PRODUCT;
     if (!kIsInteger<T>) return 0;
-    if (kIs<Op, std::bit_and, T>) return PAR_OP_BIT_AND;
-    if (kIs<Op, std::bit_or, T>) return PAR_OP_BIT_OR;
-    return kIs<Op, std::bit_xor, T> ? PAR_OP_BIT_XOR : 0;
+    if (kComputesAs<Op, std::bit_and, T>) return PAR_OP_BIT_AND;
+    if (kComputesAs<Op, std::bit_or, T>) return PAR_OP_BIT_OR;
+    return kComputesAs<Op, std::bit_xor, T> ? PAR_OP_BIT_XOR : 0;
 }
 
 inline constexpr par_order kNoOrder = -1;
