@@ -32,8 +32,9 @@ if(PAR_BUILD_PARCTL)
     # The test "conformance" runs the same suite on these at every size and with every instruction set.
     separate_arguments(backends)
     par_check(shipped ${backends} builtin --max-size 1e3)
-    set(deterministic_float_folds
-        "par_(reduce|exclusive_scan): [a-z]+:0 declines: it adds in an order of its own|lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER")
+    string(JOIN | deterministic_float_folds
+        "par_(reduce|exclusive_scan): [a-z]+:0 declines: it adds in an order of its own"
+        "par_[a-z_]+: [a-z]+ lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER, .*")
     par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5 MAY_DECLINE "${deterministic_float_folds}")
     # The core moves its strided arrays an element at a time.
     par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3 MAY_DECLINE "${deterministic_float_folds}")
