@@ -29,14 +29,14 @@ function(par_add_vendor_objects target vendor settings)
     target_link_libraries(${target} PUBLIC par_gpu ${settings})
 endfunction()
 
-# par_add_hip_gate(TARGET FOLDER ROOT SETTINGS) builds a hip.so that looks for GPUs under ROOT.
-function(par_add_hip_gate target folder root settings)
-    par_add_module(${target} NAME hip FOLDER "${folder}"
-        SOURCES "${PAR_PLUGINS_SOURCE_DIR}/hip/gate.cpp" "${PAR_PLUGINS_SOURCE_DIR}/hip/topology.cpp")
+# par_add_hip_gate(TARGET FOLDER ROOT) builds a hip.so that looks for GPUs under ROOT.
+function(par_add_hip_gate target folder root)
+    set(sources gate.cpp loader.cpp topology.cpp workers.cpp)
+    list(TRANSFORM sources PREPEND "${PAR_PLUGINS_SOURCE_DIR}/hip/")
+    par_add_module(${target} NAME hip FOLDER "${folder}" SOURCES ${sources})
     target_include_directories(${target} PRIVATE "${PAR_PLUGINS_SOURCE_DIR}")
-    target_compile_definitions(${target} PRIVATE
-        "PAR_HIP_ROOT=\"${root}\"" $<TARGET_PROPERTY:${settings},INTERFACE_COMPILE_DEFINITIONS>)
-    target_link_libraries(${target} PRIVATE par_hip_headers ${CMAKE_DL_LIBS})
+    target_compile_definitions(${target} PRIVATE "PAR_HIP_ROOT=\"${root}\"")
+    target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
 
 # par_set_device_compiler(VENDOR <command and options>)
@@ -45,16 +45,22 @@ function(par_set_device_compiler vendor)
         "-I${PROJECT_SOURCE_DIR}/include" "-I${PAR_PLUGINS_SOURCE_DIR}" "-I${PAR_PLUGINS_SOURCE_DIR}/${vendor}")
 endfunction()
 
-# par_compile_kernels(TARGET VENDOR <sources>) adds objects that the vendor's compiler makes. They are
-# optimised in every build type, and no language is enabled in a project that includes libpar.
+# par_compile_kernels(TARGET VENDOR <sources> [THROUGH <file>] [OPTIONS <options>]) adds objects that the vendor's
+# compiler makes. They are optimised in every build type, and no language is enabled in a project that includes
+# libpar. With THROUGH, that file is compiled for each source, and includes it as PAR_KERNELS.
 function(par_compile_kernels target vendor)
     get_property(compiler GLOBAL PROPERTY PAR_${vendor}_COMPILER)
-    foreach(source IN LISTS ARGN)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" THROUGH OPTIONS)
+    foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
         cmake_path(ABSOLUTE_PATH source)
         cmake_path(GET source STEM name)
         set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o")
+        set(input "${source}")
+        if(arg_THROUGH)
+            set(input "-DPAR_KERNELS=\"${source}\"" "${arg_THROUGH}")
+        endif()
         add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM COMMAND_EXPAND_LISTS
-            COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+            COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} ${arg_OPTIONS} -MD -MF "${object}.d" -c ${input} -o "${object}"
             COMMENT "Compiling ${name}.cu for ${vendor}")
         target_sources(${target} PRIVATE "${object}")
     endforeach()

@@ -1,7 +1,7 @@
-# hipcc, the HIP runtime and rocPRIM, of a distribution or of ROCm. HIP's own CMake package differs from one
+# hipcc or amdclang++, the HIP runtime and rocPRIM, of a distribution or of ROCm. HIP's own CMake package differs from one
 # version and layout to the next, and CMake's HIP language does not know Debian's.
 set(hints ${ROCM_PATH} $ENV{ROCM_PATH} /opt/rocm)
-find_program(HipToolchain_COMPILER hipcc HINTS ${hints} PATH_SUFFIXES bin)
+find_program(HipToolchain_COMPILER NAMES hipcc amdclang++ NAMES_PER_DIR HINTS ${hints} PATH_SUFFIXES bin llvm/bin)
 find_library(HipToolchain_RUNTIME amdhip64 HINTS ${hints} PATH_SUFFIXES lib lib64)
 find_path(HipToolchain_INCLUDE_DIR hip/hip_version.h HINTS ${hints} PATH_SUFFIXES include)
 find_path(HipToolchain_ROCPRIM_DIR rocprim/rocprim_version.hpp HINTS ${hints} PATH_SUFFIXES include)

@@ -45,11 +45,11 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# debian_root FOLDER [mmdebstrap's options] makes a Debian 12 there, with this machine's settings for fetching.
+# debian_root FOLDER [mmdebstrap's options] makes a Debian 12, or $DEBIAN_SUITE, there, with this machine's settings for fetching.
 debian_root() {
     mkdir -p "$(dirname "$1")"
     mmdebstrap --quiet "--aptopt=$(apt-config dump Acquire | grep -E '^Acquire::(Check-|https?::)' || echo '#')" \
-        "${@:2}" bookworm "$1"
+        "${@:2}" "${DEBIAN_SUITE:-bookworm}" "$1"
 }
 
 # It instruments the SIMD kernels in a third of the time that g++ 12 or clang 14 takes. Its own OpenMP package would

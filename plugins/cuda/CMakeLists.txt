@@ -1,4 +1,4 @@
-# Machine code runs on all later devices of its major version. The last has PTX too, for devices to come.
+# Machine code runs on all later devices of its major version. Those without -real have PTX too, for any later device, such as sm_110.
 set(architectures 75-real 80-real)
 if(CUDAToolkit_VERSION VERSION_LESS 13)
     list(PREPEND architectures 60-real 70-real)
@@ -6,7 +6,7 @@ endif()
 if(CUDAToolkit_VERSION VERSION_LESS 12.8)
     list(APPEND architectures 90)
 else()
-    list(APPEND architectures 90-real 100-real 120)
+    list(APPEND architectures 90 100-real 120)
 endif()
 par_architectures(CUDA "^[0-9][0-9]+(-real)?$" ${architectures})
 

@@ -94,6 +94,8 @@ private:
 
 void require_runtime() { api(); }
 
+std::unique_ptr<Event> create_outliving_event() { return create_event(); }
+
 Target target_of(const DeviceProperties& properties) {
     const int number = 10 * properties.major + properties.minor;
     const std::string architecture = std::to_string(number);

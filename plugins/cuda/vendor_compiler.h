@@ -1,15 +1,40 @@
 // Loads and configures NVRTC.
 #pragma once
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "gpu/vendor/runtime_compiler.h"
 
 namespace gpu::vendor {
 
+// Returns where to look for NVRTC: in the process, in the active Python environment, in the toolkit's places, and
+// where pip installs outside an environment.
+inline std::vector<std::string> nvrtc_candidates() {
+    const std::vector<std::string> toolkit{PAR_NVRTC_LIBRARIES};
+    std::vector<std::string> candidates;
+    for (const std::string& name : toolkit) {
+        if (dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) candidates.push_back(name);
+    }
+    const auto add_from_pip = [&](const char* prefix, const std::string& folder) {
+        if (prefix == nullptr || *prefix != '/') return;
+        for (const std::string& name : toolkit) {
+            if (name.starts_with('/')) continue;
+            const std::string packages = prefix + folder + "/python3*/*-packages/nvidia/*/lib/";
+            std::ranges::copy(matching_files({packages + name}), std::back_inserter(candidates));
+        }
+    };
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) add_from_pip(secure_getenv(variable), "/lib");
+    candidates.insert(candidates.end(), toolkit.begin(), toolkit.end());
+    add_from_pip(secure_getenv("HOME"), "/.local/lib");
+    add_from_pip("/usr/local", "/lib");
+    return candidates;
+}
+
 // `architecture` is a compute capability such as "90". The call is declined if NVRTC is missing.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
-    auto compiler = std::make_unique<RuntimeCompiler>("nvrtc", std::vector<std::string>{PAR_NVRTC_LIBRARIES});
+    auto compiler = std::make_unique<RuntimeCompiler>("nvrtc", nvrtc_candidates(), "install the CUDA toolkit's, or pip's nvidia-cuda-nvrtc");
     // NVRTC loads this library by its bare name, which fails unless its folder is on the linker's path.
     compiler->open_companion("libnvrtc-builtins.so.");
     int count = 0;

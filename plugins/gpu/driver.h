@@ -64,6 +64,7 @@ struct DeviceTraits {
     size_t group_size;        // threads in a work-group: a power of two
     size_t most_groups;       // work-groups per kernel launch
     size_t most_arguments;    // parameters per kernel
+    bool is_integrated = false;
 };
 
 class Driver {

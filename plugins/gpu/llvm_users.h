@@ -5,18 +5,25 @@
 #include <link.h>
 
 #include <cstring>
+#include <string>
 
 namespace gpu {
 
 inline constexpr const char* kLlvmConflict =
     "HIP and PoCL cannot be in one process, since each brings LLVM's option table, and the other is loaded";
 
-inline bool is_loaded(const char* library) {
-    const auto matches = [](dl_phdr_info* object, size_t /*size*/, void* name) {
-        return std::strstr(object->dlpi_name, *static_cast<const char**>(name)) != nullptr ? 1 : 0;
+// Returns the path of a loaded library that contains `part`, or an empty string.
+inline std::string loaded_library(const char* part) {
+    const auto match = [](dl_phdr_info* object, size_t /*size*/, void* data) {
+        const char*& name = *static_cast<const char**>(data);
+        if (std::strstr(object->dlpi_name, name) == nullptr) return 0;
+        name = object->dlpi_name;
+        return 1;
     };
-    return dl_iterate_phdr(matches, static_cast<void*>(&library)) != 0;
+    return dl_iterate_phdr(match, static_cast<void*>(&part)) != 0 ? part : "";
 }
+
+inline bool is_loaded(const char* part) { return !loaded_library(part).empty(); }
 
 inline bool would_rocm_abort() { return is_loaded("/libpocl.so") && !is_loaded("/libamd_comgr.so"); }
 

@@ -138,6 +138,16 @@ par_status move_by_index(const par_request* request) {
     });
 }
 
+// Device 0 is current until a program chooses another, and is often a processor's own GPU beside a better card.
+uint32_t default_device() {
+    const auto rank = [](const Device& device) {
+        const DeviceTraits& traits = device.driver->traits;
+        return std::pair(traits.problem.empty(), !traits.is_integrated);
+    };
+    const uint32_t current = vendor->current_device();
+    return current != 0 ? current : static_cast<uint32_t>(std::ranges::max_element(*devices, {}, rank) - devices->begin());
+}
+
 constexpr par_memory kMemory{
     .struct_size = sizeof(par_memory),
     .device_count = device_count,
@@ -147,7 +157,7 @@ constexpr par_memory kMemory{
     .wait = wait,
     .copy_strided = copy_strided,
     .device_name = [](uint32_t device) { return driver_of(device).traits.name.c_str(); },
-    .current_device = [] { return vendor->current_device(); },
+    .current_device = default_device,
     .locate = locate,
     .trim = trim};
 

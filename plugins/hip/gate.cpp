@@ -1,67 +1,23 @@
-// hip.so is a stub that checks for suitable GPUs, and only then loads hip/libpar_hip.so (the worker) and
-// forwards every call to it. Loading the HIP runtime is slow, and before ROCm 5.6 it aborts if any GPU has an
-// architecture that the kernels were not built for.
+// hip.so is a stub that checks for suitable GPUs, and only then loads a worker from hip/ and forwards every call
+// to it. It links no part of ROCm, which is slow to load and has another soname in each major version.
 #include <dlfcn.h>
-#include <hip/hip_version.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
-
-#include "architectures.h"
 #include "gpu/failure.h"
-#include "gpu/llvm_users.h"
-#include "topology.h"
+#include "loader.h"
 
 namespace {
 
-namespace fs = std::filesystem;
-
-// All of ROCm 5 has one soname, so the version that is loaded may be older than the one built against.
-constexpr bool kAbortsOnAnyMismatch = HIP_VERSION_MAJOR < 6;
-
 const par_plugin* worker = nullptr;
 
-[[noreturn]] void refuse(const std::string& why) { throw gpu::Failure(PAR_ERROR_UNAVAILABLE, why); }
-
-void require_supported_gpus(const fs::path& root) {
-    if (access((root / "dev/kfd").c_str(), R_OK | W_OK) != 0) {
-        const int error = errno;
-        // Under WSL there is no topology to read.
-        if (!kAbortsOnAnyMismatch && access((root / "dev/dxg").c_str(), F_OK) == 0) return;
-        refuse(std::string("there is no AMD GPU driver to use: /dev/kfd: ") + std::strerror(error));
-    }
-    const std::vector<std::string> architectures = hip::visible_architectures(root);
-    if (architectures.empty()) refuse("no AMD GPU is visible");
-    // ROCm 6 and later do not abort, so the worker asks the runtime for each GPU's architecture.
-    if (!kAbortsOnAnyMismatch) return;
-    for (const std::string& architecture : architectures) {
-        if (const std::string problem = hip::architecture_problem(architecture); !problem.empty())
-            refuse(problem + ", or hide that GPU with ROCR_VISIBLE_DEVICES");
-    }
-}
-
-fs::path worker_path() {
+std::filesystem::path workers_folder() {
     Dl_info self{};
-    dladdr(reinterpret_cast<void*>(&worker_path), &self);
+    dladdr(reinterpret_cast<void*>(&workers_folder), &self);
     std::error_code ignored;
-    return fs::canonical(self.dli_fname, ignored).parent_path() / "hip" / "libpar_hip.so";
-}
-
-void open_worker() {
-    require_supported_gpus(PAR_HIP_ROOT);
-    if (gpu::would_rocm_abort()) refuse(gpu::kLlvmConflict);
-    void* library = dlopen(worker_path().c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    void* entry = library != nullptr ? dlsym(library, "par_plugin_entry") : nullptr;
-    if (entry == nullptr)
-        refuse(std::string("the HIP runtime or its kernels cannot be loaded: ") + dlerror());
-    worker = reinterpret_cast<decltype(&par_plugin_entry)>(entry)(gpu::core);
-    if (worker->version != std::string(LIBPAR_VERSION)) refuse("hip/libpar_hip.so is of another version");
+    return std::filesystem::canonical(self.dli_fname, ignored).parent_path() / "hip";
 }
 
 par_status probe() {
-    const par_status status = gpu::status_of(open_worker);
+    const par_status status = gpu::status_of([] { worker = hip::load_worker(workers_folder(), PAR_HIP_ROOT); });
     return status == PAR_OK ? worker->probe() : status;
 }
 

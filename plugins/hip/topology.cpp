@@ -3,9 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cinttypes>
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <sstream>
 
 namespace hip {
@@ -54,21 +57,42 @@ std::vector<Gpu> accessible_gpus(const fs::path& root) {
     return gpus;
 }
 
-// Applies a *_VISIBLE_DEVICES list of indices, or of ids like GPU-4b2c1a9f. The list ends at the first item
-// that names no GPU.
-std::vector<Gpu> select(const std::vector<Gpu>& gpus, const char* list) {
+std::string upper_case(std::string text) {
+    std::ranges::transform(text, text.begin(), [](char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; });
+    return text;
+}
+
+// The ROCr layer and HIP read their lists a little differently.
+enum class Layer : uint8_t { kRocr, kHip };
+
+// An item is an index, or the start of an id such as GPU-4b2c1a9f00c0ffee. ROCr wants that to be unambiguous.
+std::optional<size_t> index_of(const std::string& item, const std::vector<Gpu>& gpus, Layer layer) {
+    if (!item.starts_with("GPU-")) {
+        char* end = nullptr;
+        const size_t index = std::strtoull(item.c_str(), &end, layer == Layer::kRocr ? 0 : 10);
+        return !item.empty() && *end == '\0' && index < gpus.size() ? std::optional(index) : std::nullopt;
+    }
+    const auto matches = [&](const Gpu& gpu) {
+        std::array<char, sizeof "GPU-0123456789ABCDEF"> id{};
+        std::snprintf(id.data(), id.size(), "GPU-%016" PRIX64, gpu.unique_id);
+        return gpu.unique_id != 0 && std::string_view(id.data()).starts_with(item);
+    };
+    const auto count = std::ranges::count_if(gpus, matches);
+    if (count == 0 || (count > 1 && layer == Layer::kRocr)) return std::nullopt;
+    return std::ranges::find_if(gpus, matches) - gpus.begin();
+}
+
+// A *_VISIBLE_DEVICES list ends at the first item that names no GPU. A repeat ends ROCr's, and HIP skips it.
+std::vector<Gpu> select(const std::vector<Gpu>& gpus, const char* list, Layer layer) {
     if (list == nullptr) return gpus;
     std::vector<Gpu> selected;
-    std::istringstream items(list);
+    std::vector<bool> is_selected(gpus.size());
+    std::istringstream items(upper_case(list));
     for (std::string item; std::getline(items >> std::ws, item, ',');) {
-        const bool is_id = item.starts_with("GPU-");
-        const char* digits = item.c_str() + (is_id ? 4 : 0);
-        char* end = nullptr;
-        const uint64_t number = std::strtoull(digits, &end, is_id ? 16 : 10);
-        const uint64_t index =
-            is_id ? std::ranges::find(gpus, number, &Gpu::unique_id) - gpus.begin() : number;
-        if (end == digits || index >= gpus.size()) break;
-        selected.push_back(gpus[index]);
+        const std::optional<size_t> index = index_of(item.substr(0, item.find_last_not_of(" \t") + 1), gpus, layer);
+        if (!index || (is_selected[*index] && layer == Layer::kRocr)) break;
+        if (!is_selected[*index]) selected.push_back(gpus[*index]);
+        is_selected[*index] = true;
     }
     return selected;
 }
@@ -86,8 +110,8 @@ const char* hip_visible_devices() {
 
 std::vector<std::string> visible_architectures(const fs::path& root) {
     std::vector<std::string> architectures;
-    for (const Gpu& gpu :
-         select(select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES")), hip_visible_devices()))
+    const std::vector<Gpu> for_rocr = select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES"), Layer::kRocr);
+    for (const Gpu& gpu : select(for_rocr, hip_visible_devices(), Layer::kHip))
         architectures.push_back(gpu.architecture);
     return architectures;
 }

@@ -1,6 +1,8 @@
 // Implements gpu/vendor/vendor.h for HIP.
 #include "gpu/vendor/vendor.h"
 
+#include <atomic>
+
 #include "architectures.h"
 
 namespace gpu::vendor {
@@ -33,16 +35,54 @@ private:
     hipModule_t module_ = nullptr;
 };
 
+// hipEventQuery reads the stream that the event was recorded on, which the program may have destroyed by then. So
+// on the program's streams, completion is a count that the stream writes to pinned memory.
+class OutlivingEvent final : public Event {
+public:
+    void record(Stream stream) override {
+        is_counted_ = as_vendor(stream) != nullptr;
+        if (is_counted_ && !completed_) {
+            void* pinned = nullptr;
+            check(hipHostMalloc(&pinned, sizeof(uint32_t), hipHostMallocCoherent), "allocating pinned memory");
+            completed_.reset(new (pinned) uint32_t(recorded_));
+        }
+        if (is_counted_)
+            check(hipStreamWriteValue32(as_vendor(stream), completed_.get(), ++recorded_, 0), "recording an event");
+        event_->record(stream);
+    }
+
+    bool is_complete() override {
+        return is_counted_ ? std::atomic_ref(*completed_).load(std::memory_order_acquire) == recorded_
+                           : event_->is_complete();
+    }
+
+    // This one checks that the stream still exists.
+    void make_stream_wait(Stream stream) override { event_->make_stream_wait(stream); }
+    void wait() override { event_->wait(); }
+
+private:
+    static void free_count(uint32_t* count) {
+        if (hipHostFree(count) != hipSuccess) forget_last_error();
+    }
+
+    std::unique_ptr<Event> event_ = create_event();
+    std::unique_ptr<uint32_t, decltype(&free_count)> completed_{nullptr, free_count};
+    uint32_t recorded_ = 0;
+    bool is_counted_ = false;
+};
+
 }  // namespace
 
-// gate.cpp has checked the runtime before loading this library.
+std::unique_ptr<Event> create_outliving_event() { return std::make_unique<OutlivingEvent>(); }
+
+// loader.cpp has checked the runtime before loading this library.
 void require_runtime() {}
 
 Target target_of(const DeviceProperties& properties) {
     // Feature suffixes, as in gfx90a:xnack-, are dropped: code built without them runs with either setting.
     const std::string name = properties.gcnArchName;
     const std::string architecture = name.substr(0, name.find(':'));
-    return {architecture, hip::architecture_problem(architecture)};
+    return {architecture, hip::architecture_problem(architecture, PAR_HIP_ARCHITECTURES)};
 }
 
 uint32_t current_device() {

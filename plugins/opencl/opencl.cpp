@@ -71,12 +71,6 @@ std::vector<std::unique_ptr<Driver>> open_devices() {
     return opened;
 }
 
-uint32_t first_usable_device() {
-    uint32_t device = 0;
-    while (!driver_of(device).traits.problem.empty()) ++device;
-    return device;
-}
-
 uint32_t locate(const void* data, size_t bytes, uint32_t /*preferred*/) {
     for (uint32_t device = 0; device < device_count(); ++device) {
         if (driver_of(device).owns(data, bytes)) return device;
@@ -87,7 +81,7 @@ uint32_t locate(const void* data, size_t bytes, uint32_t /*preferred*/) {
 
 // A negative priority means that the backend is used only when it is named.
 constexpr int32_t kPriority = -1;
-constexpr Vendor kVendor{"opencl", open_devices, first_usable_device, locate};
+constexpr Vendor kVendor{"opencl", open_devices, [] { return 0U; }, locate};
 
 }  // namespace
 }  // namespace gpu::opencl

@@ -5,16 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
 #include <sstream>
 
 namespace gpu::opencl {
-namespace {
-
-std::atomic<bool> is_exiting = false;
-
-}  // namespace
 
 SignalHandlerGuard::SignalHandlerGuard() {
     for (int signal = 1; signal < NSIG; ++signal) sigaction(signal, nullptr, &actions_[signal]);
@@ -61,17 +55,12 @@ bool has_linker() {
 }
 
 void require_safe_to_compile(bool runs_linker) {
-    if (is_exiting)
-        throw Failure(PAR_ERROR_UNSUPPORTED, "the process is exiting, and the driver's compiler may be gone");
+    decline_if_exiting();
     struct sigaction child {};
     if (runs_linker && sigaction(SIGCHLD, nullptr, &child) == 0 &&
         (child.sa_handler == SIG_IGN || (child.sa_flags & SA_NOCLDWAIT) != 0))
         throw Failure(PAR_ERROR_UNSUPPORTED,
                       "the program ignores SIGCHLD, so PoCL could not wait for its linker, and would abort");
-}
-
-void watch_for_exit() {
-    std::atexit([] { is_exiting = true; });
 }
 
 }  // namespace gpu::opencl

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api.h"
+#include "gpu/exit_guard.h"
 
 namespace gpu::opencl {
 
@@ -33,9 +34,5 @@ bool has_linker();
 
 // Declines the call if compiling now would crash or abort the process.
 void require_safe_to_compile(bool runs_linker);
-
-// Call this after each compilation. A compiler creates static objects lazily, and they are destroyed before
-// older exit handlers run, so only a new handler can detect the exit in time.
-void watch_for_exit();
 
 }  // namespace gpu::opencl

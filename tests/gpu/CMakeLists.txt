@@ -4,6 +4,8 @@ target_link_libraries(disk_cache_test PRIVATE par_gpu)
 par_add_test(architectures "${PAR_PLUGINS_SOURCE_DIR}/hip/topology.cpp")
 target_include_directories(architectures_test PRIVATE "${PAR_PLUGINS_SOURCE_DIR}")
 
+par_add_test(rocm_versions)
+
 par_build_test(device_expressions)
 
 if(TARGET par_opencl AND pocl)
@@ -42,6 +44,7 @@ if(TARGET gpu-kit)
 endif()
 set(plugin_folder compilers)
 par_add_test(runtime_compilers)
+target_include_directories(runtime_compilers_test PRIVATE "${PAR_PLUGINS_SOURCE_DIR}")
 
 if(NOT TARGET par_hip_emulation)
     par_skip_test(hip_emulation "it needs hip.so, HIP 5.2 or 5.3, and g++ on x86-64")

@@ -52,8 +52,13 @@ TEST_CASE("the AMD GPUs that HIP would see are read from Linux and the environme
     Machine machine;
     CHECK(machine.visible_with({}) == "gfx90a;gfx1036;gfx1201;");
     CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "2, 0"}}) == "gfx1201;gfx90a;");
-    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "GPU-fffffffffffffffe,GPU-ff"}}) ==
+    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "GPU-fffffffffffffffe,GPU-00000000000000ff"}}) ==
           "gfx1036;gfx90a;");
+    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "gpu-fF , GPU-0"}}) == "gfx1036;gfx90a;");
+    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "2,GPU-,0"}}) == "gfx1201;");
+    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "0x2,1x,0"}}) == "gfx1201;");
+    CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "2,2,0"}}) == "gfx1201;");
+    CHECK(machine.visible_with({{"HIP_VISIBLE_DEVICES", "2,2,0"}}) == "gfx1201;gfx90a;");
     CHECK(machine.visible_with({{"ROCR_VISIBLE_DEVICES", "1,2"}, {"HIP_VISIBLE_DEVICES", "1"}}) ==
           "gfx1201;");
     CHECK(machine.visible_with({{"HIP_VISIBLE_DEVICES", "0"}, {"CUDA_VISIBLE_DEVICES", "1"}}) == "gfx90a;");

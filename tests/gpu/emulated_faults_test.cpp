@@ -140,14 +140,14 @@ TEST_CASE("a GPU that the kernels were not built for is refused before the runti
     CHECK(unknown.out == sorted_on(kBest));
     CHECK_CONTAINS(unknown.err,
                    "gfx1100 is not among the architectures that hip.so was built for (gfx90a gfx1030)");
-    CHECK(unknown.err.find("libpar_hip.so") == std::string::npos);
+    CHECK(unknown.err.find("/libpar_hip.so") == std::string::npos);
     CHECK_CONTAINS(with("ROCR_VISIBLE_DEVICES=5").err, "hip: no AMD GPU is visible");
 
     const TemporaryFolder folder;
     std::filesystem::copy_file(PAR_TEST_PLUGINS "/emulated64/hip.so", folder.path() / "hip.so");
     const Finished alone = client({"sort"}, {"PAR_PLUGIN_PATH=" + folder.path().string(), "PAR_BACKEND=hip"});
     CHECK(alone.out == sorted_on(kBest));
-    CHECK_CONTAINS(alone.err, "the HIP runtime or its kernels cannot be loaded");
+    CHECK_CONTAINS(alone.err, "there is no worker for a HIP runtime in " + folder.path().string());
 }
 
 TEST_CASE("a device that the runtime reports with another architecture is left alone") {
@@ -171,6 +171,38 @@ TEST_CASE("a device that the runtime reports with another architecture is left a
     CHECK_CONTAINS(
         with("gfx803"),
         "names no usable backend (hip: host emulation of HIP, wavefront size 64: gfx803 is not among");
+}
+
+TEST_CASE("the default device is a usable one, and a card in preference to an integrated GPU") {
+    const auto chosen = [](const char* backend, void (*prepare)()) {
+        return in_child([&] {
+            prepare();
+            const Context context = lenient_context(backend);
+            par_device_info info{.struct_size = sizeof info};
+            require_ok(par_context_device(context.get(), &info));
+            return info.backend + (':' + std::to_string(info.index));
+        });
+    };
+    for (const char* backend : {"auto", "hip"}) {
+        CHECK(chosen(backend, [] {}) == "hip:0");
+        CHECK(chosen(backend, [] { control().architectures[0] = "gfx1036"; }) == "hip:1");
+        CHECK(chosen(backend, [] { control().is_integrated[0] = true; }) == "hip:1");
+        CHECK(chosen(backend, [] { control().is_integrated[0] = true, control().architectures[1] = "gfx1036"; }) == "hip:0");
+    }
+}
+
+TEST_CASE("hiprtc is not called once the process has begun to exit") {
+    const TemporaryFolder cold;
+    CHECK(in_child([&]() -> std::string {
+              setenv("PAR_CACHE_DIR", cold.path().c_str(), 1);
+              par_set_log_level(PAR_LOG_OFF);
+              if (sort_three(lenient_context("hip").get()) != "hip") return "it has no device";
+              std::atexit([] {
+                  if (transform_three(lenient_context("hip").get(), "(x) => x * 6 + x") != "builtin") _exit(1);
+              });
+              if (transform_three(lenient_context("hip").get()) != "hip") return "it does not compile";
+              std::exit(0);
+          }).empty());
 }
 
 TEST_CASE("without a run-time compiler, expressions run on the host and built-ins on the device") {

@@ -9,6 +9,7 @@
 #include "conformance/sorts.h"
 #include "gpu/kernel_cache.h"
 #include "hip_emulation/control.h"
+#include "probes.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
@@ -228,7 +229,8 @@ TEST_CASE("streams share scratch only once its work is done, and never wait for 
     REQUIRE_OK(par_sort(on_slow.get(), first.array, PAR_ASCENDING));
     const size_t allocations = control().allocations;
     REQUIRE_OK(par_sort(on_quick.get(), second.array, PAR_ASCENDING));
-    CHECK(control().allocations == allocations + 1);
+    // The new block has a count of its completed uses, in pinned memory.
+    CHECK(control().allocations == allocations + 2);
     CHECK(first.now() == Numbers{2, 1});
     CHECK(second.now() == Numbers{3, 4});
     REQUIRE_OK(par_wait(on_slow.get()));
@@ -236,7 +238,20 @@ TEST_CASE("streams share scratch only once its work is done, and never wait for 
 
     Numbers keys{2, 1};
     REQUIRE_OK(par_sort(strict_context().get(), view(keys), PAR_ASCENDING));
-    CHECK(control().allocations == allocations + 1);
+    CHECK(control().allocations == allocations + 2);
+}
+
+TEST_CASE("scratch is reused after the program has destroyed the stream that last used it") {
+    REQUIRE_OK(par_trim(strict_context().get()));
+    CHECK(tests::sort_three(strict_context("hip", create_stream().get()).get()) == "hip");
+    const size_t allocations = control().allocations;
+    CHECK(tests::sort_three(strict_context().get()) == "hip");
+    CHECK(control().allocations == allocations);
+}
+
+TEST_CASE("hipStreamLegacy is the default stream") {
+    const Context context = strict_context("hip", std::bit_cast<void*>(uintptr_t{1}));
+    for (int round = 0; round < 2; ++round) CHECK(tests::sort_three(context.get()) == "hip");
 }
 
 TEST_CASE("each device is used by number or as the current one, which stays as it was") {

@@ -5,6 +5,7 @@
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
 #include "conformance/subject.h"
+#include "gpu/llvm_users.h"
 #include "support/catch.h"
 #include "support/process.h"
 #include "support/random_expression.h"
@@ -118,6 +119,21 @@ TEST_CASE("NVRTC works from a folder that the dynamic linker does not know") {
         tests::run({"ld.so", "--inhibit-cache", program, "NVRTC rounds as the host does"},
                    {"LD_LIBRARY_PATH=", "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/compilers"});
     CHECK_CONTAINS(finished.out, "All tests passed (2 assertions");
+}
+
+TEST_CASE("NVRTC is found where pip installs it") {
+    if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
+    CHECK_CONTAINS(VendorCompiler("cuda", "80").scan(PAR_I16, last_nonzero(PAR_F32)), kCompiled);
+    const std::filesystem::path real = gpu::loaded_library("/libnvrtc.so");
+    const tests::TemporaryFolder environment;
+    const std::filesystem::path folder = environment.path() / "lib/python3.12/site-packages/nvidia/cu13/lib";
+    std::filesystem::create_directories(folder);
+    std::filesystem::create_symlink(real, folder / real.filename());
+    const tests::Finished finished = tests::run(
+        {std::filesystem::read_symlink("/proc/self/exe"), "NVRTC rounds as the host does"},
+        {"VIRTUAL_ENV=" + environment.path().string(), "LD_DEBUG=files", "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/compilers"});
+    CHECK_CONTAINS(finished.out, "All tests passed (2 assertions");
+    CHECK_CONTAINS(finished.err, "calling init: " + folder.string());
 }
 
 TEST_CASE("NVRTC rounds as the host does") {

@@ -12,6 +12,8 @@ namespace {
 
 const fs::path kShipped = fs::path(PAR_LIBRARY).parent_path() / "par";
 
+fs::path hip_worker() { return *fs::directory_iterator(kShipped / "hip"); }
+
 bool has_gpu() { return fs::exists("/dev/kfd") || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg"); }
 
 void check_falls_back(const std::string& backend, const std::string& reason, const std::string& folder = "") {
@@ -42,14 +44,20 @@ void check_is_self_contained(const fs::path& plugin, const std::vector<std::stri
 TEST_CASE("hip.so loads, says why it is unusable, and leaves the work to the host") {
     if (!fs::exists(kShipped / "hip.so")) SKIP_TEST("hip.so is not built");
     check_is_self_contained(kShipped / "hip.so", {"libamd", "libhip", "libpar"});
-    check_is_self_contained(kShipped / "hip/libpar_hip.so", {"libhiprtc", "libpar"});
+    check_is_self_contained(hip_worker(), {"libhiprtc", "libpar"});
     if (has_gpu()) SKIP_TEST("this machine has a GPU");
     check_falls_back("hip", "there is no AMD GPU driver");
 
     // Past the gate, the real runtime is loaded with the real kernels.
     const TemporaryFolder folder;
-    fs::create_symlink(kShipped / "hip/libpar_hip.so", folder.path() / "hip.so");
+    fs::create_symlink(hip_worker(), folder.path() / "hip.so");
     check_falls_back("hip", "looking for devices gave hipError", folder.path());
+}
+
+TEST_CASE("each of the worker's bundles of kernels has a code object for an integrated GPU too") {
+    if (!fs::exists(kShipped / "hip.so")) SKIP_TEST("hip.so is not built");
+    const auto count = [](const char* text) { return output_of({"grep", "--count", "--text", text, hip_worker()}); };
+    CHECK(count("__CLANG_OFFLOAD_BUNDLE__") == count("hipv4-amdgcn-amd-amdhsa--gfx90c"));
 }
 
 TEST_CASE("cuda.so loads, says why it is unusable, and leaves the work to the host") {
@@ -74,7 +82,7 @@ TEST_CASE("the emulation is not installed") {
     size_t files = 0;
     for (const auto& file : fs::recursive_directory_iterator(installation.prefix())) {
         CHECK(file.path().string().find("emul") == std::string::npos);
-        files += file.path().filename() == "libpar_hip.so" ? 1 : 0;
+        files += file.path().filename().string().starts_with("libpar_hip") ? 1 : 0;
     }
     CHECK(files == (fs::exists(kShipped / "hip.so") ? 1 : 0));
 }

@@ -20,6 +20,7 @@ add_library(par_emulated_settings INTERFACE)
 target_link_libraries(par_emulated_settings INTERFACE par_hip_emulation)
 target_compile_definitions(par_emulated_settings INTERFACE
     "PAR_HIP_ARCHITECTURES=\"gfx90a gfx1030\"" "PAR_HIPRTC_LIBRARIES=emulation::control().compiler_library"
+    "PAR_HIP_PLACEHOLDERS=\"gfx1036\"" "PAR_HIP_RUNTIME=\"libpar_hip_emulation.so\""
     PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000)
 
 # par_emulate_kernels(TARGET WAVEFRONT_SIZE <sources>) has the host's compiler build them. rocPRIM leaves
@@ -47,8 +48,9 @@ foreach(wavefront 64 32)
         "simd_count 4\ndrm_render_minor 128\ngfx_target_version ${version}\n")
 
     set(target par_emulated${wavefront})
-    par_add_hip_gate(${target} "${folder}" "${folder}/machine" par_emulated_settings)
-    par_add_module(${target}_worker NAME libpar_hip FOLDER "${folder}/hip" SOURCES ${PAR_VENDOR_KERNELS})
+    par_add_hip_gate(${target} "${folder}" "${folder}/machine")
+    par_add_module(${target}_worker NAME libpar_hip FOLDER "${folder}/hip"
+        SOURCES ${PAR_VENDOR_KERNELS} "${PAR_PLUGINS_SOURCE_DIR}/hip/worker_note.cpp")
     target_link_libraries(${target}_worker PRIVATE par_emulated_host)
     par_emulate_kernels(${target}_worker ${wavefront} ${PAR_VENDOR_KERNELS})
     add_dependencies(${target} ${target}_worker)

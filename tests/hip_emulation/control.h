@@ -33,6 +33,7 @@ struct Control {
     const char* compiler_library = "libpar_hip_emulation.so";
     // Read when the plugin is probed. Empty: the one that the kernels were compiled for.
     std::string architectures[kDevices];
+    bool is_integrated[kDevices] = {};
 };
 
 __attribute__((visibility("default"))) Control& control();

@@ -75,6 +75,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
                   wavefront_size());
     std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
                   chosen.empty() ? compiled : chosen.c_str());
+    properties->integrated = control().is_integrated[device] ? 1 : 0;
     properties->warpSize = static_cast<int>(wavefront_size());
     return hipSuccess;
 }

@@ -1,6 +1,7 @@
 // Streams, events and launches.
 #include <algorithm>
 #include <cfenv>
+#include <cstdlib>
 #include <vector>
 
 #include "machine.h"
@@ -10,6 +11,7 @@ struct ihipEvent_t {
     int device;
     emulation::Stream stream;
     uint64_t position = 0;
+    hipStream_t handle = nullptr;  // HIP keeps the one that it was given.
 };
 
 void ihipStream_t::run_until(uint64_t position) {
@@ -37,12 +39,20 @@ std::vector<Stream>& streams() {
     return all;
 }
 
+// This is hipStreamLegacy, which ROCm 6 added.
+bool is_legacy(hipStream_t handle) { return reinterpret_cast<uintptr_t>(handle) == 1; }
+
+// Where HIP reads the stream that an event was recorded on, it does not check that the stream exists.
+void read_stream_of(hipEvent_t event) {
+    if (event->stream && std::ranges::count(streams(), event->stream) == 0) std::abort();
+}
+
 bool fault_is_due() { return control().calls_before_fault >= 0 && control().calls_before_fault-- == 0; }
 
 }  // namespace
 
 Stream find_stream(hipStream_t handle) {
-    if (handle == nullptr) return streams()[current_device()];
+    if (handle == nullptr || is_legacy(handle)) return streams()[current_device()];
     const auto found = std::ranges::find(streams(), handle, &Stream::get);
     return found != streams().end() && handle->device == current_device() ? *found : nullptr;
 }
@@ -138,19 +148,21 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t handle) {
     return device_call([&] {
         const hipError_t error =
             event->device == current_device() ? queue(handle, [] {}) : hipErrorInvalidHandle;
-        if (error == hipSuccess) *event = {event->device, find_stream(handle), find_stream(handle)->queued()};
+        if (error == hipSuccess) *event = {event->device, find_stream(handle), find_stream(handle)->queued(), handle};
         return error;
     });
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {
     return device_call([&] {
+        read_stream_of(event);
         return event->stream && event->stream->finished < event->position ? hipErrorNotReady : hipSuccess;
     });
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
     return device_call([&] {
+        read_stream_of(event);
         if (!event->stream) return hipSuccess;
         event->stream->run_until(event->position);
         if (!event->stream->work.empty()) ++control().overlapped_waits;
@@ -160,9 +172,14 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
 
 hipError_t hipStreamWaitEvent(hipStream_t handle, hipEvent_t event, unsigned /*flags*/) {
     return device_call([&] {
+        if (is_legacy(event->handle)) std::abort();  // HIP takes it for an address.
         return queue(handle, [recorded = *event] {
             if (recorded.stream) recorded.stream->run_until(recorded.position);
         });
     });
+}
+
+hipError_t hipStreamWriteValue32(hipStream_t handle, void* address, uint32_t value, unsigned /*flags*/) {
+    return device_call([&] { return queue(handle, [=] { *static_cast<uint32_t*>(address) = value; }); });
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

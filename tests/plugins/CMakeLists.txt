@@ -78,3 +78,23 @@ if(TARGET par_hip)
     # As for hip.so's library, this is how a ROCm outside the linker's path is found.
     target_link_libraries(par_test_hip_compiler PRIVATE par_hip_settings)
 endif()
+
+# A hip.so with workers for ROCm 6 and 7, and their runtimes. The test gives it a machine in its working folder.
+par_add_hip_gate(par_test_rocm_gate "${PAR_TEST_PLUGINS}/rocm" .)
+add_dependencies(par_test_fixtures par_test_rocm_gate)
+foreach(major 6 7)
+    add_library(par_test_rocm${major} SHARED rocm.cpp)
+    par_configure_target(par_test_rocm${major})
+    target_link_libraries(par_test_rocm${major} PRIVATE par::plugin)
+    target_compile_definitions(par_test_rocm${major} PRIVATE RUNTIME)
+    set_target_properties(par_test_rocm${major} PROPERTIES OUTPUT_NAME amdhip64 SOVERSION ${major}
+        LIBRARY_OUTPUT_DIRECTORY "${PAR_TEST_PLUGINS}/rocm${major}/lib$<0:>")
+    set(kernels "gfx90a gfx906")
+    if(major EQUAL 7)
+        set(kernels "gfx90a gfx950")
+    endif()
+    par_test_plugin(rocm/hip libpar_hip${major} "rocm.cpp;${PAR_PLUGINS_SOURCE_DIR}/hip/worker_note.cpp"
+        "PAR_HIP_RUNTIME=\"libamdhip64.so.${major}\"" "PAR_HIP_ARCHITECTURES=\"${kernels}\"" "PAR_HIP_PLACEHOLDERS=\"gfx1036\"")
+    target_link_libraries(par_test_libpar_hip${major} PRIVATE par_test_rocm${major} ${CMAKE_DL_LIBS})
+    set_target_properties(par_test_libpar_hip${major} PROPERTIES SKIP_BUILD_RPATH ON)
+endforeach()

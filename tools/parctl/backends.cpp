@@ -48,15 +48,25 @@ Json describe(const std::string& name) {
 Json inspect_backend(const std::string& name, const CommonOptions& common) {
     Json backend{{"name", name}};
     const auto look = [&](const Send& send) {
-        par_set_log_level(PAR_LOG_OFF);
+        // A plugin logs which of the vendor's libraries it has found, after its own name.
+        std::vector<std::string> lines;
+        par_set_log_sink([](void* user, par_log_level /*level*/, const char* line) {
+            static_cast<std::vector<std::string>*>(user)->emplace_back(line);
+        }, &lines);
+        par_set_log_level(PAR_LOG_INFO);
         try {
-            send(describe(name));
+            Json described = describe(name);
+            for (const std::string& line : lines) {
+                if (line.starts_with(name + ": ")) described["notes"].push_back(line.substr(name.size() + 2));
+            }
+            send(described);
         } catch (const std::runtime_error& error) {
             send({{"name", name},
                   {"state", "unusable"},
                   {"reason", error.what()},
                   {"remedy", "run parctl info to see the backends and devices"}});
         }
+        par_set_log_level(PAR_LOG_OFF);
     };
     const std::string grief =
         run_in_child(common.timeout, look, [&](const Json& message) { backend = message; });

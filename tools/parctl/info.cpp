@@ -39,6 +39,7 @@ void print_backend(const Json& backend) {
                   << (backend.value("version", "").empty() ? "" : ", version " + backend.value("version", ""))
                   << '\n';
     }
+    for (const Json& note : backend.value("notes", Json::array())) std::cout << indent << note.get<std::string>() << '\n';
     size_t number = 0;
     for (const Json& device : backend.value("devices", Json::array()))
         std::cout << indent << "device " << number++ << ": " << device.get<std::string>() << '\n';
