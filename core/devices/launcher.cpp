@@ -39,7 +39,7 @@ void Launcher::launch_step(const Request& step) const {
     }
     double seconds = 0;
     estimate(step, seconds);
-    const Staging staging(transport_, step, {space(), strides(), Completion::kQueued});
+    Staging staging(transport_, step, {space(), strides(), Completion::kQueued});
     launch(staging.request());
     staging.fetch_results();
     staging.commit();

@@ -1,5 +1,9 @@
 #include "devices/staging.h"
 
+#include <functional>
+
+#include "host/move/copy.h"
+#include "process/log.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -7,13 +11,23 @@ namespace libpar {
 Staging::Staging(const Transport& transport, const Request& request, Placement placement)
     : transport_(transport), staged_(request), completion_(placement.completion) {
     const Accesses originals = request.accesses();
+    const auto has_fit_stride = [&](const par_array& array) {
+        return placement.strides == Strides::kAny || is_packed(array);
+    };
     const auto is_unfit = [&](const par_array& array) {
-        return array.space != placement.space || (placement.strides == Strides::kPacked && !is_packed(array));
+        return array.space != placement.space || !has_fit_stride(array);
+    };
+    const auto can_lend = [&](const par_array& array) {
+        return placement.lends_host_arrays && array.space == 0 && has_fit_stride(array);
+    };
+    const auto any_permuted = [&](const auto& test) {
+        return originals.any_column([&](const par_array& column, const Access& access) {
+            return access.role == Role::kPermuted && test(column);
+        });
     };
     // If keys were sorted where they are and values in a copy, a failure would part them.
-    const bool copies_permuted = originals.any_column([&](const par_array& column, const Access& access) {
-        return access.role == Role::kPermuted && (placement.has_several_steps || is_unfit(column));
-    });
+    const bool copies_permuted = placement.has_several_steps || any_permuted(is_unfit);
+    const bool lends_permuted = !any_permuted(std::not_fn(can_lend));
     const auto is_an_input = [&](const par_array& output) {
         return originals.any_column([&](const par_array& column, const Access& access) {
             return !access.writes() && same_elements(column, output);
@@ -23,7 +37,10 @@ Staging::Staging(const Transport& transport, const Request& request, Placement p
     originals.for_each_column([&](const par_array& column, const Access& access) {
         par_array& array = arrays_.emplace_back(column);
         const bool is_read = access.needs_old_values() || is_an_input(column);
-        const bool needs_copy = is_unfit(column) || (copies_permuted && access.role == Role::kPermuted);
+        const bool is_permuted = access.role == Role::kPermuted;
+        if (is_permuted ? lends_permuted : can_lend(column))
+            return lend(array, placement.space, access.writes() && is_read);
+        const bool needs_copy = is_unfit(column) || (is_permuted && copies_permuted);
         if (!needs_copy) {
             works_on_originals_ |= access.writes() && is_read;
             return;
@@ -39,6 +56,22 @@ Staging::Staging(const Transport& transport, const Request& request, Placement p
     for (const Copy& copy : copies_) {
         if (copy.is_read) transport.copy(copy.original, copy.buffer.array());
     }
+}
+
+Staging::~Staging() {
+    if (borrower_ == 0) return;
+    try {
+        transport_.queue(borrower_).wait();
+    } catch (const std::exception& exception) {
+        // The call has failed already, and the queue is empty either way.
+        log_line(PAR_LOG_INFO, exception.what());
+    }
+    for (const Copy& backup : backups_) host::copy_elements(backup.buffer.array(), backup.original);
+}
+
+void Staging::lend(par_array& array, uint32_t space, bool needs_backup) {
+    if (needs_backup) transport_.copy(array, backups_.emplace_back(transport_, array, 0).buffer.array());
+    array.space = borrower_ = space;
 }
 
 // Operands that are the same elements share one copy, so a call in place stays in place.
@@ -64,7 +97,7 @@ void Staging::fetch_results() const {
     }
 }
 
-void Staging::commit() const {
+void Staging::commit() {
     for (const Copy& copy : copies_) {
         if (copy.fetched) {
             transport_.copy(results(copy, copy.fetched->array()), results(copy, copy.original));
@@ -74,6 +107,7 @@ void Staging::commit() const {
             deliver(copy.buffer.array(), copy.original);
         }
     }
+    borrower_ = 0;
 }
 
 void Staging::deliver(const par_array& from, const par_array& to) const {

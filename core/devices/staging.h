@@ -16,14 +16,19 @@ struct Placement {
     Strides strides;
     Completion completion;
     bool has_several_steps = false;  // A failure may come between the steps that write two columns.
+    bool lends_host_arrays = false;  // The device works on them where they are.
 };
 
 // A request with all its arrays in one space. Those that are elsewhere, or strided when they must not
-// be, are replaced by copies, and the caller's stay as they are until `fetch_results`.
+// be, are replaced by copies, and the caller's stay as they are until `fetch_results`. A host array that is
+// lent to the device instead has a backup if it is worked on in place, which is restored without a `commit`.
 class Staging {
 public:
     // Allocates all that the call will need, and copies in what it reads.
     Staging(const Transport& transport, const Request& request, Placement placement);
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+    ~Staging();
 
     const Request& request() const { return staged_; }
 
@@ -35,7 +40,7 @@ public:
     void fetch_results() const;
 
     // Puts the rest of the results in the caller's arrays.
-    void commit() const;
+    void commit();
 
 private:
     struct Copy {
@@ -49,6 +54,7 @@ private:
         std::optional<Role> written_as;
     };
 
+    void lend(par_array& array, uint32_t space, bool needs_backup);
     Copy& replace_by_copy(par_array& array, uint32_t space);
     // The part of one of the copy's arrays that the request has written.
     par_array results(const Copy& copy, const par_array& array) const;
@@ -58,6 +64,8 @@ private:
     const Transport& transport_;
     std::vector<par_array> arrays_;
     std::list<Copy> copies_;
+    std::list<Copy> backups_;
+    uint32_t borrower_ = 0;  // the space of a device that may be using host arrays
     Request staged_;
     Completion completion_;
     bool works_on_originals_ = false;

@@ -62,6 +62,11 @@ uint32_t Backend::current_device() const {
     return plugin_.memory && plugin_.memory->current_device != nullptr ? plugin_.memory->current_device() : 0;
 }
 
+uint32_t Backend::best_device() const {
+    return plugin_.memory && plugin_.memory->best_device != nullptr ? plugin_.memory->best_device()
+                                                                    : current_device();
+}
+
 uint32_t Backend::threads(uint32_t requested) const {
     if (path_.empty()) return 1;
     const par_executor own = plugin_.executor.value_or(par_executor{});

@@ -60,6 +60,7 @@ public:
     std::deque<Device>& devices() { return devices_; }
     const std::vector<const char*>& device_names() const { return device_names_; }
     uint32_t current_device() const;
+    uint32_t best_device() const;
 
     bool can_be_entered() { return problem() == nullptr && !has_shut_down(); }
     bool has_shut_down() const { return runtime_.has_shut_down(); }

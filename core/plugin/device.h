@@ -35,6 +35,10 @@ public:
     const std::string* why_lost() const { return why_lost_.load(std::memory_order_acquire); }
     void lose(const std::string& why);
 
+    bool shares_host_memory() const {
+        return memory.shares_host_memory != nullptr && memory.shares_host_memory(index) != 0;
+    }
+
     QueueFailures& failures_of(void* stream);
 
     Backend& backend;

@@ -35,6 +35,8 @@ double device_time_budget(const Request& request, uint32_t host_threads) {
 }
 
 double transfer_seconds(const Request& request, const Device& device) {
+    // A backup of what is worked on in place costs less than the budget has allowed for staging.
+    if (device.shares_host_memory()) return 0;
     const double stated =
         device.memory.bytes_per_second != nullptr ? device.memory.bytes_per_second(device.index) : 0;
     return bytes_moved(request) / (stated > 0 ? stated : kDefaultLinkBytesPerSecond);

@@ -55,8 +55,9 @@ Destination reach(Backend& backend, std::optional<uint32_t> device, const Settin
 Destination best_device(const Settings& settings) {
     for (Backend* backend : Registry::instance().by_priority()) {
         if (!backend->is_for_devices()) continue;
+        const uint32_t best = backend->problem() == nullptr ? backend->best_device() : 0;
         Destination destination =
-            reach(*backend, std::nullopt, settings, "its estimate, with transfers, beats the host's");
+            reach(*backend, best, settings, "its estimate, with transfers, beats the host's");
         if (destination.device != nullptr) return destination;
     }
     return {};

@@ -54,9 +54,12 @@ std::optional<Error> Offer::run() const {
 
     bool can_repeat = true;
     try {
-        const Staging staging(launcher_.transport(), request_,
-                              {launcher_.space(), launcher_.strides(),
-                               only_queued ? Completion::kQueued : Completion::kAwaited, is_composed_});
+        Staging staging(launcher_.transport(), request_,
+                        {.space = launcher_.space(),
+                         .strides = launcher_.strides(),
+                         .completion = only_queued ? Completion::kQueued : Completion::kAwaited,
+                         .has_several_steps = is_composed_,
+                         .lends_host_arrays = queue != nullptr && queue->device().shares_host_memory()});
         try {
             can_repeat = !staging.works_on_originals();
             run_staged(staging.request(), only_queued);

@@ -95,7 +95,7 @@ private:
         context_.finish_queued(device);
         transport_.queue(device.space).wait();
         if (refusal_) fall_back(*refusal_, "its arrays are copied to the host and back");
-        const Staging staging(transport_, request_, {0, Strides::kAny, Completion::kAwaited});
+        Staging staging(transport_, request_, {0, Strides::kAny, Completion::kAwaited});
         arrays_device_ = nullptr;
         run_on_host(staging.request());
         staging.fetch_results();

@@ -99,6 +99,11 @@ typedef struct par_memory {
     par_status (*trim)(const par_queue* queue);
     /* Between the host and the device, for choosing by cost. NULL: 1e10. */
     double (*bytes_per_second)(uint32_t device);
+    /* The device that `auto` takes. NULL: `current_device`. */
+    uint32_t (*best_device)(void);
+    /* Nonzero if every function, and every algorithm, takes ordinary host memory for the device's own, and
+     * at its speed. Host arrays are then passed as they are. NULL: they are copied. */
+    int32_t (*shares_host_memory)(uint32_t device);
 } par_memory;
 
 /* ---- The algorithms part: any subset. The rest run elsewhere. ---- */

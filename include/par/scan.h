@@ -1,5 +1,5 @@
-/* Scans, in one pass over memory. Inputs are converted to the output's type, which is the accumulator's,
- * except where a built-in would lose their values so (docs/algorithms.md).
+/* Scans (prefix sums). Inputs are converted to the output's type, which is the accumulator's, except where
+ * a built-in would lose their values so (docs/algorithms.md).
  * `op` need only be associative. `init` is NULL or a host pointer to one value of the output's type, used
  * once, leftmost. `out` may be exactly `in` (same address, stride and element size); any other overlap
  * is an error. */

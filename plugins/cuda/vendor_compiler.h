@@ -5,12 +5,13 @@
 
 #include <algorithm>
 
+#include "gpu/libraries.h"
 #include "gpu/vendor/runtime_compiler.h"
 
 namespace gpu::vendor {
 
-// Returns where to look for NVRTC: in the process, in the active Python environment, in the toolkit's places, and
-// where pip installs outside an environment.
+// Returns where to look for NVRTC: in the process, in the active Python environment, in the toolkit's places,
+// and where pip installs outside an environment.
 inline std::vector<std::string> nvrtc_candidates() {
     const std::vector<std::string> toolkit{PAR_NVRTC_LIBRARIES};
     std::vector<std::string> candidates;
@@ -25,7 +26,8 @@ inline std::vector<std::string> nvrtc_candidates() {
             std::ranges::copy(matching_files({packages + name}), std::back_inserter(candidates));
         }
     };
-    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) add_from_pip(secure_getenv(variable), "/lib");
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+        add_from_pip(secure_getenv(variable), "/lib");
     candidates.insert(candidates.end(), toolkit.begin(), toolkit.end());
     add_from_pip(secure_getenv("HOME"), "/.local/lib");
     add_from_pip("/usr/local", "/lib");
@@ -34,7 +36,8 @@ inline std::vector<std::string> nvrtc_candidates() {
 
 // `architecture` is a compute capability such as "90". The call is declined if NVRTC is missing.
 inline std::unique_ptr<Compiler> open_compiler(const std::string& architecture) {
-    auto compiler = std::make_unique<RuntimeCompiler>("nvrtc", nvrtc_candidates(), "install the CUDA toolkit's, or pip's nvidia-cuda-nvrtc");
+    auto compiler = std::make_unique<RuntimeCompiler>(
+        "nvrtc", nvrtc_candidates(), "install the CUDA toolkit's, or pip's nvidia-cuda-nvrtc");
     // NVRTC loads this library by its bare name, which fails unless its folder is on the linker's path.
     compiler->open_companion("libnvrtc-builtins.so.");
     int count = 0;

@@ -15,6 +15,14 @@ inline bool rounds(const par_request& request) {
            (request.combine->builtin == PAR_OP_SUM || request.combine->builtin == PAR_OP_PRODUCT);
 }
 
+inline bool is_sort(const par_request& request) {
+    return request.algorithm == PAR_ALGORITHM_SORT || request.algorithm == PAR_ALGORITHM_ARGSORT;
+}
+
+inline const par_array& keys_of(const par_request& sort) {
+    return sort.input_count != 0 ? sort.inputs[0] : sort.outputs[0];
+}
+
 template <class Float, class Bits>
 uint64_t float_identity(int32_t builtin) {
     constexpr Float kInfinity = std::numeric_limits<Float>::infinity();

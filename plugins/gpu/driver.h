@@ -41,6 +41,8 @@ public:
     virtual ~Compiler() = default;
     // Returns what the image depends on besides the source (version, target and options), for cache keys.
     virtual std::string identity() const = 0;
+    // Returns which compiler it is, for people.
+    virtual std::string origin() const { return identity(); }
     // Returns the definitions that kernels/dialect.md lists.
     virtual std::string dialect() const = 0;
     virtual std::string compile(const std::string& source) const = 0;
@@ -65,6 +67,7 @@ struct DeviceTraits {
     size_t most_groups;       // work-groups per kernel launch
     size_t most_arguments;    // parameters per kernel
     bool is_integrated = false;
+    bool shares_host_memory = false;  // Its kernels can use pageable memory, which is as near as its own.
 };
 
 class Driver {
@@ -97,14 +100,15 @@ public:
     // Returns the kernels of kernels/move.cl. They must be precompiled if the run-time compiler is optional.
     virtual const Program& move_kernels() = 0;
 
-    // This is a stable sort in libpar's key order. After any failure but a DataLoss, each value is still
-    // paired with its key.
-    virtual size_t sort_scratch_bytes(const PackedSort& job) = 0;
-    virtual void sort(Stream stream, const PackedSort& job, void* scratch) = 0;
-
-    // A driver may have precompiled scans, reduces and transforms. The others are compiled at run time.
+    // A driver may have precompiled sorts, scans, reduces and transforms. The others are compiled at run
+    // time.
     virtual bool has_precompiled(const par_request& /*request*/) const { return false; }
     virtual void run_precompiled(const par_request& /*request*/, ScratchPool& /*pool*/) {}
+
+    // The precompiled sort is stable, and in libpar's key order. After any failure but a DataLoss, each value
+    // is still paired with its key.
+    virtual size_t sort_scratch_bytes(const PackedSort& /*job*/) { return 0; }
+    virtual void sort(Stream /*stream*/, const PackedSort& /*job*/, void* /*scratch*/) {}
 };
 
 // The parts of a vendor's runtime that belong to no single device.

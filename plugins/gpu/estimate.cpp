@@ -2,6 +2,7 @@
 #include "gpu/estimate.h"
 
 #include "gpu/arrays.h"
+#include "gpu/builtins.h"
 
 namespace gpu {
 namespace {
@@ -23,10 +24,9 @@ double bytes_in(const par_array* arrays, size_t count) {
 double working_seconds(const par_request& request, double bytes_per_second) {
     const double read = bytes_in(request.inputs, request.input_count);
     const double written = bytes_in(request.outputs, request.output_count);
-    if (request.algorithm != PAR_ALGORITHM_SORT && request.algorithm != PAR_ALGORITHM_ARGSORT)
+    if (!is_sort(request))
         return kLaunchSeconds + (2 * read + written) / (kStreamingEfficiency * bytes_per_second);
-    const par_array& keys = request.input_count != 0 ? request.inputs[0] : request.outputs[0];
-    const auto passes = static_cast<double>(size_of(keys.type) + 1);
+    const auto passes = static_cast<double>(size_of(keys_of(request).type) + 1);
     return passes * (kLaunchSeconds + 2 * (read + written) / (kSortEfficiency * bytes_per_second));
 }
 

@@ -95,6 +95,7 @@ std::string kernels_of(const par_request& request) {
 }  // namespace
 
 KernelKey kernel_key(const par_request& request) {
+    if (is_sort(request)) return {PAR_ALGORITHM_SORT, keys_of(request).type, 0, 0};
     const auto id = [](const par_operation* operation) {
         return operation != nullptr ? operation->id + 1 : 0;
     };
@@ -107,6 +108,10 @@ std::string print_prelude(std::string_view dialect, size_t group_size) {
 }
 
 std::string print_kernels(const par_request& request, std::string_view dialect, size_t group_size) {
+    if (is_sort(request)) {
+        const std::string key = "par_u" + std::to_string(8 * size_of(keys_of(request).type));
+        return print_prelude(dialect, group_size) + define("PAR_KEY", key) + texts::kRadixSort;
+    }
     const OperandNames operands(request);
     const std::string operators =
         source_of(request.map, "par_map") + source_of(request.combine, "par_combine");

@@ -21,10 +21,10 @@ KernelKey kernel_key(const par_request& request);
 // Returns the definitions that every program starts with.
 std::string print_prelude(std::string_view dialect, size_t group_size);
 
-// Returns the whole source for a scan, reduce or transform.
+// Returns the whole source for a sort, scan, reduce or transform.
 std::string print_kernels(const par_request& request, std::string_view dialect, size_t group_size);
 
-// Returns the trailing arguments of each of those kernels: the inputs and the bound values.
+// Returns the trailing arguments of the kernels that are not a sort's: the inputs and the bound values.
 std::vector<Argument> operand_arguments(const par_request& request);
 
 }  // namespace gpu

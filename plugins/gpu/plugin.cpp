@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "gpu/builtins.h"
 #include "gpu/estimate.h"
 #include "gpu/moves.h"
 #include "gpu/sorts.h"
@@ -59,6 +60,8 @@ par_status on_device(const par_queue* queue, const Body& body) {
             body(device);
         } catch (const DataLoss&) {
             device.has_lost_data = true;
+            // `wait` fails at once from now on, but queued work may be using host arrays.
+            status_of([&] { device.driver->wait(queue->stream); });
             throw;
         }
     });
@@ -107,7 +110,8 @@ par_status trim(const par_queue* queue) {
 }
 
 bool needs_compiler(const Device& device, const par_request& request) {
-    return (request.map != nullptr || request.combine != nullptr) && !device.driver->has_precompiled(request);
+    return (is_sort(request) || request.map != nullptr || request.combine != nullptr) &&
+           !device.driver->has_precompiled(request);
 }
 
 par_status estimate(const par_request* request, double* seconds) {
@@ -138,14 +142,22 @@ par_status move_by_index(const par_request* request) {
     });
 }
 
-// Device 0 is current until a program chooses another, and is often a processor's own GPU beside a better card.
-uint32_t default_device() {
+bool is_usable(const Device& device) { return device.driver->traits.problem.empty(); }
+
+// Device 0 is current until a program chooses another, and is often a processor's own GPU beside a better
+// card.
+uint32_t best_device() {
+    if (const uint32_t chosen = vendor->current_device(); chosen != 0) return chosen;
     const auto rank = [](const Device& device) {
         const DeviceTraits& traits = device.driver->traits;
-        return std::pair(traits.problem.empty(), !traits.is_integrated);
+        return std::tuple(is_usable(device), !traits.is_integrated, traits.bytes_per_second);
     };
-    const uint32_t current = vendor->current_device();
-    return current != 0 ? current : static_cast<uint32_t>(std::ranges::max_element(*devices, {}, rank) - devices->begin());
+    return static_cast<uint32_t>(std::ranges::max_element(*devices, {}, rank) - devices->begin());
+}
+
+uint32_t current_device() {
+    if (const uint32_t chosen = vendor->current_device(); chosen != 0) return chosen;
+    return static_cast<uint32_t>(std::ranges::find_if(*devices, is_usable) - devices->begin());
 }
 
 constexpr par_memory kMemory{
@@ -157,9 +169,13 @@ constexpr par_memory kMemory{
     .wait = wait,
     .copy_strided = copy_strided,
     .device_name = [](uint32_t device) { return driver_of(device).traits.name.c_str(); },
-    .current_device = default_device,
+    .current_device = current_device,
     .locate = locate,
-    .trim = trim};
+    .trim = trim,
+    .best_device = best_device,
+    .shares_host_memory = [](uint32_t device) -> int32_t {
+        return driver_of(device).traits.shares_host_memory ? 1 : 0;
+    }};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,

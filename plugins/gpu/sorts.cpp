@@ -1,6 +1,7 @@
 #include "gpu/sorts.h"
 
 #include "gpu/arrays.h"
+#include "gpu/lsd_sort.h"
 #include "gpu/moves.h"
 
 namespace gpu {
@@ -24,17 +25,29 @@ public:
     const par_array array;
 };
 
-// The constructor allocates the sort's scratch, so that running out of memory changes no data.
+// Returns null if the driver has its own sort.
+std::shared_ptr<const Program> compile_sort(Device& device, const par_request& request) {
+    if (device.driver->has_precompiled(request)) return nullptr;
+    device.driver->move_kernels();
+    return device.kernels.program_for(request);
+}
+
+// The constructor compiles the kernels and allocates the scratch, so that a failure of either changes no
+// data.
 class PreparedSort {
 public:
     PreparedSort(Device& device, const par_request& request, const par_array& keys, const par_array& values)
         : device_(device),
           stream_(request.queue->stream),
           job_{keys, values, request.order},
-          scratch_(device.pool, stream_, device.driver->sort_scratch_bytes(job_)) {}
+          program_(compile_sort(device, request)),
+          scratch_(device.pool, stream_,
+                   program_ ? lsd_sort_scratch_bytes(*device.driver, job_)
+                            : device.driver->sort_scratch_bytes(job_)) {}
 
     void run() const {
         try {
+            if (program_) return lsd_sort(*device_.driver, *program_, stream_, job_, scratch_.data());
             device_.driver->sort(stream_, job_, scratch_.data());
         } catch (const DataLoss& loss) {
             // Keys in pool memory are a copy, the core's or ours, so the caller has lost no data.
@@ -47,6 +60,7 @@ private:
     Device& device_;
     Stream stream_;
     PackedSort job_;
+    std::shared_ptr<const Program> program_;
     Scratch scratch_;
 };
 

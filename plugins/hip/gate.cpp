@@ -1,5 +1,5 @@
-// hip.so is a stub that checks for suitable GPUs, and only then loads a worker from hip/ and forwards every call
-// to it. It links no part of ROCm, which is slow to load and has another soname in each major version.
+// hip.so is a stub that checks for suitable GPUs, and only then loads a worker from hip/ and forwards every
+// call to it. It links no part of ROCm, which is slow to load and has another soname in each major version.
 #include <dlfcn.h>
 
 #include "gpu/failure.h"
@@ -17,7 +17,8 @@ std::filesystem::path workers_folder() {
 }
 
 par_status probe() {
-    const par_status status = gpu::status_of([] { worker = hip::load_worker(workers_folder(), PAR_HIP_ROOT); });
+    const par_status status =
+        gpu::status_of([] { worker = hip::load_worker(workers_folder(), PAR_HIP_ROOT); });
     return status == PAR_OK ? worker->probe() : status;
 }
 
@@ -38,7 +39,9 @@ constexpr par_memory kMemory{.struct_size = sizeof(par_memory),
                              .device_name = kMemoryCall<&par_memory::device_name>,
                              .current_device = kMemoryCall<&par_memory::current_device>,
                              .locate = kMemoryCall<&par_memory::locate>,
-                             .trim = kMemoryCall<&par_memory::trim>};
+                             .trim = kMemoryCall<&par_memory::trim>,
+                             .best_device = kMemoryCall<&par_memory::best_device>,
+                             .shares_host_memory = kMemoryCall<&par_memory::shares_host_memory>};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,

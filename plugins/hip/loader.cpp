@@ -9,6 +9,7 @@
 
 #include "architectures.h"
 #include "gpu/failure.h"
+#include "gpu/libraries.h"
 #include "gpu/llvm_users.h"
 #include "topology.h"
 #include "workers.h"
@@ -33,11 +34,13 @@ std::vector<std::string> require_gpus(const fs::path& root) {
     }
     std::vector<std::string> architectures = visible_architectures(root);
     if (architectures.empty())
-        refuse("no AMD GPU is visible; check ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and access to /dev/dri");
+        refuse(
+            "no AMD GPU is visible; check ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and access to /dev/dri");
     return architectures;
 }
 
-// With this setting, the runtime looks up every kernel on every GPU as it is registered, and aborts without one.
+// With this setting, the runtime looks up every kernel on every GPU as it is registered, and aborts without
+// one.
 bool loads_kernels_eagerly() {
     const char* setting = std::getenv("HIP_ENABLE_DEFERRED_LOADING");
     return setting != nullptr && std::strtol(setting, nullptr, 10) == 0;
@@ -52,7 +55,9 @@ std::string problem_with(const Worker& worker, const std::vector<std::string>& g
             return problem + ", or hide that GPU with ROCR_VISIBLE_DEVICES";
     }
     const auto is_built = [&](const std::string& gpu) { return is_among(gpu, worker.architectures); };
-    return gpus.empty() || std::ranges::any_of(gpus, is_built) ? "" : architecture_problem(gpus[0], worker.architectures);
+    return gpus.empty() || std::ranges::any_of(gpus, is_built)
+               ? ""
+               : architecture_problem(gpus[0], worker.architectures);
 }
 
 // An empty path stands for the dynamic linker's own search.
@@ -64,6 +69,10 @@ std::vector<fs::path> runtime_folders(const fs::path& root) {
     return folders;
 }
 
+bool is_loaded(const std::string& soname) {
+    return dlopen(soname.c_str(), kForGood | RTLD_NOLOAD) != nullptr;
+}
+
 class Search {
 public:
     Search(std::vector<Worker> workers, std::vector<std::string> gpus)
@@ -72,8 +81,8 @@ public:
     // A process can have only one runtime, so if it has one, no other is tried.
     const par_plugin* with_loaded_runtime(const std::string& path) {
         for (const Worker& worker : workers_) {
-            if (dlopen(worker.runtime.c_str(), kForGood | RTLD_NOLOAD) == nullptr) continue;
-            if (const par_plugin* plugin = try_worker(worker, {})) return plugin;
+            if (!is_loaded(worker.runtime)) continue;
+            if (const par_plugin* plugin = try_worker(worker, fs::path(path).parent_path())) return plugin;
         }
         refuse("this process has loaded " + path + explanation("build a worker for that version of ROCm"));
     }
@@ -84,7 +93,8 @@ public:
                 std::error_code ignored;
                 if (!folder.empty() && !fs::exists(folder / worker.runtime, ignored)) continue;
                 if (const par_plugin* plugin = try_worker(worker, folder)) return plugin;
-                if (has_runtime_) refuse("the HIP runtime's worker cannot be loaded" + explanation("reinstall libpar"));
+                if (has_runtime_)
+                    refuse("the HIP runtime's worker cannot be loaded" + explanation("reinstall libpar"));
             }
         }
         refuse("no HIP runtime can be used" + explanation("install ROCm's HIP runtime, or set ROCM_PATH"));
@@ -94,9 +104,11 @@ private:
     const par_plugin* try_worker(const Worker& worker, const fs::path& folder) {
         if (const std::string problem = problem_with(worker, gpus_); !problem.empty())
             return note(worker, problem);
+        if (gpu::would_rocm_abort(folder)) return note(worker, gpu::kLlvmConflict);
         is_unsuited_ = false;
         // The worker then gets this runtime, since the dynamic linker knows it by its soname.
-        if (!folder.empty() && dlopen((folder / worker.runtime).c_str(), kForGood) == nullptr)
+        if (!folder.empty() && !is_loaded(worker.runtime) &&
+            dlopen((folder / worker.runtime).c_str(), kForGood) == nullptr)
             return note(worker, dlerror());
         has_runtime_ = !folder.empty();
         void* library = dlopen(worker.file.c_str(), kForGood);
@@ -119,7 +131,8 @@ private:
         if (is_unsuited_ && !problems_.empty()) return " (" + problems_ + ')';
         std::string runtimes;
         for (const Worker& worker : workers_) runtimes += (runtimes.empty() ? "" : " and ") + worker.runtime;
-        return (problems_.empty() ? "" : " (" + problems_ + ')') + "; there are workers for " + runtimes + "; " + remedy;
+        return (problems_.empty() ? "" : " (" + problems_ + ')') + "; there are workers for " + runtimes +
+               "; " + remedy;
     }
 
     std::vector<Worker> workers_;
@@ -135,9 +148,11 @@ const par_plugin* load_worker(const fs::path& folder, const fs::path& root) {
     std::vector<std::string> gpus = require_gpus(root);
     std::vector<Worker> workers = list_workers(folder);
     // ROCm 5 aborts on a GPU that it has no code for, and under WSL that cannot be ruled out.
-    if (gpus.empty()) std::erase_if(workers, [](const Worker& worker) { return worker.runtime.ends_with(".5"); });
-    if (workers.empty()) refuse("there is no worker for a HIP runtime in " + folder.string() + "; install that folder with hip.so");
-    if (gpu::would_rocm_abort()) refuse(gpu::kLlvmConflict);
+    if (gpus.empty())
+        std::erase_if(workers, [](const Worker& worker) { return worker.runtime.ends_with(".5"); });
+    if (workers.empty())
+        refuse("there is no worker for a HIP runtime in " + folder.string() +
+               "; install that folder with hip.so");
     Search search(std::move(workers), std::move(gpus));
     const std::string loaded = gpu::loaded_library("/libamdhip64");
     return loaded.empty() ? search.in_folders(runtime_folders(root)) : search.with_loaded_runtime(loaded);

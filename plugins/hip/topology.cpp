@@ -58,7 +58,8 @@ std::vector<Gpu> accessible_gpus(const fs::path& root) {
 }
 
 std::string upper_case(std::string text) {
-    std::ranges::transform(text, text.begin(), [](char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; });
+    std::ranges::transform(text, text.begin(),
+                           [](char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; });
     return text;
 }
 
@@ -89,7 +90,8 @@ std::vector<Gpu> select(const std::vector<Gpu>& gpus, const char* list, Layer la
     std::vector<bool> is_selected(gpus.size());
     std::istringstream items(upper_case(list));
     for (std::string item; std::getline(items >> std::ws, item, ',');) {
-        const std::optional<size_t> index = index_of(item.substr(0, item.find_last_not_of(" \t") + 1), gpus, layer);
+        const std::optional<size_t> index =
+            index_of(item.substr(0, item.find_last_not_of(" \t") + 1), gpus, layer);
         if (!index || (is_selected[*index] && layer == Layer::kRocr)) break;
         if (!is_selected[*index]) selected.push_back(gpus[*index]);
         is_selected[*index] = true;
@@ -110,7 +112,8 @@ const char* hip_visible_devices() {
 
 std::vector<std::string> visible_architectures(const fs::path& root) {
     std::vector<std::string> architectures;
-    const std::vector<Gpu> for_rocr = select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES"), Layer::kRocr);
+    const std::vector<Gpu> for_rocr =
+        select(accessible_gpus(root), std::getenv("ROCR_VISIBLE_DEVICES"), Layer::kRocr);
     for (const Gpu& gpu : select(for_rocr, hip_visible_devices(), Layer::kHip))
         architectures.push_back(gpu.architecture);
     return architectures;

@@ -2,6 +2,8 @@
 #include "gpu/vendor/vendor.h"
 
 #include <atomic>
+#include <rocprim/rocprim_version.hpp>
+#include <utility>
 
 #include "architectures.h"
 
@@ -35,19 +37,21 @@ private:
     hipModule_t module_ = nullptr;
 };
 
-// hipEventQuery reads the stream that the event was recorded on, which the program may have destroyed by then. So
-// on the program's streams, completion is a count that the stream writes to pinned memory.
+// hipEventQuery reads the stream that the event was recorded on, which the program may have destroyed by
+// then. So on the program's streams, completion is a count that the stream writes to pinned memory.
 class OutlivingEvent final : public Event {
 public:
     void record(Stream stream) override {
         is_counted_ = as_vendor(stream) != nullptr;
         if (is_counted_ && !completed_) {
             void* pinned = nullptr;
-            check(hipHostMalloc(&pinned, sizeof(uint32_t), hipHostMallocCoherent), "allocating pinned memory");
+            check(hipHostMalloc(&pinned, sizeof(uint32_t), hipHostMallocCoherent),
+                  "allocating pinned memory");
             completed_.reset(new (pinned) uint32_t(recorded_));
         }
         if (is_counted_)
-            check(hipStreamWriteValue32(as_vendor(stream), completed_.get(), ++recorded_, 0), "recording an event");
+            check(hipStreamWriteValue32(as_vendor(stream), completed_.get(), ++recorded_, 0),
+                  "recording an event");
         event_->record(stream);
     }
 
@@ -82,7 +86,11 @@ Target target_of(const DeviceProperties& properties) {
     // Feature suffixes, as in gfx90a:xnack-, are dropped: code built without them runs with either setting.
     const std::string name = properties.gcnArchName;
     const std::string architecture = name.substr(0, name.find(':'));
-    return {architecture, hip::architecture_problem(architecture, PAR_HIP_ARCHITECTURES)};
+    // Before 4.2, rocPRIM numbers its tiles by blockIdx. A GPU of several dies that is shared with other work
+    // may start them out of order, and then one waits for ever for another that has no room to start.
+    const bool has_several_dies = architecture.starts_with("gfx94") || architecture.starts_with("gfx95");
+    return {architecture, hip::architecture_problem(architecture, PAR_HIP_ARCHITECTURES),
+            has_several_dies && std::pair(ROCPRIM_VERSION_MAJOR, ROCPRIM_VERSION_MINOR) < std::pair(4, 2)};
 }
 
 uint32_t current_device() {

@@ -1,13 +1,11 @@
 #include "workers.h"
 
-#include <link.h>
-
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <optional>
 #include <sstream>
 
+#include "gpu/libraries.h"
 #include "worker_note.h"
 
 namespace hip {
@@ -15,30 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A real segment of notes is much shorter, and a damaged header must not exhaust memory.
-constexpr size_t kLongestNotes = 64 << 10;
-
-template <class T>
-T read_at(std::istream& file, uint64_t offset) {
-    T value{};
-    file.seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(&value), sizeof value);
-    return value;
-}
-
 std::optional<Worker> read_worker(const fs::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    const auto header = read_at<ElfW(Ehdr)>(file, 0);
-    for (size_t index = 0; file && index < header.e_phnum; ++index) {
-        const auto segment = read_at<ElfW(Phdr)>(file, header.e_phoff + index * sizeof(ElfW(Phdr)));
-        if (segment.p_type != PT_NOTE || segment.p_filesz > kLongestNotes) continue;
-        std::string notes(segment.p_filesz, '\0');
-        file.seekg(static_cast<std::streamoff>(segment.p_offset))
-            .read(notes.data(), static_cast<std::streamsize>(notes.size()));
+    for (const std::string& notes : gpu::note_segments(path)) {
         const size_t name = notes.find(PAR_HIP_NOTE_NAME, 0, sizeof PAR_HIP_NOTE_NAME);
         if (name == std::string::npos) continue;
         std::istringstream lines(notes.substr(name + sizeof PAR_HIP_NOTE_NAME));
         Worker worker{.file = path};
-        for (std::string* field : {&worker.version, &worker.runtime, &worker.architectures, &worker.placeholders})
+        for (std::string* field :
+             {&worker.version, &worker.runtime, &worker.architectures, &worker.placeholders})
             std::getline(lines, *field);
         return worker;
     }

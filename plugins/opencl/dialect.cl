@@ -24,6 +24,7 @@ typedef double par_f64;
 #define PAR_GROUPS ((par_i64)get_num_groups(0))
 // A scan in place writes what other threads have read.
 #define PAR_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define PAR_INCREMENT(counter) atomic_inc(counter)
 #define PAR_MATH_F32(name) name
 #define PAR_MATH_F64(name) name
 #define PAR_POPCOUNT(x) popcount(x)

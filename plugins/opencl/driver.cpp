@@ -3,11 +3,9 @@
 #include <cxxabi.h>
 #include <unistd.h>
 
-#include "gpu/arrays.h"
 #include "gpu/kernel_cache.h"
 #include "gpu/plugin.h"
 #include "gpu_kernel_texts.h"
-#include "radix_sort.h"
 
 namespace gpu::opencl {
 namespace {
@@ -91,28 +89,13 @@ void OpenclDriver::wait(Stream /*stream*/) { device_context().wait(); }
 
 std::unique_ptr<Event> OpenclDriver::make_event() { return std::make_unique<NoEvent>(); }
 
-const Program& OpenclDriver::fixed_program(size_t key_bytes) {
-    const std::lock_guard lock(programs_mutex_);
-    std::unique_ptr<Program>& program = fixed_programs_[key_bytes];
-    if (!program) {
-        program = build_program(*this, disk_cache(),
-                                print_prelude(compiler_.dialect(), traits.group_size) +
-                                    (key_bytes == 0 ? texts::kMove : radix_sort_source(key_bytes)));
+const Program& OpenclDriver::move_kernels() {
+    const std::lock_guard lock(move_kernels_mutex_);
+    if (!move_kernels_) {
+        move_kernels_ = build_program(*this, disk_cache(),
+                                      print_prelude(compiler_.dialect(), traits.group_size) + texts::kMove);
     }
-    return *program;
-}
-
-const Program& OpenclDriver::move_kernels() { return fixed_program(0); }
-
-// A sort calls this before it changes any data, so its kernels are compiled here.
-size_t OpenclDriver::sort_scratch_bytes(const PackedSort& job) {
-    move_kernels();
-    fixed_program(size_of(job.keys.type));
-    return radix_sort_scratch_bytes(*this, job);
-}
-
-void OpenclDriver::sort(Stream stream, const PackedSort& job, void* scratch) {
-    radix_sort(*this, fixed_program(size_of(job.keys.type)), stream, job, scratch);
+    return *move_kernels_;
 }
 
 }  // namespace gpu::opencl

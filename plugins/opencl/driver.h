@@ -29,15 +29,11 @@ public:
         return compiler_.load(image, traits.group_size);
     }
     const Program& move_kernels() override;
-    size_t sort_scratch_bytes(const PackedSort& job) override;
-    void sort(Stream stream, const PackedSort& job, void* scratch) override;
 
     bool owns(const void* data, size_t bytes);
 
 private:
     DeviceContext& device_context();
-    // Returns the radix sort for keys of this many bytes, or with 0 the kernels of move.cl.
-    const Program& fixed_program(size_t key_bytes);
 
     cl_device_id device_;
     FloatFeatures floats_;
@@ -47,8 +43,8 @@ private:
     std::unique_ptr<DeviceContext> device_context_;
     std::map<const char*, size_t, std::greater<>> allocations_;
 
-    std::mutex programs_mutex_;
-    std::map<size_t, std::unique_ptr<Program>> fixed_programs_;
+    std::mutex move_kernels_mutex_;
+    std::unique_ptr<Program> move_kernels_;
 };
 
 }  // namespace gpu::opencl

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "driver.h"
 #include "gpu/llvm_users.h"
@@ -19,13 +20,15 @@ namespace fs = std::filesystem;
 OpenclDriver& driver_of(uint32_t device) { return static_cast<OpenclDriver&>(gpu::driver_of(device)); }
 
 // The ICD loader loads every listed driver, so a listed PoCL is loaded even if it is never used.
-bool is_pocl_listed() {
-    const auto names_pocl = [](const fs::path& path) {
+bool would_listed_pocl_abort() {
+    const auto would_abort = [](const fs::path& path) {
         std::error_code ignored;
-        std::string library = path.filename();
+        std::string library = path;
         if (path.extension() == ".icd" && fs::is_regular_file(path, ignored))
             std::getline(std::ifstream(path), library);
-        return library.find("pocl") != std::string::npos;
+        const fs::path file = library;
+        return file.filename().string().find("pocl") != std::string::npos &&
+               would_pocl_abort(file.parent_path());
     };
     const auto setting = [](const char* name, const std::string& otherwise) {
         const char* value = std::getenv(name);
@@ -34,9 +37,13 @@ bool is_pocl_listed() {
     const fs::path vendors = setting("OCL_ICD_VENDORS", setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"));
     std::error_code error;
     for (fs::directory_iterator file(vendors, error), end; !error && file != end; file.increment(error)) {
-        if (names_pocl(file->path())) return true;
+        if (would_abort(file->path())) return true;
     }
-    return names_pocl(vendors) || setting("OCL_ICD_FILENAMES", "").find("pocl") != std::string::npos;
+    std::istringstream libraries(setting("OCL_ICD_FILENAMES", ""));
+    for (std::string library; std::getline(libraries, library, ':');) {
+        if (would_abort(library)) return true;
+    }
+    return would_abort(vendors);
 }
 
 // Returns the GPUs first, and otherwise keeps OpenCL's order.
@@ -64,7 +71,7 @@ std::vector<cl_device_id> list_devices() {
 }
 
 std::vector<std::unique_ptr<Driver>> open_devices() {
-    if (would_pocl_abort() && is_pocl_listed()) throw Failure(PAR_ERROR_UNAVAILABLE, kLlvmConflict);
+    if (would_listed_pocl_abort()) throw Failure(PAR_ERROR_UNAVAILABLE, kLlvmConflict);
     const SignalHandlerGuard signals;
     std::vector<std::unique_ptr<Driver>> opened;
     for (cl_device_id device : list_devices()) opened.push_back(std::make_unique<OpenclDriver>(device));

@@ -92,8 +92,10 @@ FIELD(par_memory, current_device, 64, 8);
 FIELD(par_memory, locate, 72, 8);
 FIELD(par_memory, trim, 80, 8);
 FIELD(par_memory, bytes_per_second, 88, 8);
-ENDS(par_memory, 96);
-GROWS_AFTER(par_memory, bytes_per_second);
+FIELD(par_memory, best_device, 96, 8);
+FIELD(par_memory, shares_host_memory, 104, 8);
+ENDS(par_memory, 112);
+GROWS_AFTER(par_memory, shares_host_memory);
 
 FIELD(par_value, bits, 0, 8);
 FIELD(par_value, type, 8, 4);

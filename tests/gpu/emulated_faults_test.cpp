@@ -13,6 +13,7 @@
 #include "support/catch.h"
 #include "support/client.h"
 #include "support/log_lines.h"
+#include "support/sampled_checks.h"
 
 using namespace conformance;
 using emulation::control;
@@ -23,8 +24,14 @@ namespace {
 
 constexpr const char* kPastLastStep = "the call has no such step";
 
+void share_host_memory() { control().is_integrated[0] = control().can_use_pageable_memory = true; }
+
+enum class Data : uint8_t { kStaged, kShared, kOnDevice };
+
 // Returns what is wrong, or "".
-std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault, int64_t step) {
+std::string inject(const Trial& trial, bool is_sort, Data data, Fault fault, int64_t step) {
+    const bool on_device = data == Data::kOnDevice;
+    if (data == Data::kShared) share_host_memory();
     const Context context = lenient_context("hip");
     std::vector<GuardedArray> arrays(trial.arguments.begin(), trial.arguments.end());
     std::vector<par_array> views;
@@ -64,20 +71,34 @@ std::string inject(const Trial& trial, bool is_sort, bool on_device, Fault fault
 }
 
 void inject_at_every_step(const std::string& name, const Trial& trial) {
-    for (const bool on_device : {false, true}) {
+    for (const Data data : {Data::kStaged, Data::kShared, Data::kOnDevice}) {
         for (const Fault fault : {Fault::kOutOfMemory, Fault::kOnce, Fault::kSticky}) {
             int64_t step = 0;
             for (;; ++step) {
                 const std::string wrong =
-                    in_child([&] { return inject(trial, name.starts_with("sort"), on_device, fault, step); });
+                    in_child([&] { return inject(trial, name.starts_with("sort"), data, fault, step); });
                 if (wrong == kPastLastStep) break;
-                CAPTURE(name, on_device, fault, step, wrong);
+                CAPTURE(name, data, fault, step, wrong);
                 REQUIRE(wrong.empty());
             }
-            CAPTURE(name, on_device, fault);
+            CAPTURE(name, data, fault);
             CHECK(step != 0);
         }
     }
+}
+
+// Returns the first of a sample of the conformance checks that does not pass on host arrays, or "".
+std::string first_failure() {
+    const Subject subject({.backend = "hip", .placement = Placement::kHost});
+    for (const Family& family : kFamilies) {
+        for (const Check& check : sampled_checks(family, 8, 2, 3000)) {
+            const Trial trial = check.make(check.size);
+            if (trial.uses_callback || trial.is_copy) continue;
+            const Verdict verdict = judge(trial, subject);
+            if (verdict.kind != Verdict::Kind::kPassed) return check.description + ": " + verdict.why;
+        }
+    }
+    return "";
 }
 
 }  // namespace
@@ -112,8 +133,11 @@ TEST_CASE("a long sort that breaks off costs the device only if it was in the ca
     const Trial trial = sort_trial(generate(PAR_U8, PAR_HIP_LONGEST_FOLD + 1, Pattern::kRandomBits, 1),
                                    PAR_ASCENDING, Layout::kPacked);
     for (int64_t step = 0; step < 4; ++step)
-        CHECK(in_child([&] { return inject(trial, true, false, Fault::kOnce, step); }).empty());
-    CHECK_CONTAINS(in_child([&] { return inject(trial, true, true, Fault::kOnce, 1); }),
+        CHECK(in_child([&] { return inject(trial, true, Data::kStaged, Fault::kOnce, step); }).empty());
+    // The host takes over with the keys restored from their backup.
+    CHECK(in_child([&] { return inject(trial, true, Data::kShared, Fault::kOnce, 1); }) ==
+          "the next call ran on builtin");
+    CHECK_CONTAINS(in_child([&] { return inject(trial, true, Data::kOnDevice, Fault::kOnce, 1); }),
                    "hip:0 is lost: the radix sort gave hipErrorLaunchOutOfResources");
 }
 
@@ -138,8 +162,9 @@ TEST_CASE("a GPU that the kernels were not built for is refused before the runti
     };
     const Finished unknown = with("HSA_OVERRIDE_GFX_VERSION=11.0.0");
     CHECK(unknown.out == sorted_on(kBest));
-    CHECK_CONTAINS(unknown.err,
-                   "gfx1100 is not among the architectures that hip.so was built for (gfx90a gfx1030)");
+    CHECK_CONTAINS(
+        unknown.err,
+        "gfx1100 is not among the architectures that hip.so was built for (gfx90a gfx950 gfx1030)");
     CHECK(unknown.err.find("/libpar_hip.so") == std::string::npos);
     CHECK_CONTAINS(with("ROCR_VISIBLE_DEVICES=5").err, "hip: no AMD GPU is visible");
 
@@ -173,22 +198,74 @@ TEST_CASE("a device that the runtime reports with another architecture is left a
         "names no usable backend (hip: host emulation of HIP, wavefront size 64: gfx803 is not among");
 }
 
-TEST_CASE("the default device is a usable one, and a card in preference to an integrated GPU") {
-    const auto chosen = [](const char* backend, void (*prepare)()) {
+TEST_CASE("auto takes the best usable device, and plain hip the current one if it is usable") {
+    const auto chosen = [](void (*prepare)()) {
         return in_child([&] {
             prepare();
-            const Context context = lenient_context(backend);
-            par_device_info info{.struct_size = sizeof info};
-            require_ok(par_context_device(context.get(), &info));
-            return info.backend + (':' + std::to_string(info.index));
+            std::string seen;
+            for (const char* backend : {"auto", "hip"}) {
+                par_device_info info{.struct_size = sizeof info};
+                require_ok(par_context_device(lenient_context(backend).get(), &info));
+                seen += info.backend + (':' + std::to_string(info.index)) + ' ';
+            }
+            return seen;
         });
     };
-    for (const char* backend : {"auto", "hip"}) {
-        CHECK(chosen(backend, [] {}) == "hip:0");
-        CHECK(chosen(backend, [] { control().architectures[0] = "gfx1036"; }) == "hip:1");
-        CHECK(chosen(backend, [] { control().is_integrated[0] = true; }) == "hip:1");
-        CHECK(chosen(backend, [] { control().is_integrated[0] = true, control().architectures[1] = "gfx1036"; }) == "hip:0");
+    CHECK(chosen([] {}) == "hip:0 hip:0 ");
+    CHECK(chosen([] { control().architectures[0] = "gfx1036"; }) == "hip:1 hip:1 ");
+    CHECK(chosen([] { control().is_integrated[0] = true; }) == "hip:1 hip:0 ");
+    CHECK(chosen([] { control().memory_bus_bits[1] *= 2; }) == "hip:1 hip:0 ");
+    CHECK(chosen([] {
+              control().is_integrated[0] = true;
+              control().architectures[1] = "gfx1036";
+          }) == "hip:0 hip:0 ");
+}
+
+TEST_CASE("host arrays are staged unless the GPU is integrated and can use pageable memory") {
+    const auto staging_of = [](bool is_integrated, bool can_use_pageable_memory) {
+        return in_child([&] {
+            control().is_integrated[0] = is_integrated;
+            control().can_use_pageable_memory = can_use_pageable_memory;
+            const std::string ran_on = transform_three(lenient_context("hip").get());
+            return ran_on + (control().allocations != 0 ? " allocated" : "") +
+                   (control().pageable_bytes_copied != 0 ? " copied" : "");
+        });
+    };
+    CHECK(staging_of(true, true) == "hip");
+    CHECK(staging_of(true, false) == "hip allocated copied");
+    CHECK(staging_of(false, true) == "hip allocated copied");
+}
+
+TEST_CASE("every family is right on a device that shares the host's memory") {
+    const std::string failure = in_child([] {
+        share_host_memory();
+        return first_failure();
+    });
+    INFO(failure);
+    CHECK(failure.empty());
+}
+
+TEST_CASE("on a GPU of several dies, sorts and scans do not use an older rocPRIM's look-back") {
+    const auto programs_for = [](const char* architecture, const Trial& trial) {
+        return in_child([&] {
+            control().architectures[0] = architecture;
+            const Verdict verdict =
+                judge(trial, Subject({.backend = "hip", .placement = Placement::kDevice}));
+            return verdict.kind == Verdict::Kind::kPassed ? std::to_string(control().loaded_modules)
+                                                          : verdict.why;
+        });
+    };
+    const Column words = generate(PAR_U32, 9000, Pattern::kRandomBits, 1);
+    const Combine sum = builtin_combine(PAR_OP_SUM, PAR_U32);
+    for (const Trial& trial : {sort_by_key_trial(generate(PAR_F64, 9000, Pattern::kEdgeValues, 2), words,
+                                                 PAR_DESCENDING, Layout::kPacked, Layout::kPacked),
+                               argsort_trial(generate(PAR_I8, 9000, Pattern::kRandomBits, 3), PAR_I64,
+                                             PAR_ASCENDING, Layout::kStrided, Layout::kPacked),
+                               fold_trial(FoldCall::kExclusiveScan, words, sum, {}, {})}) {
+        CHECK(programs_for("gfx950", trial) == "1");
+        CHECK(programs_for("gfx90a", trial) == "0");
     }
+    CHECK(programs_for("gfx950", fold_trial(FoldCall::kReduce, words, sum, {}, {})) == "0");
 }
 
 TEST_CASE("hiprtc is not called once the process has begun to exit") {
@@ -198,7 +275,8 @@ TEST_CASE("hiprtc is not called once the process has begun to exit") {
               par_set_log_level(PAR_LOG_OFF);
               if (sort_three(lenient_context("hip").get()) != "hip") return "it has no device";
               std::atexit([] {
-                  if (transform_three(lenient_context("hip").get(), "(x) => x * 6 + x") != "builtin") _exit(1);
+                  if (transform_three(lenient_context("hip").get(), "(x) => x * 6 + x") != "builtin")
+                      _exit(1);
               });
               if (transform_three(lenient_context("hip").get()) != "hip") return "it does not compile";
               std::exit(0);
@@ -228,6 +306,16 @@ TEST_CASE("without a run-time compiler, expressions run on the host and built-in
         seen.starts_with("builtin builtin passed | par_transform: hip:0 declines: there is no run-time "
                          "compiler (hiprtc): libnonesuch.so"));
     CHECK(std::ranges::count(seen, '|') == 1);
+}
+
+TEST_CASE("the log names the run-time compiler, as parctl info shows it") {
+    const std::string seen = in_child([] {
+        const LogLines log;
+        par_set_log_level(PAR_LOG_INFO);
+        const std::string ran_on = transform_three(lenient_context("hip").get());
+        return ran_on + joined(log.lines);
+    });
+    CHECK_CONTAINS(seen, " | hip: compiles expressions with /");
 }
 
 TEST_CASE("a kernel is compiled once for all processes, and again if its file is damaged") {

@@ -13,6 +13,7 @@
 #include "conformance/patterns.h"
 #include "conformance/reference.h"
 #include "conformance/sorts.h"
+#include "gpu/libraries.h"
 #include "gpu/llvm_users.h"
 #include "probes.h"
 #include "support/catch.h"
@@ -83,7 +84,7 @@ TEST_CASE("opencl is opened only when it is named") {
     CHECK(in_child([] {
               par_array array{};
               require_ok(par_alloc(nullptr, 1, PAR_I32, &array));
-              const bool was_opened = gpu::is_loaded("/opencl.so");
+              const bool was_opened = !gpu::loaded_library("/opencl.so").empty();
               return (was_opened ? "opened, " : "not opened, ") + sort_three(lenient_context("opencl").get());
           }) == "not opened, opencl");
 }
@@ -339,5 +340,5 @@ TEST_CASE("of hiprtc and PoCL, the second is refused instead of aborting the pro
     const std::string hip_second = in_order({"opencl", "hip_compiler", "hip"});
     CHECK(hip_second.starts_with("opencl\n"));
     CHECK_CONTAINS(hip_second, std::string("declines: ") + gpu::kLlvmConflict);
-    CHECK_CONTAINS(hip_second, std::string("hip: ") + gpu::kLlvmConflict);
+    CHECK_CONTAINS(hip_second, std::string("libpar_hip.so: ") + gpu::kLlvmConflict);
 }

@@ -5,7 +5,7 @@
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
 #include "conformance/subject.h"
-#include "gpu/llvm_users.h"
+#include "gpu/libraries.h"
 #include "support/catch.h"
 #include "support/process.h"
 #include "support/random_expression.h"
@@ -37,6 +37,12 @@ public:
     std::string scan(par_type in, const Combine& combine) const {
         return outcome(par_inclusive_scan(context_.get(), arrays_of({in})[0], output_of(combine.type),
                                           combine.op.get(), nullptr));
+    }
+
+    std::string sort(par_type keys) const {
+        std::array<uint64_t, 2> room{};
+        return outcome(
+            par_sort(context_.get(), par_host_array(room.data(), room.size(), keys), PAR_ASCENDING));
     }
 
     static std::vector<par_type> input_types(const Map& map) {
@@ -73,6 +79,7 @@ void compile_a_spread(const VendorCompiler& compiler) {
     }
     CHECK_CONTAINS(compiler.transform_reduce(structural_maps().front(), last_nonzero(PAR_F64)), kCompiled);
     CHECK_CONTAINS(compiler.scan(PAR_F32, last_nonzero(PAR_I8)), kCompiled);
+    CHECK_CONTAINS(compiler.sort(PAR_F64), kCompiled);
     CHECK_CONTAINS(compiler.scan(PAR_U64, all_combines().front()), kCompiled);
     CHECK_CONTAINS(compiler.scan(PAR_F32, builtin_combine(PAR_OP_SUM, PAR_F32)), kCompiled);
 
@@ -129,9 +136,10 @@ TEST_CASE("NVRTC is found where pip installs it") {
     const std::filesystem::path folder = environment.path() / "lib/python3.12/site-packages/nvidia/cu13/lib";
     std::filesystem::create_directories(folder);
     std::filesystem::create_symlink(real, folder / real.filename());
-    const tests::Finished finished = tests::run(
-        {std::filesystem::read_symlink("/proc/self/exe"), "NVRTC rounds as the host does"},
-        {"VIRTUAL_ENV=" + environment.path().string(), "LD_DEBUG=files", "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/compilers"});
+    const tests::Finished finished =
+        tests::run({std::filesystem::read_symlink("/proc/self/exe"), "NVRTC rounds as the host does"},
+                   {"VIRTUAL_ENV=" + environment.path().string(), "LD_DEBUG=files",
+                    "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/compilers"});
     CHECK_CONTAINS(finished.out, "All tests passed (2 assertions");
     CHECK_CONTAINS(finished.err, "calling init: " + folder.string());
 }

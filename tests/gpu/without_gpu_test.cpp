@@ -56,7 +56,9 @@ TEST_CASE("hip.so loads, says why it is unusable, and leaves the work to the hos
 
 TEST_CASE("each of the worker's bundles of kernels has a code object for an integrated GPU too") {
     if (!fs::exists(kShipped / "hip.so")) SKIP_TEST("hip.so is not built");
-    const auto count = [](const char* text) { return output_of({"grep", "--count", "--text", text, hip_worker()}); };
+    const auto count = [](const char* text) {
+        return output_of({"grep", "--count", "--text", text, hip_worker()});
+    };
     CHECK(count("__CLANG_OFFLOAD_BUNDLE__") == count("hipv4-amdgcn-amd-amdhsa--gfx90c"));
 }
 

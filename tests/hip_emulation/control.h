@@ -34,6 +34,8 @@ struct Control {
     // Read when the plugin is probed. Empty: the one that the kernels were compiled for.
     std::string architectures[kDevices];
     bool is_integrated[kDevices] = {};
+    bool can_use_pageable_memory = false;
+    int memory_bus_bits[kDevices] = {2048, 2048};
 };
 
 __attribute__((visibility("default"))) Control& control();

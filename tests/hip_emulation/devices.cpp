@@ -76,16 +76,18 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
                   chosen.empty() ? compiled : chosen.c_str());
     properties->integrated = control().is_integrated[device] ? 1 : 0;
+    properties->pageableMemoryAccess = control().can_use_pageable_memory ? 1 : 0;
     properties->warpSize = static_cast<int>(wavefront_size());
     return hipSuccess;
 }
 
 // Memory as fast as a mid-range card's, so that `auto` has a choice to make.
-hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int /*device*/) {
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
     return api_call([&] {
         if (attribute != hipDeviceAttributeMemoryClockRate && attribute != hipDeviceAttributeMemoryBusWidth)
             return hipErrorInvalidValue;
-        *value = attribute == hipDeviceAttributeMemoryClockRate ? 1'000'000 : 2048;
+        *value =
+            attribute == hipDeviceAttributeMemoryClockRate ? 1'000'000 : control().memory_bus_bits[device];
         return hipSuccess;
     });
 }

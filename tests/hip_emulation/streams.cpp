@@ -148,7 +148,8 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t handle) {
     return device_call([&] {
         const hipError_t error =
             event->device == current_device() ? queue(handle, [] {}) : hipErrorInvalidHandle;
-        if (error == hipSuccess) *event = {event->device, find_stream(handle), find_stream(handle)->queued(), handle};
+        if (error == hipSuccess)
+            *event = {event->device, find_stream(handle), find_stream(handle)->queued(), handle};
         return error;
     });
 }

@@ -98,3 +98,17 @@ foreach(major 6 7)
     target_link_libraries(par_test_libpar_hip${major} PRIVATE par_test_rocm${major} ${CMAKE_DL_LIBS})
     set_target_properties(par_test_libpar_hip${major} PROPERTIES SKIP_BUILD_RPATH ON)
 endforeach()
+
+# These stand in for a PoCL and a ROCm 6 that share their LLVM, and a ROCm 7 that has its own.
+function(par_test_library name folder)
+    add_library(par_test_${name}_${folder} SHARED missing_library.c)
+    set_target_properties(par_test_${name}_${folder} PROPERTIES OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY "${PAR_TEST_PLUGINS}/${folder}/lib$<0:>")
+    target_link_libraries(par_test_${name}_${folder} PRIVATE ${ARGN})
+    target_link_options(par_test_${name}_${folder} PRIVATE LINKER:--no-as-needed)
+    add_dependencies(par_test_fixtures par_test_${name}_${folder})
+endfunction()
+par_test_library(LLVM pocl)
+par_test_library(pocl pocl par_test_LLVM_pocl)
+par_test_library(amd_comgr rocm6 par_test_LLVM_pocl)
+par_test_library(amd_comgr rocm7)

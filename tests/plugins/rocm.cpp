@@ -1,4 +1,5 @@
-// With RUNTIME, this stands in for the HIP runtime. Otherwise it is a worker, which says which runtime it got.
+// With RUNTIME, this stands in for the HIP runtime. Otherwise it is a worker, which says which runtime it
+// got.
 #include <dlfcn.h>
 
 #include <string>
@@ -16,10 +17,12 @@ int hipGetDeviceCount() { return 0; }
 const par_plugin* par_plugin_entry(const par_core* services) {
     static const par_core* const core = services;
     static const par_plugin plugin{.struct_size = sizeof(par_plugin), .abi = PAR_PLUGIN_ABI, .probe = [] {
-        Dl_info runtime{};
-        dladdr(reinterpret_cast<void*>(&hipGetDeviceCount), &runtime);
-        return core->fail(PAR_ERROR_UNAVAILABLE, (std::string("the worker got ") + runtime.dli_fname).c_str());
-    }};
+                                       Dl_info runtime{};
+                                       dladdr(reinterpret_cast<void*>(&hipGetDeviceCount), &runtime);
+                                       return core->fail(
+                                           PAR_ERROR_UNAVAILABLE,
+                                           (std::string("the worker got ") + runtime.dli_fname).c_str());
+                                   }};
     return &plugin;
 }
 

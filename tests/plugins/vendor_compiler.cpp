@@ -30,6 +30,7 @@ par_status compile(const par_request* request) {
 const par_plugin* par_plugin_entry(const par_core* core) {
     gpu::core = core;
     static constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
+                                                .sort = compile,
                                                 .inclusive_scan = compile,
                                                 .exclusive_scan = compile,
                                                 .reduce = compile,

@@ -73,6 +73,13 @@ TEST_CASE("info shows every plugin, and where calls go") {
                    "minmax on a device  rundev:0: its arrays are there [native]\n");
 }
 
+TEST_CASE("info says why a device runs no expressions") {
+    const Report report = parctl_json({"info"}, {path_with("families")});
+    CHECK_CONTAINS(entry_with(report.json["backends"], "name", "movedev")["notes"].dump(),
+                   "runs no expressions: ");
+    CHECK(!entry_with(report.json["backends"], "name", "rundev").contains("notes"));
+}
+
 TEST_CASE("info says what is wrong with a plugin folder, and goes on") {
     const TemporaryFolder folder;
     const std::string loop = folder.path() / "loop";

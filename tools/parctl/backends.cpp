@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "conformance/operators.h"
 #include "conformance/subject.h"
 
 namespace parctl {
@@ -43,19 +44,37 @@ Json describe(const std::string& name) {
     return backend;
 }
 
+// A device plugin looks for its run-time compiler at the first expression. Returns why it is declined, or "".
+std::string try_expression(const std::string& name) {
+    const auto context =
+        conformance::create_context({.backend = name.c_str(), .host_backend = "builtin", .strict = PAR_ON});
+    int32_t number = 1;
+    const par_array array = par_host_array(&number, 1, PAR_I32);
+    const par_status status =
+        par_transform(context.get(), &array, 1, array, conformance::parse("(x) => x * x + 1").get());
+    return status == PAR_OK ? "" : par_last_error();
+}
+
 }  // namespace
 
-Json inspect_backend(const std::string& name, const CommonOptions& common) {
+Json inspect_backend(const std::string& name, const CommonOptions& common, Depth depth) {
     Json backend{{"name", name}};
     const auto look = [&](const Send& send) {
         // A plugin logs which of the vendor's libraries it has found, after its own name.
         std::vector<std::string> lines;
-        par_set_log_sink([](void* user, par_log_level /*level*/, const char* line) {
-            static_cast<std::vector<std::string>*>(user)->emplace_back(line);
-        }, &lines);
+        par_set_log_sink(
+            [](void* user, par_log_level /*level*/, const char* line) {
+                static_cast<std::vector<std::string>*>(user)->emplace_back(line);
+            },
+            &lines);
         par_set_log_level(PAR_LOG_INFO);
         try {
             Json described = describe(name);
+            if (depth == Depth::kCompiler && described.contains("devices") &&
+                described["parts"].back() == "algorithms") {
+                if (const std::string why = try_expression(name); !why.empty())
+                    lines.push_back(name + ": runs no expressions: " + why);
+            }
             for (const std::string& line : lines) {
                 if (line.starts_with(name + ": ")) described["notes"].push_back(line.substr(name.size() + 2));
             }
@@ -89,7 +108,7 @@ std::vector<std::string> all_backend_names() {
 Selection select_backends(const std::vector<std::string>& named, const CommonOptions& common) {
     Selection selection;
     for (const std::string& name : named.empty() ? all_backend_names() : named) {
-        const Json backend = inspect_backend(name, common);
+        const Json backend = inspect_backend(name, common, Depth::kProbe);
         if (backend["state"] == "usable") {
             if (backend["parts"].back() == "algorithms") selection.with_algorithms.insert(name);
             // The core's own algorithms on one thread are what cpp runs.

@@ -7,8 +7,10 @@
 
 namespace parctl {
 
+enum class Depth : uint8_t { kProbe, kCompiler };
+
 // Looks at the backend in a child process. Its "state" is "usable", "unusable", "not installed" or "crashed".
-Json inspect_backend(const std::string& name, const CommonOptions& common);
+Json inspect_backend(const std::string& name, const CommonOptions& common, Depth depth);
 
 std::vector<std::string> all_backend_names();
 

@@ -39,7 +39,8 @@ void print_backend(const Json& backend) {
                   << (backend.value("version", "").empty() ? "" : ", version " + backend.value("version", ""))
                   << '\n';
     }
-    for (const Json& note : backend.value("notes", Json::array())) std::cout << indent << note.get<std::string>() << '\n';
+    for (const Json& note : backend.value("notes", Json::array()))
+        std::cout << indent << note.get<std::string>() << '\n';
     size_t number = 0;
     for (const Json& device : backend.value("devices", Json::array()))
         std::cout << indent << "device " << number++ << ": " << device.get<std::string>() << '\n';
@@ -86,7 +87,7 @@ ExitCode info(const CommonOptions& common) {
         report["search_path"].push_back(folder);
     bool crashed = false;
     for (const std::string& name : all_backend_names()) {
-        report["backends"].push_back(inspect_backend(name, common));
+        report["backends"].push_back(inspect_backend(name, common, Depth::kCompiler));
         crashed = crashed || report["backends"].back()["state"] == "crashed";
     }
 

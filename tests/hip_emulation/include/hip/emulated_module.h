@@ -30,6 +30,11 @@ PAR_EMULATED_MATH(tan)
 PAR_EMULATED_MATH(tanh)
 PAR_EMULATED_MATH(trunc)
 
+inline unsigned atomicAdd(unsigned* place,
+                          unsigned value) {  // NOLINT(readability-identifier-naming): HIP's name
+    return (*place += value) - value;
+}
+
 namespace emulation {
 
 template <class T>

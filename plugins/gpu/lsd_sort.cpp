@@ -1,4 +1,4 @@
-#include "radix_sort.h"
+#include "gpu/lsd_sort.h"
 
 #include <array>
 #include <utility>
@@ -6,9 +6,8 @@
 #include "gpu/arrays.h"
 #include "gpu/kernel_source.h"
 #include "gpu/scratch_pool.h"
-#include "opencl_kernel_texts.h"
 
-namespace gpu::opencl {
+namespace gpu {
 namespace {
 
 constexpr size_t kDigits = 256;
@@ -45,16 +44,12 @@ uint64_t flip_for(par_type type, par_order order) {
 
 }  // namespace
 
-std::string radix_sort_source(size_t key_bytes) {
-    return "#define PAR_KEY par_u" + std::to_string(8 * key_bytes) + '\n' + texts::kRadixSort;
-}
-
-size_t radix_sort_scratch_bytes(const Driver& driver, const PackedSort& job) {
+size_t lsd_sort_scratch_bytes(const Driver& driver, const PackedSort& job) {
     return Plan(driver, job, nullptr).layout.bytes();
 }
 
 // Each pass scatters in a single launch, so whichever launch fails, the caller's arrays hold every element.
-void radix_sort(Driver& driver, const Program& program, Stream stream, const PackedSort& job, void* scratch) {
+void lsd_sort(Driver& driver, const Program& program, Stream stream, const PackedSort& job, void* scratch) {
     const Plan plan(driver, job, scratch);
     std::array keys{job.keys.data, plan.spare_keys};
     std::array values{job.values.data, plan.spare_values};
@@ -81,4 +76,4 @@ void radix_sort(Driver& driver, const Program& program, Stream stream, const Pac
             [&] { driver.copy(stream, PAR_ON_DEVICE, job.values.data, values[0], bytes_in(job.values)); });
 }
 
-}  // namespace gpu::opencl
+}  // namespace gpu
