@@ -6,7 +6,8 @@
 namespace libpar::host {
 
 size_t prefetch_distance_for(size_t elements) {
-    return elements >= kFewestPrefetchedElements && !prefetches_unaided() ? kPrefetchedBytes : 0;
+    const size_t fewest = prefetches_unaided() ? kFewestUncachedElements : kFewestPrefetchedElements;
+    return elements >= fewest ? kPrefetchedBytes : 0;
 }
 
 Tiling::Tiling(const Fold& fold)

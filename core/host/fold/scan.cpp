@@ -2,7 +2,10 @@
 // carry from the chunks before, and scans from the cache while it prefetches its next chunk.
 //
 // A built-in that rounds costs too much for a chunk to be reduced as well as scanned. It scans the chunk
-// alone, which gives the total, and then puts the totals of the chunks before in front of each result.
+// alone, which gives the total. While it scans its next chunk, it puts the totals of the chunks before in
+// front of each result.
+#include <utility>
+
 #include "host/eval/source_reader.h"
 #include "host/fold/carry_chain.h"
 #include "host/fold/fold.h"
@@ -55,23 +58,30 @@ private:
         const BuiltinKernels& kernels = *combiner_.builtin();
         const size_t size = tiling_.element_size;
         const par_array& out = fold_.out.array();
+        const size_t ahead = prefetch_distance_for(out.size) != 0 ? kPrefetchedScanBytes : 0;
+        const Stores stores = writer_.streams() ? Stores::kNonTemporal : Stores::kCached;
+        UnfinishedScan previous{};
+        const auto finish = [&] {
+            kernels.scan_and_finish(nullptr, nullptr, 0, 0, std::exchange(previous, {}));
+        };
         while (const auto index = queue.take()) {
             const Span chunk = chunk_at(*index);
-            const std::byte* const in = source_.read(chunk, input_);
             std::byte* const results = writer_.begin(chunk);
-            if (exclusive_) std::memcpy(results, kernels.neutral, size);
             std::byte* const prefixes = exclusive_ ? results + size : results;
-            const Ahead ahead{in + kPrefetchedScanBytes, prefixes + kPrefetchedBytes};
-            kernels.scan_ahead(in, prefixes, chunk.count, nullptr, &ahead);
+            kernels.scan_and_finish(source_.read(chunk, input_), prefixes, chunk.count, ahead,
+                                    std::exchange(previous, {}));
+            if (exclusive_) std::memcpy(results, kernels.neutral, size);
             std::memcpy(chain.total(*index), prefixes + (chunk.count - 1) * size, size);
             if (!catch_up(*index, queue, chain)) return;
 
             std::byte* const to = is_packed(out) ? element(out, chunk.first) : results;
             if (tree_->totals().depth != 0 || to != results)
-                kernels.prepend(tree_->totals(), results, to, chunk.count,
-                                writer_.streams() ? Stores::kNonTemporal : Stores::kCached);
-            if (!is_packed(out)) writer_.commit(chunk.count);
+                previous = {tree_->totals(), results, to, chunk.count, stores};
+            if (is_packed(out)) continue;
+            finish();
+            writer_.commit(chunk.count);
         }
+        finish();
         if (writer_.streams()) finish_streaming();
     }
 

@@ -40,6 +40,8 @@ inline constexpr size_t kPrefetchedBytes = 2048;
 inline constexpr size_t kPrefetchedScanBytes = size_t{8} << 10;
 // A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
+// A good hardware prefetcher needs help only with an input that does not stay in L3.
+inline constexpr size_t kFewestUncachedElements = size_t{2} << 20;
 // Prefetching helps a fused chain of operations only if its input is too large for L2.
 inline constexpr size_t kFewestPrefetchedChainElements = size_t{256} << 10;
 // A spin-wait for a running thread ends within this many pauses. After them, the waiter yields.

@@ -24,6 +24,15 @@ struct Totals {
 
 enum class Stores : uint8_t { kCached, kNonTemporal };
 
+// A chunk that was scanned alone. Finishing it sets out[j] = totals[0] OP (totals[1] OP (... OP in[j])).
+struct UnfinishedScan {
+    Totals totals;
+    const std::byte* in;
+    std::byte* out;  // This may be `in`.
+    size_t count;
+    Stores stores;
+};
+
 // Segment k is from bounds[k] to bounds[k + 1], and the elements that are passed start at bounds[0].
 using SegmentBounds = std::span<const uint64_t>;
 
@@ -45,9 +54,10 @@ struct BuiltinKernels {
 
     // The rest are null unless the built-in rounds.
 
-    // out[j] = totals[0] OP (totals[1] OP (... OP in[j])). `out` may be `in`.
-    void (*prepend)(Totals totals, const std::byte* in, std::byte* out, size_t count,
-                    Stores stores) = nullptr;
+    // Scans a chunk, which may be empty, without an init, and meanwhile finishes the `previous` one. `out`
+    // may be that one's `in`, or an element past it. It prefetches `ahead` bytes past where it reads.
+    void (*scan_and_finish)(const std::byte* in, std::byte* out, size_t count, size_t ahead,
+                            const UnfinishedScan& previous) = nullptr;
     // These are as BuiltinBatches' functions.
     void (*reduce_segments)(SegmentBounds bounds, const std::byte* in, const std::byte* init,
                             const std::byte* empty, std::byte* totals) = nullptr;

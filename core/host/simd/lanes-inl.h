@@ -83,20 +83,9 @@ HWY_INLINE Lanes<T, kLanes> shuffle(Lanes<T, kLanes> a, Lanes<T, kLanes> b) {
     return shuffle_lanes<kSource>(a, b, std::make_index_sequence<kLanes>());
 }
 
-// The next two are cases of `shuffle` that are one instruction on x86, where g++ picks slower ones.
-
-template <size_t kLane>
-constexpr size_t same_lane(size_t /*lane*/) {
-    return kLane;
-}
-
-template <size_t kLane, class T, size_t kLanes>
-HWY_INLINE Lanes<T, kLanes> broadcast(Lanes<T, kLanes> values) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-    if constexpr (sizeof values == 32 && kLanes == 8)
-        return {_mm256_permutevar8x32_ps(values.raw, _mm256_set1_epi32(kLane))};
-#endif
-    return shuffle<same_lane<kLane>>(values, values);
+template <size_t kDistance>
+constexpr size_t other_lane(size_t lane) {
+    return lane ^ kDistance;
 }
 
 template <size_t kLanes, size_t kHalf>
@@ -104,7 +93,8 @@ constexpr size_t right_halves_from_second(size_t lane) {
     return (lane & kHalf) != 0 ? kLanes + lane : lane;
 }
 
-// Of each 2 * kHalf lanes, this takes the left half from `left` and the right half from `right`.
+// Of each 2 * kHalf lanes, this takes the left half from `left` and the right half from `right`. It is one
+// instruction on x86, where g++ would pick a slower shuffle.
 template <size_t kHalf, class T, size_t kLanes>
 HWY_INLINE Lanes<T, kLanes> blend_halves(Lanes<T, kLanes> left, Lanes<T, kLanes> right) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2

@@ -27,14 +27,15 @@ struct TreeOrder {
     }
 
     static void scan(const std::byte* in, std::byte* out, size_t count, const std::byte* init,
-                     const Ahead* ahead) {
-        scan_in_tree<kOp>(typed(in), typed(out), count, init, ahead);
+                     const Ahead* /*ahead*/) {
+        scan_in_tree<kOp>(typed(in), typed(out), count, init);
     }
 
-    static void prepend(Totals totals, const std::byte* in, std::byte* out, size_t count, Stores stores) {
-        if (stores == Stores::kCached)
-            return prepend_totals<kOp, Stores::kCached>(totals, typed(in), typed(out), count);
-        prepend_totals<kOp, Stores::kNonTemporal>(totals, typed(in), typed(out), count);
+    static void scan_and_finish(const std::byte* in, std::byte* out, size_t count, size_t ahead,
+                                const UnfinishedScan& previous) {
+        if (previous.stores == Stores::kCached)
+            return scan_while_finishing<kOp, Stores::kCached>(typed(in), typed(out), count, ahead, previous);
+        scan_while_finishing<kOp, Stores::kNonTemporal>(typed(in), typed(out), count, ahead, previous);
     }
 
     static void combine(const std::byte* left, const std::byte* right, std::byte* result) {
@@ -46,7 +47,7 @@ struct TreeOrder {
                            .scan_ahead = &scan,
                            .combine = &combine,
                            .neutral = &kNeutral<kOp, T>,
-                           .prepend = &prepend,
+                           .scan_and_finish = &scan_and_finish,
                            .reduce_segments = &reduce_segments<kOp, T>,
                            .scan_segments = &scan_segments<kOp, T>};
         if constexpr (kOp == Op::kAdd) all.sum_products = &sum_products;

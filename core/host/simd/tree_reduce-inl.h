@@ -143,11 +143,6 @@ constexpr size_t sibling_distance(size_t packed_levels, size_t level) {
     return size_t{1} << (std::ranges::find(levels, level) - levels.begin());
 }
 
-template <size_t kDistance>
-constexpr size_t other_lane(size_t lane) {
-    return lane ^ kDistance;
-}
-
 // Gives the total of a vector that has climbed kPacked levels, by a butterfly reduction.
 template <Op kOp, size_t kPacked, size_t kLevel = kPacked, class T, size_t kLanes>
 HWY_INLINE T climb_to_root(Lanes<T, kLanes> nodes) {

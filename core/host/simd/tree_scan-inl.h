@@ -16,8 +16,14 @@ namespace libpar::host::HWY_NAMESPACE {
 
 // This many vectors are scanned in registers. Their additions are independent, which hides the latency.
 inline constexpr size_t kScanVectors = 8;
-// Where nothing else needs registers, more of the sixteen hide more of it.
-inline constexpr size_t kPrependedVectors = 12;
+
+template <class T>
+inline constexpr size_t kScanGroup = kScanVectors * kWidestLanes<T>;
+
+template <size_t kSpan>
+constexpr size_t last_of_each(size_t lane) {
+    return lane | (kSpan - 1);
+}
 
 template <size_t kHalf>
 constexpr size_t last_of_left_half(size_t lane) {
@@ -38,8 +44,7 @@ HWY_INLINE Lanes<T, kLanes> join_halves(Lanes<T, kLanes> values) {
         return apply_on_other_units<kOp>(shuffle<left_totals_from_second<kLanes, kHalf>>(neutrals, values),
                                          values);
     } else {
-        const auto totals = 2 * kHalf == kLanes ? broadcast<kHalf - 1>(values)
-                                                : shuffle<last_of_left_half<kHalf>>(values, values);
+        const auto totals = shuffle<last_of_left_half<kHalf>>(values, values);
         return blend_halves<kHalf>(values, apply_to_lanes<kOp>(totals, values));
     }
 }
@@ -56,14 +61,19 @@ public:
     // Returns the total. kCount is a power of two.
     HWY_INLINE T scan() {
         scan_within_vectors<1>();
-#pragma GCC unroll 4
-        for (size_t half = 1; half < kVectors; half *= 2) {
+        // Each node's total is added up in all lanes, since taking it from a result would wait for a shuffle.
+        Vector totals[kVectors];  // NOLINT(modernize-avoid-c-arrays): as for `vectors_`
 #pragma GCC unroll 16
-            for (size_t k = 0; k < kVectors; ++k) {
-                if ((k & half) != 0) prepend_to(k, last_of((k & -half) - 1));
+        for (size_t last = 0; last < kVectors; ++last) {
+            totals[last] = finish_vector(vectors_[last]);
+#pragma GCC unroll 4
+            for (size_t half = 1; (last & half) != 0; half *= 2) {
+#pragma GCC unroll 16
+                for (size_t k = last + 1 - half; k <= last; ++k) prepend_to(k, totals[last - half]);
+                totals[last] = apply_to_lanes<kOp>(totals[last - half], totals[last]);
             }
         }
-        return last_of(kVectors - 1).raw[0];
+        return totals[kVectors - 1].raw[0];
     }
 
     HWY_INLINE void prepend(const T* totals, size_t depth) {
@@ -90,10 +100,11 @@ private:
     static constexpr size_t kLanes = std::min(kCount, kWidestLanes<T>);
     static constexpr size_t kVectors = kCount / kLanes;
     using Vector = Lanes<T, kLanes>;
+    static constexpr bool kHasTwoBlocks = sizeof(Vector) == 2 * kShuffleBlockBytes;
 
     template <size_t kHalf>
     HWY_INLINE void scan_within_vectors() {
-        if constexpr (kHalf != kLanes) {
+        if constexpr (kHalf != (kHasTwoBlocks ? kLanes / 2 : kLanes)) {
 #pragma GCC unroll 16
             for (size_t k = 0; k < kVectors; ++k) vectors_[k] = join_halves<kOp, kHalf>(vectors_[k]);
             scan_within_vectors<2 * kHalf>();
@@ -105,7 +116,18 @@ private:
                                  : apply_to_lanes<kOp>(totals, vectors_[k]);
     }
 
-    HWY_INLINE Vector last_of(size_t k) const { return broadcast<kLanes - 1>(vectors_[k]); }
+    // Returns the vector's total in all lanes. Two blocks are joined here, since one swap serves both
+    // purposes.
+    static HWY_INLINE Vector finish_vector(Vector& values) {
+        if constexpr (kHasTwoBlocks) {
+            const Vector own = shuffle<last_of_each<kLanes / 2>>(values, values);
+            const Vector other = shuffle<other_lane<kLanes / 2>>(own, own);
+            values = blend_halves<kLanes / 2>(values, apply_on_other_units<kOp>(other, values));
+            return apply_to_lanes<kOp>(own, other);
+        } else {
+            return shuffle<last_of_each<kLanes>>(values, values);
+        }
+    }
 
     Vector vectors_[kVectors];  // NOLINT(modernize-avoid-c-arrays): std::array is compiled for the baseline
 };
@@ -133,49 +155,85 @@ HWY_INLINE void scan_small_nodes(const T* in, T* out, size_t count, T* totals, s
     }
 }
 
-// There is at most a chunk. `init` and `upcoming` may be null.
+// After an init, these are a binary counter: a node's total for each set bit of the elements so far.
+template <class T>
+using ScanTotals = std::array<T, std::bit_width(kChunkBytes)>;
+
+// Scans the group of this number, and returns the new depth of the totals.
 template <Op kOp, class T>
-HWY_NOINLINE void scan_in_tree(const T* in, T* out, size_t count, const std::byte* init,
-                               const Ahead* upcoming) {
-    constexpr size_t kGroup = kScanVectors * kWidestLanes<T>;
-    // After the init, these are a binary counter: a node's total for each set bit of the elements so far.
-    std::array<T, std::bit_width(kChunkBytes)> totals;
+HWY_INLINE size_t scan_group(const T* in, T* out, size_t group, T* totals, size_t depth) {
+    const size_t first = group * kScanGroup<T>;
+    T total = scan_node<kOp, kScanGroup<T>>(in + first, out + first, totals, depth);
+    for (size_t carries = group; (carries & 1) != 0; carries /= 2)
+        total = expr::apply<kOp>(totals[--depth], total);
+    totals[depth] = total;
+    return depth + 1;
+}
+
+// There is at most a chunk. `init` may be null.
+template <Op kOp, class T>
+HWY_NOINLINE void scan_in_tree(const T* in, T* out, size_t count, const std::byte* init) {
+    ScanTotals<T> totals;
     size_t depth = 0;
     if (init != nullptr) totals[depth++] = load<T>(init);
-    for (size_t group = 0; group < count / kGroup; ++group) {
-        const size_t first = group * kGroup;
-        if (upcoming != nullptr) {
-            prefetch_to_l2(upcoming->in + first * sizeof(T), kGroup * sizeof(T));
-            prefetch_to_l1(upcoming->out + first * sizeof(T), kGroup * sizeof(T));
-        }
-        T total = scan_node<kOp, kGroup>(in + first, out + first, totals.data(), depth);
-        for (size_t carries = group; (carries & 1) != 0; carries /= 2)
-            total = expr::apply<kOp>(totals[--depth], total);
-        totals[depth++] = total;
-    }
-    if (count % kGroup != 0) scan_small_nodes<kOp, kGroup / 2>(in, out, count, totals.data(), depth);
+    for (size_t group = 0; group < count / kScanGroup<T>; ++group)
+        depth = scan_group<kOp>(in, out, group, totals.data(), depth);
+    if (count % kScanGroup<T> != 0)
+        scan_small_nodes<kOp, kScanGroup<T> / 2>(in, out, count, totals.data(), depth);
 }
 
-// Takes strips of kCount from `first` on, as many as end by `end`, and returns where they end.
-template <Op kOp, size_t kCount, Stores kStores, class T>
-HWY_INLINE size_t prepend_to_strips(Totals totals, const T* in, T* out, size_t first, size_t end) {
-    for (; first + kCount <= end; first += kCount) {
-        Strip<kOp, T, kCount> strip(in + first);
-        strip.prepend(reinterpret_cast<const T*>(totals.data), totals.depth);
-        strip.template store<kStores>(out + first);
-    }
-    return first;
-}
-
-// This is BuiltinKernels::prepend. The vectors' stores are aligned.
+// Finishes an UnfinishedScan a group at a time. The vectors' stores are aligned.
 template <Op kOp, Stores kStores, class T>
-HWY_NOINLINE void prepend_totals(Totals totals, const T* in, T* out, size_t count) {
-    constexpr size_t kLanes = kWidestLanes<T>;
-    const size_t head = std::min(count, -reinterpret_cast<uintptr_t>(out) % kCacheLineBytes / sizeof(T));
-    size_t done = prepend_to_strips<kOp, 1, Stores::kCached>(totals, in, out, 0, head);
-    done = prepend_to_strips<kOp, kPrependedVectors * kLanes, kStores>(totals, in, out, done, count);
-    done = prepend_to_strips<kOp, kLanes, kStores>(totals, in, out, done, count);
-    prepend_to_strips<kOp, 1, Stores::kCached>(totals, in, out, done, count);
+class Finisher {
+public:
+    HWY_INLINE explicit Finisher(const UnfinishedScan& scan) : scan_(scan) {
+        const size_t head =
+            std::min(scan.count, -reinterpret_cast<uintptr_t>(scan.out) % kCacheLineBytes / sizeof(T));
+        while (done_ != head) take<1, Stores::kCached>();
+    }
+
+    HWY_INLINE bool is_done() const { return done_ == scan_.count; }
+
+    // Takes a group, or all that is left if that is less.
+    HWY_INLINE void step() {
+        if (scan_.count - done_ >= kScanGroup<T>) [[likely]]
+            return take<kScanGroup<T>, kStores>();
+        while (scan_.count - done_ >= kWidestLanes<T>) take<kWidestLanes<T>, kStores>();
+        while (!is_done()) take<1, Stores::kCached>();
+    }
+
+private:
+    template <size_t kCount, Stores kOwnStores>
+    HWY_INLINE void take() {
+        Strip<kOp, T, kCount> strip(reinterpret_cast<const T*>(scan_.in) + done_);
+        strip.prepend(reinterpret_cast<const T*>(scan_.totals.data), scan_.totals.depth);
+        strip.template store<kOwnStores>(reinterpret_cast<T*>(scan_.out) + done_);
+        done_ += kCount;
+    }
+
+    UnfinishedScan scan_;
+    size_t done_ = 0;
+};
+
+// This is BuiltinKernels::scan_and_finish. The two alternate, so that the one's stores overlap the other's
+// loads and hide its latency. The finisher keeps a group ahead of the results that overwrite its input.
+template <Op kOp, Stores kStores, class T>
+HWY_NOINLINE void scan_while_finishing(const T* in, T* out, size_t count, size_t ahead,
+                                       const UnfinishedScan& previous) {
+    Finisher<kOp, kStores, T> finisher(previous);
+    if (count != kChunkBytes / sizeof(T)) {
+        while (!finisher.is_done()) finisher.step();
+        return scan_in_tree<kOp>(in, out, count, nullptr);
+    }
+    finisher.step();
+    ScanTotals<T> totals;
+    for (size_t group = 0, depth = 0; group < count / kScanGroup<T>; ++group) {
+        if (ahead != 0)
+            prefetch_to_l2(reinterpret_cast<const std::byte*>(in + group * kScanGroup<T>) + ahead,
+                           kScanGroup<T> * sizeof(T));
+        finisher.step();
+        depth = scan_group<kOp>(in, out, group, totals.data(), depth);
+    }
 }
 
 }  // namespace libpar::host::HWY_NAMESPACE

@@ -112,8 +112,7 @@ struct ScanLoop {
                 }
             }
             const size_t rounded = round_up(count, kScanRounding);
-            scan_in_tree<kOp>(in + place, out + place, first + rounded <= limit ? rounded : count, init,
-                              nullptr);
+            scan_in_tree<kOp>(in + place, out + place, first + rounded <= limit ? rounded : count, init);
         }
     }
 };
