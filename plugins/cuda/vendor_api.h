@@ -10,6 +10,8 @@
 namespace gpu::vendor {
 
 inline constexpr const char* kName = "cuda";
+inline constexpr const char* kWithoutDevices =
+    "see whether nvidia-smi lists the GPU, and check CUDA_VISIBLE_DEVICES";
 inline constexpr int kPriority = 50;
 inline constexpr size_t kMostGroups = size_t{1} << 30;
 // In early CUDA 12, CUB's scans and reduces take the element count as an int.

@@ -17,6 +17,8 @@
 namespace gpu::vendor {
 
 inline constexpr const char* kName = "hip";
+inline constexpr const char* kWithoutDevices =
+    "see whether rocminfo lists the GPU, and whether amdgpu is new enough for this ROCm";
 inline constexpr int kPriority = 60;
 inline constexpr size_t kMostGroups = PAR_HIP_MOST_GROUPS;
 inline constexpr size_t kLongestFold = PAR_HIP_LONGEST_FOLD;
