@@ -16,6 +16,9 @@ void set_init(Fold& fold, const void* init) {
     if (needs_init && fold.init == nullptr)
         reject("init is NULL, but ", is_empty_reduce ? "an empty reduce" : "an exclusive scan",
                " needs one: only a built-in operator has an identity");
+    // It may lie in the output, which a backend may write before it fails and the next one runs the call.
+    if (init != nullptr && is_number(fold.out.type()))
+        fold.init = std::memcpy(&fold.copy_of_init, init, size_of(fold.out.type()));
 }
 
 void set_combine(Fold& fold, const par_op* op, const char* name) {

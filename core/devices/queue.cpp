@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "plugin/backend.h"
+#include "process/log.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -54,6 +55,14 @@ void Queue::wait() const {
     try_to_wait();
     if (const std::optional<std::string> why = take_new_failure())
         report("finish its work", Error(PAR_ERROR_DEVICE, *why));
+}
+
+void Queue::drain() const noexcept {
+    try {
+        try_to_wait();
+    } catch (const std::exception& exception) {
+        log_line(PAR_LOG_INFO, exception.what());
+    }
 }
 
 void Queue::trim() const {

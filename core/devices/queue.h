@@ -29,6 +29,8 @@ public:
     // Finds which of the backend's devices holds memory that the program allocated itself.
     uint32_t space_of(const par_array& array) const;
     void wait() const;
+    // Returns when the queue is empty, even if the device is lost. A later `wait` reports any failure.
+    void drain() const noexcept;
     void trim() const;
     void require_alive() const;
 

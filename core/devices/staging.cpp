@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "host/move/copy.h"
-#include "process/log.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -59,19 +58,15 @@ Staging::Staging(const Transport& transport, const Request& request, Placement p
 }
 
 Staging::~Staging() {
-    if (borrower_ == 0) return;
-    try {
-        transport_.queue(borrower_).wait();
-    } catch (const std::exception& exception) {
-        // The call has failed already, and the queue is empty either way.
-        log_line(PAR_LOG_INFO, exception.what());
-    }
+    if (borrower_ == nullptr) return;
+    borrower_->drain();
     for (const Copy& backup : backups_) host::copy_elements(backup.buffer.array(), backup.original);
 }
 
 void Staging::lend(par_array& array, uint32_t space, bool needs_backup) {
     if (needs_backup) transport_.copy(array, backups_.emplace_back(transport_, array, 0).buffer.array());
-    array.space = borrower_ = space;
+    borrower_ = &transport_.queue(space);
+    array.space = space;
 }
 
 // Operands that are the same elements share one copy, so a call in place stays in place.
@@ -107,7 +102,7 @@ void Staging::commit() {
             deliver(copy.buffer.array(), copy.original);
         }
     }
-    borrower_ = 0;
+    borrower_ = nullptr;
 }
 
 void Staging::deliver(const par_array& from, const par_array& to) const {

@@ -65,7 +65,7 @@ private:
     std::vector<par_array> arrays_;
     std::list<Copy> copies_;
     std::list<Copy> backups_;
-    uint32_t borrower_ = 0;  // the space of a device that may be using host arrays
+    const Queue* borrower_ = nullptr;  // Its work may be using host arrays.
     Request staged_;
     Completion completion_;
     bool works_on_originals_ = false;

@@ -49,6 +49,7 @@ struct Fold : Family {
     Sink out{};
     Operation combine{};
     const void* init = nullptr;  // It is never null where a result would otherwise have no operand.
+    uint64_t copy_of_init = 0;
     Source offsets{};
     Source keys{};
     Sink keys_out{};

@@ -60,8 +60,6 @@ par_status on_device(const par_queue* queue, const Body& body) {
             body(device);
         } catch (const DataLoss&) {
             device.has_lost_data = true;
-            // `wait` fails at once from now on, but queued work may be using host arrays.
-            status_of([&] { device.driver->wait(queue->stream); });
             throw;
         }
     });
@@ -90,6 +88,13 @@ par_status copy(const par_queue* queue, par_direction direction, void* to, const
 }
 
 par_status wait(const par_queue* queue) {
+    // Other streams of a device that has lost data are still running, perhaps on host arrays.
+    if (const Device& device = (*devices)[queue->device]; device.has_lost_data) {
+        status_of([&] {
+            const CurrentDevice current(*device.driver);
+            device.driver->wait(queue->stream);
+        });
+    }
     return on_device(queue, [&](Device& device) { device.driver->wait(queue->stream); });
 }
 

@@ -25,6 +25,10 @@ list(JOIN macros + is_compiled_in)
 list(TRANSFORM placeholders PREPEND --offload-arch= OUTPUT_VARIABLE placeholder_targets)
 
 list(TRANSFORM PAR_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
+# rocPRIM 4.2 has a kernel for every architecture in each one's code object, mostly as long names.
+if(HipToolchain_VERSION VERSION_GREATER_EQUAL 7.0)
+    list(APPEND targets --offload-compress)
+endif()
 # Naming one of the compiler's own folders would break the standard library's #include_next.
 set(rocprim "-isystem${HipToolchain_ROCPRIM_DIR}")
 if(HipToolchain_ROCPRIM_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)

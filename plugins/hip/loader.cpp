@@ -97,7 +97,8 @@ public:
                     refuse("the HIP runtime's worker cannot be loaded" + explanation("reinstall libpar"));
             }
         }
-        refuse("no HIP runtime can be used" + explanation("install ROCm's HIP runtime, or set ROCM_PATH"));
+        refuse("no HIP runtime can be used" + explanation("install such a runtime or set ROCM_PATH to it, or "
+                                                          "else build a worker for the ROCm that you have"));
     }
 
 private:
@@ -147,6 +148,10 @@ private:
 const par_plugin* load_worker(const fs::path& folder, const fs::path& root) {
     std::vector<std::string> gpus = require_gpus(root);
     std::vector<Worker> workers = list_workers(folder);
+    if (gpus.empty() && loads_kernels_eagerly())
+        refuse(
+            "the GPUs cannot be identified under WSL, and the runtime aborts for one that is not compiled "
+            "in; unset HIP_ENABLE_DEFERRED_LOADING");
     // ROCm 5 aborts on a GPU that it has no code for, and under WSL that cannot be ruled out.
     if (gpus.empty())
         std::erase_if(workers, [](const Worker& worker) { return worker.runtime.ends_with(".5"); });

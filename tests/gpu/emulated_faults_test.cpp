@@ -1,6 +1,9 @@
 // What can be missing or go wrong under hip.so, on the emulation. A plugin is probed once and a lost
 // device stays lost, so each case runs in a child of this process, which itself never opens one.
 
+#include <hip/hip_runtime_api.h>
+
+#include <thread>
 #include <utility>
 
 #include "conformance/folds.h"
@@ -234,6 +237,47 @@ TEST_CASE("host arrays are staged unless the GPU is integrated and can use pagea
     CHECK(staging_of(true, true) == "hip");
     CHECK(staging_of(true, false) == "hip allocated copied");
     CHECK(staging_of(false, true) == "hip allocated copied");
+}
+
+TEST_CASE(
+    "a lent array is not given back while work is queued on it, even if another call loses the device") {
+    CHECK(in_child([] {
+              share_host_memory();
+              par_set_log_level(PAR_LOG_OFF);
+              hipStream_t stream = nullptr;
+              if (hipStreamCreate(&stream) != hipSuccess) return std::string("no stream");
+              const Context context =
+                  create_context({.backend = "hip", .host_backend = "builtin", .stream = stream});
+              control().after_module_launch = [] {
+                  std::vector<uint8_t> keys(PAR_HIP_LONGEST_FOLD + 1);
+                  control().calls_before_fault = 1;
+                  std::thread([&] {
+                      require_ok(par_sort(lenient_context("hip").get(), view(keys), PAR_ASCENDING));
+                  }).join();
+              };
+              const std::string ran_on = transform_three(context.get());
+              return ran_on + (hipStreamQuery(stream) == hipSuccess ? ", drained" : ", still queued");
+          }) == "builtin, drained");
+}
+
+TEST_CASE("an init that lies in a lent output survives a fault") {
+    std::string seen;
+    int64_t step = 0;
+    for (; seen != kPastLastStep; ++step) {
+        seen = in_child([&]() -> std::string {
+            share_host_memory();
+            par_set_log_level(PAR_LOG_OFF);
+            const std::vector<int32_t> ones(2 * PAR_HIP_LONGEST_FOLD, 1);
+            std::vector<int32_t> out(ones.size(), 5);
+            control().calls_before_fault = step;
+            require_ok(
+                par_inclusive_scan(lenient_context("hip").get(), view(ones), view(out), PAR_SUM, &out[9]));
+            if (control().calls_before_fault >= 0) return kPastLastStep;
+            return std::to_string(out.back() - ones.size());
+        });
+        CHECK((seen == "5" || seen == kPastLastStep));
+    }
+    CHECK(step > 3);
 }
 
 TEST_CASE("every family is right on a device that shares the host's memory") {

@@ -31,6 +31,8 @@ public:
         }
     }
 
+    void turn_into_wsl() const { fs::rename(root_.path() / "dev/kfd", root_.path() / "dev/dxg"); }
+
     void install_in_opt(const std::string& rocm) const {
         fs::create_directory(root_.path() / "opt");
         fs::create_symlink(rocm, root_.path() / "opt/rocm");
@@ -101,4 +103,12 @@ TEST_CASE("beside PoCL, only a ROCm that shares its LLVM is refused") {
     CHECK_CONTAINS(Machine().warning({pocl, "ROCM_PATH=" + kRocm6}),
                    "libpar_hip6.so: this HIP and this PoCL share one libLLVM");
     CHECK_CONTAINS(Machine().warning({"ROCM_PATH=" + kRocm6}), "the worker got " + kRuntime6);
+}
+
+TEST_CASE("under WSL, where the GPUs are unknown, kernels must be loaded lazily") {
+    const Machine machine;
+    machine.turn_into_wsl();
+    CHECK_CONTAINS(machine.warning({"ROCM_PATH=" + kRocm7}), "the worker got " + kRuntime7);
+    CHECK_CONTAINS(machine.warning({"ROCM_PATH=" + kRocm7, "HIP_ENABLE_DEFERRED_LOADING=0"}),
+                   "unset HIP_ENABLE_DEFERRED_LOADING");
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace emulation {
@@ -29,6 +30,8 @@ struct Control {
     int64_t calls_before_fault = -1;
     Fault fault = Fault::kOnce;
     bool has_kernels = true;
+    // This is called once, just after the next launch of a kernel that was compiled at run time.
+    std::function<void()> after_module_launch;
     // Where the plugin looks for hiprtc, at its first expression.
     const char* compiler_library = "libpar_hip_emulation.so";
     // Read when the plugin is probed. Empty: the one that the kernels were compiled for.

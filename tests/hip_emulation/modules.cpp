@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "machine.h"
@@ -70,7 +71,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsi
                                  unsigned groups_z, unsigned threads_x, unsigned threads_y,
                                  unsigned threads_z, unsigned /*shared_bytes*/, hipStream_t stream,
                                  void** arguments, void** /*extra*/) {
-    return device_call([&] {
+    const hipError_t error = device_call([&] {
         if (function->device != current_device()) return hipErrorInvalidHandle;
         const ModuleKernel& kernel = function->kernel;
         std::vector<unsigned long long> words(kernel.parameters);
@@ -79,5 +80,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsi
         return queue_kernel(stream, {groups_x, groups_y, groups_z}, {threads_x, threads_y, threads_z},
                             [words, call = kernel.call] { call(words.data()); });
     });
+    if (control().after_module_launch) std::exchange(control().after_module_launch, nullptr)();
+    return error;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
