@@ -87,7 +87,7 @@ par_algorithm family_of(const par_request& request) {
 
 std::string kernels_of(const par_request& request) {
     if (request.algorithm == PAR_ALGORITHM_TRANSFORM) return texts::kTransform;
-    const std::string reduce = std::string(texts::kTile) + texts::kReduce;
+    std::string reduce = std::string(texts::kTile) + texts::kReduce;
     if (request.algorithm == PAR_ALGORITHM_REDUCE) return reduce;
     return reduce + (rounds(request) ? texts::kPrefixTotals : texts::kScan);
 }

@@ -183,6 +183,7 @@ void check_all_pieces() {
     const std::vector<Subject> all = subjects();
     const bool is_device = all.size() == 1;
     std::vector<std::vector<size_t>> cuts;
+    cuts.reserve(kCuts.size());
     for (const Cut cut : kCuts) cuts.push_back(cut_offsets(is_device ? 3001 : 150'001, cut, 1));
     // The host picks its kernel by the usual length, and the odd piece must not suit that.
     for (const size_t length : {1, 3, 4, 7, 8, 13, 16, 17, 32, 33, 100, 256, 1024, 1025, 2048, 2049}) {

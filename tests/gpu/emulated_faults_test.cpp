@@ -267,7 +267,7 @@ TEST_CASE("an init that lies in a lent output survives a fault") {
         seen = in_child([&]() -> std::string {
             share_host_memory();
             par_set_log_level(PAR_LOG_OFF);
-            const std::vector<int32_t> ones(2 * PAR_HIP_LONGEST_FOLD, 1);
+            const std::vector<int32_t> ones(size_t{2} * PAR_HIP_LONGEST_FOLD, 1);
             std::vector<int32_t> out(ones.size(), 5);
             control().calls_before_fault = step;
             require_ok(

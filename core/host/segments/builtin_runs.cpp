@@ -19,13 +19,13 @@ namespace {
 
 struct RunJob {
     RunJob(const Host& its_host, const Fold& its_fold, const Runs& its_runs)
-        : host(its_host),
+        : room(its_host, its_runs.items(), PAR_U64),
+          host(its_host),
           fold(its_fold),
           runs(its_runs),
           size(size_of(fold.out.type())),
           kernels(builtin_kernels(host.instruction_set, fold.combine.builtin, fold.out.type())),
           loops(run_loops(fold.combine.builtin, fold.out.type())),
-          room(host, runs.items(), PAR_U64),
           carries(room.data<AnyNumber>()) {
         std::memcpy(start.data(), fold.init != nullptr ? fold.init : kernels.neutral, size);
     }
@@ -43,13 +43,13 @@ struct RunJob {
         kernels.combine(total.data(), own.data(), total.data());
     }
 
+    ScratchArray room;
     const Host& host;
     const Fold& fold;
     const Runs& runs;
     size_t size;
     const BuiltinKernels& kernels;
     const RunLoops& loops;
-    ScratchArray room;
     AnyNumber* carries;  // Each chunk's is the total so far of the run that reaches into it.
     AnyNumber start{};
 };

@@ -14,6 +14,7 @@ namespace detail {
 template <class Value, class Op>
 auto default_total() {
     using Wide = std::conditional_t<std::is_signed_v<Value>, int64_t, uint64_t>;
+    // NOLINTBEGIN(bugprone-branch-clone): the later conditions may not compile unless the earlier are false
     if constexpr (!std::is_integral_v<Value> || sizeof(Value) >= sizeof(int)) {
         return static_cast<Value*>(nullptr);
     } else if constexpr (kIsOneOf<Op, std::plus<>, std::multiplies<>>) {
@@ -29,6 +30,7 @@ auto default_total() {
         return static_cast<std::conditional_t<std::is_integral_v<Result> && (sizeof(Result) > sizeof(Value)),
                                               Result, Value>*>(nullptr);
     }
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class Value, class Op>

@@ -36,7 +36,7 @@ PAR_KERNEL void par_scan_totals(par_i64 first_tile, par_i64 size, PAR_GLOBAL con
     const int thread = PAR_THREAD;
     const par_i64 tile = first_tile + PAR_GROUP;
     const int count = par_tile_size(tile, size);
-    par_load_tile(tile * PAR_TILE, count, 0, slots, tree PAR_OPERAND_NAMES);
+    par_load_tile(tile * PAR_TILE, count, 0, slots, tree PAR_OPERAND_NAMES);  // NOLINT(*-use-nullptr): this is C
     PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) own[k] = is_inclusive ? tree[k] : neutral;
     par_build_tree(count, tree, nodes PAR_OPERAND_NAMES);
 

@@ -1,6 +1,6 @@
 // A work-group's tile of a scan or reduce, as a binary tree of neighbouring pairs. Any power of two for a
 // tile gives the same tree over the whole array, and so the same bits.
-#define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)
+#define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)  // NOLINT(bugprone-implicit-widening-*): it is small
 // Padding after each thread's elements avoids bank conflicts in shared memory.
 #define PAR_SLOT(j) ((j) + (j) / PAR_ITEMS)
 
