@@ -102,7 +102,8 @@ typedef struct par_memory {
     /* The device that `auto` takes. NULL: `current_device`. */
     uint32_t (*best_device)(void);
     /* Nonzero if every function, and every algorithm, takes ordinary host memory for the device's own, and
-     * at its speed. Host arrays are then passed as they are. NULL: they are copied. */
+     * at its speed. Host arrays are then passed as they are. Such a device still gets `wait` when it is lost.
+     * NULL: they are copied. */
     int32_t (*shares_host_memory)(uint32_t device);
 } par_memory;
 

@@ -17,23 +17,23 @@ const Vendor* vendor = nullptr;
 // The devices are never destroyed, since at exit the vendor's runtime may already be gone.
 std::deque<Device>* devices = nullptr;
 
+bool is_usable(const Device& device) { return device.driver->traits.problem.empty(); }
+
 void open_devices() {
     auto opened = std::make_unique<std::deque<Device>>();
     std::string problems;
-    bool has_usable = false;
     for (std::unique_ptr<Driver>& driver : vendor->open_devices()) {
-        has_usable = has_usable || driver->traits.problem.empty();
         problems += (problems.empty() ? "" : "; ") + driver->traits.name + ": " + driver->traits.problem;
         opened->emplace_back(std::move(driver), disk_cache());
     }
-    if (!has_usable) throw Failure(PAR_ERROR_UNAVAILABLE, opened->empty() ? "it finds no device" : problems);
+    if (std::ranges::none_of(*opened, is_usable))
+        throw Failure(PAR_ERROR_UNAVAILABLE, opened->empty() ? "it finds no device" : problems);
     devices = opened.release();
 }
 
 // A plugin tells the core that a device is lost by failing every call, including `wait`.
 void require_usable(const Device& device) {
-    if (!device.driver->traits.problem.empty())
-        throw Failure(PAR_ERROR_DEVICE, device.driver->traits.problem);
+    if (!is_usable(device)) throw Failure(PAR_ERROR_DEVICE, device.driver->traits.problem);
     if (device.has_lost_data) throw Failure(PAR_ERROR_DEVICE, "a sort was cut short");
 }
 
@@ -146,8 +146,6 @@ par_status move_by_index(const par_request* request) {
               request->outputs[0]);
     });
 }
-
-bool is_usable(const Device& device) { return device.driver->traits.problem.empty(); }
 
 // Device 0 is current until a program chooses another, and is often a processor's own GPU beside a better
 // card.

@@ -275,7 +275,7 @@ TEST_CASE("an init that lies in a lent output survives a fault") {
             if (control().calls_before_fault >= 0) return kPastLastStep;
             return std::to_string(out.back() - ones.size());
         });
-        CHECK((seen == "5" || seen == kPastLastStep));
+        REQUIRE((seen == "5" || seen == kPastLastStep));
     }
     CHECK(step > 3);
 }
