@@ -17,8 +17,9 @@ template <class T, class Combine>
 hipError_t reduce(hipStream_t stream, Workspace& room, const T* in, T* out, size_t count, Combine combine,
                   T init) {
     // rocPRIM 6 also unrolls 16 times its tuned items per thread, which takes minutes to compile for an
-    // operator larger than a sum. Those operators get a small configuration.
-    using Short = rocprim::reduce_config<kGroupSize, 4, rocprim::block_reduce_algorithm::using_warp_reduce>;
+    // operator larger than a sum. Those operators get a small configuration: more than two items spill.
+    using Short =
+        rocprim::reduce_config<2 * kGroupSize, 2, rocprim::block_reduce_algorithm::using_warp_reduce>;
     using Config = std::conditional_t<std::is_same_v<Combine, Sum<T>>, rocprim::default_config, Short>;
     return rocprim::reduce<Config>(room.data, room.bytes, in, out, init, count, combine, stream);
 }

@@ -56,10 +56,26 @@ TEST_CASE("hip.so loads, says why it is unusable, and leaves the work to the hos
 
 TEST_CASE("each of the worker's bundles of kernels has a code object for an integrated GPU too") {
     if (!fs::exists(kShipped / "hip.so")) SKIP_TEST("hip.so is not built");
+    if (hip_worker().filename() >= "libpar_hip7.so") SKIP_TEST("ROCm 7's bundles are compressed");
+    // grep fails if it finds none.
     const auto count = [](const char* text) {
         return output_of({"grep", "--count", "--text", text, hip_worker()});
     };
     CHECK(count("__CLANG_OFFLOAD_BUNDLE__") == count("hipv4-amdgcn-amd-amdhsa--gfx90c"));
+}
+
+TEST_CASE("the kernels are compiled with the chosen rocPRIM, and not the system's") {
+    if (!fs::exists(kShipped / "hip.so")) SKIP_TEST("hip.so is not built");
+    if (!is_installed("ninja")) SKIP_TEST("it needs ninja");
+    const TemporaryFolder folder;
+    folder.write("include/rocprim/device/device_reduce.hpp", "#include <only_in_the_chosen_rocprim.h>\n");
+    const std::string build = folder.path() / "build";
+    output_of({PAR_CMAKE, "-S", PAR_SOURCE, "-B", build, "-G", "Ninja", "-DPar_ENABLE_HIP=ON",
+               "-DPar_ENABLE_CUDA=OFF", "-DPar_BUILD_TESTS=OFF", "-DPar_BUILD_BENCH=OFF",
+               "-DPar_BUILD_EXAMPLES=OFF", "-DPar_HIP_ARCHITECTURES=gfx90a",
+               "-DHipToolchain_ROCPRIM_DIR=" + (folder.path() / "include").string()});
+    const Finished finished = run({"ninja", "-C", build, "plugins/hip/par_hip_worker_folds.o"});
+    CHECK_CONTAINS(finished.out, "only_in_the_chosen_rocprim.h");
 }
 
 TEST_CASE("cuda.so loads, says why it is unusable, and leaves the work to the host") {
