@@ -8,6 +8,7 @@
 #include "host/move/move.h"
 #include "host/runtime/callbacks.h"
 #include "host/runtime/scratch_array.h"
+#include "host/scatter/scatter.h"
 #include "host/search/search.h"
 #include "host/segments/segmented.h"
 #include "host/select/compaction.h"

@@ -66,13 +66,16 @@ void add_indexed(CheckList& list, Move move) {
                  });
     }
     if (move == Move::kScatter) {
-        // These outputs are large enough for the indices to be partitioned among many threads.
+        // These outputs are large enough for their pages to be shared out among a few threads, or many.
         for (const par_type type :
              std::to_array<par_type>({PAR_U8, PAR_F64, PAR_RECORD(40), PAR_RECORD(5000)})) {
             const par_type index_type = index_types.draw();
             list.add(
                 call + " of " + type_name(type) + " by " + type_name(index_type) + " indices (some repeated)",
-                tuning::kLargestUnsharedScatterBytes / par_type_size(type) * 2 + 77,
+                (type == PAR_U8 ? 2 * tuning::kLargestUnsharedScatterBytes
+                                : tuning::kLargestSerialScatterBytes) /
+                        par_type_size(type) +
+                    77,
                 [=](size_t size, uint64_t seed) {
                     return indexed_trial(move, type, index_type, kAddressings[2], size, seed);
                 });

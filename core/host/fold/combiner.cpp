@@ -5,9 +5,9 @@
 
 namespace libpar::host {
 
-size_t prefetch_distance_for(size_t elements) {
+size_t prefetch_distance_for(const Fold& fold) {
     const size_t fewest = prefetches_unaided() ? kFewestUncachedElements : kFewestPrefetchedElements;
-    return elements >= fewest ? kPrefetchedBytes : 0;
+    return fold.size() < fewest ? 0 : fold.rounds() ? kPrefetchedTreeBytes : kPrefetchedBytes;
 }
 
 Tiling::Tiling(const Fold& fold)
@@ -21,7 +21,8 @@ Tiling::Tiling(const Fold& fold)
 
 Combiner::Combiner(Arena& arena, const Host& host, const Fold& fold, const Tiling& tiling)
     : tiling_(tiling),
-      prefetch_distance_(SourceReader::is_direct(fold.in) ? prefetch_distance_for(fold.size()) : 0),
+      prefetch_distance_(prefetch_distance_for(fold)),
+      reads_in_place_(SourceReader::is_direct(fold.in)),
       block_totals_(arena.take(std::min(tiling_.blocks_per_chunk(), fold.size()) * tiling_.element_size)),
       pair_(arena.take(2 * tiling_.element_size)),
       callback_(fold.combine.combine_callback) {
@@ -42,14 +43,15 @@ void Combiner::reduce_block(const std::byte* in, size_t count, std::byte* total)
 }
 
 void Combiner::reduce_chunk(const std::byte* in, size_t count, std::byte* total) {
-    if (builtin_ != nullptr) return builtin_->reduce_ahead(in, count, total, prefetch_distance_);
+    if (builtin_ != nullptr)
+        return builtin_->reduce_ahead(in, count, total, reads_in_place_ ? prefetch_distance_ : 0);
     reduce_blocks(
         {0, count}, [&](Span block) { return in + block.first * tiling_.element_size; }, total);
 }
 
 void Combiner::reduce_products(Span chunk, const par_array& x, const par_array& y, std::byte* total) const {
     builtin_->sum_products(element(x, chunk.first), element(y, chunk.first), chunk.count, total,
-                           prefetch_distance_for(x.size));
+                           prefetch_distance_);
 }
 
 void Combiner::scan_block(const std::byte* in, std::byte* out, size_t count, const std::byte* carry,

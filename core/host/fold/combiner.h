@@ -40,8 +40,8 @@ inline bool is_one_plain_chunk(const Fold& fold, const Tiling& tiling) {
     return fold.size() <= tiling.chunk && fold.combine.builtin != 0 && SourceReader::is_direct(fold.in);
 }
 
-// How far past its reads a reduce of this many elements prefetches, in bytes.
-size_t prefetch_distance_for(size_t elements);
+// How far past its reads a built-in prefetches, in bytes.
+size_t prefetch_distance_for(const Fold& fold);
 
 // Applies a fold's operator, of any kind, on one thread. Only a built-in is taken to be commutative.
 // All elements are packed and have the accumulator's type.
@@ -93,6 +93,7 @@ private:
 
     Tiling tiling_;
     size_t prefetch_distance_;
+    bool reads_in_place_;
     std::byte* block_totals_;
     std::byte* pair_;
     // The operator is exactly one of these three.

@@ -82,8 +82,7 @@ void reduce_one_chunk(const Host& host, const Fold& fold) {
     const BuiltinKernels& kernels = builtin_kernels(host.instruction_set, fold.combine.builtin, out.type);
     // The total is not made in the output, where the init may lie.
     AnyNumber total{};
-    kernels.reduce_ahead(element(fold.in.array(), 0), fold.size(), total.data(),
-                         prefetch_distance_for(fold.size()));
+    kernels.reduce_ahead(element(fold.in.array(), 0), fold.size(), total.data(), prefetch_distance_for(fold));
     if (fold.init != nullptr)
         kernels.combine(static_cast<const std::byte*>(fold.init), total.data(), total.data());
     std::memcpy(out.data, total.data(), size_of(out.type));

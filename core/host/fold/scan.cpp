@@ -58,7 +58,7 @@ private:
         const BuiltinKernels& kernels = *combiner_.builtin();
         const size_t size = tiling_.element_size;
         const par_array& out = fold_.out.array();
-        const size_t ahead = prefetch_distance_for(out.size) != 0 ? kPrefetchedScanBytes : 0;
+        const size_t ahead = prefetch_distance_for(fold_);
         const Stores stores = writer_.streams() ? Stores::kNonTemporal : Stores::kCached;
         UnfinishedScan previous{};
         const auto finish = [&] {

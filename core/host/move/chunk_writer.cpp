@@ -22,7 +22,12 @@ ChunkWriter::ChunkWriter(Arena& arena, const Source& in, const Sink& out, size_t
       instruction_set_(host.instruction_set),
       streams_(should_stream(in, out_, host)),
       buffered_(streams_ || !is_packed(out_) || lookahead == Lookahead::kOneElement) {
-    if (buffered_) buffer_ = arena.take((std::min(chunk, out_.size) + 1) * size_of(out_.type));
+    if (!buffered_) return;
+    // With a lookahead the producer's vector stores start at the second element, so that one is aligned.
+    const size_t size = size_of(out_.type);
+    const size_t padding = lookahead == Lookahead::kOneElement ? round_up(size, kCacheLineBytes) - size : 0;
+    buffer_ = arena.take(padding + (std::min(chunk, out_.size) + 1) * size);
+    if (!arena.measuring()) buffer_ += padding;
 }
 
 std::byte* ChunkWriter::begin(Span chunk) {

@@ -6,7 +6,6 @@
 namespace libpar::host {
 
 void gather(const Host& host, const Map& map);
-void scatter(const Host& host, const Scatter& scatter);
 void fill(const Host& host, const Map& map);
 void sequence(const Host& host, const Map& map);
 

@@ -36,8 +36,8 @@ inline constexpr size_t kMostStepsInShortPieces = 16;
 inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
 // A sequential pass prefetches this far ahead, which covers the latency of memory.
 inline constexpr size_t kPrefetchedBytes = 2048;
-// A float scan prefetches in bursts, into L2, and stalls on memory unless they are this far ahead.
-inline constexpr size_t kPrefetchedScanBytes = size_t{8} << 10;
+// A float sum or product prefetches in bursts, and stalls on memory unless they are this far ahead.
+inline constexpr size_t kPrefetchedTreeBytes = size_t{4} << 10;
 // A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
 // A good hardware prefetcher needs help only with an input that does not stay in L3.
@@ -89,10 +89,11 @@ inline constexpr size_t kBatchElements = 1024;
 inline constexpr size_t kItemElements = size_t{16} << 10;
 // A gather or scatter prefetches this many indices ahead, about as many cache misses as a core overlaps.
 inline constexpr size_t kPrefetchedIndices = 32;
-// Partitioning a scatter's indices costs about as much as three stores that hit the cache. So one thread
-// makes all the stores unless they miss it, or the output outgrows L2 and there are this many threads.
-inline constexpr size_t kLargestSerialScatterBytes = size_t{16} << 20;
-inline constexpr size_t kThreadsForCachedScatter = 5;
+// Up to this many threads each pick their own stores from all of a scatter's indices. That pays once the
+// stores miss the TLB and the nearer caches.
+inline constexpr size_t kMostPageOwners = 4;
+inline constexpr size_t kLargestSerialScatterBytes = size_t{10} << 20;
+// More threads partition the indices together, which pays once the output outgrows L2.
 inline constexpr size_t kLargestUnsharedScatterBytes = size_t{1} << 20;
 // This many binary searches are interleaved, so that their cache misses overlap too.
 inline constexpr size_t kSearchesInStep = 32;

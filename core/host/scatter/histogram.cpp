@@ -4,6 +4,7 @@
 #include "host/move/batches.h"
 #include "host/move/move.h"
 #include "host/runtime/scratch_array.h"
+#include "host/scatter/scatter.h"
 #include "host/search/search.h"
 #include "host/simd/even_bins.h"
 #include "request/even_edges.h"

@@ -7,7 +7,6 @@ namespace libpar::host {
 
 void search(const Host& host, const Search& search);
 void merge(const Host& host, const Merge& merge);
-void histogram(const Host& host, const Scatter& histogram);
 
 // Replaces each of `count` ranks by its lower or upper bound in `sorted`.
 void find_bounds(const par_array& sorted, par_order order, par_bound bound, uint64_t* ranks, size_t count);

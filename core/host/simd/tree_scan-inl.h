@@ -35,6 +35,12 @@ constexpr size_t left_totals_from_second(size_t lane) {
     return (lane & kHalf) != 0 ? kLanes + last_of_left_half<kHalf>(lane) : lane;
 }
 
+// Gives block kBlock of each of two vectors that have two blocks.
+template <size_t kLanes, size_t kBlock>
+constexpr size_t block_of_each(size_t lane) {
+    return lane / (kLanes / 2) * kLanes + kBlock * kLanes / 2 + lane % (kLanes / 2);
+}
+
 // Gives the right half of each 2 * kHalf lanes the last value of the left half.
 template <Op kOp, size_t kHalf, class T, size_t kLanes>
 HWY_INLINE Lanes<T, kLanes> join_halves(Lanes<T, kLanes> values) {
@@ -60,20 +66,11 @@ public:
 
     // Returns the total. kCount is a power of two.
     HWY_INLINE T scan() {
-        scan_within_vectors<1>();
-        // Each node's total is added up in all lanes, since taking it from a result would wait for a shuffle.
-        Vector totals[kVectors];  // NOLINT(modernize-avoid-c-arrays): as for `vectors_`
-#pragma GCC unroll 16
-        for (size_t last = 0; last < kVectors; ++last) {
-            totals[last] = finish_vector(vectors_[last]);
-#pragma GCC unroll 4
-            for (size_t half = 1; (last & half) != 0; half *= 2) {
-#pragma GCC unroll 16
-                for (size_t k = last + 1 - half; k <= last; ++k) prepend_to(k, totals[last - half]);
-                totals[last] = apply_to_lanes<kOp>(totals[last - half], totals[last]);
-            }
+        if constexpr (kScansHalves) {
+            return scan_halves();
+        } else {
+            return scan_spans().raw[0];
         }
-        return totals[kVectors - 1].raw[0];
     }
 
     HWY_INLINE void prepend(const T* totals, size_t depth) {
@@ -100,11 +97,54 @@ private:
     static constexpr size_t kLanes = std::min(kCount, kWidestLanes<T>);
     static constexpr size_t kVectors = kCount / kLanes;
     using Vector = Lanes<T, kLanes>;
-    static constexpr bool kHasTwoBlocks = sizeof(Vector) == 2 * kShuffleBlockBytes;
+    // Shuffles between two blocks are slow, so each half of the strip is then scanned in one block of every
+    // vector.
+    static constexpr bool kScansHalves = sizeof(Vector) == 2 * kShuffleBlockBytes && kVectors > 1;
+    static constexpr size_t kSpan = kScansHalves ? kLanes / 2 : kLanes;
+
+    HWY_INLINE T scan_halves() {
+        constexpr size_t kHalf = kVectors / 2;
+        const Strip loaded = *this;
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kHalf; ++k) take_blocks(2 * k, 2 * k + 1, loaded, k, kHalf + k);
+        const Vector totals = scan_spans();
+        const Strip scanned = *this;
+        const Vector left_total = shuffle<block_of_each<kLanes, 0>>(totals, totals);
+#pragma GCC unroll 16
+        for (size_t k = 0; k < kHalf; ++k) {
+            take_blocks(k, kHalf + k, scanned, 2 * k, 2 * k + 1);
+            prepend_to(kHalf + k, left_total);
+        }
+        return expr::apply<kOp>(T{totals.raw[0]}, T{totals.raw[kSpan]});
+    }
+
+    // Vector `low` gets the first blocks of vectors a and b, and `high` the second ones.
+    HWY_INLINE void take_blocks(size_t low, size_t high, const Strip& from, size_t a, size_t b) {
+        vectors_[low] = shuffle<block_of_each<kLanes, 0>>(from.vectors_[a], from.vectors_[b]);
+        vectors_[high] = shuffle<block_of_each<kLanes, 1>>(from.vectors_[a], from.vectors_[b]);
+    }
+
+    // Scans each kSpan lanes on through all the vectors, and returns their total in each of those lanes.
+    HWY_INLINE Vector scan_spans() {
+        scan_within_vectors<1>();
+        // Each node's total is added up in all lanes, since taking it from a result would wait for a shuffle.
+        Vector totals[kVectors];  // NOLINT(modernize-avoid-c-arrays): as for `vectors_`
+#pragma GCC unroll 16
+        for (size_t last = 0; last < kVectors; ++last) {
+            totals[last] = shuffle<last_of_each<kSpan>>(vectors_[last], vectors_[last]);
+#pragma GCC unroll 4
+            for (size_t half = 1; (last & half) != 0; half *= 2) {
+#pragma GCC unroll 16
+                for (size_t k = last + 1 - half; k <= last; ++k) prepend_to(k, totals[last - half]);
+                totals[last] = apply_to_lanes<kOp>(totals[last - half], totals[last]);
+            }
+        }
+        return totals[kVectors - 1];
+    }
 
     template <size_t kHalf>
     HWY_INLINE void scan_within_vectors() {
-        if constexpr (kHalf != (kHasTwoBlocks ? kLanes / 2 : kLanes)) {
+        if constexpr (kHalf != kSpan) {
 #pragma GCC unroll 16
             for (size_t k = 0; k < kVectors; ++k) vectors_[k] = join_halves<kOp, kHalf>(vectors_[k]);
             scan_within_vectors<2 * kHalf>();
@@ -114,19 +154,6 @@ private:
     HWY_INLINE void prepend_to(size_t k, Vector totals) {
         vectors_[k] = k % 2 != 0 ? apply_on_other_units<kOp>(totals, vectors_[k])
                                  : apply_to_lanes<kOp>(totals, vectors_[k]);
-    }
-
-    // Returns the vector's total in all lanes. Two blocks are joined here, since one swap serves both
-    // purposes.
-    static HWY_INLINE Vector finish_vector(Vector& values) {
-        if constexpr (kHasTwoBlocks) {
-            const Vector own = shuffle<last_of_each<kLanes / 2>>(values, values);
-            const Vector other = shuffle<other_lane<kLanes / 2>>(own, own);
-            values = blend_halves<kLanes / 2>(values, apply_on_other_units<kOp>(other, values));
-            return apply_to_lanes<kOp>(own, other);
-        } else {
-            return shuffle<last_of_each<kLanes>>(values, values);
-        }
     }
 
     Vector vectors_[kVectors];  // NOLINT(modernize-avoid-c-arrays): std::array is compiled for the baseline

@@ -1,0 +1,11 @@
+// The Scatter family on the host.
+#pragma once
+
+#include "host/runtime/host.h"
+
+namespace libpar::host {
+
+void scatter(const Host& host, const Scatter& scatter);
+void histogram(const Host& host, const Scatter& histogram);
+
+}  // namespace libpar::host
