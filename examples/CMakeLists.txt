@@ -9,7 +9,7 @@ foreach(name cell_list query sparse_matrix stencil)
     set_target_properties(par_example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
 
-foreach(name cell_list query)
+foreach(name cell_list pricing_summary query)
     par_add_program(par_example_${name}_cpp ${name}.cpp)
     set_target_properties(par_example_${name}_cpp PROPERTIES OUTPUT_NAME ${name}_cpp CXX_STANDARD 17)
 endforeach()

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "support/error.h"
+#include "arguments/checks.h"
 
 namespace libpar {
 
@@ -32,22 +32,6 @@ par_status guarded(std::string_view call, const Body& body) {
         return PAR_OK;
     } catch (...) {
         return record_current_exception(call);
-    }
-}
-
-template <class Pointer>
-void require_pointer(std::string_view name, Pointer pointer) {
-    if (pointer == nullptr) reject(name, " is NULL");
-}
-
-// This checks a pointer to a struct of the caller's that starts with its size.
-template <class Struct>
-void require_sized(std::string_view name, const Struct* pointer) {
-    constexpr size_t kLargestPlausible = 4096;
-    require_pointer(name, pointer);
-    const size_t size = pointer->struct_size;
-    if (size == 0 || size % alignof(Struct) != 0 || size > kLargestPlausible) {
-        reject(name, "->struct_size is ", size, "; set it to the struct's sizeof");
     }
 }
 

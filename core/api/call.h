@@ -1,9 +1,10 @@
 // The steps that every algorithm's entry point takes.
 #pragma once
 
-#include "api/checks.h"
+#include "api/boundary.h"
 #include "par/par.h"
 #include "routing/submit.h"
+#include "views/lowered.h"
 
 namespace libpar {
 
@@ -25,20 +26,67 @@ par_status run_call(std::string_view call, par_context* context, const Fill& fil
     return guarded(call, [&] { check_and_submit<Family>(call, context, fill); });
 }
 
-// This is for a compacting call, whose `*count` is 0 unless it succeeds. Its outputs may be longer than its
-// input, and are cut to that size once they are known to overlap nothing.
+// This is for a compacting call. work() gives the count, which is 0 after a failure, unless that is for lack
+// of room.
+template <class Work>
+par_status run_counting(std::string_view call, size_t* count, const Work& work) {
+    return guarded(call, [&] {
+        require_pointer("count", count);
+        *count = 0;
+        try {
+            *count = work();
+        } catch (const LackOfRoom& lack) {
+            *count = lack.count;
+            throw;
+        }
+    });
+}
+
+// The outputs may be longer than the input, and are cut to that size once they are known to overlap nothing.
 template <class Family, class Fill>
 par_status run_call(std::string_view call, par_context* context, size_t* count,
                     std::initializer_list<par_array*> outputs, const Fill& fill) {
-    return guarded(call, [&] {
-        require_pointer("count", count);
-        size_t found = *count = 0;
+    return run_counting(call, count, [&] {
+        size_t found = 0;
         const auto fill_and_count = [&](Family& family) {
             family.count = &found;
             fill(family);
         };
         check_and_submit<Family>(call, context, fill_and_count, outputs);
-        *count = found;
+        return found;
+    });
+}
+
+// Whether a call with these arguments must be lowered, since one is a view or has an encoded type.
+inline bool is_lowered(const par_array& array) { return array.type - PAR_F16 <= PAR_VIEW - PAR_F16; }
+inline bool is_lowered(const par_array* optional) { return optional != nullptr && is_lowered(*optional); }
+inline bool is_lowered(views::List list) {
+    for (size_t k = 0; list.arrays != nullptr && list.count <= kMostInputs && k < list.count; ++k) {
+        if (is_lowered(list.arrays[k])) return true;
+    }
+    return false;
+}
+template <class... Arguments>
+bool has_views(const Arguments&... arguments) {
+    return (is_lowered(arguments) || ...);
+}
+
+// Calls lowered(plan, arguments...). These are out of line, so that a call without views pays for no Plan.
+template <class Lowered, class... Arguments>
+[[gnu::noinline]] par_status lower(std::string_view call, par_context* context, const Lowered& lowered,
+                                   const Arguments&... arguments) {
+    return guarded(call, [&] {
+        views::Plan plan(call, context);
+        lowered(plan, arguments...);
+    });
+}
+
+template <class Lowered, class... Arguments>
+[[gnu::noinline]] par_status lower_counting(std::string_view call, par_context* context, size_t* count,
+                                            const Lowered& lowered, const Arguments&... arguments) {
+    return run_counting(call, count, [&] {
+        views::Plan plan(call, context);
+        return lowered(plan, arguments...);
     });
 }
 

@@ -1,30 +1,10 @@
 // The entry points of the Fold family: reduces, scans, run lengths and extremes.
-#include "api/associativity.h"
 #include "api/call.h"
-#include "request/accumulator.h"
-#include "request/builtins.h"
+#include "arguments/fold_operator.h"
 
 using namespace libpar;
 
 namespace {
-
-// A result that has no operand needs `init`, or else a built-in's identity.
-void set_init(Fold& fold, const void* init) {
-    const bool is_empty_reduce = fold.is_plain() && !fold.is_scan() && fold.size() == 0;
-    const bool needs_init = is_empty_reduce || (fold.is_exclusive() && fold.size() != 0);
-    fold.init = needs_init ? empty_total(init, fold.combine.builtin, fold.out.type()) : init;
-    if (needs_init && fold.init == nullptr)
-        reject("init is NULL, but ", is_empty_reduce ? "an empty reduce" : "an exclusive scan",
-               " needs one: only a built-in operator has an identity");
-    // It may lie in the output, which a backend may write before it fails and the next one runs the call.
-    if (init != nullptr && is_number(fold.out.type()))
-        fold.init = std::memcpy(&fold.copy_of_init, init, size_of(fold.out.type()));
-}
-
-void set_combine(Fold& fold, const par_op* op, const char* name) {
-    fold.combine = fit_combine(op, name, fold.out.type(), fold.out.name);
-    if (fold.combine.code != nullptr) require_associative(*op, name, fold.combine);
-}
 
 // The input is converted to the accumulator's type.
 void set_operator(Fold& fold, const par_op* op, const void* init) {
@@ -33,8 +13,7 @@ void set_operator(Fold& fold, const par_op* op, const void* init) {
     if (from == fold.out.type()) return set_init(fold, init);
     fold.in.map = fit_conversion(fold.in.name, from, fold.out.type(), fold.out.name);
     set_init(fold, init);
-    const par_type accumulator = accumulator_type(fold);
-    fold.converts_results = accumulator != fold.out.type();
+    const par_type accumulator = choose_accumulator(fold, from);
     if (fold.converts_results) fold.in.map = fit_conversion(fold.in.name, from, accumulator);
 }
 
@@ -57,10 +36,22 @@ void set_outputs_for_runs(Fold& fold, const par_array& keys_out, const char* nam
     require_type(fold.keys_out, fold.keys);
 }
 
+par_status lower_by_key(std::string_view call, par_context* context, size_t* count, views::FoldCall fold) {
+    return lower_counting(call, context, count, [&](views::Plan& plan) {
+        size_t runs = 0;
+        fold.count = &runs;
+        views::fold(plan, fold);
+        return runs;
+    });
+}
+
 // `keys` and `offsets` are null unless the scan restarts at each run or segment.
 par_status scan(std::string_view call, par_context* context, par_fold_results results, const par_array* keys,
                 const par_array& in, const par_array* offsets, const par_array& out, const par_op* op,
                 const void* init) {
+    if (has_views(keys, in, offsets, out))
+        return lower(call, context, views::fold,
+                     views::FoldCall{results, keys, &in, offsets, nullptr, &out, op, init});
     return run_call<Fold>(call, context, [&](Fold& fold) {
         fold.results = results;
         if (keys != nullptr) set_keys_and_values(fold, *keys, in);
@@ -74,6 +65,7 @@ par_status scan(std::string_view call, par_context* context, par_fold_results re
 
 par_status find_extreme(std::string_view call, par_context* context, int32_t builtin, const par_array& in,
                         const par_array& out) {
+    if (has_views(in, out)) return lower(call, context, views::find_extreme, builtin, in, nullptr, out);
     return run_call<Fold>(call, context, [&](Fold& fold) {
         fold.results = PAR_FOLD_POSITION;
         fold.combine.builtin = builtin;
@@ -88,6 +80,9 @@ par_status find_extreme(std::string_view call, par_context* context, int32_t bui
 }  // namespace
 
 par_status par_reduce(par_context* context, par_array in, par_array out, const par_op* op, const void* init) {
+    if (has_views(in, out))
+        return lower(__func__, context, views::fold,
+                     views::FoldCall{.in = &in, .out = &out, .op = op, .init = init});
     return run_call<Fold>(__func__, context, [&](Fold& fold) {
         fold.in = input("in", in);
         fold.out = output_of_reduce(out);
@@ -97,6 +92,9 @@ par_status par_reduce(par_context* context, par_array in, par_array out, const p
 
 par_status par_transform_reduce(par_context* context, size_t size, const par_array* in, size_t in_count,
                                 par_array out, const par_op* map, const par_op* combine, const void* init) {
+    if (has_views(views::List{in, in_count}, out))
+        return lower(__func__, context, views::transform_reduce, size, views::List{in, in_count}, map,
+                     views::FoldCall{.out = &out, .op = combine, .init = init});
     return run_call<Fold>(__func__, context, [&](Fold& fold) {
         fold.in = inputs("in", in, in_count, size);
         fold.out = output_of_reduce(out);
@@ -110,6 +108,10 @@ par_status par_transform_reduce(par_context* context, size_t size, const par_arr
 
 par_status par_reduce_by_key(par_context* context, par_array keys, par_array values, par_array keys_out,
                              par_array values_out, const par_op* op, size_t* count) {
+    if (has_views(keys, values, keys_out, values_out))
+        return lower_by_key(
+            __func__, context, count,
+            {.keys = &keys, .in = &values, .keys_out = &keys_out, .out = &values_out, .op = op});
     return run_call<Fold>(__func__, context, count, {&keys_out, &values_out}, [&](Fold& fold) {
         set_keys_and_values(fold, keys, values);
         set_outputs_for_runs(fold, keys_out, "values_out", values_out);
@@ -119,6 +121,10 @@ par_status par_reduce_by_key(par_context* context, par_array keys, par_array val
 
 par_status par_run_length_encode(par_context* context, par_array keys, par_array keys_out,
                                  par_array lengths_out, size_t* count) {
+    if (has_views(keys, keys_out, lengths_out))
+        return lower_by_key(
+            __func__, context, count,
+            {.results = PAR_FOLD_LENGTHS, .keys = &keys, .keys_out = &keys_out, .out = &lengths_out});
     return run_call<Fold>(__func__, context, count, {&keys_out, &lengths_out}, [&](Fold& fold) {
         fold.results = PAR_FOLD_LENGTHS;
         fold.keys = numbers("keys", keys);
@@ -129,13 +135,14 @@ par_status par_run_length_encode(par_context* context, par_array keys, par_array
 
 par_status par_segmented_reduce(par_context* context, par_array in, par_array offsets, par_array out,
                                 const par_op* op, const void* init) {
+    if (has_views(in, offsets, out))
+        return lower(__func__, context, views::fold,
+                     views::FoldCall{.in = &in, .offsets = &offsets, .out = &out, .op = op, .init = init});
     return run_call<Fold>(__func__, context, [&](Fold& fold) {
         fold.in = input("in", in);
         fold.offsets = segment_offsets(offsets);
         fold.out = output("out", out);
-        if (out.size != offsets.size - 1)
-            reject("out has ", counted(out.size, "element"), ", but offsets gives ",
-                   counted(offsets.size - 1, "segment"));
+        require_segment_count(out.size, offsets.size);
         set_operator(fold, op, init);
     });
 }
@@ -178,7 +185,16 @@ par_status par_argmax(par_context* context, par_array in, par_array out) {
     return find_extreme(__func__, context, PAR_OP_MAX, in, out);
 }
 
+par_status par_segmented_argmin(par_context* context, par_array in, par_array offsets, par_array out) {
+    return lower(__func__, context, views::find_extreme, PAR_OP_MIN, in, &offsets, out);
+}
+
+par_status par_segmented_argmax(par_context* context, par_array in, par_array offsets, par_array out) {
+    return lower(__func__, context, views::find_extreme, PAR_OP_MAX, in, &offsets, out);
+}
+
 par_status par_minmax(par_context* context, par_array in, par_array out) {
+    if (has_views(in, out)) return lower(__func__, context, views::minmax, in, out);
     return run_call<Fold>(__func__, context, [&](Fold& fold) {
         fold.results = PAR_FOLD_MIN_AND_MAX;
         fold.in = numbers("in", in);

@@ -8,22 +8,6 @@ using namespace libpar;
 
 namespace {
 
-std::span<const size_t> check_grid(const size_t* extents, size_t rank, par_layout layout, size_t size) {
-    if (rank == 0 || rank > expr::kMostDimensions)
-        reject("rank is ", rank, ", but a grid has 1 to ", expr::kMostDimensions, " dimensions");
-    require_pointer("extents", extents);
-    if (layout != PAR_LAYOUT_RIGHT && layout != PAR_LAYOUT_LEFT)
-        reject("layout is ", layout, ", not PAR_LAYOUT_RIGHT or PAR_LAYOUT_LEFT");
-    const std::span grid(extents, rank);
-    size_t product = std::ranges::count(grid, 0) == 0 ? 1 : 0;
-    for (const size_t extent : grid) {
-        if (__builtin_mul_overflow(product, extent, &product)) reject("the product of the extents overflows");
-    }
-    if (product != size)
-        reject("out has ", counted(size, "element"), ", but the product of the extents is ", product);
-    return grid;
-}
-
 constexpr auto kBitsOfOne =
     per_type([]<class T>(T /*zero*/) -> uint64_t { return std::bit_cast<BitsOf<T>>(T{1}); });
 
@@ -37,6 +21,8 @@ par_value value_or(const void* given, par_type type, uint64_t bits) {
 
 par_status par_transform(par_context* context, const par_array* in, size_t in_count, par_array out,
                          const par_op* op) {
+    if (has_views(views::List{in, in_count}, out))
+        return lower(__func__, context, views::transform, views::List{in, in_count}, out, op, std::nullopt);
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.in = inputs("in", in, in_count, out.size);
         map.out = output("out", out);
@@ -48,12 +34,17 @@ par_status par_transform(par_context* context, const par_array* in, size_t in_co
 par_status par_transform_shaped(par_context* context, const size_t* extents, size_t rank, par_layout layout,
                                 const par_array* in, size_t in_count, par_array out, const par_op* op) {
     std::vector<par_value> values;
+    const GridExtents grid{{extents, rank}, layout, &values};
+    if (has_views(views::List{in, in_count}, out))
+        return lower(__func__, context, views::transform, views::List{in, in_count}, out, op, grid);
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.in = inputs("in", in, in_count, out.size);
         map.out = output("out", out);
-        map.in.map = fit_grid_map(op, "op", map.in.columns, out.type,
-                                  check_grid(extents, rank, layout, out.size), layout, values);
-        const auto* expression = std::get_if<ExpressionOp>(&op->kind);
+        checked_grid(extents, rank, layout, out.size);
+        const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
+        map.in.map = expression != nullptr
+                         ? fit_tuple_map(op, "op", "in", map.in.columns, {&out.type, 1}, grid)
+                         : fit_map(op, "op", map.in.columns, out.type);
         for (size_t k = 0; expression != nullptr && k < in_count; ++k) {
             if (expression->formula->expression().parameters[k].has_shape)
                 require_size({"in", k}, in[k].size, "the grid", out.size);
@@ -63,6 +54,9 @@ par_status par_transform_shaped(par_context* context, const size_t* extents, siz
 }
 
 par_status par_copy(par_context* context, par_array in, par_array out) {
+    // Elements that are only moved need no decoding, and so may go between two devices.
+    if (in.type == out.type) in.type = out.type = storage_type(in.type);
+    if (has_views(in, out)) return lower(__func__, context, views::copy, in, out);
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.in = input("in", in);
         map.out = output("out", out);
@@ -72,6 +66,7 @@ par_status par_copy(par_context* context, par_array in, par_array out) {
 }
 
 par_status par_gather(par_context* context, par_array in, par_array indices, par_array out) {
+    if (has_views(in, indices, out)) return lower(__func__, context, views::gather, in, indices, out);
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.in = input("in", in);
         map.indices = input("indices", indices);
@@ -83,6 +78,7 @@ par_status par_gather(par_context* context, par_array in, par_array indices, par
 }
 
 par_status par_fill(par_context* context, par_array out, const void* value) {
+    if (has_views(out)) return lower(__func__, context, views::fill, out, value);
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.out = output("out", out);
         require_pointer("value", value);
@@ -91,6 +87,7 @@ par_status par_fill(par_context* context, par_array out, const void* value) {
 }
 
 par_status par_sequence(par_context* context, par_array out, const void* start, const void* step) {
+    if (has_views(out)) return lower(__func__, context, views::sequence, out, start, step);
     std::array<par_value, 2> values{};
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.out = output("out", out);
@@ -100,6 +97,10 @@ par_status par_sequence(par_context* context, par_array out, const void* start, 
         map.in.map = fit_own_expression("(start, step) => start + i * step", {}, values, out.type);
         map.is_sequence = true;
     });
+}
+
+par_status par_adjacent_difference(par_context* context, par_array in, par_array out, const par_op* op) {
+    return lower(__func__, context, views::adjacent_difference, in, out, op);
 }
 
 par_status par_parallel_for(par_context* context, size_t size, size_t grain, par_range_fn body, void* user) {

@@ -1,6 +1,6 @@
 #include "par/memory.h"
 
-#include "api/checks.h"
+#include "api/boundary.h"
 #include "devices/allocations.h"
 #include "plugin/registry.h"
 #include "routing/context.h"

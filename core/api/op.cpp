@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "api/checks.h"
+#include "api/boundary.h"
 #include "expr/formula_cache.h"
 #include "request/builtins.h"
 
@@ -18,12 +18,19 @@ par_status create_op(std::string_view call, std::string_view result_name, par_op
     });
 }
 
+void check_callback_type(Name name, par_type type) {
+    check_type(name, type);
+    if (is_encoded(type))
+        reject(name, " is ", type_name(type), ", which a callback takes and gives as ",
+               type_name(arithmetic_type(type)));
+}
+
 par_value copy_value(Name name, const par_array& value) {
     check_input(name, value);
     if (value.space != 0) reject(name, " is on a device, but a bound value is on the host");
     if (value.size != 1) reject(name, " has ", counted(value.size, "element"), ", but a bound value has 1");
     if (!is_number(value.type))
-        reject(name, " is ", type_name(value.type), ", but a bound value is a number");
+        reject(name, " is ", type_name(value.type), ", but a bound value is a number, from i8 to f64");
     par_value copy{0, value.type};
     std::memcpy(&copy.bits, value.data, size_of(value.type));
     return copy;
@@ -74,8 +81,8 @@ par_status par_op_map_callback(par_map_fn map, void* user, const par_type* in_ty
         require_pointer("map", map);
         if (in_count != 0) require_pointer("in_types", in_types);
         if (in_count > kMostInputs) reject("in_count is ", in_count, ", but the most is ", kMostInputs);
-        for (size_t k = 0; k < in_count; ++k) check_type({"in_types", k}, in_types[k]);
-        check_type("out_type", out_type);
+        for (size_t k = 0; k < in_count; ++k) check_callback_type({"in_types", k}, in_types[k]);
+        check_callback_type("out_type", out_type);
         return MapCallback{map, user, {in_types, in_types + in_count}, out_type};
     });
 }
@@ -83,7 +90,7 @@ par_status par_op_map_callback(par_map_fn map, void* user, const par_type* in_ty
 par_status par_op_combine_callback(par_combine_fn combine, void* user, par_type type, par_op** op) {
     return create_op(__func__, "op", op, [&] {
         require_pointer("combine", combine);
-        check_type("type", type);
+        check_callback_type("type", type);
         return CombineCallback{combine, user, type};
     });
 }

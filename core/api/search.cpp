@@ -1,4 +1,4 @@
-// The entry points of the Search and Merge families.
+// The entry points of the Search and Merge families, and the set operations.
 #include "api/call.h"
 
 using namespace libpar;
@@ -7,6 +7,8 @@ namespace {
 
 par_status find_bounds(std::string_view call, par_context* context, par_bound bound, const par_array& sorted,
                        const par_array& needles, const par_array& out, par_order order) {
+    if (has_views(sorted, needles, out))
+        return lower(call, context, views::search, bound, sorted, needles, out, order);
     return run_call<Search>(call, context, [&](Search& search) {
         search.sorted = numbers("sorted", sorted);
         search.needles = input("needles", needles);
@@ -42,7 +44,15 @@ par_status par_upper_bound(par_context* context, par_array sorted, par_array nee
     return find_bounds(__func__, context, PAR_UPPER_BOUND, sorted, needles, out, order);
 }
 
+par_status par_binary_search(par_context* context, par_array sorted, par_array needles, par_array out,
+                             par_order order) {
+    return lower(__func__, context, views::search, std::nullopt, sorted, needles, out, order);
+}
+
 par_status par_merge(par_context* context, par_array a, par_array b, par_array out, par_order order) {
+    if (has_views(a, b, out))
+        return lower(__func__, context, views::merge, std::array{a, b, out}, std::span<const par_array>(),
+                     order);
     return run_call<Merge>(__func__, context, [&](Merge& merge) {
         merge.keys = {numbers("a", a), input("b", b)};
         merge.keys_out = merged_output("out", out, merge.keys);
@@ -52,6 +62,9 @@ par_status par_merge(par_context* context, par_array a, par_array b, par_array o
 
 par_status par_merge_by_key(par_context* context, par_array a_keys, par_array a_values, par_array b_keys,
                             par_array b_values, par_array keys_out, par_array values_out, par_order order) {
+    if (has_views(a_keys, a_values, b_keys, b_values, keys_out, values_out))
+        return lower(__func__, context, views::merge, std::array{a_keys, b_keys, keys_out},
+                     std::array{a_values, b_values, values_out}, order);
     return run_call<Merge>(__func__, context, [&](Merge& merge) {
         merge.keys = {numbers("a_keys", a_keys), input("b_keys", b_keys)};
         merge.keys_out = merged_output("keys_out", keys_out, merge.keys);
@@ -60,4 +73,28 @@ par_status par_merge_by_key(par_context* context, par_array a_keys, par_array a_
         merge.values_out = merged_output("values_out", values_out, merge.values);
         merge.order = checked_order(order);
     });
+}
+
+par_status par_set_union(par_context* context, par_array a, par_array b, par_array out, par_order order,
+                         size_t* count) {
+    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kUnion, a, b,
+                          out, order);
+}
+
+par_status par_set_intersection(par_context* context, par_array a, par_array b, par_array out,
+                                par_order order, size_t* count) {
+    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kIntersection,
+                          a, b, out, order);
+}
+
+par_status par_set_difference(par_context* context, par_array a, par_array b, par_array out, par_order order,
+                              size_t* count) {
+    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kDifference, a,
+                          b, out, order);
+}
+
+par_status par_set_symmetric_difference(par_context* context, par_array a, par_array b, par_array out,
+                                        par_order order, size_t* count) {
+    return lower_counting(__func__, context, count, views::set_operation,
+                          views::SetOperation::kSymmetricDifference, a, b, out, order);
 }

@@ -19,6 +19,8 @@ void require_to_hold_positions(const Sort& sort) {
 // `values` and `offsets` are null unless the call has them.
 par_status sort_in_place(std::string_view call, par_context* context, const par_array& keys,
                          const par_array* values, const par_array* offsets, par_order order) {
+    if (has_views(keys, values, offsets))
+        return lower(call, context, views::sort, keys, values, offsets, order);
     return run_call<Sort>(call, context, [&](Sort& sort) {
         sort.keys = output("keys", keys);
         if (offsets == nullptr) require_sortable(keys);
@@ -53,6 +55,8 @@ par_status par_segmented_sort_by_key(par_context* context, par_array keys, par_a
 }
 
 par_status par_argsort(par_context* context, par_array keys, par_array indices, par_order order) {
+    if (has_views(keys, indices))
+        return lower(__func__, context, views::argsort, keys, nullptr, indices, order);
     return run_call<Sort>(__func__, context, [&](Sort& sort) {
         sort.in = input("keys", keys);
         sort.indices = output("indices", indices);
@@ -65,6 +69,8 @@ par_status par_argsort(par_context* context, par_array keys, par_array indices, 
 
 par_status par_top_k(par_context* context, par_array keys, par_array keys_out, par_array indices_out,
                      par_order order) {
+    if (has_views(keys, keys_out, indices_out))
+        return lower(__func__, context, views::top_k, keys, nullptr, keys_out, indices_out, order);
     return run_call<Sort>(__func__, context, [&](Sort& sort) {
         sort.is_top_k = true;
         sort.in = numbers("keys", keys);
@@ -81,7 +87,18 @@ par_status par_top_k(par_context* context, par_array keys, par_array keys_out, p
     });
 }
 
+par_status par_segmented_argsort(par_context* context, par_array keys, par_array offsets, par_array indices,
+                                 par_order order) {
+    return lower(__func__, context, views::argsort, keys, &offsets, indices, order);
+}
+
+par_status par_segmented_top_k(par_context* context, par_array keys, par_array offsets, par_array keys_out,
+                               par_array indices_out, par_order order) {
+    return lower(__func__, context, views::top_k, keys, &offsets, keys_out, indices_out, order);
+}
+
 par_status par_sort_by_comparison(par_context* context, par_array records, par_less_fn less, void* user) {
+    if (has_views(records)) return lower(__func__, context, views::sort_by_comparison, records, less, user);
     return run_call<ComparisonSort>(__func__, context, [&](ComparisonSort& sort) {
         sort = {{{}, user}, output("records", records), less};
         require_pointer("less", less);

@@ -45,7 +45,8 @@ const char* par_status_name(par_status status) {
                                        "PAR_ERROR_MEMORY",
                                        "PAR_ERROR_DEVICE",
                                        "PAR_ERROR_CALLBACK",
-                                       "PAR_ERROR_INTERNAL"};
+                                       "PAR_ERROR_INTERNAL",
+                                       "PAR_ERROR_CAPACITY"};
     return static_cast<size_t>(status) < kNames.size() ? kNames[status] : "an unknown status";
 }
 

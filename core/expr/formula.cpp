@@ -5,6 +5,11 @@
 
 namespace libpar {
 
+Formula::Formula(std::string key, expr::TypedTree tree) {
+    expression_.text = std::move(key);
+    add({}, std::move(tree));
+}
+
 Formula::~Formula() {
     for (const Specialization* next = specializations_.load(); next != nullptr;) {
         for (const auto& code : next->compiled) delete code.load();
@@ -13,19 +18,29 @@ Formula::~Formula() {
 }
 
 const Specialization& Formula::specialize(const expr::Signature& signature) const {
-    const Specialization* first = specializations_.load(std::memory_order_acquire);
-    for (const Specialization* known = first; known != nullptr; known = known->next) {
+    for (const Specialization* known = specializations_.load(std::memory_order_acquire); known != nullptr;
+         known = known->next) {
         const expr::TypedTree& tree = known->tree;
-        const auto type_of = [&](expr::NodeId id) { return tree.nodes[id].type; };
-        if (std::ranges::equal(tree.results, signature.results, {}, type_of) &&
+        if (std::ranges::equal(known->wanted_results, signature.results) &&
             tree.input_count() == signature.input_count && known->role == signature.role &&
             known->grid == signature.grid && std::ranges::equal(tree.parameters, signature.parameters)) {
             return *known;
         }
     }
+    return add(signature, expr::assign_types(expression_, signature));
+}
+
+const Specialization& Formula::add(const expr::Signature& signature, expr::TypedTree tree) const {
     static constinit std::atomic<uint64_t> last_id = 0;
-    auto* made = new Specialization{++last_id, signature.role, signature.grid,
-                                    expr::assign_types(expression_, signature), first};
+    std::vector<par_type> results(tree.results.size());
+    for (size_t k = 0; k < results.size(); ++k) results[k] = tree.result(k);
+    auto* made = new Specialization{++last_id,
+                                    signature.role,
+                                    signature.grid,
+                                    {signature.results.begin(), signature.results.end()},
+                                    std::move(tree),
+                                    TupleLayout(std::move(results)),
+                                    specializations_.load()};
     // Racing threads may each add the same one, which is harmless.
     while (!specializations_.compare_exchange_weak(made->next, made, std::memory_order_acq_rel)) {
     }

@@ -5,6 +5,7 @@
 
 #include "expr/parser.h"
 #include "expr/typing.h"
+#include "support/tuple_layout.h"
 
 namespace libpar {
 
@@ -20,7 +21,9 @@ struct Specialization {
     uint64_t id;  // unique in the process
     expr::Role role;
     expr::Grid grid;
+    std::vector<par_type> wanted_results;
     expr::TypedTree tree;
+    TupleLayout layout;  // of the results
     const Specialization* next;
     // Each engine fills its slot at first use, with once(). The formula deletes the code.
     mutable std::array<std::atomic<const CompiledCode*>, static_cast<size_t>(Engine::kCount)> compiled{};
@@ -30,15 +33,20 @@ struct Specialization {
 
 class Formula {
 public:
-    Formula(std::string_view text, expr::Tuples tuples) : expression_(expr::parse(text, tuples)) {}
+    explicit Formula(std::string_view text) : expression_(expr::parse(text)) {}
+    // This one has no syntax, and only the one specialization. Its text is just a key for the cache.
+    Formula(std::string key, expr::TypedTree tree);
     ~Formula();
 
     const expr::Expression& expression() const { return expression_; }
 
     // Allocates nothing and takes no lock for a signature that it has seen.
     const Specialization& specialize(const expr::Signature& signature) const;
+    const Specialization& newest() const { return *specializations_.load(std::memory_order_acquire); }
 
 private:
+    const Specialization& add(const expr::Signature& signature, expr::TypedTree tree) const;
+
     expr::Expression expression_;
     mutable std::atomic<const Specialization*> specializations_ = nullptr;
 };

@@ -53,25 +53,58 @@ struct FormulaCache {
     size_t text_bytes = 0;
 };
 
-std::shared_ptr<const Formula> find_or_parse(std::string_view text, bool is_own) {
+template <class Make>
+std::shared_ptr<const Formula> find_or_make(std::string_view text, bool pin, const Make& make) {
     auto& cache = singleton<FormulaCache>();
     {
         const auto lock = hold(Lock::kState);
-        auto known = cache.find(text, is_own);
-        // A user's text may equal a tuple of the core's. It is then parsed again, and so refused.
-        if (known && (is_own || known->expression().results.size() == 1)) return known;
+        if (auto known = cache.find(text, pin)) return known;
     }
-    const auto tuples = is_own ? expr::Tuples::kAccepted : expr::Tuples::kRefused;
-    std::list<Entry> entries{{std::make_shared<const Formula>(text, tuples)}};  // destroyed outside the lock
-    if (!is_own) log(PAR_LOG_DEBUG, "parsed ", in_quotes(text));
+    const std::shared_ptr<const Formula> made = make();
+    std::list<Entry> entries{{made}};  // destroyed outside the lock
     const auto lock = hold(Lock::kState);
     cache.add(entries);
-    return cache.find(text, is_own);
+    // A tree may be too large for the cache to keep.
+    const auto kept = cache.find(text, pin);
+    return kept ? kept : made;
+}
+
+// No text starts with a null character.
+std::string key_of(const expr::TypedTree& tree) {
+    std::string key(1, '\0');
+    const auto put = [&](auto field) { key.append(reinterpret_cast<const char*>(&field), sizeof field); };
+    for (const size_t count : {tree.nodes.size(), tree.results.size(), tree.input_count()}) put(count);
+    for (const expr::Node& node : tree.nodes) {
+        put(node.op);
+        put(static_cast<uint8_t>(node.type));
+        put(node.value);
+        for (const expr::NodeId operand : node.used_operands()) put(operand);
+    }
+    for (const expr::NodeId result : tree.results) put(result);
+    for (const uint8_t reads : tree.input_reads) put(reads);
+    for (const par_type type : tree.parameters) put(type);
+    return key;
 }
 
 }  // namespace
 
-std::shared_ptr<const Formula> formula_for(std::string_view text) { return find_or_parse(text, false); }
-const Formula& pinned_formula(std::string_view text) { return *find_or_parse(text, true); }
+std::shared_ptr<const Formula> formula_for(std::string_view text) {
+    return find_or_make(text, false, [&] {
+        auto parsed = std::make_shared<const Formula>(text);
+        log(PAR_LOG_DEBUG, "parsed ", in_quotes(text));
+        return parsed;
+    });
+}
+
+const Formula& pinned_formula(std::string_view text) {
+    return *find_or_make(text, true, [&] { return std::make_shared<const Formula>(text); });
+}
+
+std::shared_ptr<const Specialization> code_for(expr::TypedTree tree) {
+    const std::string key = key_of(tree);
+    const auto formula =
+        find_or_make(key, false, [&] { return std::make_shared<const Formula>(key, std::move(tree)); });
+    return {formula, &formula->newest()};
+}
 
 }  // namespace libpar

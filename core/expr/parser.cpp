@@ -31,11 +31,11 @@ class Parser {
 public:
     explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)), next_(tokens_.data()) {}
 
-    Expression parse(Tuples tuples) && {
+    Expression parse() && {
         result_.text = text_;
         parse_parameters();
         while (next_->kind == Token::Kind::kName && next_[1].text == "=") parse_local();
-        if (tuples == Tuples::kAccepted && opens_tuple()) {
+        if (opens_tuple()) {
             ++next_;
             parse_list(")");
         } else {
@@ -333,10 +333,10 @@ private:
 
 }  // namespace
 
-Expression parse(std::string_view text, Tuples tuples) {
+Expression parse(std::string_view text) {
     if (text.size() > kLongestText)
         fail(PAR_ERROR_EXPRESSION, "the text is longer than ", kLongestText, " bytes");
-    return Parser(text).parse(tuples);
+    return Parser(text).parse();
 }
 
 }  // namespace libpar::expr

@@ -142,6 +142,13 @@ std::string value_of(const Node& node, const TypedTree& tree) {
     }
 }
 
+// C, OpenCL C and the GPU compilers all allow this use of a union.
+std::string reinterpreter(std::string_view name, par_type from, par_type to) {
+    return concat("PAR_FUNCTION ", c_type(to), ' ', name, '(', c_type(from), " x) {\n    union { ",
+                  c_type(from), " from; ", c_type(to),
+                  " to; } both;\n    both.from = x;\n    return both.to;\n}\n");
+}
+
 std::string parameter_list(const TypedTree& tree) {
     std::string text = "par_i64 i";
     for (size_t k = 0; k < tree.parameters.size(); ++k) {
@@ -160,14 +167,24 @@ std::string print_as_c(const TypedTree& tree, std::string_view name) {
     const bool is_tuple = tree.results.size() > 1;
     std::string parameters = parameter_list(tree);
     std::string body;
-    for (size_t id = 0; const Node& node : tree.nodes)
-        body += concat("    const ", c_type(node.type), " v", id++, " = ", value_of(node, tree), ";\n");
+    std::string helpers;
+    for (size_t id = 0; const Node& node : tree.nodes) {
+        std::string value;
+        if (node.op == Op::kReinterpret) {
+            const std::string helper = concat(name, "_v", id);
+            helpers += reinterpreter(helper, tree.nodes[node.operands[0]].type, node.type);
+            value = concat(helper, "(v", node.operands[0], ')');
+        } else {
+            value = value_of(node, tree);
+        }
+        body += concat("    const ", c_type(node.type), " v", id++, " = ", value, ";\n");
+    }
     for (size_t k = 0; k < tree.results.size(); ++k) {
         if (is_tuple) parameters += concat(", ", c_type(tree.result(k)), "* r", k);
         body += concat(is_tuple ? concat("    *r", k, " = v") : "    return v", tree.results[k], ";\n");
     }
-    return concat(kDialect, "PAR_FUNCTION ", is_tuple ? "void" : c_type(tree.result()), ' ', name, '(',
-                  parameters, ") {\n", body, "}\n");
+    return concat(kDialect, helpers, "PAR_FUNCTION ", is_tuple ? "void" : c_type(tree.result()), ' ', name,
+                  '(', parameters, ") {\n", body, "}\n");
 }
 
 }  // namespace libpar::expr

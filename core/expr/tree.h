@@ -21,6 +21,7 @@ enum class Op : uint8_t {
     // These use Node::value: a literal's bits, or the parameter's position.
     kLiteral, kParameter, kIndexedRead,
     kIndex, kConvert,
+    kReinterpret,  // It keeps the bits. Only the core makes these, since the language has no word for it.
     // These work on a grid. A Node::value of 1 marks the slowest dimension, where the % can be left out.
     kCoordinate,   // (stride, extent): i / stride % extent
     kZeroOutside,  // (x, period, offset): x if 0 <= i % period + offset < period, and otherwise 0
@@ -103,5 +104,11 @@ struct TypedTree {
     size_t input_count() const { return input_reads.size(); }
     par_type result(size_t k = 0) const { return nodes[results[k]].type; }
 };
+
+// `nodes` has the node's operands. A parameter already has its variation.
+Variation variation_of(const Node& node, std::span<const Node> nodes);
+
+// Drops the nodes that no result needs, and then records what the rest use and need.
+void finish(TypedTree& tree);
 
 }  // namespace libpar::expr

@@ -12,47 +12,6 @@
 namespace libpar::expr {
 namespace {
 
-void eliminate_dead_code(TypedTree& tree) {
-    std::vector<bool> is_live(tree.nodes.size());
-    for (const NodeId result : tree.results) is_live[result] = true;
-    for (size_t id = tree.nodes.size(); id-- > 0;) {
-        if (!is_live[id]) continue;
-        for (const NodeId operand : tree.nodes[id].used_operands()) is_live[operand] = true;
-    }
-    std::vector<NodeId> new_ids;
-    for (Node node : std::exchange(tree.nodes, {})) {
-        for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = new_ids[node.operands[k]];
-        new_ids.push_back(static_cast<NodeId>(tree.nodes.size()));
-        if (is_live[new_ids.size() - 1]) tree.nodes.push_back(node);
-    }
-    for (NodeId& result : tree.results) result = new_ids[result];
-}
-
-// There is no default, so a new operation does not compile until it is given a capability.
-uint64_t capability_of(Op op) {
-    using enum Op;
-    // clang-format off
-    switch (op) {
-        case kExp: case kLog: case kLog2: case kPow: case kSin: case kCos: case kTan: case kTanh: case kAtan2:
-            return PAR_CAN_MATH_FUNCTIONS;
-        case kLiteral: case kParameter: case kIndex: case kConvert: case kCoordinate: case kZeroOutside:
-        case kNegate: case kBitNot: case kAdd: case kSubtract: case kMultiply: case kDivide: case kRemainder:
-        case kShiftLeft: case kShiftRight: case kBitAnd: case kBitOr: case kBitXor: case kLess: case kEqual:
-        case kLessOrEqual: case kNotEqual: case kSelect: case kAbs: case kMin: case kMax: case kFma: case kSqrt:
-        case kFloor: case kCeil: case kTrunc: case kRound: case kPopcount: case kClz: case kPlus: case kNot:
-        case kAnd: case kOr: case kGreater: case kGreaterOrEqual: case kClamp: case kIsNan: case kExtent:
-        case kDimensionIndex: case kIndexedRead: case kShapedRead: break;
-    }
-    // clang-format on
-    return 0;
-}
-
-void record_requirements(TypedTree& tree, par_type type, Op op) {
-    const NumberType& number = kNumberTypes[type];
-    tree.uses |= number.uses | (op == Op::kDivide || op == Op::kSqrt ? number.division_uses : 0);
-    tree.needs |= number.capability | capability_of(op);
-}
-
 class Typer {
 public:
     Typer(const Expression& expression, const Signature& signature)
@@ -76,19 +35,16 @@ public:
         TypedTree tree{.parameters = {signature_.parameters.begin(), signature_.parameters.end()}};
         for (size_t k = 0; k < source_.results.size(); ++k) {
             const NodeId value = typed[source_.results[k]];
+            const par_type wanted = signature_.results[k] != 0 ? signature_.results[k] : type(value);
             tree.results.push_back(
-                convert(signature_.role == Role::kPredicate ? truth(value) : value, signature_.results[k]));
+                convert(signature_.role == Role::kPredicate ? truth(value) : value, wanted));
         }
         tree.nodes = std::move(nodes_);
-        eliminate_dead_code(tree);
         for (const Parameter& input : std::span(source_.parameters).first(signature_.input_count)) {
             tree.input_reads.push_back((input.indexed ? PAR_READ_BY_INDEX : 0) |
                                        (input.read_by_value || !input.indexed ? PAR_READ_BY_VALUE : 0));
-            // Even a read that is dead code changes the printed function's parameters.
-            if (input.indexed) tree.needs |= PAR_CAN_INDEXED_READS;
         }
-        for (const par_type each : tree.parameters) record_requirements(tree, each, Op::kParameter);
-        for (const Node& node : tree.nodes) record_requirements(tree, node.type, node.op);
+        finish(tree);
         return tree;
     }
 
@@ -162,6 +118,7 @@ private:
 
     NodeId parameter(Node node) {
         node.type = signature_.parameters[node.value];
+        if (node.value < signature_.input_count) node.variation = Variation::kArbitrary;
         return convert(add(node), signature_.role == Role::kBuiltin ? signature_.results[0] : node.type);
     }
 
@@ -345,23 +302,11 @@ private:
 
     // Eliminates common subexpressions: a node that equals an earlier one gets that one's id.
     NodeId add(Node node) {
-        node.variation = variation_of(node);
+        node.variation = variation_of(node, nodes_);
         const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
         if (is_new) nodes_.push_back(node);
         if (is_new) is_natural_.push_back(is_natural(node));
         return entry->second;
-    }
-
-    Variation variation_of(const Node& node) const {
-        if (node.op == Op::kIndex) return Variation::kConsecutive;
-        const bool is_input = node.op == Op::kParameter && node.value < signature_.input_count;
-        if (is_input || node.op == Op::kIndexedRead || node.op == Op::kCoordinate)
-            return Variation::kArbitrary;
-        if (std::ranges::all_of(node.used_operands(), [&](NodeId id) { return is_uniform(id); }))
-            return Variation::kUniform;
-        const auto [a, b, unused] = node.operands;
-        if ((node.op == Op::kAdd || node.op == Op::kSubtract) && is_uniform(b)) return nodes_[a].variation;
-        return node.op == Op::kAdd && is_uniform(a) ? nodes_[b].variation : Variation::kArbitrary;
     }
 
     bool is_uniform(NodeId id) const { return nodes_[id].variation == Variation::kUniform; }

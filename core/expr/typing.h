@@ -23,7 +23,7 @@ struct Grid {
 struct Signature {
     std::span<const par_type> parameters;  // the inputs' types, then the bound values'
     size_t input_count;
-    std::span<const par_type> results;
+    std::span<const par_type> results;  // a 0 leaves that result as the expression gives it
     Role role = Role::kPlain;
     Grid grid{};
 };

@@ -42,6 +42,7 @@ void run(const Host& host, const Fold& fold) {
     if (fold.results == PAR_FOLD_POSITION) return find_extreme(host, fold);
     if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(host, fold);
     if (fold.results == PAR_FOLD_LENGTHS) return run_length_encode(host, fold);
+    if (!fold.column_builtins.empty() && fold.size() != 0) return reduce_columns(host, fold);
     if (fold.keys) return fold_by_key(host, fold);
     if (fold.offsets) return segmented_fold(host, fold);
     fold.is_scan() ? scan(host, fold) : reduce(host, fold);
@@ -61,6 +62,7 @@ void run(const Host& host, const Scatter& request) {
     request.indices ? scatter(host, request) : histogram(host, request);
 }
 
+void run(const Host& host, const Group& request) { group(host, request); }
 void run(const Host& host, const Search& request) { search(host, request); }
 void run(const Host& host, const Merge& request) { merge(host, request); }
 void run(const Host& host, const ComparisonSort& sort) { comparison_sort(host, sort); }

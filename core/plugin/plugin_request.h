@@ -44,7 +44,8 @@ private:
     void describe(const Scatter& scatter);
     void describe(const Search& search);
     void describe(const Merge& merge);
-    static void describe(const HostCallback& /*callback*/) {}
+    // No plugin is offered the other families.
+    static void describe(const Family& /*other*/) {}
     const par_operation* describe(const Operation& operation, par_type result);
 
     // This is null if the request lacks the operand.

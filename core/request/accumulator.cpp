@@ -35,19 +35,16 @@ bool holds_integers_of(par_type type, par_type other) {
 
 // Other conversions commute with the built-ins: wrapping with sums, products and bit operations, and rounding
 // with min and max.
-par_type accumulator_type(const Fold& fold) {
-    const par_type in = fold.in.array().type;
-    const par_type out = fold.out.type();
-    const int32_t builtin = fold.combine.builtin;
-    if (builtin == 0 || builtin_needs_integers(builtin) || is_float(out) || fold.size() == 0) return out;
+par_type accumulator_type(int32_t builtin, par_type in, par_type out, const void* given_init) {
+    if (builtin == 0 || builtin_needs_integers(builtin) || is_float(out)) return out;
     const bool is_extreme = builtin == PAR_OP_MIN || builtin == PAR_OP_MAX;
     if (is_integer(in) && (!is_extreme || holds_integers_of(out, in))) return out;
 
-    const long double init = fold.init != nullptr ? kNumbers[out].load(fold.init) : 0;
+    const long double init = given_init != nullptr ? kNumbers[out].load(given_init) : 0;
     if (is_float(in)) {
         // A large init would swallow the elements of an f32 sum.
         const bool is_neutral =
-            fold.init == nullptr || init == kNumbers[out].load(builtin_identity(builtin, out));
+            given_init == nullptr || init == kNumbers[out].load(builtin_identity(builtin, out));
         return is_neutral ? in : par_type{PAR_F64};
     }
     if (holds(in, init)) return in;
@@ -64,7 +61,7 @@ ConvertingFold::ConvertingFold(const Fold& whole, const par_array& totals)
 }
 
 Map ConvertingFold::into_output() {
-    if (whole_.count != nullptr) out_.size = columns_[0].size = *whole_.count;
+    if (whole_.count != nullptr) out_.size = columns_[0].size = std::min(*whole_.count, out_.size);
     Map map{.in = columns_[0], .out = out_};
     if (!whole_.offsets) {
         map.in.map = fit_conversion("", columns_[0].type, out_.type);

@@ -6,8 +6,9 @@
 
 namespace libpar {
 
-// The type in which a reduce or scan of numbers combines them. docs/algorithms.md has the rule.
-par_type accumulator_type(const Fold& fold);
+// The type in which `builtin` combines numbers of type `in`, for results and an `init` of type `out`.
+// docs/algorithms.md has the rule.
+par_type accumulator_type(int32_t builtin, par_type in, par_type out, const void* given_init);
 
 // The two steps of a fold that converts its results. `totals` has the accumulator's type and the output's
 // size.

@@ -67,20 +67,21 @@ const Formula& builtin_formula(int32_t which) {
     return *formula;
 }
 
-int32_t builtin_spelt_by(const expr::TypedTree& combine) {
+int32_t builtin_spelt_by(const expr::TypedTree& combine, size_t column) {
     // Small integers are promoted and the result is converted back, which changes nothing for a built-in.
-    const par_type type = expr::promoted(combine.result());
+    const par_type type = expr::promoted(combine.result(column));
     const auto unconverted = [&](expr::NodeId id) -> const expr::Node& {
         const expr::Node& node = combine.nodes[id];
         return node.op == expr::Op::kConvert ? combine.nodes[node.operands[0]] : node;
     };
-    const expr::Node& result = unconverted(combine.results[0]);
+    const expr::Node& result = unconverted(combine.results[column]);
     const auto builtin = std::ranges::find(kBuiltins, result.op, &Builtin::op);
     if (builtin == kBuiltins.end() || result.operand_count != 2 || result.type != type) return 0;
     const expr::Node& a = unconverted(result.operands[0]);
     const expr::Node& b = unconverted(result.operands[1]);
-    const bool takes_both =
-        a.op == expr::Op::kParameter && b.op == expr::Op::kParameter && a.value + b.value == 1;
+    const bool takes_both = a.op == expr::Op::kParameter && b.op == expr::Op::kParameter &&
+                            std::min(a.value, b.value) == column &&
+                            std::max(a.value, b.value) == column + combine.results.size();
     return takes_both ? static_cast<int32_t>(builtin - kBuiltins.begin()) : 0;
 }
 

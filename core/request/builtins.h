@@ -18,8 +18,8 @@ constexpr bool builtin_rounds(int32_t which, par_type type) {
 // Gives the built-in as an expression of two parameters.
 const Formula& builtin_formula(int32_t which);
 
-// Gives the built-in that a combine merely spells, such as (a, b) => b + a, or else 0.
-int32_t builtin_spelt_by(const expr::TypedTree& combine);
+// Gives the built-in that a combine merely spells for one column, such as (a, b) => b + a, or else 0.
+int32_t builtin_spelt_by(const expr::TypedTree& combine, size_t column);
 
 // Gives (x) => x, which typing turns into a conversion.
 const Formula& identity_formula();

@@ -1,5 +1,6 @@
 #include "request/even_edges.h"
 
+#include <cfloat>
 #include <cmath>
 #include <limits>
 
@@ -62,6 +63,19 @@ size_t write_edges(double low, double high, size_t bins, T* edges) {
 }
 
 }  // namespace
+
+double even_width(const Scatter& histogram) {
+    return (histogram.high - histogram.low) / static_cast<double>(histogram.out.size);
+}
+
+// Float edges are rounded, so their bins must be several ULPs wide.
+bool has_regular_edges(const Scatter& histogram) {
+    constexpr double kFewestUlps = 8;
+    const par_type type = histogram.in.type();
+    const double magnitude = std::max({-histogram.low, histogram.high, double{FLT_MIN}});
+    const double ulp = is_integer(type) ? DBL_MIN : magnitude * (type == PAR_F32 ? FLT_EPSILON : DBL_EPSILON);
+    return even_width(histogram) >= kFewestUlps * ulp && histogram.out.size < INT32_MAX - 1;
+}
 
 size_t write_even_edges(const Scatter& histogram, void* edges) {
     using Writer = size_t (*)(const Scatter& histogram, void* edges);

@@ -10,4 +10,8 @@ namespace libpar {
 // bins.
 size_t write_even_edges(const Scatter& histogram, void* edges);
 
+double even_width(const Scatter& histogram);
+// Whether the edge that arithmetic finds is always one of a number's own two.
+bool has_regular_edges(const Scatter& histogram);
+
 }  // namespace libpar

@@ -17,6 +17,8 @@ struct Family {
     // Whether par/plugin.h describes this combination of operands, and if so, which one may have a map.
     static bool is_described() { return true; }
     static const Source* fused_source() { return nullptr; }
+    // Whether it has tuples, a map elsewhere or a short output. The core composes those for any device.
+    static bool needs_core() { return false; }
 };
 
 // out[j] = in[j]: transform, sequence, copy, gather and fill.
@@ -38,6 +40,7 @@ struct Map : Family {
     bool has_callback() const { return in.map.is_callback(); }
     std::optional<DataCheck> data_check() const { return DataCheck::of_indices(indices, in); }
     const Source* fused_source() const { return indices ? nullptr : &in; }
+    bool needs_core() const { return out.columns.size() > 1; }
 };
 
 // Reductions and prefix scans: of the whole input, of each run of equal keys, or of each segment.
@@ -51,11 +54,16 @@ struct Fold : Family {
     const void* init = nullptr;  // It is never null where a result would otherwise have no operand.
     uint64_t copy_of_init = 0;
     Source offsets{};
-    Source keys{};
+    Source keys{};  // With a map, these are flags that are 1 where a run starts.
     Sink keys_out{};
     size_t* count = nullptr;        // With a result for each run, this gets the number of runs.
     bool converts_results = false;  // The accumulator's type is not that of `out` and `init`.
+    // A tuple is accumulated as a record. In a plain reduce, a built-in for each column may stand for
+    // `combine`.
+    std::span<const int32_t> column_builtins{};
 
+    // This many runs fit in the outputs.
+    size_t room() const { return keys_out ? std::min(out.size, keys_out.size) : out.size; }
     bool is_scan() const { return results == PAR_FOLD_INCLUSIVE || results == PAR_FOLD_EXCLUSIVE; }
     bool is_exclusive() const { return results == PAR_FOLD_EXCLUSIVE; }
     bool is_reduce_or_scan() const { return results == PAR_FOLD_TOTALS || is_scan(); }
@@ -84,6 +92,10 @@ struct Fold : Family {
     }
     const Source* fused_source() const {
         return is_plain() || (is_reduce_or_scan() && in.map.is_conversion) ? &in : nullptr;
+    }
+    bool needs_core() const {
+        const bool is_fused_reduce = is_plain() && !is_scan() && is_number(out.type());
+        return (in.is_list && !is_fused_reduce) || keys.is_list || (count != nullptr && room() < size());
     }
 };
 
@@ -131,6 +143,7 @@ struct Select : Family {
     }
     bool has_callback() const { return test.map.is_callback(); }
     const Source* fused_source() const { return &test; }
+    bool needs_core() const { return in.is_list || out.size < in.size; }
 };
 
 // out[indices[j]] = in[j], for each j in order. Without indices it is a histogram: out[b] counts the elements
@@ -154,6 +167,25 @@ struct Scatter : Family {
         return edges ? DataCheck{DataCheck::Kind::kEdges, edges.array()}
                      : DataCheck::of_indices(indices, out);
     }
+};
+
+// A scatter that is fused with its source: out[slot] = out[slot] OP value, for each column. The source gives
+// the values and then the slot. A slot equal to out's size is skipped.
+struct Group : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_SCATTER;
+
+    Source in{};
+    Sink out{};
+    // There is a built-in for each column, and a float sum's values are f64. The slots are u32, and a higher
+    // one gives PAR_ERROR_INDEX. With no built-ins the last value is kept, and the slots are checked u64.
+    std::span<const int32_t> builtins{};
+    bool is_any_order = false;
+
+    bool sums_floats(size_t k) const { return builtin_rounds(builtins[k], out.columns[k].type); }
+
+    size_t size() const { return in.size; }
+    Accesses accesses() const { return Accesses(in, Access(out, Role::kUpdated)); }
+    static bool needs_core() { return true; }
 };
 
 // A vectorised binary search: lower_bound and upper_bound.

@@ -28,16 +28,23 @@ struct Operand {
 };
 
 // What a call reads: map(columns), evaluated lazily like a thrust::transform_iterator. Without a map, it
-// is the one column. A family's fused_source() says where the engines expect a map.
+// is the columns as they are. A family's fused_source() says where the engines expect a map.
 struct Source : Operand {
     using Operand::Operand;
 
     par_type type() const {
-        if (map.code != nullptr) return map.code->tree.result();
+        if (map.code != nullptr) return map.code->layout.type();
         return map.map_callback != nullptr ? map.map_callback->out_type : array().type;
     }
 
+    // A map with several results gives tuples.
+    size_t width() const { return map.code != nullptr ? map.code->layout.width() : columns.size(); }
+    par_type column_type(size_t k) const {
+        return map.code != nullptr ? map.code->tree.result(k) : columns[k].type;
+    }
+
     Operation map;
+    size_t first = 0;  // The host skips this many of the map's results, to give a part of them.
 };
 
 // What a call writes.

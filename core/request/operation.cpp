@@ -4,6 +4,7 @@
 
 #include "expr/errors.h"
 #include "expr/formula_cache.h"
+#include "par/view.h"
 #include "request/builtins.h"
 
 namespace libpar {
@@ -13,8 +14,8 @@ constexpr std::string_view kRecordAdvice = "; use par_field to pick a member, or
 
 // `values` are the bound ones, and then a grid's extents.
 Operation specialize(const Formula& formula, std::span<const par_array> inputs,
-                     std::span<const par_value> values, par_type result, expr::Role role = expr::Role::kPlain,
-                     expr::Grid grid = {}) {
+                     std::span<const par_value> values, std::span<const par_type> results,
+                     expr::Role role = expr::Role::kPlain, expr::Grid grid = {}) {
     // The types stay on the stack unless there are very many.
     alignas(par_type) std::array<std::byte, 256> storage;
     std::pmr::monotonic_buffer_resource resource(storage.data(), storage.size(),
@@ -23,7 +24,7 @@ Operation specialize(const Formula& formula, std::span<const par_array> inputs,
     types.reserve(inputs.size() + values.size());
     for (const par_array& input : inputs) types.push_back(input.type);
     for (const par_value& value : values) types.push_back(value.type);
-    return {.code = &formula.specialize({types, inputs.size(), {&result, 1}, role, grid}), .values = values};
+    return {.code = &formula.specialize({types, inputs.size(), results, role, grid}), .values = values};
 }
 
 void require_parameter_count(const ExpressionOp& op, const char* name, size_t input_count) {
@@ -83,31 +84,37 @@ const Specialization& code_of(const Operation& operation, par_type result) {
 }
 
 Operation fit_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result) {
-    check_map(op, name, "in", inputs);
-    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) {
-        Operation operation = fit_conversion("the callback's result", callback->out_type, result);
-        operation.map_callback = callback;
+    if (op != nullptr && std::holds_alternative<MapCallback>(op->kind)) {
+        check_map(op, name, "in", inputs);
+        const auto& callback = std::get<MapCallback>(op->kind);
+        Operation operation = fit_conversion("the callback's result", callback.out_type, result);
+        operation.map_callback = &callback;
         return operation;
     }
-    require_number_result(*op, name, result);
-    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
-        return specialize(*expression->formula, inputs, expression->values, result);
-    const int32_t which = std::get<BuiltinOp>(op->kind).which;
-    Operation operation = specialize(builtin_formula(which), inputs, {}, result, expr::Role::kBuiltin);
-    operation.builtin = which;
-    return operation;
+    return fit_tuple_map(op, name, "in", inputs, {&result, 1});
 }
 
-Operation fit_grid_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result,
-                       std::span<const size_t> extents, par_layout layout, std::vector<par_value>& values) {
-    const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
-    if (expression == nullptr) return fit_map(op, name, inputs, result);
-    check_map(op, name, "in", inputs);
-    require_number_result(*op, name, result);
-    values = expression->values;
-    for (const size_t extent : extents) values.push_back({extent, PAR_I64});
-    return specialize(*expression->formula, inputs, values, result, expr::Role::kPlain,
-                      {extents.size(), layout});
+Operation fit_tuple_map(const par_op* op, const char* name, const char* list,
+                        std::span<const par_array> inputs, std::span<const par_type> results,
+                        const GridExtents& grid) {
+    check_map(op, name, list, inputs);
+    if (const auto* callback = std::get_if<MapCallback>(&op->kind)) return {.map_callback = callback};
+    for (const par_type result : results) {
+        if (result != 0) require_number_result(*op, name, result);
+    }
+    if (const auto* expression = std::get_if<ExpressionOp>(&op->kind)) {
+        if (grid.values == nullptr)
+            return specialize(*expression->formula, inputs, expression->values, results);
+        *grid.values = expression->values;
+        for (const size_t extent : grid.extents) grid.values->push_back({extent, PAR_I64});
+        return specialize(*expression->formula, inputs, *grid.values, results, expr::Role::kPlain,
+                          {grid.extents.size(), grid.layout});
+    }
+    const int32_t which = std::get<BuiltinOp>(op->kind).which;
+    Operation operation = specialize(builtin_formula(which), inputs, {}, results,
+                                     results[0] != 0 ? expr::Role::kBuiltin : expr::Role::kPlain);
+    operation.builtin = which;
+    return operation;
 }
 
 Operation fit_predicate(const par_op* op, const char* name, const char* list,
@@ -121,15 +128,15 @@ Operation fit_predicate(const par_op* op, const char* name, const char* list,
                 .map_callback = callback};
     }
     if (const auto* expression = std::get_if<ExpressionOp>(&op->kind))
-        return specialize(*expression->formula, inputs, expression->values, kFlagType,
+        return specialize(*expression->formula, inputs, expression->values, {&kFlagType, 1},
                           expr::Role::kPredicate);
-    return specialize(builtin_formula(std::get<BuiltinOp>(op->kind).which), inputs, {}, kFlagType,
+    return specialize(builtin_formula(std::get<BuiltinOp>(op->kind).which), inputs, {}, {&kFlagType, 1},
                       expr::Role::kPredicate);
 }
 
 Operation fit_own_expression(std::string_view text, std::span<const par_array> inputs,
                              std::span<const par_value> values, par_type result) {
-    return specialize(pinned_formula(text), inputs, values, result);
+    return specialize(pinned_formula(text), inputs, values, {&result, 1});
 }
 
 Operation as_map(const Operation& combine, par_type type) {
@@ -150,18 +157,23 @@ Operation fit_combine(const par_op* op, const char* name, par_type accumulator, 
     require_number_result(*op, name, accumulator, out);
     if (const auto* builtin = std::get_if<BuiltinOp>(&op->kind)) return {.builtin = builtin->which};
 
-    const auto& expression_op = std::get<ExpressionOp>(op->kind);
-    const expr::Expression& expression = expression_op.formula->expression();
+    const Operation combine = fit_tuple_combine(std::get<ExpressionOp>(op->kind), name, {&accumulator, 1});
+    const int32_t which = builtin_spelt_by(combine.code->tree, 0);
+    return which != 0 ? Operation{.builtin = which} : combine;
+}
+
+Operation fit_tuple_combine(const ExpressionOp& op, const char* name,
+                            std::span<const par_type> accumulators) {
+    const expr::Expression& expression = op.formula->expression();
     if (expression.first_use_of_position) {
         expr::fail_at(expression.text, *expression.first_use_of_position,
                       "the operator of a scan or reduce can use neither i nor an indexed read");
     }
-    const par_array operand{.data = nullptr, .size = 0, .stride = 0, .type = accumulator, .space = 0};
-    require_parameter_count(expression_op, name, 2);
-    const Operation combine =
-        specialize(*expression_op.formula, std::array{operand, operand}, expression_op.values, accumulator);
-    const int32_t which = builtin_spelt_by(combine.code->tree);
-    return which != 0 ? Operation{.builtin = which} : combine;
+    const size_t width = accumulators.size();
+    require_parameter_count(op, name, 2 * width);
+    std::array<par_array, 2 * PAR_MOST_COLUMNS> operands;  // Only the types are read.
+    for (size_t k = 0; k < 2 * width; ++k) operands[k].type = accumulators[k % width];
+    return specialize(*op.formula, std::span(operands).first(2 * width), op.values, accumulators);
 }
 
 Operation fit_conversion(const char* name, par_type from, par_type to, const char* out) {

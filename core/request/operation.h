@@ -42,9 +42,20 @@ const Specialization& code_of(const Operation& operation, par_type result);
 Operation fit_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result);
 Operation fit_combine(const par_op* op, const char* name, par_type accumulator, const char* out = "out");
 
-// The operation's bound values, with the extents, are kept in `values`.
-Operation fit_grid_map(const par_op* op, const char* name, std::span<const par_array> inputs, par_type result,
-                       std::span<const size_t> extents, par_layout layout, std::vector<par_value>& values);
+// A shaped transform's grid. The operation's bound values, with the extents, are kept in `values`.
+struct GridExtents {
+    std::span<const size_t> extents{};
+    par_layout layout = PAR_LAYOUT_RIGHT;
+    std::vector<par_value>* values = nullptr;
+};
+
+// A result of type 0 keeps the type that the expression gives it, and so does any of a callback's. `list` is
+// the name of the inputs.
+Operation fit_tuple_map(const par_op* op, const char* name, const char* list,
+                        std::span<const par_array> inputs, std::span<const par_type> results,
+                        const GridExtents& grid = {});
+// The operator takes the left tuple's columns, and then the right one's.
+Operation fit_tuple_combine(const ExpressionOp& op, const char* name, std::span<const par_type> accumulators);
 
 inline constexpr par_type kFlagType = PAR_I32;
 

@@ -28,7 +28,7 @@ bool Request::has_no_effect() const {
 
 bool Request::suits_plugins() const {
     return visit([](const auto& own) {
-        return !own.has_callback() && own.is_described() &&
+        return !own.has_callback() && !own.needs_core() && own.is_described() &&
                std::ranges::all_of(own.accesses(), [&](const Access& access) {
                    return access.writes() || access.map->is_absent() || access.operand == own.fused_source();
                });

@@ -9,7 +9,7 @@ namespace libpar {
 
 // One call whose arguments have been checked. Routing and staging need no more than this interface.
 struct Request {
-    std::variant<Map, Fold, Sort, Select, Scatter, Search, Merge, ComparisonSort, ParallelFor> family;
+    std::variant<Map, Fold, Sort, Select, Scatter, Group, Search, Merge, ComparisonSort, ParallelFor> family;
     std::string_view call{};  // This is the C function's name.
 
     template <class Visitor>
@@ -26,6 +26,9 @@ struct Request {
     bool has_callback() const {
         return visit([](const auto& own) { return own.has_callback(); });
     }
+    bool needs_core() const {
+        return visit([](const auto& own) { return own.needs_core(); });
+    }
     std::optional<DataCheck> data_check() const {
         return visit([](const auto& own) { return own.data_check(); });
     }
@@ -38,7 +41,7 @@ struct Request {
     bool is_empty() const;
     // Whether it has nothing to write or check. An empty reduce or histogram does write its output.
     bool has_no_effect() const;
-    // Whether a plugin or the composed algorithms may be given it. They would ignore an unknown operand.
+    // Whether a plugin may be given it. That would ignore an unknown operand.
     bool suits_plugins() const;
     // Whether no plugin can run it whole, although it can be composed.
     bool needs_composing() const;

@@ -266,6 +266,14 @@ void run_without_plugins(par_context& context, const Request& request, const Err
     if (request.as_copy() == nullptr) last_backend_name = builtin.name().c_str();
 }
 
+// An engine counts all its results, but writes none past the end.
+void require_room(const Accesses& accesses, size_t count) {
+    for (const Access& access : accesses) {
+        if (access.role == Role::kWrittenUpToCount && access.operand->size < count)
+            throw LackOfRoom(access.operand->name, access.operand->size, count);
+    }
+}
+
 }  // namespace
 
 void submit(par_context* context, const Request& request, const Accesses& accesses) {
@@ -276,6 +284,7 @@ void submit(par_context* context, const Request& request, const Accesses& access
         if (device_of(accesses) != nullptr) throw;
         run_without_plugins(chosen, request, blocked);
     }
+    if (const size_t* count = request.count()) require_room(accesses, *count);
 }
 
 const char* last_backend() { return last_backend_name; }

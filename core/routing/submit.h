@@ -4,6 +4,16 @@
 
 namespace libpar {
 
+// A compacting call's results do not fit.
+struct LackOfRoom : Error {
+    LackOfRoom(std::string_view output, size_t size, size_t results)
+        : Error(PAR_ERROR_CAPACITY, concat(output, " has ", counted(size, "element"), ", too few for ",
+                                           counted(results, "result"))),
+          count(results) {}
+
+    size_t count;
+};
+
 // Runs the request where the context sends it. `context` may be null, and `accesses` are the request's.
 void submit(par_context* context, const Request& request, const Accesses& accesses);
 

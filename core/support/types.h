@@ -50,10 +50,22 @@ constexpr bool is_float(par_type type) { return has_kind(type, NumberKind::kFloa
 constexpr bool is_signed(par_type type) { return has_kind(type, NumberKind::kSigned); }
 constexpr bool is_unsigned(par_type type) { return has_kind(type, NumberKind::kUnsigned); }
 constexpr bool is_integer(par_type type) { return is_number(type) && !is_float(type); }
-constexpr bool is_type(par_type type) { return is_number(type) || is_record(type); }
+
+// No engine or plugin sees these three. A call that has one decodes and encodes it, as a view would.
+constexpr bool is_encoded(par_type type) { return type >= PAR_F16 && type <= PAR_BOOL; }
+constexpr bool is_half(par_type type) { return type == PAR_F16 || type == PAR_BF16; }
+constexpr par_type storage_type(par_type type) {
+    return is_half(type) ? par_type{PAR_U16} : type == PAR_BOOL ? par_type{PAR_U8} : type;
+}
+constexpr par_type arithmetic_type(par_type type) {
+    return is_half(type) ? par_type{PAR_F32} : storage_type(type);
+}
+
+constexpr bool is_type(par_type type) { return is_number(type) || is_record(type) || is_encoded(type); }
 
 constexpr size_t size_of(par_type type) {
-    return is_number(type) ? kNumberTypes[type].size : type & kLargestRecord;
+    if (is_number(type)) return kNumberTypes[type].size;
+    return is_encoded(type) ? kNumberTypes[storage_type(type)].size : type & kLargestRecord;
 }
 
 constexpr size_t size_or_zero(par_type type) { return is_type(type) ? size_of(type) : 0; }
@@ -76,6 +88,7 @@ constexpr uint64_t highest_integer(par_type type) { return all_ones(type) >> (is
 
 inline std::string type_name(par_type type) {
     if (is_number(type)) return std::string(kNumberTypes[type].name);
+    if (is_encoded(type)) return std::array{"f16", "bf16", "bool"}[type - PAR_F16];
     return "record(" + std::to_string(size_of(type)) + ")";
 }
 

@@ -19,7 +19,11 @@ enum {
     PAR_I64 = 7,
     PAR_U64 = 8,
     PAR_F32 = 9,
-    PAR_F64 = 10
+    PAR_F64 = 10,
+    PAR_F16 = 11,  /* IEEE binary16; computed in f32, and rounded to nearest when it is stored */
+    PAR_BF16 = 12, /* the upper half of an f32; likewise */
+    PAR_BOOL = 13, /* a byte that is 0 or 1; a result that is not 0 is stored as 1 */
+    PAR_VIEW = 14  /* only from par_view_array */
 };
 /* 1 to 2^24 - 1 opaque bytes, which libpar moves but never interprets. Any other size gives a type that every
  * call rejects. `bytes` is evaluated twice. */
@@ -41,11 +45,16 @@ PAR_API size_t par_type_size(par_type type);
 /* A packed array in host memory. libpar writes to it only where it is passed as an output. */
 PAR_API par_array par_host_array(const void* data, size_t size, par_type type);
 
-/* `size` elements from `first` on. Out of range, it gives an array that every call rejects. */
+/* Out of range, or of a view, these three give an array that every call rejects. */
+
+/* `size` elements from `first` on. */
 PAR_API par_array par_slice(par_array array, size_t first, size_t size);
 
-/* The member at byte `offset` of each element. Out of range, it gives an array that every call rejects. */
+/* The member at byte `offset` of each element. */
 PAR_API par_array par_field(par_array records, size_t offset, par_type type);
+
+/* Elements 0, step, 2 * step and so on. `step` is not 0. */
+PAR_API par_array par_strided(par_array array, size_t step);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,10 @@
 /* Work on each run of equal neighbouring keys. Keys are numbers; as in a sort, -0 equals +0 and all NaNs
  * are equal. Operators, the accumulator and a scan's `init` are as in par/scan.h, for each run.
  *
- * An output with an element for each run has at least as many as there are keys, and the rest of it stays
- * as it is. `keys_out` gets each run's first key; it has the keys' type, or is a zeroed par_array if it is
- * not wanted. `*count` is the number of runs, or 0 after a failure. */
+ * An output with an element for each run may have any size, and the rest of it stays as it is. `keys_out`
+ * gets each run's first key; it has the keys' type, or is a zeroed par_array if it is not wanted. `*count` is
+ * the number of runs, also if they do not fit, which gives PAR_ERROR_CAPACITY. After any other failure it is
+ * 0. */
 #ifndef PAR_BY_KEY_H
 #define PAR_BY_KEY_H
 

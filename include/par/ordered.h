@@ -19,6 +19,10 @@ PAR_API par_status par_lower_bound(par_context* context, par_array sorted, par_a
 PAR_API par_status par_upper_bound(par_context* context, par_array sorted, par_array needles, par_array out,
                                    par_order order);
 
+/* out[j] = 1 if `sorted` has needles[j], and else 0. `out` has any number type, or PAR_BOOL. */
+PAR_API par_status par_binary_search(par_context* context, par_array sorted, par_array needles, par_array out,
+                                     par_order order);
+
 /* Stable: of equal keys, a's come first. `out` has as many elements as both. */
 PAR_API par_status par_merge(par_context* context, par_array a, par_array b, par_array out, par_order order);
 

@@ -6,6 +6,7 @@
 #include "par/backends.h"
 #include "par/by_key.h"
 #include "par/context.h"
+#include "par/find.h"
 #include "par/log.h"
 #include "par/memory.h"
 #include "par/move.h"
@@ -15,9 +16,11 @@
 #include "par/scan.h"
 #include "par/segments.h"
 #include "par/select.h"
+#include "par/sets.h"
 #include "par/sort.h"
 #include "par/status.h"
 #include "par/summary.h"
 #include "par/transform.h"
+#include "par/view.h"
 
 #endif

@@ -8,6 +8,8 @@
 
 #include "par/cpp/backends.hpp"
 #include "par/cpp/by_key.hpp"
+#include "par/cpp/find.hpp"
+#include "par/cpp/lazy.hpp"
 #include "par/cpp/math.hpp"
 #include "par/cpp/move.hpp"
 #include "par/cpp/ordered.hpp"
@@ -15,6 +17,7 @@
 #include "par/cpp/scan.hpp"
 #include "par/cpp/segments.hpp"
 #include "par/cpp/select.hpp"
+#include "par/cpp/sets.hpp"
 #include "par/cpp/sort.hpp"
 #include "par/cpp/summary.hpp"
 #include "par/cpp/transform.hpp"

@@ -29,6 +29,21 @@ PAR_API par_status par_segmented_sort(par_context* context, par_array keys, par_
 PAR_API par_status par_segmented_sort_by_key(par_context* context, par_array keys, par_array values,
                                              par_array offsets, par_order order);
 
+/* The positions that these give count from the start of the array, not of the segment. */
+
+/* `indices` has the keys' size. An element outside all segments gets its own position. */
+PAR_API par_status par_segmented_argsort(par_context* context, par_array keys, par_array offsets,
+                                         par_array indices, par_order order);
+
+/* As par_top_k, with k results for each segment in turn, so k is the outputs' size over the number of
+ * segments. Where a segment has fewer than k keys, the rest of its results stay as they are. */
+PAR_API par_status par_segmented_top_k(par_context* context, par_array keys, par_array offsets,
+                                       par_array keys_out, par_array indices_out, par_order order);
+
+/* As par_argmin and par_argmax, with a result for each segment. An empty one gives -1, in out's type. */
+PAR_API par_status par_segmented_argmin(par_context* context, par_array in, par_array offsets, par_array out);
+PAR_API par_status par_segmented_argmax(par_context* context, par_array in, par_array offsets, par_array out);
+
 #ifdef __cplusplus
 }
 #endif

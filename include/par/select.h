@@ -1,5 +1,7 @@
-/* Picking elements, in their order. `out` has the input's type and at least its size, and overlaps no
- * input. What a call does not need of it stays as it is. `*count` is 0 after a failure. */
+/* Picking elements, in their order. `out` has the input's type and any size, and what a call does not need of
+ * it stays as it is. If the results do not fit, the call gives PAR_ERROR_CAPACITY and their number in
+ * `*count`; after any other failure that is 0. `out` may be exactly an input, or the start of one, which a
+ * call that fails leaves as it was. Any other overlap is an error. */
 #ifndef PAR_SELECT_H
 #define PAR_SELECT_H
 
@@ -15,12 +17,21 @@ extern "C" {
 PAR_API par_status par_copy_if(par_context* context, par_array in, const par_array* tested,
                                size_t tested_count, par_array out, const par_op* keep, size_t* count);
 
-/* The same, and after the `*count` that are kept come the others, in their order too. */
+/* Keeps the elements for which `drop` gives 0. */
+PAR_API par_status par_remove_if(par_context* context, par_array in, const par_array* tested,
+                                 size_t tested_count, par_array out, const par_op* drop, size_t* count);
+
+/* As par_copy_if, and after the `*count` that are kept come the others, in their order too. So `out` has at
+ * least in's size. */
 PAR_API par_status par_partition(par_context* context, par_array in, const par_array* tested,
                                  size_t tested_count, par_array out, const par_op* keep, size_t* count);
 
 /* Keeps the first of each run of equal numbers. As in a sort, -0 equals +0 and all NaNs are equal. */
 PAR_API par_status par_unique(par_context* context, par_array keys, par_array out, size_t* count);
+
+/* The same, with each kept key's value. `keys_out` may be a zeroed par_array if it is not wanted. */
+PAR_API par_status par_unique_by_key(par_context* context, par_array keys, par_array values,
+                                     par_array keys_out, par_array values_out, size_t* count);
 
 #ifdef __cplusplus
 }

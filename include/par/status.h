@@ -27,7 +27,8 @@ enum {
     PAR_ERROR_MEMORY = 6,
     PAR_ERROR_DEVICE = 7,
     PAR_ERROR_CALLBACK = 8, /* a host callback reported failure, or threw */
-    PAR_ERROR_INTERNAL = 9
+    PAR_ERROR_INTERNAL = 9,
+    PAR_ERROR_CAPACITY = 10 /* the results do not fit in the output, and `*count` says how many there are */
 };
 
 /* The loaded library's version, as "major.minor.patch". */

@@ -33,6 +33,12 @@ PAR_API par_status par_histogram_even(par_context* context, par_array in, double
  * before it, gives PAR_ERROR_INDEX. */
 PAR_API par_status par_histogram_edges(par_context* context, par_array in, par_array edges, par_array counts);
 
+/* These overwrite `sums` with the weights of each bin's numbers, added up as par_scatter_reduce does. */
+PAR_API par_status par_weighted_histogram_even(par_context* context, par_array in, par_array weights,
+                                               double low, double high, par_array sums);
+PAR_API par_status par_weighted_histogram_edges(par_context* context, par_array in, par_array weights,
+                                                par_array edges, par_array sums);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,6 +15,10 @@ extern "C" {
 PAR_API par_status par_transform(par_context* context, const par_array* in, size_t in_count, par_array out,
                                  const par_op* op);
 
+/* out[0] = in[0], and out[i] = op(in[i], in[i - 1]). A NULL `op` subtracts. `out` may be exactly `in`. */
+PAR_API par_status par_adjacent_difference(par_context* context, par_array in, par_array out,
+                                           const par_op* op);
+
 typedef int32_t par_layout;
 enum {
     PAR_LAYOUT_RIGHT = 0, /* the last index varies fastest in memory, as in C */

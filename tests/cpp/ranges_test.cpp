@@ -178,7 +178,7 @@ TEST_CASE("a failure is a par::error with the status and message") {
     Ints three(3);
     Ints two(2);
     CHECK(failure_of([&] { par::inclusive_scan(three, two); }) ==
-          "PAR_ERROR_ARGUMENT: par_inclusive_scan: out has 2 elements, but in has 3");
+          "PAR_ERROR_ARGUMENT: par::inclusive_scan: out has 2 elements, but in has 3");
     CHECK_CONTAINS(failure_of([&] { par::gather(two, Ints{0, 1, 2}, three); }), "PAR_ERROR_INDEX");
     CHECK_CONTAINS(failure_of([&] { par::sort(strict_context("nowhere"), two); }), "PAR_ERROR_UNAVAILABLE");
     CHECK_CONTAINS(failure_of([] { par::expression("(x) => x +"); }), "PAR_ERROR_EXPRESSION");

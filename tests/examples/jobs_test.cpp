@@ -24,6 +24,7 @@ const std::vector<Example> kExamples = {
     {"query", "30000", "", "cDD"},
     {"cell_list_cpp", "30000", "", "cDDDD"},
     {"query_cpp", "30000", "", "cDD"},
+    {"pricing_summary_cpp", "30000", "", "cDDDDDD"},
     {"stencil", "20", "", "cDcD"}};
 
 // Returns the debug log. With no size, the example takes its own.

@@ -35,7 +35,7 @@ void evaluate(const std::string& text, const std::vector<Column>& operands, host
         destinations.push_back(output->at(elements.first));
     }
 
-    const Formula formula(text, expr::Tuples::kAccepted);
+    const Formula formula(text);
     const Operation operation{.code = &formula.specialize({parameters, inputs.size(), results}),
                               .values = {&bound, 1}};
     std::vector<std::byte> scratch(host::measure<host::Evaluator>(operation, instruction_set));

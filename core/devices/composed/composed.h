@@ -30,6 +30,7 @@ void run(Steps& steps, const Fold& fold);
 void run(Steps& steps, const Sort& sort);
 void run(Steps& steps, const Select& select);
 void run(Steps& steps, const Scatter& request);
+void run(Steps& steps, const Group& group);
 void run(Steps& steps, const Search& search);
 void run(Steps& steps, const Merge& merge);
 void find_extreme(Steps& steps, const Fold& fold);
@@ -42,6 +43,7 @@ void histogram(Steps& steps, const Scatter& histogram);
 // indices repeat, its values must be equal.
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);
 void scatter(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);
+void scatter_last_values(Steps& steps, const par_array& in, const par_array& indices, const par_array& out);
 // `value` is on the host. Null stands for 0.
 void fill(Steps& steps, const par_array& out, const void* value);
 par_array bounds(Steps& steps, par_bound bound, const par_array& sorted, const par_array& needles,
@@ -58,9 +60,9 @@ struct Selection {
     size_t count;
 };
 
-Selection select_run_heads(Steps& steps, const par_array& keys);
+Selection select_run_heads(Steps& steps, const Source& keys);
 // These give, for each element, the position at which its run or segment starts.
-par_array run_starts(Steps& steps, const par_array& keys);
+par_array run_starts(Steps& steps, const Source& keys);
 par_array segment_starts(Steps& steps, const par_array& offsets, size_t size);
 
 }  // namespace libpar::composed

@@ -17,13 +17,15 @@ void fold_segments(Steps& steps, const Fold& fold) {
 
 // Finding the longest run would need a synchronisation, and would save only the small upper levels.
 void scan_by_key(Steps& steps, const Fold& fold) {
-    const par_array starts = run_starts(steps, fold.keys.array());
+    const par_array starts = run_starts(steps, fold.keys);
     SegmentTrees(steps, fold, starts, fold.size()).scan(subarray(starts, 0, 0), fold.out.array());
 }
 
 void reduce_by_key(Steps& steps, const Fold& fold) {
-    const par_array& keys = fold.keys.array();
+    const Source& keys = fold.keys;
     const Selection runs = select_run_heads(steps, keys);
+    *fold.count = runs.count;
+    if (runs.count > fold.room()) return;
     const par_array offsets = steps.temporary(runs.count + 1, runs.places.type);
     const uint64_t end = keys.size;
     fill(steps, subarray(offsets, runs.count, 1), &end);
@@ -39,17 +41,46 @@ void reduce_by_key(Steps& steps, const Fold& fold) {
             .reduce(offsets, out);
     }
     if (fold.keys_out)
-        gather(steps, keys, subarray(offsets, 0, runs.count), subarray(fold.keys_out.array(), 0, runs.count));
-    *fold.count = runs.count;
+        gather(steps, keys.array(), subarray(offsets, 0, runs.count),
+               subarray(fold.keys_out.array(), 0, runs.count));
+}
+
+void reduce_columns(Steps& steps, const Fold& fold) {
+    const TupleLayout& layout = fold.in.map.code->layout;
+    for (size_t k = 0; k < layout.width(); ++k) {
+        const par_array out = layout.column(fold.out.array(), k);
+        steps.launch({Fold{.in = steps.column_of(fold.in, k),
+                           .out = out,
+                           .combine = {.builtin = fold.column_builtins[k]},
+                           .init = layout.member(fold.init, k)}});
+    }
+}
+
+// No plugin combines tuples, so they are folded as one segment.
+void fold_tuples(Steps& steps, const Fold& fold) {
+    const par_array offsets =
+        steps.transformed({"(size) => i * size", {}, {signed_value(fold.size())}}, 2, PAR_I64);
+    Fold segmented = fold;
+    segmented.offsets = offsets;
+    fold_segments(steps, segmented);
+}
+
+void fold_whole(Steps& steps, const Fold& fold) {
+    if (fold.size() == 0) return steps.copy(packed_array(fold.init, 1, fold.out.type()), fold.out.array());
+    if (!fold.column_builtins.empty()) return reduce_columns(steps, fold);
+    if (!is_number(fold.out.type())) return fold_tuples(steps, fold);
+    if (!fold.needs_core()) return steps.launch({fold});
+    // A plugin's scan takes no map but a conversion.
+    const par_array in = steps.stored(fold.in);
+    Fold plain = fold;
+    plain.in = in;
+    steps.launch({plain});
 }
 
 void fold_and_convert(Steps& steps, const Fold& fold) {
     ConvertingFold both(fold, steps.temporary(fold.out.size, fold.in.type()));
-    if (fold.is_plain()) {
-        steps.launch({both.into_totals()});
-    } else if (!steps.try_step({both.into_totals()})) {
-        run(steps, both.into_totals());
-    }
+    const Fold& first = both.into_totals();
+    if (first.is_plain() || first.needs_core() || !steps.try_step({first})) run(steps, first);
     steps.launch({both.into_output()});
 }
 
@@ -70,8 +101,7 @@ void run(Steps& steps, const Fold& fold) {
     if (fold.results == PAR_FOLD_MIN_AND_MAX) return min_and_max(steps, fold);
     if (fold.offsets) return fold_segments(steps, fold);
     if (fold.keys) return fold.is_scan() ? scan_by_key(steps, fold) : reduce_by_key(steps, fold);
-    // A plain fold comes here only as a reduce of no elements.
-    steps.copy(packed_array(fold.init, 1, fold.out.type()), fold.out.array());
+    fold_whole(steps, fold);
 }
 
 }  // namespace libpar::composed

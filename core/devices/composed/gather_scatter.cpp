@@ -35,6 +35,8 @@ struct SortedIndices {
     par_array order;  // Each target's position in the indices.
 };
 
+}  // namespace
+
 // The sort is stable, so of equal indices all but the last become -1.
 void scatter_last_values(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
     const SortedIndices sorted(steps, indices);
@@ -47,8 +49,6 @@ void scatter_last_values(Steps& steps, const par_array& in, const par_array& ind
     gather(steps, in, sorted.order, values);
     scatter(steps, values, targets, out);
 }
-
-}  // namespace
 
 void gather(Steps& steps, const par_array& in, const par_array& indices, const par_array& out) {
     if (!steps.try_step({Map{.in = in, .out = out, .indices = indices}})) move_words(steps, in, indices, out);
@@ -78,7 +78,11 @@ void fill(Steps& steps, const par_array& out, const void* value) {
 void run(Steps& steps, const Map& map) {
     if (map.indices) return gather(steps, map.in.array(), map.indices.array(), map.out.array());
     if (map.constant != nullptr) return fill(steps, map.out.array(), map.constant);
-    steps.transform(map.in, map.out.array());
+    if (map.out.columns.size() == 1) return steps.transform(map.in, map.out.array());
+    // An output may be an input of a later column.
+    Arrays results;
+    for (size_t k = 0; k < map.in.width(); ++k) results.push_back(steps.stored(map.in, k));
+    for (size_t k = 0; k < results.size(); ++k) steps.copy(results[k], map.out.columns[k]);
 }
 
 void run(Steps& steps, const Scatter& request) {

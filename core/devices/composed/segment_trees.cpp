@@ -21,10 +21,15 @@ std::string slot(std::string_view first, std::string_view level) {
 }  // namespace
 
 SegmentTrees::SegmentTrees(Steps& steps, const Fold& fold, const par_array& starts, size_t longest)
-    : steps_(steps), fold_(fold), type_(fold.out.type()), starts_(starts) {
+    : steps_(steps),
+      fold_(fold),
+      type_(fold.out.type()),
+      layout_(is_number(type_) ? TupleLayout({type_}) : fold.in.map.code->layout),
+      starts_(starts) {
     const bool has_map = !fold.in.map.is_absent();
     levels_.push_back(has_map ? steps.temporary(fold.size(), type_) : fold.in.array());
-    if (has_map) steps.transform(fold.in, levels_[0]);
+    for (size_t k = 0; has_map && k < layout_.width(); ++k)
+        steps.transform(steps.column_of(fold.in, k), layout_.column(levels_[0], k));
     const size_t room = std::max(fold.size(), fold.out.size);
     lefts_ = steps.temporary(room, type_);
     rights_ = steps.temporary(room, type_);
@@ -32,7 +37,17 @@ SegmentTrees::SegmentTrees(Steps& steps, const Fold& fold, const par_array& star
 }
 
 void SegmentTrees::combine(const par_array& lefts, const par_array& rights, const par_array& out) const {
-    steps_.transform(as_map(fold_.combine, type_), {lefts, rights}, out);
+    const size_t width = layout_.width();
+    Arrays operands;
+    for (size_t k = 0; k < 2 * width; ++k)
+        operands.push_back(layout_.column(k < width ? lefts : rights, k % width));
+    for (size_t k = 0; k < width; ++k)
+        steps_.transform(steps_.one_result(as_map(fold_.combine, type_), k), operands,
+                         layout_.column(out, k));
+}
+
+par_value SegmentTrees::init_bits(size_t k) const {
+    return bits_of(layout_.member(fold_.init, k), layout_.column({}, k).type);
 }
 
 void SegmentTrees::build_levels(size_t longest) {
@@ -40,9 +55,11 @@ void SegmentTrees::build_levels(size_t longest) {
                                      slot("first", "(level - 1)"), " + side]");
     for (size_t level = 1; longest >> level != 0; ++level) {
         const size_t size = divide_up(starts_.size, size_t{1} << level);
-        const Arrays inputs{starts_, as_bits(levels_.back())};
-        steps_.transform({child, inputs, {signed_value(level), signed_value(0)}}, as_bits(lefts(size)));
-        steps_.transform({child, inputs, {signed_value(level), signed_value(1)}}, as_bits(rights(size)));
+        for (size_t k = 0; k < layout_.width(); ++k) {
+            const Arrays inputs{starts_, bits(levels_.back(), k)};
+            steps_.transform({child, inputs, {signed_value(level), signed_value(0)}}, bits(lefts(size), k));
+            steps_.transform({child, inputs, {signed_value(level), signed_value(1)}}, bits(rights(size), k));
+        }
         levels_.push_back(steps_.temporary(size, type_));
         combine(lefts(size), rights(size), levels_.back());
     }
@@ -61,20 +78,27 @@ void SegmentTrees::reduce(const par_array& offsets, const par_array& out) {
     const par_array both = rights(out.size);
     const void* empty = empty_total(fold_.init, fold_.combine.builtin, type_);
     const par_array totals = steps_.temporary(out.size, type_);
-    fill(steps_, totals, empty);
+    if (empty != nullptr) fill(steps_, totals, empty);
     for (size_t level = 0; level < levels_.size(); ++level) {
-        steps_.transform({node, {offsets, as_bits(levels_[level])}, {signed_value(level)}}, as_bits(nodes));
+        for (size_t k = 0; k < layout_.width(); ++k) {
+            steps_.transform({node, {offsets, bits(levels_[level], k)}, {signed_value(level)}},
+                             bits(nodes, k));
+        }
         combine(nodes, totals, both);
-        steps_.transform(
-            {choose, {as_bits(totals), as_bits(nodes), as_bits(both), offsets}, {signed_value(level)}},
-            as_bits(totals));
+        for (size_t k = 0; k < layout_.width(); ++k) {
+            steps_.transform(
+                {choose, {bits(totals, k), bits(nodes, k), bits(both, k), offsets}, {signed_value(level)}},
+                bits(totals, k));
+        }
     }
     if (fold_.init == nullptr) return steps_.copy(totals, out);
     fill(steps_, nodes, fold_.init);
     combine(nodes, totals, both);
-    steps_.transform({"(init, both, offsets) => offsets[i + 1] == offsets[i] ? init : both",
-                      {as_bits(nodes), as_bits(both), offsets}},
-                     as_bits(out));
+    for (size_t k = 0; k < layout_.width(); ++k) {
+        steps_.transform({"(init, both, offsets) => offsets[i + 1] == offsets[i] ? init : both",
+                          {bits(nodes, k), bits(both, k), offsets}},
+                         bits(out, k));
+    }
 }
 
 // This is the down-sweep. A right child's prefix is its parent's. A left child's is its own total after the
@@ -86,17 +110,21 @@ void SegmentTrees::to_prefixes(size_t level) {
         concat("(node, both, starts, above, level, has_init) => ", kOwnNode, "n & 1 ? above[",
                slot("first - (1ll << level)", "(level + 1)"), "] : n == 0 && !has_init ? node : both");
     const par_array nodes = levels_[level];
-    const par_array above = as_bits(level + 1 < levels_.size() ? levels_[level + 1] : subarray(lefts_, 0, 0));
+    const par_array above = level + 1 < levels_.size() ? levels_[level + 1] : lefts(0);
     const par_array both = rights(nodes.size);
-    steps_.transform({before, {starts_, above}, {signed_value(level), bits_of(fold_.init, type_)}},
-                     as_bits(lefts(nodes.size)));
+    for (size_t k = 0; k < layout_.width(); ++k) {
+        steps_.transform({before, {starts_, bits(above, k)}, {signed_value(level), init_bits(k)}},
+                         bits(lefts(nodes.size), k));
+    }
     combine(lefts(nodes.size), nodes, both);
     // The lowest level may be the caller's.
     if (level == 0) levels_[0] = both;
-    steps_.transform({choose,
-                      {as_bits(nodes), as_bits(both), starts_, above},
-                      {signed_value(level), signed_value(fold_.init != nullptr)}},
-                     as_bits(levels_[level]));
+    for (size_t k = 0; k < layout_.width(); ++k) {
+        steps_.transform({choose,
+                          {bits(nodes, k), bits(both, k), starts_, bits(above, k)},
+                          {signed_value(level), signed_value(fold_.init != nullptr)}},
+                         bits(levels_[level], k));
+    }
 }
 
 // This is Sklansky's scan: an element gets one node for each set bit of its place in its segment.
@@ -128,13 +156,15 @@ void SegmentTrees::to_totals_so_far() {
 void SegmentTrees::scan(const par_array& offsets, const par_array& out) {
     if (fold_.rounds()) to_totals_so_far();
     for (size_t level = levels_.size(); !fold_.rounds() && level-- > 0;) to_prefixes(level);
-    steps_.transform(
-        {"(old, start, prefixes, offsets, last, shift, init) => "
-         "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "
-         ": prefixes[i - shift]",
-         {as_bits(out), starts_, as_bits(levels_[0]), offsets},
-         {signed_value(offsets.size - 1), signed_value(fold_.is_exclusive()), bits_of(fold_.init, type_)}},
-        as_bits(out));
+    for (size_t k = 0; k < layout_.width(); ++k) {
+        steps_.transform(
+            {"(old, start, prefixes, offsets, last, shift, init) => "
+             "last >= 0 && (i < offsets[0] || i >= offsets[last]) ? old : i - shift < start ? init "
+             ": prefixes[i - shift]",
+             {bits(out, k), starts_, bits(levels_[0], k), offsets},
+             {signed_value(offsets.size - 1), signed_value(fold_.is_exclusive()), init_bits(k)}},
+            bits(out, k));
+    }
 }
 
 }  // namespace libpar::composed

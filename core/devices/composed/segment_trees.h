@@ -22,6 +22,10 @@ public:
     void scan(const par_array& offsets, const par_array& out);
 
 private:
+    // A tuple is a record, and is moved a column at a time.
+    par_array bits(const par_array& array, size_t k) const { return as_bits(layout_.column(array, k)); }
+    par_value init_bits(size_t k) const;
+
     void build_levels(size_t longest);
     // Turns a level's totals into the prefixes that end with them, given the level above as prefixes.
     void to_prefixes(size_t level);
@@ -34,6 +38,7 @@ private:
     Steps& steps_;
     const Fold& fold_;
     par_type type_;
+    TupleLayout layout_;
     par_array starts_;
     Arrays levels_;  // The first level is the elements.
     par_array lefts_{};

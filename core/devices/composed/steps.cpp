@@ -1,5 +1,7 @@
 #include "devices/composed/steps.h"
 
+#include "expr/formula_cache.h"
+
 namespace libpar::composed {
 namespace {
 
@@ -64,6 +66,27 @@ par_array Steps::argsort(const par_array& keys, par_order order) {
     const par_array indices = temporary(keys.size, position_type(keys.size));
     launcher_.launch_step({Sort{.in = keys, .indices = indices, .order = order}});
     return indices;
+}
+
+Operation Steps::one_result(const Operation& map, size_t k) {
+    if (map.code->layout.width() == 1) return map;
+    expr::TypedTree tree = map.code->tree;
+    tree.results = {tree.results[k]};
+    expr::finish(tree);
+    return {.code = codes_.emplace_back(code_for(std::move(tree))).get(), .values = map.values};
+}
+
+Source Steps::column_of(const Source& tuples, size_t k) {
+    Source column = tuples;
+    column.map = one_result(tuples.map, k);
+    return column;
+}
+
+par_array Steps::stored(const Source& in, size_t k) {
+    if (in.map.is_absent()) return in.columns[k];
+    const par_array out = temporary(in.size, in.column_type(k));
+    transform(column_of(in, k), out);
+    return out;
 }
 
 void Steps::copy(const par_array& from, const par_array& to) const {

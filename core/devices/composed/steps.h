@@ -42,6 +42,12 @@ public:
     void launch(const Request& step) const { launcher_.launch_step(step); }
     bool try_step(const Request& step) const { return launcher_.try_step(step); }
 
+    // Gives a map with only result k, which lasts until the call ends.
+    Operation one_result(const Operation& map, size_t k);
+    Source column_of(const Source& tuples, size_t k);
+    // Gives column k as an array: itself if the source has no map, and else a temporary.
+    par_array stored(const Source& in, size_t k = 0);
+
     // Either array may be on the host. Numbers are converted if both are on the device.
     void copy(const par_array& from, const par_array& to) const;
     par_array copied(const par_array& from, par_type type);
@@ -55,6 +61,7 @@ public:
 private:
     const Launcher& launcher_;
     std::list<Buffer> temporaries_;
+    std::vector<std::shared_ptr<const Specialization>> codes_;
 };
 
 // Gives the same elements as unsigned integers, which any device can move and compare.

@@ -59,10 +59,12 @@ void gather(const par_array& input, Operand indices, size_t count, std::byte* ou
 
 Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set)
     : program_(program_of(*operation.code)),
+      layout_(operation.code->layout),
       instruction_set_(instruction_set),
       buffer_bytes_(program_.block * program_.widest_element),
       buffers_(arena.take(program_.buffer_count * buffer_bytes_)),
-      values_(arena.take<Operand>(program_.value_count())) {
+      values_(arena.take<Operand>(program_.value_count())),
+      columns_(arena.take<par_array>(layout_.width() > 1 ? 2 * layout_.width() : 0)) {
     std::byte* uniforms = arena.take(program_.uniform_steps.size() * kUniformBytes);
     if (!arena.measuring()) compute_uniforms(operation.values, uniforms);
 }
@@ -84,9 +86,7 @@ void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* st
 void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
                          std::span<std::byte* const> outputs) {
     const Step& last = program_.block_steps.back();
-    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
-        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
-    });
+    choose_prefetching(inputs);
     const size_t in_groups = elements.count / kGroupElements * kGroupElements;
     for (size_t done = 0, count = 0; done < elements.count; done += count) {
         // Kernels write whole groups, so a partial group goes through a buffer.
@@ -101,6 +101,33 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
             if (values_[value].data != out) std::memcpy(out, values_[value].data, count * size);
         }
     }
+}
+
+void Evaluator::evaluate_tuples(std::span<const par_array> inputs, Span elements, std::byte* out) {
+    if (layout_.width() == 1) return evaluate(inputs, elements, out);
+    const par_array tuples = packed_array(out, elements.count, layout_.type());
+    for_each_block(inputs, elements, [&](Span block) {
+        for (size_t k = 0; k < layout_.width(); ++k) {
+            const par_array column =
+                layout_.column(subarray(tuples, block.first - elements.first, block.count), k);
+            copy_elements(packed_array(result(k), block.count, column.type), column);
+        }
+    });
+}
+
+void Evaluator::combine(const std::byte* left, const std::byte* right, size_t count, std::byte* out) {
+    const std::array sides{packed_array(left, count, layout_.type()),
+                           packed_array(right, count, layout_.type())};
+    const size_t width = layout_.width();
+    if (width == 1) return evaluate(sides, {0, count}, out);
+    for (size_t k = 0; k < 2 * width; ++k) columns_[k] = layout_.column(sides[k / width], k % width);
+    evaluate_tuples({columns_, 2 * width}, {0, count}, out);
+}
+
+void Evaluator::choose_prefetching(std::span<const par_array> inputs) {
+    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
+        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
+    });
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {

@@ -20,6 +20,8 @@ Step step_for(const Node& node, NodeId id, const expr::TypedTree& tree) {
         step.value -= tree.input_count();
     } else if (node.op == Op::kIndexedRead) {
         step.is_contiguous = tree.nodes[node.operands[0]].variation == Variation::kConsecutive;
+    } else if (node.op == Op::kReinterpret) {
+        step.kernel = conversion_kernel(node.type, node.type);
     } else if (node.operand_count != 0 && node.op != Op::kCoordinate && node.op != Op::kZeroOutside) {
         const par_type operand = tree.nodes[node.used_operands().back()].type;
         step.kernel = node.op == Op::kConvert ? conversion_kernel(operand, node.type)
@@ -30,6 +32,8 @@ Step step_for(const Node& node, NodeId id, const expr::TypedTree& tree) {
 
 // A result that is uniform, or that may be read in place from an input, gets a step that copies it.
 void add_result(Program& program, NodeId id, const expr::TypedTree& tree) {
+    const size_t first_use = std::ranges::find(tree.results, id) - tree.results.begin();
+    if (first_use < program.results.size()) return program.results.push_back(program.results[first_use]);
     const par_type type = tree.nodes[id].type;
     if (tree.nodes[id].variation == Variation::kUniform || !step_for(tree.nodes[id], id, tree).kernel) {
         const Node copy{Op::kConvert, 1, type, {id}, 0, Variation::kArbitrary};

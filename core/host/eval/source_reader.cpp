@@ -42,7 +42,7 @@ void SourceReader::write(Span elements, std::byte* out) {
                      out + done * size_of(type));
         }
     } else if (evaluator_) {
-        evaluator_->evaluate(source_.columns, elements, out);
+        evaluator_->evaluate_tuples(source_.columns, {source_.first + elements.first, elements.count}, out);
     } else {
         copy_elements(subarray(source_.columns[0], elements), packed_array(out, elements.count, type));
     }
@@ -71,7 +71,7 @@ void SourceReader::prefetch(Span elements) const {
     for (size_t k = 0; k < source_.columns.size(); ++k) {
         const par_array& input = source_.columns[k];
         if (!is_packed(input) || source_.map.only_indexes(k)) continue;
-        prefetch_to_l2(element(input, elements.first), elements.count * size_of(input.type));
+        prefetch_to_l2(element(input, source_.first + elements.first), elements.count * size_of(input.type));
     }
 }
 

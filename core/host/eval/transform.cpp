@@ -2,8 +2,10 @@
 
 #include "host/eval/source_reader.h"
 #include "host/move/chunk_writer.h"
+#include "host/move/copy.h"
 #include "host/runtime/memory_tuning.h"
 #include "host/runtime/regions.h"
+#include "host/runtime/workers.h"
 
 namespace libpar::host {
 namespace {
@@ -55,9 +57,33 @@ struct TransformWorker {
     bool prefetches;
 };
 
+struct TupleWorker {
+    TupleWorker(Arena& arena, const Host& host, const Map& its_map)
+        : map(its_map), evaluator(arena, map.in.map, host.instruction_set) {}
+
+    void run(WorkQueue& queue) {
+        while (const auto item = queue.take()) {
+            evaluator.for_each_block(
+                map.in.columns, piece(map.size(), kItemElements, *item), [&](Span block) {
+                    for (size_t k = 0; const par_array& out : map.out.columns)
+                        copy_elements(packed_array(evaluator.result(k++), block.count, out.type),
+                                      subarray(out, block));
+                });
+        }
+    }
+
+    const Map& map;
+    Evaluator evaluator;
+};
+
 }  // namespace
 
 void transform(const Host& host, const Map& map) {
+    if (map.out.columns.size() > 1) {
+        return run_workers<TupleWorker>(
+            host, team_for_traffic(host, map.size(), element_cost(map.in) + size_of(map.in.type())),
+            divide_up(map.size(), kItemElements), host, map);
+    }
     const size_t element_size = size_of(map.out.type());
     const Team team = team_for_traffic(host, map.size(), element_cost(map.in) + element_size);
     const size_t share = round_up(divide_up(map.size(), team.size()), kCacheLineBytes);

@@ -12,9 +12,8 @@ size_t prefetch_distance_for(const Fold& fold) {
 
 Tiling::Tiling(const Fold& fold)
     : element_size(size_of(fold.out.type())),
-      // A number's size is a power of two, and a division would slow small calls down.
-      block(is_number(fold.out.type()) ? kBlockBytes >> std::countr_zero(element_size)
-                                       : std::max<size_t>(kBlockBytes / element_size, 2)),
+      // A pairwise tree needs a power of two. A division would slow small calls down.
+      block(std::max<size_t>(kBlockBytes >> std::bit_width(element_size - 1), 2)),
       chunk(block * (kChunkBytes / kBlockBytes)) {
     if (fold.rounds() && !fold.is_scan()) block = kTreeReduceBlockBytes >> std::countr_zero(element_size);
 }

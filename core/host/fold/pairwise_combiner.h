@@ -22,6 +22,11 @@ private:
     // out[j] = left[j] OP right[j], rounded up to whole groups.
     void combine(const std::byte* left, const std::byte* right, std::byte* out, size_t count);
 
+    // These are as PairKernels' functions.
+    void split(const std::byte* in, size_t count, std::byte* evens, std::byte* odds) const;
+    void join(const std::byte* evens, const std::byte* odds, size_t count, std::byte* out) const;
+    par_array every_other(const std::byte* first, size_t count) const;
+
     // One side of a level's pairs needs whole groups, and one more to shift into.
     size_t side_bytes(size_t count) const {
         return (round_up(count / 2, kGroupElements) + kGroupElements) * size_;
@@ -30,7 +35,7 @@ private:
     Evaluator evaluator_;
     par_type type_;
     size_t size_;
-    const PairKernels& pairs_;
+    const PairKernels* pairs_;  // This is null for tuples.
     std::byte* levels_;
 };
 

@@ -10,7 +10,8 @@ namespace {
 
 // Both are null unless the fold is a dot product of packed floats, which needs no buffer for its products.
 std::array<const par_array*, 2> factors_of(const Fold& fold) {
-    if (fold.combine.builtin != PAR_OP_SUM || fold.in.map.code == nullptr || fold.in.map.is_callback())
+    if (fold.combine.builtin != PAR_OP_SUM || fold.in.map.code == nullptr || fold.in.map.is_callback() ||
+        fold.in.first != 0)
         return {};
     const auto& positions = program_of(*fold.in.map.code).float_factors;
     if (!positions) return {};

@@ -1,6 +1,4 @@
 // Each thread counts into a private table, whose last entries take the elements that are in no bin.
-#include <cfloat>
-
 #include "host/move/batches.h"
 #include "host/move/move.h"
 #include "host/runtime/scratch_array.h"
@@ -23,17 +21,6 @@ void count_between_edges(const Host& host, const par_array& in, const par_array&
     find_bounds(edges, PAR_ASCENDING, PAR_UPPER_BOUND, ranks.data(), in.size);
     for (const uint64_t edges_passed : std::span(ranks).first(in.size))
         ++table[std::min<uint64_t>(edges_passed - 1, bins)];
-}
-
-// Whether the edge that arithmetic finds is always one of a number's own two. Float edges are rounded, so
-// their bins must be several ULPs wide.
-bool has_regular_edges(const Scatter& histogram) {
-    constexpr double kFewestUlps = 8;
-    const par_type type = histogram.in.type();
-    const double width = (histogram.high - histogram.low) / static_cast<double>(histogram.out.size);
-    const double magnitude = std::max({-histogram.low, histogram.high, double{FLT_MIN}});
-    const double ulp = is_integer(type) ? DBL_MIN : magnitude * (type == PAR_F32 ? FLT_EPSILON : DBL_EPSILON);
-    return width >= kFewestUlps * ulp && histogram.out.size < INT32_MAX - 1;
 }
 
 // count(a batch of `in`, table) adds to a table.
@@ -85,8 +72,7 @@ void histogram(const Host& host, const Scatter& histogram) {
     if (!has_regular_edges(histogram))
         return count_by_search(host, in, edges.first(used + 1), subarray(counts, 0, used));
 
-    const EvenBins bins{edges.data(), used, histogram.low,
-                        (histogram.high - histogram.low) / static_cast<double>(counts.size)};
+    const EvenBins bins{edges.data(), used, histogram.low, even_width(histogram)};
     const BinKernel kernel = even_bin_kernel(host.instruction_set, in.type);
     count_in_tables(host, in, subarray(counts, 0, used), [&](const par_array& batch, uint64_t* table) {
         WordBatch buffer;

@@ -1,4 +1,4 @@
-// The Scatter family on the host.
+// The Scatter and Group families on the host.
 #pragma once
 
 #include "host/runtime/host.h"
@@ -6,6 +6,7 @@
 namespace libpar::host {
 
 void scatter(const Host& host, const Scatter& scatter);
+void group(const Host& host, const Group& group);
 void histogram(const Host& host, const Scatter& histogram);
 
 }  // namespace libpar::host

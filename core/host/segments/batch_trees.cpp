@@ -8,7 +8,7 @@ namespace libpar::host {
 BatchTrees::BatchTrees(Arena& arena, const Operation& combine, size_t capacity,
                        InstructionSet instruction_set)
     : evaluator_(arena, combine, instruction_set),
-      nodes_(packed_array(nullptr, capacity + 1, combine.code->tree.result())),
+      nodes_(packed_array(nullptr, capacity + 1, combine.code->layout.type())),
       left_values_(arena.take(capacity * size_of(nodes_.type))),
       right_values_(arena.take(capacity * size_of(nodes_.type))),
       lefts_(arena.take<uint64_t>(capacity)),
@@ -59,7 +59,7 @@ void BatchTrees::combine_pairs() {
                               packed_array(right_values_, count, nodes_.type)};
     gather_elements(nodes_, lefts_, operands[0]);
     gather_elements(nodes_, rights_, operands[1]);
-    evaluator_.evaluate(operands, {0, count}, right_values_);
+    evaluator_.combine(left_values_, right_values_, count, right_values_);
     with_element_size(size_of(nodes_.type), [count, nodes = element(nodes_, 0), places = rights_,
                                              values = right_values_](auto size) {
         for (size_t j = 0; j < count; ++j) std::memcpy(nodes + places[j] * size, values + j * size, size);

@@ -40,7 +40,7 @@ Runs::Runs(const Host& host, const Fold& fold)
     : SegmentLoad(host, fold.size(), element_cost(fold, size_of(fold.out.type()))),
       host_(host),
       fold_(fold),
-      criterion_{Criterion::Kind::kFirstOfRun, fold.keys},
+      criterion_(Criterion::first_of_run(fold.keys)),
       room_(host, items() + 1 + divide_up(fold.size(), kMarksPerWord), PAR_U64),
       runs_before_(room_.data<uint64_t>()),
       marks_(runs_before_ + items() + 1) {

@@ -59,10 +59,16 @@ public:
     }
 
     static void handle_whole(const Host& host, const Fold& fold, size_t segment, Span elements) {
-        const par_array in = subarray(fold.in.array(), elements);
+        const bool is_mapped = !fold.in.map.is_absent();
+        const par_array column = is_mapped ? par_array{} : subarray(fold.in.array(), elements);
         const par_array out = subarray(fold.out.array(), fold.is_scan() ? elements : Span{segment, 1});
-        Fold own{.results = fold.results, .in = in, .out = out, .combine = fold.combine, .init = fold.init};
-        own.in.map = fold.in.map;
+        Fold own{.results = fold.results,
+                 .in = is_mapped ? fold.in : column,
+                 .out = out,
+                 .combine = fold.combine,
+                 .init = fold.init};
+        own.in.size = elements.count;
+        if (is_mapped) own.in.first = elements.first;
         fold.is_scan() ? host::scan(host, own) : host::reduce(host, own);
     }
 

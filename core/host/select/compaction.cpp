@@ -17,7 +17,8 @@ public:
           compaction_(compaction),
           chain_(chain),
           total_(*total),
-          selector_(arena, host, compaction.criterion, compaction.out.type),
+          selector_(arena, host, compaction.criterion, widest_compressed(compaction.out.columns)),
+          reader_(arena, compaction.in, host.instruction_set),
           adder_(builtin_kernels(host.instruction_set, PAR_OP_SUM, PAR_U64)),
           marks_(arena.take<uint64_t>(std::min(kWordsPerItem, divide_up(size_, kMarksPerWord)))) {}
 
@@ -29,9 +30,11 @@ public:
             uint64_t place = 0;
             if (!chain_.pass_on(*item, adder_, queue, reinterpret_cast<std::byte*>(&place))) return;
             if (chunk.end() == size_) total_ = place + count;
-            if (compaction_.out.type != 0)
-                selector_.move(subarray(compaction_.in, chunk), marks_,
-                               subarray(compaction_.out, place, count));
+            if (compaction_.out && count != 0 && place + count <= compaction_.out.size) {
+                reader_.for_each_column(chunk, [&](size_t k, const par_array& in) {
+                    selector_.move(in, marks_, subarray(compaction_.out.columns[k], place, count));
+                });
+            }
             if (compaction_.positions == nullptr) continue;
             uint64_t* position = compaction_.positions + place;
             for_each_marked(marks_, chunk.count, [&](size_t j) { *position++ = chunk.first + j; });
@@ -44,6 +47,7 @@ private:
     const CarryChain& chain_;
     size_t& total_;
     Selector selector_;
+    ColumnReader reader_;
     const BuiltinKernels& adder_;
     uint64_t* marks_;
 };
@@ -53,15 +57,15 @@ private:
 Compaction compaction_of(const Select& select) {
     return {select.keys ? Criterion{Criterion::Kind::kFirstOfRun, select.keys}
                         : Criterion{Criterion::Kind::kPredicate, select.test},
-            select.in.array(), select.out.array()};
+            select.in, select.out};
 }
 
 Team team_for_compaction(const Host& host, const Compaction& compaction) {
     const Criterion& criterion = compaction.criterion;
     const size_t beside_keys =
-        criterion.kind == Criterion::Kind::kPredicate ? size_of(compaction.in.type) : 0;
+        criterion.kind == Criterion::Kind::kPredicate ? element_cost(compaction.in) : 0;
     return team_for_traffic(host, criterion.source.size,
-                            element_cost(criterion.source) + beside_keys + size_of(compaction.out.type));
+                            element_cost(criterion.source) + beside_keys + size_of(compaction.out.type()));
 }
 
 size_t compact(const Host& host, const Compaction& compaction) {

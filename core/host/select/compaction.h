@@ -7,8 +7,8 @@ namespace libpar::host {
 
 struct Compaction {
     Criterion criterion;
-    par_array in{};
-    par_array out{};                // This gets the selected elements of `in`, unless its type is 0.
+    Source in{};
+    Sink out{};                     // If there is one, it gets the selected elements of `in` that fit.
     uint64_t* positions = nullptr;  // This gets their positions, unless it is null.
 };
 

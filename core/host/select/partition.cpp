@@ -18,7 +18,8 @@ struct Partitioner {
           pass(its_pass),
           marks(all_marks),
           places(all_places),
-          selector(arena, host, compaction.criterion, select.out.type()) {}
+          selector(arena, host, compaction.criterion, widest_compressed(select.out.columns)),
+          reader(arena, select.in, host.instruction_set) {}
 
     void run(WorkQueue& queue) {
         while (const auto item = queue.take()) {
@@ -30,15 +31,18 @@ struct Partitioner {
         }
     }
 
-    void move(Span chunk, Span kept, uint64_t* own) const {
-        const par_array in = subarray(select.in.array(), chunk);
-        const par_array& out = select.out.array();
-        selector.move(in, own, subarray(out, kept));
+    void move(Span chunk, Span kept, const uint64_t* own) {
+        std::array<uint64_t, kWordsPerItem> others;
         for (size_t first = 0; first < chunk.count; first += kMarksPerWord)
-            own[first / kMarksPerWord] ^=
+            others[first / kMarksPerWord] =
+                own[first / kMarksPerWord] ^
                 UINT64_MAX >> (kMarksPerWord - std::min(kMarksPerWord, chunk.count - first));
-        selector.move(in, own,
-                      subarray(out, *select.count + chunk.first - kept.first, chunk.count - kept.count));
+        reader.for_each_column(chunk, [&](size_t k, const par_array& in) {
+            const par_array& out = select.out.columns[k];
+            selector.move(in, own, subarray(out, kept));
+            selector.move(in, others.data(),
+                          subarray(out, *select.count + chunk.first - kept.first, chunk.count - kept.count));
+        });
     }
 
     const Select& select;
@@ -47,6 +51,7 @@ struct Partitioner {
     uint64_t* marks;
     uint64_t* places;  // These are each chunk's count, and then the exclusive scan of those.
     Selector selector;
+    ColumnReader reader;
 };
 
 }  // namespace

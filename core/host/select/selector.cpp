@@ -31,6 +31,26 @@ Selector::Selector(Arena& arena, const Host& host, const Criterion& criterion, p
         predicate_.emplace(arena, criterion.source, instruction_set_);
 }
 
+par_type widest_compressed(std::span<const par_array> columns) {
+    par_type widest = 0;
+    for (const par_array& column : columns) {
+        if (can_compress(column.type) && size_of(column.type) > size_of(widest)) widest = column.type;
+    }
+    return widest;
+}
+
+ColumnReader::ColumnReader(Arena& arena, const Source& source, InstructionSet instruction_set)
+    : source_(source) {
+    if (source.map.is_absent()) return;
+    evaluator_.emplace(arena, source.map, instruction_set);
+    buffers_ = {arena.take<std::byte*>(source.width()), source.width()};
+    for (size_t k = 0; k < buffers_.size(); ++k) {
+        std::byte* const buffer =
+            arena.take(std::min(kItemElements, source.size) * size_of(source.column_type(k)));
+        if (!arena.measuring()) buffers_[k] = buffer;
+    }
+}
+
 size_t Selector::mark(Span chunk, uint64_t* marks) {
     size_t marked = 0;
     for_each_batch(chunk, [&](Span batch) {

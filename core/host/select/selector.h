@@ -16,6 +16,11 @@ struct Criterion {
         kWithinRanks,  // The source gives a key whose rank in `order` is within `ranks`.
     };
 
+    // Keys with a map are flags already.
+    static Criterion first_of_run(const Source& keys) {
+        return {keys.map.is_absent() ? Kind::kFirstOfRun : Kind::kPredicate, keys};
+    }
+
     Kind kind;
     const Source& source;
     RankRange ranks{};
@@ -48,6 +53,29 @@ private:
     bool streams_;
     std::byte* compressed_;
 };
+
+// Gives one thread each column of a chunk of a Source, for a Selector to move.
+class ColumnReader {
+public:
+    ColumnReader(Arena& arena, const Source& source, InstructionSet instruction_set);
+
+    // Calls body(k, the chunk of column k).
+    template <class Body>
+    void for_each_column(Span chunk, const Body& body) {
+        if (evaluator_) evaluator_->evaluate(source_.columns, chunk, buffers_);
+        for (size_t k = 0; k < source_.width(); ++k)
+            body(k, evaluator_ ? packed_array(buffers_[k], chunk.count, source_.column_type(k))
+                               : subarray(source_.columns[k], chunk));
+    }
+
+private:
+    const Source& source_;
+    std::optional<Evaluator> evaluator_;
+    std::span<std::byte*> buffers_;
+};
+
+// The type for which a Selector needs the most room, to move any of these columns.
+par_type widest_compressed(std::span<const par_array> columns);
 
 // Calls body(j) for each marked element below `count`.
 template <class Body>

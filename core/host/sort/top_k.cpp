@@ -34,9 +34,10 @@ size_t pick_candidates(const Host& host, const Sort& sort, size_t k, const par_a
     const par_array& keys = sort.in.array();
     const auto pick = [&](RankRange ranks, size_t searched, size_t first) {
         const par_array start = subarray(keys, 0, searched);
+        const par_array out = subarray(candidates, first, keys.size - first);
         return compact(host, {{Criterion::Kind::kWithinRanks, start, ranks, sort.order},
                               keys,
-                              subarray(candidates, first, keys.size - first),
+                              candidates.type != 0 ? out : Sink{},
                               positions != nullptr ? positions + first : nullptr});
     };
     const uint64_t threshold = sample_threshold(host, sort, k);

@@ -11,24 +11,19 @@ template <class Keys, class Values, class KeysOut, class Out, class Op = std::pl
 size_t reduce_by_key(const policy& where, const Keys& keys, const Values& values, KeysOut&& keys_out,
                      Out&& out, Op op = {}) {
     detail::Call call("par::reduce_by_key", where);
-    const detail::Fold<detail::ValueOf<Out>, Op> fold(call, op, detail::NoInit());
+    detail::Fold<detail::ValueOf<Out>, Op> fold(call, op, detail::NoInit());
     detail::require_writable<Out>();
-    size_t runs = 0;
-    call.finish(par_reduce_by_key(call.context, detail::numbers(keys), detail::folded_input<Out>(values),
-                                  detail::optional_output_like<Keys>(keys_out), detail::array_of(out),
-                                  fold.op(), &runs));
-    return runs;
+    return call.count_with(par_reduce_by_key, detail::numbers(keys), detail::folded_input<Out>(values),
+                           detail::optional_output_like<Keys>(keys_out), detail::column_of(out), fold.op());
 }
 PAR_DETAIL_OPTIONAL_POLICY(reduce_by_key)
 
 // Returns the number of runs. `keys_out` may be par::discard.
 template <class Keys, class KeysOut, class Lengths>
 size_t run_length_encode(const policy& where, const Keys& keys, KeysOut&& keys_out, Lengths&& lengths) {
-    size_t runs = 0;
-    detail::check(par_run_length_encode(where.native(), detail::numbers(keys),
-                                        detail::optional_output_like<Keys>(keys_out),
-                                        detail::positions_output(lengths), &runs));
-    return runs;
+    return detail::Call("par::run_length_encode", where)
+        .count_with(par_run_length_encode, detail::numbers(keys),
+                    detail::optional_output_like<Keys>(keys_out), detail::positions_output(lengths));
 }
 PAR_DETAIL_OPTIONAL_POLICY(run_length_encode)
 

@@ -24,6 +24,18 @@ private:
     par_status status_;
 };
 
+// A compacting call's results do not fit in its output.
+class PAR_API capacity_error : public error {
+public:
+    capacity_error(const std::string& message, size_t count)
+        : error(PAR_ERROR_CAPACITY, message), count_(count) {}
+
+    size_t count() const noexcept { return count_; }
+
+private:
+    size_t count_;
+};
+
 namespace detail {
 
 PAR_DETAIL_OUT_OF_LINE inline void append_number(std::string& text, size_t number) {
@@ -60,6 +72,14 @@ template <class... Parts>
 
 inline void check(par_status status) {
     if (status != PAR_OK) fail(status, par_last_error());
+}
+
+// The message names the call that the user made, in place of the C function that served it.
+[[noreturn]] PAR_DETAIL_OUT_OF_LINE inline void fail_as(const char* call, par_status status, size_t count) {
+    std::string message = par_last_error();
+    message.replace(0, message.find(':'), call);
+    if (status == PAR_ERROR_CAPACITY) throw capacity_error(message, count);
+    throw error(status, message);
 }
 
 }  // namespace detail

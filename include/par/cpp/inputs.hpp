@@ -10,18 +10,23 @@ namespace par {
 
 // Like thrust::counting_iterator, it gives 0, 1, 2 and so on, as int64_t. It needs a size only if no other
 // argument of the call has one.
-struct indices {
-    indices() = default;
-    explicit indices(size_t count) : size(count) {}
+struct [[gnu::abi_tag("view")]] indices {
+    indices() { view_.size = PAR_ANY_SIZE; }
+    explicit indices(size_t count) : size(count) { view_.size = count; }
+
+    par_array native() const { return detail::view_array(view_, view_.size); }
 
     std::optional<size_t> size;
+
+private:
+    par_view view_ = detail::zip_of(nullptr, 0);
 };
 
 // Gives the lambda random access to a range, which it does not own. If it is read as x[i + 1], the range may
 // have any size; if as u(i, j - 1), it must have the grid's.
 template <class T>
 struct indexed {
-    template <class Range, detail::If<detail::kIsRange<const Range>> = 0>
+    template <class Range, detail::If<detail::kIsRange<const Range> && !detail::kIsLazy<Range>> = 0>
     explicit indexed(const Range& range) : elements(range) {}
 
     view<const T> elements;

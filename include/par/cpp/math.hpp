@@ -85,8 +85,8 @@ traced<T> clamp(const traced<T>& value, const traced<T>& low, const traced<T>& h
 
 #define PAR_DETAIL_UNARY(name, text, Result)                            \
     using std::name;                                                    \
-    template <class T>                                                  \
-    auto name(const traced<T>& x) {                                     \
+    template <class T, detail::IfTraced<T> = 0>                         \
+    auto name(const T& x) {                                             \
         using Number = detail::Result<T>;                               \
         return detail::record<Number>(text, par::cast<Number>(x), ")"); \
     }

@@ -1,7 +1,7 @@
-// Copy, gather, scatter, fill and sequence. par/move.h and par/memory.h have the rules.
+// Copy, gather, scatter, group-by, fill and sequence. par/move.h and par/memory.h have the rules.
 #pragma once
 
-#include "par/cpp/detail/arrays.hpp"
+#include "par/cpp/detail/fold.hpp"
 #include "par/move.h"
 
 namespace par {
@@ -36,6 +36,47 @@ void scatter_unique(const policy& where, const In& in, const Indices& indices, O
                                      detail::output_like<In>(out)));
 }
 PAR_DETAIL_OPTIONAL_POLICY(scatter_unique)
+
+// Skips each j whose mask[j] is 0.
+template <class In, class Indices, class Mask, class Out>
+void scatter_if(const policy& where, const In& in, const Indices& indices, const Mask& mask, Out&& out) {
+    detail::check(par_scatter_if(where.native(), detail::input(in), detail::any_positions(indices),
+                                 detail::numbers(mask), detail::output_like<In>(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(scatter_if)
+
+// With `any`, a float sum is faster, but its last bits depend on the backend and its threads.
+enum class sum_order : uint32_t { reproducible = 0, any = PAR_ANY_ORDER };
+
+namespace detail {
+
+template <class In, class Indices, class Out, class Op>
+void scatter_reduce(Call& call, const In& in, const Indices& indices, const par_array& mask, Out& out, Op& op,
+                    sum_order order) {
+    require_writable<Out>();
+    Fold<ValueOf<Out>, Op> fold(call, op, NoInit());
+    call.finish(par_scatter_reduce(call.context, folded_input<Out>(in), detail::any_positions(indices), mask,
+                                   detail::column_of(out), fold.op(), static_cast<uint32_t>(order)));
+}
+
+}  // namespace detail
+
+// out[indices[j]] = op(out[indices[j]], in[j]), with a built-in or a tuple of them.
+template <class In, class Indices, class Out, class Op = std::plus<>>
+void scatter_reduce(const policy& where, const In& in, const Indices& indices, Out&& out, Op op = {},
+                    sum_order order = {}) {
+    detail::Call call("par::scatter_reduce", where);
+    detail::scatter_reduce(call, in, indices, {}, out, op, order);
+}
+PAR_DETAIL_OPTIONAL_POLICY(scatter_reduce)
+
+template <class In, class Indices, class Mask, class Out, class Op = std::plus<>>
+void scatter_reduce_if(const policy& where, const In& in, const Indices& indices, const Mask& mask, Out&& out,
+                       Op op = {}, sum_order order = {}) {
+    detail::Call call("par::scatter_reduce_if", where);
+    detail::scatter_reduce(call, in, indices, detail::numbers(mask), out, op, order);
+}
+PAR_DETAIL_OPTIONAL_POLICY(scatter_reduce_if)
 
 template <class Out>
 void fill(const policy& where, Out&& out, const detail::ValueOf<Out>& value) {

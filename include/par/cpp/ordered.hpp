@@ -28,6 +28,16 @@ void upper_bound(const policy& where, const Sorted& sorted, const Needles& needl
 }
 PAR_DETAIL_OPTIONAL_POLICY(upper_bound)
 
+// out[j] = whether `sorted` has needles[j].
+template <class Sorted, class Needles, class Out, class Less = std::less<>>
+void binary_search(const policy& where, const Sorted& sorted, const Needles& needles, Out&& out,
+                   Less /*order*/ = {}) {
+    detail::check(par_binary_search(where.native(), detail::numbers(sorted),
+                                    detail::input_like<Sorted>(needles), detail::numbers_output(out),
+                                    detail::required_order<Less, detail::ValueOf<Sorted>>()));
+}
+PAR_DETAIL_OPTIONAL_POLICY(binary_search)
+
 template <class A, class B, class Out, class Less = std::less<>>
 void merge(const policy& where, const A& a, const B& b, Out&& out, Less /*order*/ = {}) {
     detail::check(par_merge(where.native(), detail::numbers(a), detail::input_like<A>(b),

@@ -9,14 +9,20 @@
 namespace par {
 namespace detail {
 
+template <class Op, class... Members, size_t... kColumns>
+auto default_totals(Row<Members...>* row, std::index_sequence<kColumns...> columns);
+
 // Without an initial value, integers narrower than int are summed in 64 bits, as in NumPy. So are they folded
 // by an expression or generic lambda, which may be a sum. Any other operator gives its own result's type.
 template <class Value, class Op>
 auto default_total() {
     using Wide = std::conditional_t<std::is_signed_v<Value>, int64_t, uint64_t>;
     // NOLINTBEGIN(bugprone-branch-clone): the later conditions may not compile unless the earlier are false
-    if constexpr (!std::is_integral_v<Value> || sizeof(Value) >= sizeof(int)) {
-        return static_cast<Value*>(nullptr);
+    if constexpr (kIsRow<Value>) {
+        return detail::default_totals<Op>(static_cast<Value*>(nullptr),
+                                          std::make_index_sequence<ElementTraits<Value>::kWidth>());
+    } else if constexpr (!std::is_integral_v<Value> || sizeof(Value) >= sizeof(int)) {
+        return static_cast<ComputedAs<Value>*>(nullptr);
     } else if constexpr (kIsOneOf<Op, std::plus<>, std::multiplies<>>) {
         return static_cast<Wide*>(nullptr);
     } else if constexpr (std::is_same_v<Value, bool> ||
@@ -36,13 +42,45 @@ auto default_total() {
 template <class Value, class Op>
 using DefaultTotal = std::remove_pointer_t<decltype(default_total<Value, Op>())>;
 
+// An operator on whole tuples may be a sum in any column, as an expression may.
+template <class Op, size_t kColumn>
+auto operator_of_column() {
+    if constexpr (kIsTupleLike<Op>) {
+        return static_cast<std::tuple_element_t<kColumn, Op>*>(nullptr);
+    } else {
+        return static_cast<std::conditional_t<builtin_for<Op, int>() != 0, Op, expression>*>(nullptr);
+    }
+}
+
+template <class Op, class... Members, size_t... kColumns>
+auto default_totals(Row<Members...>* /*row*/, std::index_sequence<kColumns...> /*columns*/) {
+    return static_cast<
+        Row<DefaultTotal<Members, std::remove_pointer_t<decltype(operator_of_column<Op, kColumns>())>>...>*>(
+        nullptr);
+}
+
+template <class... Totals, class... Members>
+void require_room_in_columns(const Row<Totals...>* /*totals*/, const Row<Members...>* /*elements*/) {
+    static_assert(sizeof...(Totals) == sizeof...(Members),
+                  "libpar: the initial value needs a member for each column");
+    if constexpr (sizeof...(Totals) == sizeof...(Members)) (require_room<Totals, ComputedAs<Members>>(), ...);
+}
+
 // Calls one of the C API's reduces.
 template <class Total, class Op, class Init, class Native>
-Total reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
-    const Fold<Total, Op> fold(call, op, init);
-    alignas(Total) std::byte result[sizeof(Total)];
-    call.finish(native(host_array(result, 1, type_of<Total>()), fold.op(), fold.init()));
-    return *std::launder(reinterpret_cast<Total*>(result));
+SeenAs<Total> reduce_with(Call& call, Op& op, const Init& init, const Native& native) {
+    Fold<Total, Op> fold(call, op, init);
+    if constexpr (kIsRow<Total>) {
+        Total result;
+        const auto columns = result.columns();
+        const par_view out = zip_of(columns.data(), columns.size());
+        call.finish(native(view_array(out, 1), fold.op(), fold.init()));
+        return Total::unpack(&result);
+    } else {
+        alignas(Total) std::byte result[sizeof(Total)];
+        call.finish(native(host_array(result, 1, column_type_of<Total>()), fold.op(), fold.init()));
+        return *std::launder(reinterpret_cast<Total*>(result));
+    }
 }
 
 template <class Total, class Init, class Op, class F, class... Inputs>
@@ -51,7 +89,7 @@ Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inp
     require_room_for_results<Total, F, Inputs...>();
     const Domain domain = {detail::size_of_first(call, inputs...)};
     if constexpr (kIsPlain<Total>) {
-        const auto map = make_map<Total>(call, domain, function, inputs...);
+        const auto map = make_map<ComputedAs<Total>>(call, domain, function, inputs...);
         return reduce_with<Total>(
             call, op, init, [&](par_array out, const par_op* combine, const void* first) {
                 return par_transform_reduce(call.context, domain.size, map.arrays.list.data(),
@@ -66,7 +104,7 @@ Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inp
 }
 
 template <class Total, class Range, class Init, class Op>
-Total reduce_range(const policy& where, const Range& range, const Init& init, Op& op) {
+SeenAs<Total> reduce_range(const policy& where, const Range& range, const Init& init, Op& op) {
     Call call("par::reduce", where);
     using Value = ValueOf<const Range>;
     if constexpr (!kIsRange<const Range>) {
@@ -75,7 +113,7 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
     } else if constexpr (kIsPlain<Total> && kAccumulates<Value, Total>) {
         return reduce_with<Total>(
             call, op, init, [&](par_array out, const par_op* combine, const void* first) {
-                return par_reduce(call.context, detail::array_of(range), out, combine, first);
+                return par_reduce(call.context, detail::column_of(range), out, combine, first);
             });
     } else {
         constexpr bool kConverts = std::is_convertible_v<const Value&, Total>;
@@ -97,8 +135,16 @@ Total reduce_range(const policy& where, const Range& range, const Init& init, Op
 // init OP range[0] OP range[1] ...
 template <class Range, class Init, class Op>
 Init reduce(const policy& where, const Range& range, const Init& init, Op op) {
-    detail::require_room<Init, detail::ValueOf<const Range>>();
-    return detail::reduce_range<Init>(where, range, init, op);
+    using Value = detail::ValueOf<const Range>;
+    if constexpr (detail::kIsRow<Value>) {
+        using Total = typename detail::RowFor<Init, detail::Bare>::Type;
+        detail::require_room_in_columns(static_cast<Total*>(nullptr), static_cast<Value*>(nullptr));
+        return std::apply([](const auto&... member) { return Init{member...}; },
+                          detail::reduce_range<Total>(where, range, init, op));
+    } else {
+        detail::require_room<Init, detail::ComputedAs<Value>>();
+        return detail::reduce_range<Init>(where, range, init, op);
+    }
 }
 
 // The last argument is the initial value of a sum, or an operator. With no elements and no initial value, a
@@ -117,7 +163,8 @@ auto reduce(const policy& where, const Range& range,
 
 template <class Range>
 auto reduce(const policy& where, const Range& range) {
-    return par::reduce(where, range, detail::DefaultTotal<detail::ValueOf<const Range>, std::plus<>>(),
+    return par::reduce(where, range,
+                       detail::SeenAs<detail::DefaultTotal<detail::ValueOf<const Range>, std::plus<>>>(),
                        std::plus<>());
 }
 PAR_DETAIL_OPTIONAL_POLICY(reduce)

@@ -46,7 +46,7 @@ PAR_DETAIL_OPTIONAL_POLICY(segmented_exclusive_scan)
 
 template <class Keys, class Offsets, class Less = std::less<>>
 void segmented_sort(const policy& where, Keys&& keys, const Offsets& offsets, Less /*order*/ = {}) {
-    detail::check(par_segmented_sort(where.native(), detail::numbers_output(keys), detail::positions(offsets),
+    detail::check(par_segmented_sort(where.native(), detail::sorted_keys(keys), detail::positions(offsets),
                                      detail::required_order<Less, detail::ValueOf<Keys>>()));
 }
 PAR_DETAIL_OPTIONAL_POLICY(segmented_sort)
@@ -54,10 +54,46 @@ PAR_DETAIL_OPTIONAL_POLICY(segmented_sort)
 template <class Keys, class Values, class Offsets, class Less = std::less<>>
 void segmented_sort_by_key(const policy& where, Keys&& keys, Values&& values, const Offsets& offsets,
                            Less /*order*/ = {}) {
-    detail::check(par_segmented_sort_by_key(where.native(), detail::numbers_output(keys),
-                                            detail::output(values), detail::positions(offsets),
+    detail::check(par_segmented_sort_by_key(where.native(), detail::sorted_keys(keys), detail::output(values),
+                                            detail::positions(offsets),
                                             detail::required_order<Less, detail::ValueOf<Keys>>()));
 }
 PAR_DETAIL_OPTIONAL_POLICY(segmented_sort_by_key)
+
+// The positions that these four give count from the start of the range.
+
+template <class Keys, class Offsets, class Order, class Less = std::less<>>
+void segmented_argsort(const policy& where, const Keys& keys, const Offsets& offsets, Order&& order,
+                       Less /*order*/ = {}) {
+    detail::check(par_segmented_argsort(where.native(), detail::numbers(keys), detail::positions(offsets),
+                                        detail::positions_output(order),
+                                        detail::required_order<Less, detail::ValueOf<Keys>>()));
+}
+PAR_DETAIL_OPTIONAL_POLICY(segmented_argsort)
+
+// As par::top_k, with k results for each segment in turn.
+template <class Keys, class Offsets, class KeysOut, class Indices, class Less = std::greater<>>
+void segmented_top_k(const policy& where, const Keys& keys, const Offsets& offsets, KeysOut&& keys_out,
+                     Indices&& positions, Less /*order*/ = {}) {
+    detail::check(par_segmented_top_k(where.native(), detail::numbers(keys), detail::positions(offsets),
+                                      detail::optional_output_like<Keys>(keys_out),
+                                      detail::optional_positions_output(positions),
+                                      detail::required_order<Less, detail::ValueOf<Keys>>()));
+}
+PAR_DETAIL_OPTIONAL_POLICY(segmented_top_k)
+
+template <class In, class Offsets, class Out>
+void segmented_argmin(const policy& where, const In& in, const Offsets& offsets, Out&& out) {
+    detail::check(par_segmented_argmin(where.native(), detail::numbers(in), detail::positions(offsets),
+                                       detail::positions_output(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(segmented_argmin)
+
+template <class In, class Offsets, class Out>
+void segmented_argmax(const policy& where, const In& in, const Offsets& offsets, Out&& out) {
+    detail::check(par_segmented_argmax(where.native(), detail::numbers(in), detail::positions(offsets),
+                                       detail::positions_output(out)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(segmented_argmax)
 
 }  // namespace par

@@ -1,9 +1,10 @@
-// Stable sorts. Numbers in the order of std::less or std::greater are sorted by any backend, as par/sort.h
-// says. Anything else is sorted on the host by its comparison, which is never traced. If that throws, or is
-// no strict weak order, the range still holds all its elements.
+// Stable sorts. Keys in the order of std::less or std::greater are sorted by any backend, as par/sort.h says,
+// and so are those of a generic comparison such as f(a) < f(b). Anything else is sorted on the host by its
+// comparison. If that throws, or is no strict weak order, the range still holds all its elements.
 #pragma once
 
 #include "par/cpp/detail/arrays.hpp"
+#include "par/cpp/detail/comparison.hpp"
 #include "par/cpp/detail/object_sort.hpp"
 #include "par/cpp/detail/standard_operators.hpp"
 
@@ -32,6 +33,45 @@ view<ValueOf<Range>> writable_view(Range& range) {
     return view<ValueOf<Range>>(detail::array_of(range));
 }
 
+// Calls sort(keys, are they computed, order) if the comparison is a key sort, and returns whether it is.
+template <class Keys, class Less, class Sort>
+bool try_key_sort([[maybe_unused]] Keys& keys, [[maybe_unused]] const Less& less,
+                  [[maybe_unused]] const Sort& sort) {
+    if constexpr (can_try<ValueOf<Keys>, Less>()) {
+        const ComparedKeys found = keys_compared_by<ValueOf<Keys>>(less);
+        if (!found.map) return false;
+        const par_array elements = detail::column_of(keys);
+        par_view computed = zip_of(&elements, 1);
+        computed.descending = found.descending;
+        // A view's own directions mean nothing to a comparison.
+        if (kIsLazy<Keys> || !found.are_the_elements) computed.map = found.map.get();
+        if (computed.map == nullptr)
+            sort(elements, false, found.descending != 0 ? PAR_DESCENDING : PAR_ASCENDING);
+        if (computed.map != nullptr) sort(view_array(computed, elements.size), true, PAR_ASCENDING);
+        return true;
+    } else {
+        return false;
+    }
+}
+
+// The core packs each row of keys and values into a record, and sorts those on the host.
+template <class Key, class Less>
+void sort_rows(Call& call, const par_array* columns, size_t count, Less& less) {
+    const auto compare = [&](const void* a, const void* b) {
+        bool is_less = false;
+        const bool threw = call.guard([&] {
+            is_less = static_cast<bool>(detail::invoke(less, seen_at<Key>(a), seen_at<Key>(b)));
+        }) != 0;
+        return threw ? -1 : is_less ? 1 : 0;
+    };
+    const par_less_fn forward = [](void* user, const void* a, const void* b) -> int32_t {
+        return (*static_cast<decltype(compare)*>(user))(a, b);
+    };
+    const par_view rows = zip_of(columns, count);
+    call.finish(par_sort_by_comparison(call.context, view_array(rows, 0), forward,
+                                       const_cast<Bare<decltype(compare)>*>(&compare)));
+}
+
 }  // namespace detail
 
 template <class Keys, class Less = std::less<>>
@@ -39,10 +79,21 @@ void sort(const policy& where, Keys&& keys, [[maybe_unused]] Less less = {}) {
     using Key = detail::ValueOf<Keys>;
     constexpr par_order kOrder = detail::order_for<Less, Key>();
     if constexpr (kOrder != detail::kNoOrder || !detail::kIsRange<Keys>) {
-        detail::check(par_sort(where.native(), detail::output(keys), kOrder));
-    } else if constexpr (detail::compares<Key, Less>() && detail::is_movable<Keys>()) {
+        detail::check(par_sort(where.native(), detail::sorted_keys(keys), kOrder));
+    } else if constexpr (detail::compares<detail::SeenAs<Key>, Less>() && detail::is_movable<Keys>()) {
         detail::Call call("par::sort", where);
-        detail::sort_on_host(call, detail::writable_view(keys), less);
+        const auto by_keys = [&](const par_array& own, bool are_computed, par_order order) {
+            call.finish(are_computed ? par_sort_by_key(call.context, own, detail::column_of(keys), order)
+                                     : par_sort(call.context, own, order));
+        };
+        detail::require_writable<Keys>();
+        if (detail::try_key_sort(keys, less, by_keys)) return;
+        if constexpr (detail::kIsLazy<Keys>) {
+            const par_array rows = keys.native();
+            detail::sort_rows<Key>(call, &rows, 1, less);
+        } else {
+            detail::sort_on_host(call, detail::writable_view(keys), less);
+        }
     }
 }
 PAR_DETAIL_OPTIONAL_POLICY(sort)
@@ -52,12 +103,31 @@ template <class Keys, class Values, class Less = std::less<>>
 void sort_by_key(const policy& where, Keys&& keys, Values&& values, [[maybe_unused]] Less less = {}) {
     using Key = detail::ValueOf<Keys>;
     constexpr par_order kOrder = detail::order_for<Less, Key>();
-    if constexpr (kOrder != detail::kNoOrder && detail::kIsPlain<detail::ValueOf<Values>>) {
-        detail::check(par_sort_by_key(where.native(), detail::output(keys), detail::output(values), kOrder));
-    } else if constexpr (detail::compares<Key, Less>() && detail::is_movable<Keys>() &&
+    constexpr bool kHasView = detail::kIsLazy<Keys> || detail::kIsLazy<Values>;
+    constexpr bool kAreValuesPlain = detail::kIsPlain<detail::ValueOf<Values>>;
+    if constexpr (kOrder != detail::kNoOrder && (kAreValuesPlain || kHasView)) {
+        detail::check(
+            par_sort_by_key(where.native(), detail::sorted_keys(keys), detail::output(values), kOrder));
+    } else if constexpr (detail::compares<detail::SeenAs<Key>, Less>() && detail::is_movable<Keys>() &&
                          detail::is_movable<Values>()) {
         detail::Call call("par::sort_by_key", where);
-        detail::sort_pairs_on_host(call, detail::writable_view(keys), detail::writable_view(values), less);
+        detail::require_writable<Keys>();
+        detail::require_writable<Values>();
+        const par_array columns[] = {detail::column_of(keys), detail::column_of(values)};
+        const auto by_keys = [&](const par_array& own, bool are_computed, par_order order) {
+            const par_view both = detail::zip_of(columns, 2);
+            call.finish(par_sort_by_key(call.context, own,
+                                        are_computed ? detail::view_array(both, 0) : columns[1], order));
+        };
+        if (kAreValuesPlain && detail::try_key_sort(keys, less, by_keys)) return;
+        if constexpr (kHasView) {
+            static_assert(kAreValuesPlain && detail::kIsPlain<Key>,
+                          "libpar: beside a lazy view, a sort's elements must be trivially copyable");
+            detail::sort_rows<Key>(call, columns, 2, less);
+        } else {
+            detail::sort_pairs_on_host(call, detail::writable_view(keys), detail::writable_view(values),
+                                       less);
+        }
     }
 }
 PAR_DETAIL_OPTIONAL_POLICY(sort_by_key)
@@ -70,10 +140,19 @@ void argsort(const policy& where, const Keys& keys, Order&& order, [[maybe_unuse
     const par_array positions = detail::positions_output(order);
     if constexpr (kOrder != detail::kNoOrder) {
         detail::check(par_argsort(where.native(), detail::input(keys), positions, kOrder));
-    } else if constexpr (detail::compares<Key, Less>() && detail::kIsInteger<detail::ValueOf<Order>>) {
+    } else if constexpr (detail::compares<detail::SeenAs<Key>, Less>() &&
+                         detail::kIsInteger<detail::ValueOf<Order>>) {
         detail::Call call("par::argsort", where);
-        detail::argsort_on_host(call, view<const Key>(detail::array_of(keys)),
-                                view<detail::ValueOf<Order>>(positions), less);
+        const auto by_keys = [&](const par_array& own, bool /*are_computed*/, par_order direction) {
+            call.finish(par_argsort(call.context, own, positions, direction));
+        };
+        if (detail::try_key_sort(keys, less, by_keys)) return;
+        if constexpr (detail::kIsLazy<Keys> || detail::kIsLazy<Order>) {
+            call.reject("beside a lazy view, the comparison must compare keys, as f(a) < f(b) does");
+        } else {
+            detail::argsort_on_host(call, view<const Key>(detail::array_of(keys)),
+                                    view<detail::ValueOf<Order>>(positions), less);
+        }
     }
 }
 PAR_DETAIL_OPTIONAL_POLICY(argsort)

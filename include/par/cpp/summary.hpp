@@ -29,7 +29,7 @@ auto minmax(const policy& where, const In& in) {
     using Value = detail::ValueOf<const In>;
     // An empty range's minimum is the u8 255, which a bool cannot hold.
     std::conditional_t<std::is_same_v<Value, bool>, uint8_t, Value> extremes[2] = {};
-    detail::check(par_minmax(where.native(), detail::numbers(in), detail::array_of(extremes)));
+    detail::check(par_minmax(where.native(), detail::numbers(in), detail::column_of(extremes)));
     return std::pair<Value, Value>(extremes[0], extremes[1]);
 }
 PAR_DETAIL_OPTIONAL_POLICY(minmax)
@@ -49,5 +49,22 @@ void histogram_edges(const policy& where, const In& in, const Edges& edges, Coun
                                       detail::positions_output(counts)));
 }
 PAR_DETAIL_OPTIONAL_POLICY(histogram_edges)
+
+// These two add up each bin's weights.
+template <class In, class Weights, class Sums>
+void weighted_histogram_even(const policy& where, const In& in, const Weights& weights, double low,
+                             double high, Sums&& sums) {
+    detail::check(par_weighted_histogram_even(where.native(), detail::numbers(in), detail::numbers(weights),
+                                              low, high, detail::results_output(sums)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(weighted_histogram_even)
+
+template <class In, class Weights, class Edges, class Sums>
+void weighted_histogram_edges(const policy& where, const In& in, const Weights& weights, const Edges& edges,
+                              Sums&& sums) {
+    detail::check(par_weighted_histogram_edges(where.native(), detail::numbers(in), detail::numbers(weights),
+                                               detail::input_like<In>(edges), detail::results_output(sums)));
+}
+PAR_DETAIL_OPTIONAL_POLICY(weighted_histogram_edges)
 
 }  // namespace par

@@ -11,6 +11,8 @@ namespace par {
 
 template <class T>
 class traced;
+template <class T>
+class compared;
 
 namespace detail {
 
@@ -18,6 +20,13 @@ template <class T>
 inline constexpr bool kIsTraced = false;
 template <class T>
 inline constexpr bool kIsTraced<traced<T>> = true;
+template <class T>
+inline constexpr bool kIsTraced<compared<T>> = true;
+
+template <class T>
+inline constexpr bool kIsCompared = false;
+template <class T>
+inline constexpr bool kIsCompared<compared<T>> = true;
 
 template <class T>
 inline constexpr bool kIsUnscopedEnum = std::conjunction_v<std::is_enum<T>, std::is_convertible<T, int>>;
@@ -28,12 +37,20 @@ inline constexpr bool kIsOperand = kIsTraced<T> || std::is_arithmetic_v<T> || kI
 template <class... Operands>
 using IfTraced = If<(kIsTraced<Operands> || ...) && (kIsOperand<Operands> && ...)>;
 
+template <class... Operands>
+using IfOnlyTraced =
+    If<(kIsTraced<Operands> || ...) && (kIsOperand<Operands> && ...) && !(kIsCompared<Operands> || ...)>;
+
 template <class T, class = void>
 struct NumberOf {
     using Type = T;
 };
 template <class T>
 struct NumberOf<traced<T>> {
+    using Type = T;
+};
+template <class T>
+struct NumberOf<compared<T>> {
     using Type = T;
 };
 template <class T>
@@ -51,7 +68,7 @@ namespace detail {
 
 struct TracedAccess {
     template <class T>
-    static Symbol symbol_of(const traced<T>& value) {
+    static Symbol symbol_of(const T& value) {
         return value.symbol_;
     }
 };
@@ -69,9 +86,19 @@ Symbol part_of(const T& operand) {
     }
 }
 
+// A value that comes from a comparison's argument stays a par::compared.
 template <class Result, class... Parts>
-traced<Result> record(const Parts&... parts) {
-    return traced<Result>(Trace::current().add_step(detail::part_of(parts)...));
+auto made_of(Symbol symbol, [[maybe_unused]] const Parts&... parts) {
+    if constexpr ((kIsCompared<Parts> || ...)) {
+        return compared<Result>(symbol, parts...);
+    } else {
+        return traced<Result>(symbol);
+    }
+}
+
+template <class Result, class... Parts>
+auto record(const Parts&... parts) {
+    return detail::made_of<Result>(Trace::current().add_step(detail::part_of(parts)...), parts...);
 }
 
 inline constexpr const char* kCasts[] = {"i8(",  "u8(",  "i16(", "u16(", "i32(",
@@ -80,10 +107,10 @@ template <class To>
 inline constexpr const char* kCastTo = kCasts[type_of<To>() - PAR_I8];
 
 template <class To, class From>
-traced<To> convert(const From& value) {
+auto convert(const From& value) {
     static_assert(kIsNumber<To>, "libpar: a traced value can only become an integer, float, double or bool");
     if constexpr (std::is_same_v<To, number_t<From>> || !kIsNumber<To>) {
-        return traced<To>(detail::part_of(value));
+        return detail::made_of<To>(detail::part_of(value), value);
     } else if constexpr (std::is_same_v<To, bool>) {
         return record<bool>(value, "!=0");
     } else {
@@ -189,25 +216,25 @@ private:
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define PAR_DETAIL_BINARY(op, Result, takes)                    \
-    template <class A, class B, detail::IfTraced<A, B> = 0>     \
+#define PAR_DETAIL_BINARY(op, Result, takes, Condition)         \
+    template <class A, class B, detail::Condition<A, B> = 0>    \
     auto operator op(const A& a, const B& b) {                  \
         detail::takes<A, B>();                                  \
         return detail::record<detail::Result<A, B>>(a, #op, b); \
     }
 
 #define PAR_DETAIL_COMPARISON(op)                                                             \
-    template <class A, class B, detail::IfTraced<A, B> = 0>                                   \
+    template <class A, class B, detail::IfOnlyTraced<A, B> = 0>                               \
     auto operator op(const A& a, const B& b) {                                                \
         detail::any_numbers<A, B>();                                                          \
         return detail::record<bool>(detail::comparable<B>(a), #op, detail::comparable<A>(b)); \
     }
 
-#define PAR_DETAIL_ASSIGNING(op, Result, takes)                     \
-    PAR_DETAIL_BINARY(op, Result, takes)                            \
-    template <class A, class B, detail::IfTraced<traced<A>, B> = 0> \
-    traced<A>& operator op##=(traced<A>& a, const B& b) {           \
-        return a = a op b;                                          \
+#define PAR_DETAIL_ASSIGNING(op, Result, takes)                                                \
+    PAR_DETAIL_BINARY(op, Result, takes, IfTraced)                                             \
+    template <class A, class B, detail::If<detail::kIsTraced<A> && detail::kIsOperand<B>> = 0> \
+    A& operator op##=(A& a, const B& b) {                                                      \
+        return a = a op b;                                                                     \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -227,25 +254,25 @@ PAR_DETAIL_COMPARISON(>)
 PAR_DETAIL_COMPARISON(>=)
 PAR_DETAIL_COMPARISON(==)
 PAR_DETAIL_COMPARISON(!=)
-PAR_DETAIL_BINARY(&&, Logical, traced_first)
-PAR_DETAIL_BINARY(||, Logical, traced_first)
+PAR_DETAIL_BINARY(&&, Logical, traced_first, IfOnlyTraced)
+PAR_DETAIL_BINARY(||, Logical, traced_first, IfOnlyTraced)
 
 #undef PAR_DETAIL_ASSIGNING
 #undef PAR_DETAIL_BINARY
 #undef PAR_DETAIL_COMPARISON
 
-template <class T>
-auto operator+(const traced<T>& a) {
+template <class T, detail::IfTraced<T> = 0>
+auto operator+(const T& a) {
     return detail::record<detail::Promoted<T>>("+", a);
 }
 
-template <class T>
-auto operator-(const traced<T>& a) {
+template <class T, detail::IfTraced<T> = 0>
+auto operator-(const T& a) {
     return detail::record<detail::Promoted<T>>("-", a);
 }
 
-template <class T>
-auto operator~(const traced<T>& a) {
+template <class T, detail::IfTraced<T> = 0>
+auto operator~(const T& a) {
     detail::only_integers<T>();
     return detail::record<detail::Promoted<T>>("~", a);
 }

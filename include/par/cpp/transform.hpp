@@ -1,4 +1,4 @@
-// Elementwise algorithms: transform and for_each.
+// Elementwise algorithms: transform, adjacent_difference and for_each.
 #pragma once
 
 #include "par/cpp/detail/arguments.hpp"
@@ -9,11 +9,14 @@ namespace detail {
 
 template <class Out, class F, class... Inputs>
 void transform_over(Call& call, const Shape& shape, Out& out, F& function, const Inputs&... inputs) {
-    using Value = ValueOf<Out>;
-    require_result<Value, F>();
+    using Value = ComputedAs<ValueOf<Out>>;
+    // Only an expression can give a bool something other than 0 or 1.
+    constexpr bool kTestsResults =
+        std::is_same_v<F, expression> && std::is_same_v<Value, bool> && !kIsLazy<Out>;
+    if constexpr (!kTestsResults) require_result<Value, F>();
     require_writable<Out>();
-    const par_array array = detail::array_of(out);
-    const Domain domain = {array.size, array, shape};
+    const par_array array = kTestsResults ? detail::results_output(out) : detail::column_of(out);
+    const Domain domain = domain_of(array.size, array, shape);
     if constexpr (kIsPlain<Value>) {
         const auto map = make_map<Value>(call, domain, function, inputs...);
         const par_array* in = map.arrays.list.data();
@@ -96,12 +99,32 @@ void transform(const policy& where, First&& first, Rest&&... rest) {
 }
 PAR_DETAIL_OPTIONAL_POLICY(transform)
 
+// out[0] = in[0], and out[i] = op(in[i], in[i - 1]). `out` may be exactly `in`.
+template <class In, class Out, class Op = std::minus<>>
+void adjacent_difference(const policy& where, const In& in, Out&& out, [[maybe_unused]] Op op = {}) {
+    detail::Call call("par::adjacent_difference", where);
+    const par_array results = detail::results_output(out);
+    if constexpr (std::is_same_v<Op, std::minus<>>) {
+        call.finish(par_adjacent_difference(call.context, detail::numbers(in), results, nullptr));
+    } else {
+        static_assert(!std::is_same_v<In, indices>,
+                      "libpar: the differences of par::indices need no operator");
+        const auto& input = detail::as_input(in);
+        const auto map = detail::make_map<detail::ComputedAs<detail::ValueOf<Out>>>(call, {results.size}, op,
+                                                                                    input, input);
+        call.finish(par_adjacent_difference(call.context, detail::numbers(in), results, map.op));
+    }
+}
+PAR_DETAIL_OPTIONAL_POLICY(adjacent_difference)
+
 // Calls function(element), in any order, for each element of a range or of par::indices(size). It is called
 // for its effects, so it is never traced, and runs on the host.
 template <class Range, class F>
 void for_each(const policy& where, Range&& range, F function) {
     detail::Call call("par::for_each", where);
     constexpr bool kIsIndices = std::is_same_v<detail::Bare<Range>, indices>;
+    static_assert(kIsIndices || !detail::kIsLazy<Range>,
+                  "libpar: a lazy view's elements have no address; use par::transform");
     constexpr bool kIsCallable =
         std::is_invocable_v<F&, std::conditional_t<kIsIndices, int64_t, detail::ElementOf<Range>&>>;
     static_assert(kIsCallable, "libpar: the function cannot be called with an element of the range");

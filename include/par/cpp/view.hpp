@@ -5,12 +5,21 @@
 #include <string>
 
 #include "par/cpp/context.hpp"
+#include "par/cpp/detail/row.hpp"
 #include "par/memory.h"
+#include "par/view.h"
 
 namespace par {
 
 template <class T>
 class view;
+template <class... Columns>
+class lazy;
+struct [[gnu::abi_tag("view")]] indices;
+
+// Pass par::discard for an output or a column that is not wanted.
+struct discard_t {};
+inline constexpr discard_t discard{};  // NOLINT(readability-identifier-naming)
 
 namespace detail {
 
@@ -37,6 +46,46 @@ struct RangeTraits<view<T>> {
 
 template <class T>
 struct RangeTraits<const view<T>> : RangeTraits<view<T>> {};
+
+// This marks a column of a par::lazy that has no array.
+template <class T>
+struct Computed;
+
+template <class Column>
+struct ColumnTraits {
+    using Element = Column;
+};
+template <class T>
+struct ColumnTraits<Computed<T>> {
+    using Element = const T;
+};
+
+template <class Column>
+using ColumnValue = std::remove_const_t<typename ColumnTraits<Column>::Element>;
+
+template <class... Columns>
+struct RangeTraits<lazy<Columns...>> {
+    static constexpr bool kIsRange = true;
+    using Value = std::conditional_t<sizeof...(Columns) == 1,
+                                     std::tuple_element_t<0, std::tuple<ColumnValue<Columns>...>>,
+                                     Row<ColumnValue<Columns>...>>;
+    using Element = std::conditional_t<(std::is_const_v<typename ColumnTraits<Columns>::Element> || ...),
+                                       const Value, Value>;
+};
+template <class... Columns>
+struct RangeTraits<const lazy<Columns...>> : RangeTraits<lazy<Columns...>> {};
+
+template <>
+struct RangeTraits<indices> : RangeTraits<lazy<Computed<int64_t>>> {};
+template <>
+struct RangeTraits<const indices> : RangeTraits<indices> {};
+
+template <class Range>
+inline constexpr bool kIsLazyType = std::is_same_v<Range, indices>;
+template <class... Columns>
+inline constexpr bool kIsLazyType<lazy<Columns...>> = true;
+template <class Range>
+inline constexpr bool kIsLazy = kIsLazyType<Bare<Range>>;
 
 template <class Range>
 inline constexpr bool kIsRange = RangeTraits<std::remove_reference_t<Range>>::kIsRange;
@@ -71,6 +120,18 @@ par_array array_of(Range& range) {
     }
 }
 
+// The struct may grow, so no caller may be linked to another release's copy of this.
+[[gnu::always_inline]] inline par_view zip_of(const par_array* columns, size_t count) {
+    par_view made = {};
+    made.struct_size = sizeof made;
+    made.columns = columns;
+    made.count = count;
+    return made;
+}
+
+// The C API ignores the size, which is for this layer.
+inline par_array view_array(const par_view& whole, size_t size) { return host_array(&whole, size, PAR_VIEW); }
+
 inline ptrdiff_t stride_of(const par_array& array) {
     return array.stride != 0 ? array.stride : static_cast<ptrdiff_t>(par_type_size(array.type));
 }
@@ -93,7 +154,8 @@ public:
     template <class Last, detail::If<detail::kIsOneOf<Last, T, value_type>> = 0>
     view(T* first, Last* last) noexcept : view(first, static_cast<size_t>(last - first)) {}
 
-    template <class Range, detail::If<detail::kIsRange<Range> && !std::is_same_v<detail::Bare<Range>, view> &&
+    template <class Range, detail::If<detail::kIsRange<Range> && !detail::kIsLazy<Range> &&
+                                      !std::is_same_v<detail::Bare<Range>, view> &&
                                       detail::kIsOneOf<detail::ElementOf<Range>, T, value_type>> = 0>
     view(Range&& range)
         : array_(detail::array_of(range)) {}  // NOLINT(bugprone-forwarding-reference-overload)
@@ -117,7 +179,7 @@ template <class Range, detail::If<detail::kIsRange<Range>> = 0>
 view(Range&&) -> view<detail::ElementOf<Range>>;
 
 // Returns a view of `size` elements, starting at index `first`.
-template <class Range>
+template <class Range, detail::If<!detail::kIsLazy<Range>> = 0>
 view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
     const par_array whole = detail::array_of(range);
     if (first > whole.size || size > whole.size - first) {
@@ -127,7 +189,7 @@ view<detail::ElementOf<Range>> slice(Range&& range, size_t first, size_t size) {
 }
 
 // Returns a view of the same elements in reverse order.
-template <class Range>
+template <class Range, detail::If<!detail::kIsLazy<Range>> = 0>
 view<detail::ElementOf<Range>> reversed(Range&& range) {
     par_array array = detail::array_of(range);
     if (array.size > 1) {
@@ -137,13 +199,20 @@ view<detail::ElementOf<Range>> reversed(Range&& range) {
     return view<detail::ElementOf<Range>>(array);
 }
 
+// Returns a view of elements 0, step, 2 * step and so on.
+template <class Range, detail::If<!detail::kIsLazy<Range>> = 0>
+view<detail::ElementOf<Range>> strided(Range&& range, size_t step) {
+    if (step == 0) detail::reject("par::strided: the step is 0");
+    return view<detail::ElementOf<Range>>(par_strided(detail::array_of(range), step));
+}
+
 // Returns a strided view of one member of each struct, as in par::field(particles, &Particle::x).
 template <class Range, class Member, class Struct>
 auto field(Range&& structs, Member Struct::*member) {
     using Value = detail::ValueOf<Range>;
     using Field = std::conditional_t<std::is_const_v<detail::ElementOf<Range>>, const Member, Member>;
     constexpr bool kIsMember = std::is_base_of_v<Struct, Value> || std::is_same_v<Struct, Value>;
-    static_assert(kIsMember && !std::is_function_v<Member>,
+    static_assert(kIsMember && !std::is_function_v<Member> && !detail::kIsLazy<Range>,
                   "libpar: par::field needs a data member of the range's elements");
     // The range may be empty or on a device, so no object is at hand. In the Itanium C++ ABI, a pointer to a
     // data member is its offset.
@@ -166,9 +235,5 @@ view<T> device_view(const policy& where, T* first, size_t size) {
     return view<T>(array);
 }
 PAR_DETAIL_OPTIONAL_POLICY(device_view)
-
-// Pass par::discard for an optional output that is not wanted.
-struct discard_t {};
-inline constexpr discard_t discard{};  // NOLINT(readability-identifier-naming)
 
 }  // namespace par

@@ -7,12 +7,16 @@
 
 namespace par::detail {
 
-// A range becomes a read-only view; par::indices and par::indexed pass through.
-template <class Range>
+// A range becomes a read-only view; par::indices, par::indexed and lazy views pass through.
+template <class Range, If<!kIsLazy<Range>> = 0>
 view<const ValueOf<const Range>> as_input(const Range& range) {
     return view<const ValueOf<const Range>>(detail::array_of(range));
 }
 inline indices as_input(const indices& input) { return input; }
+template <class... Columns>
+const lazy<Columns...>& as_input(const lazy<Columns...>& input) {
+    return input;
+}
 template <class T>
 indexed<T> as_input(const indexed<T>& input) {
     return input;

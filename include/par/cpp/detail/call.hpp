@@ -27,9 +27,22 @@ public:
 
     bool has_thrown() const noexcept { return has_thrown_.load(std::memory_order_relaxed); }
 
-    void finish(par_status status) const {
+    void check(par_status status, size_t count = 0) const {
+        if (status != PAR_OK) fail_as(name, status, count);
+    }
+
+    void finish(par_status status, size_t count = 0) const {
         if (thrown_) std::rethrow_exception(thrown_);
-        check(status);
+        check(status, count);
+    }
+
+    // Calls one of the C API's compacting functions, and returns its count.
+    template <class Native, class... Arguments>
+    size_t count_with(Native native, const Arguments&... arguments) const {
+        size_t count = 0;
+        const par_status status = native(context, arguments..., &count);
+        finish(status, count);
+        return count;
     }
 
     template <class... Parts>
@@ -52,7 +65,7 @@ public:
             task(index);
             done[index] = true;
         });
-        guard([status] { check(status); });
+        guard([this, status] { check(status); });
         for (size_t index = 0; index < count; ++index) {
             if (!done[index]) task(index);
         }

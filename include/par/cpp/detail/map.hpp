@@ -9,9 +9,12 @@
 
 namespace par::detail {
 
-template <size_t kInputs>
+template <class... Inputs>
+using ArraysFor = Arrays<(kColumnsIn<Inputs> + ... + 0)>;
+
+template <class... Inputs>
 struct Map {
-    Arrays<kInputs> arrays;
+    ArraysFor<Inputs...> arrays;
     Operator owned;
     const par_op* op = nullptr;
 
@@ -21,20 +24,32 @@ struct Map {
     }
 };
 
+template <class Out>
+inline constexpr bool kIsTracedResult = kIsNumber<Out>;
+template <class... Members>
+inline constexpr bool kIsTracedResult<Row<Members...>> =
+    ((kIsNumber<Members> || std::is_same_v<Members, discard_t>)&&...);
+
 // std::is_invocable instantiates a generic lambda's body, which may be a hard error for traced arguments. So
 // it is asked only if all types are traceable.
 template <class Out, class F, class... Inputs>
 constexpr bool is_traced() {
-    if constexpr (kIsNumber<Out> && (Kind<Inputs>::kIsTraceable && ...)) {
+    if constexpr (kIsTracedResult<Out> && (Kind<Inputs>::kIsTraceable && ...)) {
         return std::is_invocable_v<Traceable<F>&, const typename Kind<Inputs>::Traced&...>;
     } else {
         return false;
     }
 }
 
+template <class Result>
+inline constexpr bool kIsExpressionResult = kIsNumber<Result> && !std::is_same_v<Result, bool>;
+template <class... Members>
+inline constexpr bool kIsExpressionResult<Row<Members...>> =
+    ((kIsExpressionResult<Members> || std::is_same_v<Members, discard_t>)&&...);
+
 template <class Result, class F>
 void require_result() {
-    static_assert(!std::is_same_v<F, expression> || (kIsNumber<Result> && !std::is_same_v<Result, bool>),
+    static_assert(!std::is_same_v<F, expression> || kIsExpressionResult<Result>,
                   "libpar: a par::expression's result must be a number, and not a bool");
 }
 
@@ -75,6 +90,43 @@ constexpr bool is_stateless_for(const std::tuple<Arguments...>* /*arguments*/) {
     }
 }
 
+// Converts what a traced lambda returns to `Result`, and makes that the trace's result.
+template <class Result>
+struct ResultWriter {
+    template <class Given>
+    static constexpr bool kTakes = kIsOperand<Given>;
+
+    template <class Given>
+    static Symbol symbol_of(const Given& given) {
+        if constexpr (std::is_same_v<Result, discard_t>) {
+            return detail::part_of(given);
+        } else {
+            return detail::part_of(detail::convert<Result>(given));
+        }
+    }
+
+    template <class Given>
+    static void write(Trace& trace, const Given& given) {
+        const Symbol result = symbol_of(given);
+        trace.add_results(&result, 1);
+    }
+};
+
+template <class... Members>
+struct ResultWriter<Row<Members...>> {
+    template <class Given>
+    static constexpr bool kTakes = kHasWidth<Given, sizeof...(Members)>;
+
+    template <class Given>
+    static void write(Trace& trace, const Given& given) {
+        const auto write_all = [&](const auto&... member) {
+            const Symbol results[] = {ResultWriter<Members>::symbol_of(member)...};
+            trace.add_results(results, sizeof...(Members));
+        };
+        std::apply(write_all, given);
+    }
+};
+
 // With this many traces, even a lambda that tosses a coin all but surely differs in one.
 inline constexpr int kTracesOfFirstCall = 32;
 
@@ -88,12 +140,15 @@ Operator trace_function(F& function, const MakeArguments& arguments_in) {
         detail::is_stateless_for<Bare<decltype(generic)>>(static_cast<Arguments*>(nullptr)),
         "libpar: a traced lambda runs once for all elements, so it cannot be mutable; make its call "
         "const, and count with par::indices");
-    constexpr bool kGivesNumber = kIsOperand<Bare<decltype(std::apply(generic, std::declval<Arguments&>()))>>;
-    static_assert(kGivesNumber, "libpar: a traced lambda must return one number");
+    constexpr bool kGivesNumber = ResultWriter<Result>::template kTakes<
+        Bare<decltype(std::apply(generic, std::declval<Arguments&>()))>>;
+    static_assert(
+        kGivesNumber,
+        "libpar: a traced lambda must return one number, or a tuple with one for each column of the output");
     if constexpr (kGivesNumber) {
         const auto record = [&](Trace& trace) {
             Arguments arguments = arguments_in(trace);
-            trace.add_result(detail::part_of(detail::convert<Result>(std::apply(generic, arguments))));
+            ResultWriter<Result>::write(trace, std::apply(generic, arguments));
         };
         static std::atomic<bool> is_repeatable{false};
         Trace first;
@@ -134,7 +189,7 @@ using Local =
 // Applies an untraced function on the host. With kHasBlocks it is a C map callback, which libpar calls on
 // packed blocks of elements; without, the caller asks for single elements.
 template <class Out, bool kHasBlocks, class F, class... Inputs>
-class ConcreteMap : public Map<sizeof...(Inputs)> {
+class ConcreteMap : public Map<Inputs...> {
 public:
     ConcreteMap(Call& call, const Domain& domain, F& function, const Inputs&... inputs)
         : call_(call),
@@ -142,10 +197,8 @@ public:
           row_(domain.shape.rank > 1 ? domain.shape.extents[domain.shape.fastest()] : 0),
           sources_{Kind<Inputs>::template source<kHasBlocks>(call, inputs, domain, this->arrays)...} {
         if constexpr (kHasBlocks) {
-            std::array<par_type, sizeof...(Inputs)> types = {};
-            for (size_t k = 0; k < this->arrays.count; ++k) types[k] = this->arrays.list[k].type;
-            this->hold(make_operator(par_op_map_callback, map_block, static_cast<void*>(this), types.data(),
-                                     this->arrays.count, type_of<Out>()));
+            this->hold(make_operator(par_op_map_callback, map_block, static_cast<void*>(this),
+                                     this->arrays.types.data(), this->arrays.columns, column_type_of<Out>()));
         }
     }
     ConcreteMap(const ConcreteMap&) = delete;
@@ -192,9 +245,9 @@ private:
     }
 
     template <class Input>
-    using Source = decltype(Kind<Input>::template source<kHasBlocks>(
-        std::declval<Call&>(), std::declval<const Input&>(), Domain(),
-        std::declval<Arrays<sizeof...(Inputs)>&>()));
+    using Source =
+        decltype(Kind<Input>::template source<kHasBlocks>(std::declval<Call&>(), std::declval<const Input&>(),
+                                                          Domain(), std::declval<ArraysFor<Inputs...>&>()));
 
     Call& call_;
     F& function_;
@@ -215,7 +268,7 @@ auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... in
     constexpr int32_t kBuiltin = builtin_map<Out, F, Inputs...>();
     constexpr bool kIsText = std::is_same_v<F, expression>;
     if constexpr (kBuiltin != 0 || kIsText || is_traced<Out, F, Inputs...>()) {
-        Map<sizeof...(Inputs)> map;
+        Map<Inputs...> map;
         (Kind<Inputs>::pass(call, inputs, domain, map.arrays), ...);
         if constexpr (kBuiltin != 0) {
             map.op = par_op_builtin(kBuiltin);

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "par/cpp/detail/arrays.hpp"
 #include "par/cpp/detail/functional.hpp"
 #include "par/cpp/detail/merge_sort.hpp"
 #include "par/cpp/detail/on_host.hpp"
@@ -188,8 +189,8 @@ void sort_pairs_on_host(Call& call, view<Key> key_range, view<Value> value_range
     Storage<size_t> order;
     if constexpr (order_for<Less, Key>() != kNoOrder) {
         order = Storage<size_t>(size);
-        check(par_argsort(call.context, key_range.native(), view(order.data(), size).native(),
-                          order_for<Less, Key>()));
+        call.check(par_argsort(call.context, detail::column_of(key_range), view(order.data(), size).native(),
+                               order_for<Less, Key>()));
     } else {
         order = detail::sorted_order(call, keys.elements(), size, less);
     }

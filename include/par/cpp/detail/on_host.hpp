@@ -28,7 +28,7 @@ struct Strided {
 template <class T>
 class OnHost {
 public:
-    OnHost(Call& call, view<T> range) : original_(range.native()), array_(original_), context_(call.context) {
+    OnHost(Call& call, view<T> range) : original_(range.native()), array_(original_), call_(call) {
         if (array_.size != 0 && array_.data == nullptr)
             call.reject("a range has elements, but a null pointer");
         if (range.is_on_device()) download();
@@ -38,7 +38,8 @@ public:
     Strided<T> elements() const { return {static_cast<std::byte*>(array_.data), stride_of(array_)}; }
 
     void write_back() const {
-        if (!std::is_const_v<T> && original_.space != 0) check(par_copy(context_, array_, original_));
+        if (!std::is_const_v<T> && original_.space != 0)
+            call_.check(par_copy(call_.context, array_, original_));
     }
 
 private:
@@ -52,14 +53,16 @@ private:
             std::memmove(out, in[0], count * sizeof(T));
             return int32_t{0};
         };
-        const Operator op =
-            make_operator(par_op_map_callback, pass_on, nullptr, &array_.type, size_t{1}, array_.type);
-        check(par_transform(context_, &original_, 1, array_, op.get()));
+        par_array from = original_;
+        par_array to = array_;
+        const par_type bytes = from.type = to.type = kRecordFlag | static_cast<par_type>(sizeof(T));
+        const Operator op = make_operator(par_op_map_callback, pass_on, nullptr, &bytes, size_t{1}, bytes);
+        call_.check(par_transform(call_.context, &from, 1, to, op.get()));
     }
 
     par_array original_;
     par_array array_;
-    par_context* context_;
+    const Call& call_;
     Storage<std::remove_cv_t<T>> copy_;
 };
 

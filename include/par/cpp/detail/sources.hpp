@@ -15,12 +15,16 @@ struct Coordinate {
 // Collects the input arrays that are passed to the C API.
 template <size_t kMost>
 struct Arrays {
-    size_t add(const par_array& array) {
-        list[count] = array;
-        return count++;
+    // Returns the position of its first column among a callback's inputs.
+    size_t add(const par_array& array, std::initializer_list<par_type> its_types) {
+        list[count++] = array;
+        for (const par_type type : its_types) types[columns++] = type;
+        return columns - its_types.size();
     }
 
     std::array<par_array, kMost> list = {};
+    std::array<par_type, kMost> types = {};
+    size_t columns = 0;
     size_t count = 0;
 };
 
@@ -57,6 +61,27 @@ struct BlockSource {
     const T* read(const Run& run) const { return static_cast<const T*>(run.blocks[slot]) + run.offset; }
 
     size_t slot;
+};
+
+template <class... Members>
+struct TupleSource {
+    struct Reader {
+        std::tuple<Members...> operator[](size_t index) const {
+            return std::apply(
+                [index](const auto*... column) { return std::tuple<Members...>(column[index]...); }, columns);
+        }
+
+        std::tuple<const Members*...> columns;
+    };
+
+    Reader read(const Run& run) const { return read(run, std::index_sequence_for<Members...>()); }
+
+    template <size_t... kColumns>
+    Reader read(const Run& run, std::index_sequence<kColumns...> /*columns*/) const {
+        return {std::tuple(BlockSource<Members>{first_slot + kColumns}.read(run)...)};
+    }
+
+    size_t first_slot;
 };
 
 // Reads elements in place. The C API never sees them, so their size and overlap are checked here.
@@ -119,25 +144,71 @@ struct Kind;
 
 template <class T>
 struct Kind<view<const T>> {
-    static constexpr bool kIsTraceable = kIsNumber<T>;
-    using Concrete = const T&;
-    using Traced = traced<T>;
+    static constexpr bool kIsTraceable = ElementTraits<T>::kIsNumeric;
+    using Concrete = const ComputedAs<T>&;
+    using Traced = traced<ComputedAs<T>>;
 
     static std::optional<size_t> size(const view<const T>& input) { return input.size(); }
 
     template <class List>
     static void pass(Call& /*call*/, const view<const T>& input, const Domain& /*domain*/, List& arrays) {
-        arrays.add(input.native());
+        arrays.add(input.native(), {});
     }
 
-    static Traced trace(Trace& into, const view<const T>& /*input*/) { return Traced(into.add_array()); }
+    static Traced next_argument(Trace& into) { return Traced(into.add_array()); }
+    static Traced trace(Trace& into, const view<const T>& /*input*/) { return next_argument(into); }
 
     template <bool kHasBlocks, class List>
     static auto source(Call& call, const view<const T>& input, const Domain& domain, List& arrays) {
         if constexpr (kHasBlocks && kIsPlain<T>) {
-            return BlockSource<T>{arrays.add(input.native())};
+            return BlockSource<ComputedAs<T>>{arrays.add(input.native(), {type_of<ComputedAs<T>>()})};
         } else {
             return DirectSource<T>(call, input, domain);
+        }
+    }
+};
+
+template <class Input>
+inline constexpr size_t kColumnsIn = 1;
+template <class... Columns>
+inline constexpr size_t kColumnsIn<lazy<Columns...>> = sizeof...(Columns);
+
+// A lambda gets several columns as a std::tuple.
+template <class... Columns>
+struct Kind<lazy<Columns...>> {
+    template <class Column>
+    using Member = ComputedAs<ColumnValue<Column>>;
+    template <class... Members>
+    using OneOrTuple =
+        std::conditional_t<sizeof...(Members) == 1, std::tuple_element_t<0, std::tuple<Members...>>,
+                           std::tuple<Members...>>;
+
+    static constexpr bool kIsTraceable = (kIsNumber<Member<Columns>> && ...);
+    using Concrete = const OneOrTuple<Member<Columns>...>&;
+    using Traced = OneOrTuple<traced<Member<Columns>>...>;
+
+    static std::optional<size_t> size(const lazy<Columns...>& input) {
+        return input.size() != PAR_ANY_SIZE ? std::optional(input.size()) : std::nullopt;
+    }
+
+    template <class List>
+    static void pass(Call& /*call*/, const lazy<Columns...>& input, const Domain& /*domain*/, List& arrays) {
+        arrays.add(input.native(), {});
+    }
+
+    static Traced next_argument(Trace& into) { return Traced{traced<Member<Columns>>(into.add_array())...}; }
+    static Traced trace(Trace& into, const lazy<Columns...>& /*input*/) { return next_argument(into); }
+
+    template <bool kHasBlocks, class List>
+    static auto source(Call& /*call*/, const lazy<Columns...>& input, const Domain& /*domain*/,
+                       List& arrays) {
+        static_assert(kHasBlocks,
+                      "libpar: a call with a lazy view needs results that are trivially copyable");
+        const size_t slot = arrays.add(input.native(), {column_type_of<Member<Columns>>()...});
+        if constexpr (sizeof...(Columns) == 1) {
+            return BlockSource<Member<Columns>...>{slot};
+        } else {
+            return TupleSource<Member<Columns>...>{slot};
         }
     }
 };
@@ -152,7 +223,7 @@ struct Kind<indexed<T>> {
 
     template <class List>
     static void pass(Call& /*call*/, const indexed<T>& input, const Domain& /*domain*/, List& arrays) {
-        arrays.add(input.elements.native());
+        arrays.add(input.elements.native(), {});
     }
 
     // The dummy read marks the array as indexed, so that its size is free even if the lambda never reads it.
@@ -209,13 +280,26 @@ struct Kind<Coordinate> {
     }
 };
 
+template <class... Inputs>
+size_t size_or_any(const Inputs&... inputs) {
+    for (const std::optional<size_t> size : {std::optional<size_t>(), Kind<Inputs>::size(inputs)...}) {
+        if (size) return *size;
+    }
+    return PAR_ANY_SIZE;
+}
+
 // A call without an elementwise output takes its size from the first input that has one.
 template <class... Inputs>
 size_t size_of_first(Call& call, const Inputs&... inputs) {
-    for (const std::optional<size_t> size : {Kind<Inputs>::size(inputs)...}) {
-        if (size) return *size;
-    }
-    call.reject("no input says how many elements there are; give par::indices a size");
+    const size_t size = detail::size_or_any(inputs...);
+    if (size == PAR_ANY_SIZE)
+        call.reject("no input says how many elements there are; give par::indices a size");
+    return size;
+}
+
+// The C API checks the overlaps of an output that is a view.
+inline Domain domain_of(size_t size, const par_array& out, const Shape& shape = {}) {
+    return {size, out.type != PAR_VIEW ? out : par_array{}, shape};
 }
 
 }  // namespace par::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "par/cpp/detail/functional.hpp"
+#include "par/cpp/detail/row.hpp"
 #include "par/cpp/operators.hpp"
 #include "par/sort.h"
 
@@ -50,9 +51,33 @@ constexpr int32_t builtin_for() {
 
 inline constexpr par_order kNoOrder = -1;
 
+// An enum may have a < or > of its own. The built-in ones cannot be called by name.
+namespace own_order {
+struct Unrelated;
+void operator<(const Unrelated&, const Unrelated&);
+void operator>(const Unrelated&, const Unrelated&);
+
+template <class Key>
+auto has_less(const Key& key) -> decltype(operator<(key, key), std::true_type());
+std::false_type has_less(...);
+template <class Key>
+auto has_greater(const Key& key) -> decltype(operator>(key, key), std::true_type());
+std::false_type has_greater(...);
+}  // namespace own_order
+
+template <class Key>
+constexpr bool has_standard_order() {
+    if constexpr (std::is_enum_v<Key>) {
+        return !decltype(own_order::has_less(Key()))::value &&
+               !decltype(own_order::has_greater(Key()))::value;
+    } else {
+        return ElementTraits<Key>::kIsKey;
+    }
+}
+
 template <class Less, class Key>
 constexpr par_order order_for() {
-    if (!kIsNumber<Key>) return kNoOrder;
+    if (!has_standard_order<Key>()) return kNoOrder;
 #ifdef __cpp_lib_ranges
     if (std::is_same_v<Less, std::ranges::less>) return PAR_ASCENDING;
     if (std::is_same_v<Less, std::ranges::greater>) return PAR_DESCENDING;
@@ -64,7 +89,7 @@ constexpr par_order order_for() {
 // Searches, merges and the like take only the two built-in orders.
 template <class Less, class Key>
 par_order required_order() {
-    static_assert(!kIsNumber<Key> || order_for<Less, Key>() != kNoOrder,
+    static_assert(!ElementTraits<Key>::kIsKey || order_for<Less, Key>() != kNoOrder,
                   "libpar: this call orders by std::less<>() or std::greater<>(), and by nothing else");
     return order_for<Less, Key>();
 }

@@ -54,7 +54,13 @@ public:
         return local;
     }
 
-    void add_result(Symbol result) { write(result); }
+    PAR_DETAIL_OUT_OF_LINE void add_results(const Symbol* results, size_t count) {
+        for (size_t k = 0; k < count; ++k) {
+            write(k != 0 ? "," : count > 1 ? "(" : "");
+            write(results[k]);
+        }
+        write(count > 1 ? ")" : "");
+    }
 
     PAR_DETAIL_OUT_OF_LINE void require_same(const Trace& other) const {
         bool is_same = text_ == other.text_ && value_count_ == other.value_count_;

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "par/array.h"
+#include "par/cpp/half.hpp"
 
 namespace par::detail {
 
@@ -28,6 +29,9 @@ inline constexpr bool kIsInteger<T, true> = sizeof(T) <= sizeof(uint64_t);
 
 template <class T>
 inline constexpr bool kIsNumber = kIsInteger<T> || kIsOneOf<T, float, double>;
+
+template <class T>
+inline constexpr bool kIsHalf = kIsOneOf<T, float16, bfloat16>;
 
 // The limits of a record's size, and of the alignment of libpar's scratch.
 inline constexpr size_t kLargestRecord = (size_t{1} << 24) - 1;
@@ -54,9 +58,21 @@ constexpr par_type type_of() {
         return std::is_signed_v<T> ? kSigned : kSigned + (PAR_U8 - PAR_I8);
     } else if constexpr (kIsNumber<T>) {
         return sizeof(T) == 4 ? PAR_F32 : PAR_F64;
+    } else if constexpr (kIsHalf<T>) {
+        return std::is_same_v<T, float16> ? PAR_F16 : PAR_BF16;
     } else {
         static_assert(sizeof(T) <= kLargestRecord, "libpar: an element must be smaller than 16 MiB");
         return kRecordFlag | static_cast<par_type>(sizeof(T));
+    }
+}
+
+// An enum is a record to a lambda, but its underlying integer as a key or a column.
+template <class T>
+constexpr par_type column_type_of() {
+    if constexpr (std::is_enum_v<T>) {
+        return type_of<std::underlying_type_t<T>>();
+    } else {
+        return type_of<T>();
     }
 }
 

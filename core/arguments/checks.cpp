@@ -1,7 +1,10 @@
-#include "api/checks.h"
+#include "arguments/checks.h"
+
+#include <cmath>
 
 #include "par/cpp/detail/overlap.hpp"
 #include "plugin/registry.h"
+#include "process/float_mode.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -29,7 +32,7 @@ Fault find_fault(const par_array& array) {
     if (array.size == 0) return Fault::kNone;
     if (array.data == nullptr) return Fault::kNull;
     if (!fits_in_memory(array)) return Fault::kTooLarge;
-    const size_t low_bits = is_number(array.type) ? size_of(array.type) - 1 : 0;
+    const size_t low_bits = is_record(array.type) ? 0 : size_of(array.type) - 1;
     if ((reinterpret_cast<uintptr_t>(array.data) & low_bits) != 0) return Fault::kAddress;
     return (static_cast<size_t>(array.stride) & low_bits) != 0 ? Fault::kStride : Fault::kNone;
 }
@@ -38,6 +41,7 @@ Fault find_fault(const par_array& array) {
     if (type >= kRecordFlag)
         reject(name, " is a record of ", type == kRecordFlag ? "0" : "too many",
                " bytes, but records have 1 to ", kLargestRecord);
+    if (type == PAR_VIEW) reject(name, " is a view, which only an algorithm takes");
     reject(name, " has the unknown type ", type);
 }
 
@@ -70,7 +74,10 @@ void check_type(Name name, par_type type) {
 void check_input(Name name, const par_array& array) {
     switch (find_fault(array)) {
         case Fault::kNone: break;
-        case Fault::kOutOfRange: reject(name, " comes from a par_slice or par_field that was out of range");
+        case Fault::kOutOfRange:
+            reject(name,
+                   " comes from a par_slice or par_field that was out of range, a par_strided by 0, or any "
+                   "of those of a view");
         case Fault::kType: reject_type(name, array.type);
         case Fault::kNull: reject(name, " has ", counted(array.size, "element"), ", but its data is NULL");
         case Fault::kTooLarge:
@@ -132,11 +139,53 @@ Source segment_offsets(const par_array& offsets) {
 
 Sink compacted_output(const char* name, const par_array& array, const Source& in) {
     Sink sink = output(name, array);
-    if (array.size < in.size)
-        reject(name, " has ", counted(array.size, "element"), ", but needs room for all ", in.size, " of ",
-               in.name);
-    sink.size = in.size;
+    sink.size = std::min(array.size, in.size);
     return sink;
+}
+
+void require_room_for_all(Name name, size_t size, Name in_name, size_t in_size) {
+    if (size < in_size)
+        reject(name, " has ", counted(size, "element"), ", but needs room for all ", in_size, " of ",
+               in_name);
+}
+
+void require_segment_count(size_t out_size, size_t offsets_size) {
+    if (out_size != offsets_size - 1)
+        reject("out has ", counted(out_size, "element"), ", but offsets gives ",
+               counted(offsets_size - 1, "segment"));
+}
+
+void require_edge_count(size_t edges_size, Name bins_name, size_t bins) {
+    if (edges_size != bins + 1)
+        reject("edges has ", counted(edges_size, "element"), ", but needs one more than ", bins_name,
+               ", which has ", bins);
+}
+
+void set_even_bins(Scatter& histogram, double low, double high) {
+    const StandardFloatMode mode;
+    if (!std::isfinite(low) || !std::isfinite(high))
+        reject(std::isfinite(low) ? "high" : "low", " is not finite");
+    if (low >= high) reject("low is not below high");
+    if (!std::isfinite((high - low) * static_cast<double>(histogram.out.size)))
+        reject("low and high are too far apart: (high - low) * bins overflows");
+    histogram.low = low;
+    histogram.high = high;
+}
+
+std::span<const size_t> checked_grid(const size_t* extents, size_t rank, par_layout layout, size_t size) {
+    if (rank == 0 || rank > expr::kMostDimensions)
+        reject("rank is ", rank, ", but a grid has 1 to ", expr::kMostDimensions, " dimensions");
+    require_pointer("extents", extents);
+    if (layout != PAR_LAYOUT_RIGHT && layout != PAR_LAYOUT_LEFT)
+        reject("layout is ", layout, ", not PAR_LAYOUT_RIGHT or PAR_LAYOUT_LEFT");
+    const std::span grid(extents, rank);
+    size_t product = std::ranges::count(grid, 0) == 0 ? 1 : 0;
+    for (const size_t extent : grid) {
+        if (__builtin_mul_overflow(product, extent, &product)) reject("the product of the extents overflows");
+    }
+    if (product != size)
+        reject("out has ", counted(size, "element"), ", but the product of the extents is ", product);
+    return grid;
 }
 
 void require_numbers(const Operand& operand) {

@@ -2,13 +2,12 @@
 // for a device that this process can no longer use.
 #pragma once
 
-#include "api/boundary.h"
 #include "request/request.h"
 
 namespace libpar {
 
-// What par_slice and par_field give when they are out of range. It differs from a zeroed array, which
-// some calls take for an output that is not wanted.
+// What par_slice, par_field and par_strided give when they are out of range. It differs from a zeroed array,
+// which some calls take for an output that is not wanted.
 inline constexpr par_array kOutOfRangeArray{nullptr, SIZE_MAX, 0, 0, 0};
 
 // An expression of the longest text cannot name more inputs than this.
@@ -24,6 +23,22 @@ struct Name {
 };
 
 void append(std::string& text, const Name& name);
+
+template <class Pointer>
+void require_pointer(std::string_view name, Pointer pointer) {
+    if (pointer == nullptr) reject(name, " is NULL");
+}
+
+// This checks a pointer to a struct of the caller's that starts with its size.
+template <class Struct>
+void require_sized(std::string_view name, const Struct* pointer) {
+    constexpr size_t kLargestPlausible = 4096;
+    require_pointer(name, pointer);
+    const size_t size = pointer->struct_size;
+    if (size == 0 || size % alignof(Struct) != 0 || size > kLargestPlausible) {
+        reject(name, "->struct_size is ", size, "; set it to the struct's sizeof");
+    }
+}
 
 bool is_valid(const par_array& array);
 void check_type(Name name, par_type type);
@@ -65,8 +80,15 @@ Sink output(const char* name, par_array&& temporary) = delete;
 Source inputs(const char* name, const par_array* list, size_t count, size_t size);
 Source numbers(const char* name, const par_array& array);
 Source segment_offsets(const par_array& offsets);
-// The array needs room for all of `in`.
+// No more of the array is used than `in` has elements.
 Sink compacted_output(const char* name, const par_array& array, const Source& in);
+
+void require_room_for_all(Name name, size_t size, Name in_name, size_t in_size);
+void require_segment_count(size_t out_size, size_t offsets_size);
+void require_edge_count(size_t edges_size, Name bins_name, size_t bins);
+// Sets the bounds of a histogram whose `out` is set.
+void set_even_bins(Scatter& histogram, double low, double high);
+std::span<const size_t> checked_grid(const size_t* extents, size_t rank, par_layout layout, size_t size);
 
 // These check operands of one column.
 

@@ -1,0 +1,23 @@
+// Kernels that add a block of values to the entries of a table: table[slots[j]] = table[slots[j]] OP
+// values[j].
+#pragma once
+
+#include <cstddef>
+
+#include "host/runtime/instruction_set.h"
+
+namespace libpar::host {
+
+struct GroupKernels {
+    // Deals neighbouring elements to different copies of the table, each `row` entries after the last, so
+    // that equal slots do not wait for each other's stores. Returns the highest slot.
+    uint32_t (*spread)(const uint32_t* slots, size_t count, uint32_t row, uint32_t* out);
+    // The values are f64, and the entries are BinnedSums.
+    void (*add_binned)(const std::byte* values, const uint32_t* slots, size_t count, std::byte* table);
+};
+
+inline constexpr uint32_t kTableCopies = 4;
+
+const GroupKernels& group_kernels(InstructionSet instruction_set);
+
+}  // namespace libpar::host

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+
+#include "arguments/checks.h"
+#include "devices/transport.h"
+#include "views/table.h"
+
+namespace libpar::views {
+
+enum class Use : uint8_t {
+    kRead,
+    kWritten,  // A column may be discarded.
+    kSorted,   // The arrays are reordered in place, and a computed column is only read.
+};
+
+// Whether an output may be exactly an array that the call reads.
+enum class InPlace : uint8_t { kRefused, kAllowed };
+
+// Lowers one call with views to requests that any backend runs. The call reads and checks its arguments,
+// calls `begin`, and then takes its steps. Temporaries lie on the device of the call's arrays, if they have
+// one.
+class Plan {
+public:
+    Plan(std::string_view call, par_context* context) : call_(call), context_(context) {}
+
+    // arguments.cpp reads the arguments.
+
+    Table operand(const char* name, const par_array& array, Use use = Use::kRead);
+    Table numbers(const char* name, const par_array& array, Use use = Use::kRead);
+    // An output that is zeroed discards all of `width` columns.
+    Table optional_output(const char* name, const par_array& array, size_t width);
+    // These are a map's arguments, whose sizes may differ.
+    Table arguments(const char* name, const par_array* list, size_t count);
+    // The table has one column of integers.
+    Table integers(const char* name, const par_array& array);
+    Table offsets(const par_array& array);
+
+    // Gives op(in), with `like`'s name and size, and its columns' types unless it has none.
+    Table mapped(const par_op* op, const char* op_name, const Table& in, Table like,
+                 const GridExtents& grid = {}, size_t first = 0);
+    // Gives 1 where op(in) is not 0, and else 0. `of` has the size, or else gets it.
+    NodeId test(const par_op* op, const char* op_name, const Table& in, Table& of);
+
+    // Checks overlaps and the permuted views' indices. Nothing has run before this, and no output changes in
+    // it.
+    void begin(InPlace in_place = InPlace::kRefused);
+
+    // plan.cpp has the steps.
+
+    void run(Request step);
+    par_array temporary(size_t size, par_type type);
+
+    Column column_of(const par_array& array);
+    Column column_of(NodeId value, size_t size) { return {"", graph.type(value), size, {}, value}; }
+    static Table table_of(const Column& column) { return {column.name, {column}, column.size}; }
+    NodeId number(const Column& column);
+    Column converted(const Column& column, par_type type);
+    // The places are in range.
+    Column permuted(Column column, NodeId places, size_t size);
+    Table permuted(Table table, NodeId places, size_t size);
+    // The table is stored.
+    Table slice(Table table, size_t first, size_t size);
+
+    Table temporaries(const std::vector<par_type>& types, size_t size);
+    Table copied(const Table& table);
+    // This copies only a column that is not stored already.
+    par_array stored(const Column& column);
+
+    // Converts all of `from`, and writes it to the start of `to`, which may be arrays that `from` reads.
+    void write(const Table& from, const Table& to);
+    // Gives stored columns for a step to write: those of `to` where it can, and else temporaries.
+    Table targets(const Table& to);
+    // Writes those temporaries' first `count` elements to `to`.
+    void deliver(const Table& targets, const Table& to, size_t count);
+
+    // Gives the first position below `size` whose flag is set, or else `size`.
+    size_t first_where(NodeId flag, size_t size);
+    // Throws PAR_ERROR_INDEX at the first index that is not skipped, and not below `limit`.
+    void check_indices(const Column& indices, size_t limit, std::string_view indexed,
+                       std::optional<NodeId> mask = {});
+
+    bool works_in_place() const { return works_in_place_; }
+
+    Graph graph;
+
+private:
+    struct Leaf {
+        std::string name;
+        par_array array;
+        bool is_written;
+        bool steers_writes;  // It gives a permuted output's indices.
+    };
+
+    struct Reading {
+        Use use;
+        bool steers_writes = false;
+    };
+
+    Table read(const std::string& name, const par_array& array, Reading how);
+    Table read_view(const std::string& name, const par_view& view, Reading how);
+    Table read_columns(const std::string& name, const par_array* list, size_t count, Reading how);
+    Table read_computed(const std::string& name, const par_view& view, Reading how);
+    Table read_permuted(const Table& whole, const par_array& indices, Reading how);
+    Table called_back(const Operation& map, const Table& in, Table like);
+    void check_overlap(const Leaf& written, const Leaf& other, InPlace in_place);
+    void defer(std::function<void()> step);
+
+    void write_directly(const Table& from, const Table& to);
+
+    std::string_view call_;
+    par_context* context_;
+    std::vector<Leaf> leaves_;
+    std::vector<const void*> open_views_;
+    size_t views_read_ = 0;
+    uint32_t space_ = 0;
+    bool works_in_place_ = false;
+    bool has_begun_ = false;
+    std::vector<std::function<void()>> deferred_;
+    std::optional<host::Host> host_;
+    std::optional<Transport> on_host_;
+    std::optional<Transport> on_device_;
+    std::list<Buffer> buffers_;
+};
+
+}  // namespace libpar::views
