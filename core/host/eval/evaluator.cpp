@@ -2,6 +2,7 @@
 
 #include "host/eval/coordinates.h"
 #include "host/move/copy.h"
+#include "host/runtime/prefetcher.h"
 
 namespace libpar::host {
 namespace {
@@ -86,7 +87,9 @@ void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* st
 void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
                          std::span<std::byte* const> outputs) {
     const Step& last = program_.block_steps.back();
-    choose_prefetching(inputs);
+    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
+        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
+    });
     const size_t in_groups = elements.count / kGroupElements * kGroupElements;
     for (size_t done = 0, count = 0; done < elements.count; done += count) {
         // Kernels write whole groups, so a partial group goes through a buffer.
@@ -106,6 +109,7 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
 void Evaluator::evaluate_tuples(std::span<const par_array> inputs, Span elements, std::byte* out) {
     if (layout_.width() == 1) return evaluate(inputs, elements, out);
     const par_array tuples = packed_array(out, elements.count, layout_.type());
+    // The columns of a combine are strided, so no result lies in an operand that `out` overwrites.
     for_each_block(inputs, elements, [&](Span block) {
         for (size_t k = 0; k < layout_.width(); ++k) {
             const par_array column =
@@ -124,17 +128,42 @@ void Evaluator::combine(const std::byte* left, const std::byte* right, size_t co
     evaluate_tuples({columns_, 2 * width}, {0, count}, out);
 }
 
-void Evaluator::choose_prefetching(std::span<const par_array> inputs) {
-    prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
-        return input.size >= kFewestPrefetchedChainElements && is_packed(input);
-    });
+void Evaluator::aim_at_next(std::span<const par_array> inputs, Span block) {
+    size_t bytes = 0;
+    for (const par_array& input : inputs) bytes += block.count * size_of(input.type);
+    const size_t shares = program_.block_steps.size() + program_.results.size();
+    upcoming_ = {inputs, {block.end(), block.count}, 0, round_up(bytes / shares, kCacheLineBytes)};
+}
+
+void Evaluator::prefetch_share() {
+    auto& [inputs, elements, done_bytes, share_bytes] = upcoming_;
+    for (size_t left = share_bytes; left != 0 && !inputs.empty();) {
+        const par_array& input = inputs.front();
+        const bool is_worthwhile =
+            input.size >= std::max(elements.end(), kFewestPrefetchedChainElements) && is_packed(input);
+        const size_t all = is_worthwhile ? elements.count * size_of(input.type) : 0;
+        const size_t bytes = std::min(left, all - done_bytes);
+        if (bytes != 0) prefetch_to_l2(element(input, elements.first) + done_bytes, bytes);
+        left -= bytes;
+        done_bytes += bytes;
+        if (done_bytes != all) continue;
+        inputs = inputs.subspan(1);
+        done_bytes = 0;
+    }
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
     const std::span<const Step> steps = program_.block_steps;
-    const auto place_of = [&](const Step& step) { return &step == &steps.back() ? out : buffer_of(step); };
+    const auto place_of = [&](const Step& step) {
+        return &step == &steps.back() && out != nullptr ? out : buffer_of(step);
+    };
     for (size_t index = 0; index < steps.size(); ++index) {
         const Step& step = steps[index];
+        if (out == nullptr) prefetch_share();
+        if (out == nullptr && step.is_copy && is_outside_buffers(values_[step.operands[0]])) {
+            values_[step.result] = values_[step.operands[0]];
+            continue;
+        }
         const Chain* chain = step.chain ? &program_.chains[*step.chain] : nullptr;
         if (chain != nullptr && chain->kernel[instruction_set_] != nullptr) {
             for (const Step& linked : steps.subspan(index, chain->steps))
@@ -167,10 +196,7 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
     if (step.op == Op::kZeroOutside) {
         const Border border(padded, uniform(1), static_cast<int64_t>(uniform(2)));
         const std::byte* const values = values_[step.operands[0]].data;
-        // Only an input can be passed on without a copy, since a later step may reuse the operand's buffer.
-        const bool is_input = std::less()(values, buffers_) ||
-                              !std::less()(values, buffers_ + program_.buffer_count * buffer_bytes_);
-        if (is_input && border.is_empty()) return values;
+        if (is_outside_buffers(values_[step.operands[0]]) && border.is_empty()) return values;
         border.zero(std::memcpy(buffer, values, padded.count * step.element_size), step.element_size);
         return buffer;
     }
@@ -182,6 +208,13 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
     if (step.is_contiguous) return read_window(input, load<int64_t>(indices.data), block.count, buffer);
     gather(input, indices, padded.count, buffer);
     return buffer;
+}
+
+// Only an input can be passed on without a copy, since a later step may reuse a buffer.
+bool Evaluator::is_outside_buffers(Operand value) const {
+    return value.group_bytes != 0 &&
+           (std::less()(value.data, buffers_) ||
+            !std::less()(value.data, buffers_ + program_.buffer_count * buffer_bytes_));
 }
 
 void Evaluator::run_kernel(const Step& step, size_t count, std::byte* out) const {

@@ -17,19 +17,23 @@ public:
         evaluate(inputs, elements, std::span(&out, 1));
     }
 
-    // Calls body(block) once each block's results can be read with `result`. All blocks but the last have
-    // block_size() elements, which is a power of two.
+    // Calls body(block) once each block's results can be read with `result`, perhaps in an input. All blocks
+    // but the last have block_size() elements, which is a power of two.
     template <class Body>
     void for_each_block(std::span<const par_array> inputs, Span elements, const Body& body) {
-        choose_prefetching(inputs);
+        prefetches_ = false;
         for (size_t first = elements.first; first < elements.end(); first += block_size()) {
             const Span block{first, std::min(block_size(), elements.end() - first)};
-            evaluate_block(inputs, block, buffer_of(program_.block_steps.back()));
+            aim_at_next(inputs, block);
+            evaluate_block(inputs, block, nullptr);
             body(block);
         }
     }
     size_t block_size() const { return program_.block; }
-    const std::byte* result(size_t k) const { return values_[program_.results[k].value].data; }
+    const std::byte* result(size_t k) {
+        prefetch_share();
+        return values_[program_.results[k].value].data;
+    }
 
     // Writes the results side by side, as the records of the code's layout. One result is a plain number.
     void evaluate_tuples(std::span<const par_array> inputs, Span elements, std::byte* out);
@@ -37,11 +41,22 @@ public:
     void combine(const std::byte* left, const std::byte* right, size_t count, std::byte* out);
 
 private:
-    void choose_prefetching(std::span<const par_array> inputs);
-    // The last step writes whole groups to `out`, and the others write to their buffers.
+    // A block's loads would all come before its arithmetic, and overlap none of it. So the next block is
+    // prefetched, a share after each step and before each result is used.
+    struct Upcoming {
+        std::span<const par_array> inputs{};
+        Span elements{};
+        size_t done_bytes = 0;  // of the first of the inputs
+        size_t share_bytes = 0;
+    };
+
+    void aim_at_next(std::span<const par_array> inputs, Span block);
+    void prefetch_share();
+    // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
     const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block,
                           std::byte* buffer) const;
+    bool is_outside_buffers(Operand value) const;
     void run_kernel(const Step& step, size_t count, std::byte* out) const;
     void compute_uniforms(std::span<const par_value> bound, std::byte* storage);
     std::byte* buffer_of(const Step& step) const { return buffers_ + step.buffer * buffer_bytes_; }
@@ -54,6 +69,7 @@ private:
     Operand* values_;
     par_array* columns_;  // These are the operands of a tuple's combine.
     bool prefetches_ = false;
+    Upcoming upcoming_;
 };
 
 }  // namespace libpar::host

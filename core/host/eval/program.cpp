@@ -38,7 +38,7 @@ void add_result(Program& program, NodeId id, const expr::TypedTree& tree) {
     if (tree.nodes[id].variation == Variation::kUniform || !step_for(tree.nodes[id], id, tree).kernel) {
         const Node copy{Op::kConvert, 1, type, {id}, 0, Variation::kArbitrary};
         id = static_cast<NodeId>(program.value_count());
-        program.block_steps.push_back(step_for(copy, id, tree));
+        program.block_steps.emplace_back(step_for(copy, id, tree)).is_copy = true;
     }
     program.results.push_back({id, size_of(type)});
 }

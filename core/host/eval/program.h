@@ -13,6 +13,7 @@ struct Step : expr::Node {
     uint8_t element_size = static_cast<uint8_t>(size_of(type));
     bool is_contiguous = false;       // an indexed read whose index counts up by one, so it needs no gather
     bool first_element_only = false;  // only contiguous reads use the value, as their index
+    bool is_copy = false;             // it only puts a result where the caller wants it
     uint32_t buffer = 0;              // the register that holds the value, unless an input is read in place
     std::optional<PerInstructionSet<Kernel>> kernel{};  // absent if the evaluator itself loads the value
     std::optional<uint32_t> chain{};                    // the chain that starts at this step

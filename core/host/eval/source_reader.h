@@ -23,6 +23,11 @@ public:
     }
 
     void write(Span elements, std::byte* out);
+    // This gives each column of a tuple its own place.
+    void write_columns(Span elements, std::span<std::byte* const> outputs) {
+        if (outputs.size() == 1) return write(elements, outputs[0]);
+        evaluator_->evaluate(source_.columns, elements, outputs);
+    }
 
     void prefetch(Span elements) const;
 

@@ -2,10 +2,8 @@
 
 #include "host/eval/source_reader.h"
 #include "host/move/chunk_writer.h"
-#include "host/move/copy.h"
 #include "host/runtime/memory_tuning.h"
 #include "host/runtime/regions.h"
-#include "host/runtime/workers.h"
 
 namespace libpar::host {
 namespace {
@@ -14,7 +12,7 @@ namespace {
 // pay more often for starting each of its steps.
 size_t streamed_piece(const Map& map) {
     const size_t bytes = prefetches_unaided() ? kUnaidedStreamedPieceBytes : kStreamedPieceBytes;
-    const size_t piece = round_up(divide_up(bytes, size_of(map.out.type())), kGroupElements);
+    const size_t piece = round_up(divide_up(bytes, size_of(map.in.type())), kGroupElements);
     const Specialization* code = map.in.map.code;
     return code != nullptr && program_of(*code).block_steps.size() > kMostStepsInShortPieces
                ? std::max(piece, program_of(*code).block)
@@ -29,62 +27,51 @@ size_t unaligned_head(const Map& map) {
     return (0 - reinterpret_cast<uintptr_t>(out.data)) % kCacheLineBytes / size_of(out.type);
 }
 
-struct TransformWorker {
+class TransformWorker {
+public:
     TransformWorker(Arena& arena, const Host& host, const Map& map, size_t chunk)
-        : source(arena, map.in, host.instruction_set),
-          writer(arena, map.in, map.out, chunk, ChunkWriter::Lookahead::kNone, host),
-          size(map.size()),
-          element_size(size_of(map.out.type())),
-          piece_length(writer.streams() ? streamed_piece(map) : chunk),
-          prefetches(writer.streams() && !prefetches_unaided()) {}
+        : map_(map),
+          source_(arena, map.in, host.instruction_set),
+          writers_(arena.take<ChunkWriter>(map.out.columns.size()), map.out.columns.size()),
+          places_(arena.take<std::byte*>(writers_.size()), writers_.size()),
+          piece_length_(chunk) {
+        for (size_t k = 0; k < writers_.size(); ++k) {
+            const ChunkWriter writer(arena, map.in, map.out.columns[k], chunk, ChunkWriter::Lookahead::kNone,
+                                     host);
+            if (!arena.measuring()) std::construct_at(&writers_[k], writer);
+            if (!writer.streams()) continue;
+            piece_length_ = streamed_piece(map);
+            prefetches_ = !prefetches_unaided();
+        }
+    }
 
     void transform(Span chunk) {
-        std::byte* out = writer.begin(chunk);
-        for (size_t done = 0; done < chunk.count; done += piece_length) {
-            const size_t count = std::min(piece_length, chunk.count - done);
-            const size_t ahead = chunk.first + done + kPrefetchedPieces * piece_length;
-            if (prefetches && ahead + count <= size) source.prefetch({ahead, count});
-            source.write({chunk.first + done, count}, out + done * element_size);
-            writer.commit(done + count);
+        for (size_t k = 0; k < writers_.size(); ++k) places_[k] = writers_[k].begin(chunk);
+        for (size_t done = 0; done < chunk.count; done += piece_length_) {
+            const size_t count = std::min(piece_length_, chunk.count - done);
+            const size_t ahead = chunk.first + done + kPrefetchedPieces * piece_length_;
+            if (prefetches_ && ahead + count <= map_.size()) source_.prefetch({ahead, count});
+            source_.write_columns({chunk.first + done, count}, places_);
+            for (size_t k = 0; k < writers_.size(); ++k) {
+                writers_[k].commit(done + count);
+                places_[k] += count * size_of(map_.out.columns[k].type);
+            }
         }
     }
 
-    SourceReader source;
-    ChunkWriter writer;
-    size_t size;
-    size_t element_size;
-    size_t piece_length;
-    bool prefetches;
-};
-
-struct TupleWorker {
-    TupleWorker(Arena& arena, const Host& host, const Map& its_map)
-        : map(its_map), evaluator(arena, map.in.map, host.instruction_set) {}
-
-    void run(WorkQueue& queue) {
-        while (const auto item = queue.take()) {
-            evaluator.for_each_block(
-                map.in.columns, piece(map.size(), kItemElements, *item), [&](Span block) {
-                    for (size_t k = 0; const par_array& out : map.out.columns)
-                        copy_elements(packed_array(evaluator.result(k++), block.count, out.type),
-                                      subarray(out, block));
-                });
-        }
-    }
-
-    const Map& map;
-    Evaluator evaluator;
+private:
+    const Map& map_;
+    SourceReader source_;
+    std::span<ChunkWriter> writers_;  // There is one for each column.
+    std::span<std::byte*> places_;
+    size_t piece_length_;
+    bool prefetches_ = false;
 };
 
 }  // namespace
 
 void transform(const Host& host, const Map& map) {
-    if (map.out.columns.size() > 1) {
-        return run_workers<TupleWorker>(
-            host, team_for_traffic(host, map.size(), element_cost(map.in) + size_of(map.in.type())),
-            divide_up(map.size(), kItemElements), host, map);
-    }
-    const size_t element_size = size_of(map.out.type());
+    const size_t element_size = size_of(map.in.type());
     const Team team = team_for_traffic(host, map.size(), element_cost(map.in) + element_size);
     const size_t share = round_up(divide_up(map.size(), team.size()), kCacheLineBytes);
     const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);

@@ -116,7 +116,7 @@ private:
         }
     }
 
-    void add(const Evaluator& evaluator, size_t count, uint32_t worker) const {
+    void add(Evaluator& evaluator, size_t count, uint32_t worker) const {
         std::array<uint32_t, kLongestExpressionBlock> slots;
         const auto* const given = reinterpret_cast<const uint32_t*>(evaluator.result(columns().size()));
         if (kernels_.spread(given, count, copies_ > 1 ? static_cast<uint32_t>(row_) : 0, slots.data()) >
