@@ -95,6 +95,7 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
         // Kernels write whole groups, so a partial group goes through a buffer.
         const bool is_partial = done == in_groups;
         count = is_partial ? elements.count - done : std::min(program_.block, in_groups - done);
+        if (prefetches_ && program_.converts_inputs) aim_at_next(inputs, {elements.first + done, count});
         std::byte* const last_output = outputs[program_.last_result] + done * last.element_size;
         evaluate_block(inputs, {elements.first + done, count}, is_partial ? buffer_of(last) : last_output);
         // The other results are stored only now, since their outputs may be inputs that later steps read.
@@ -159,7 +160,7 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
     };
     for (size_t index = 0; index < steps.size(); ++index) {
         const Step& step = steps[index];
-        if (out == nullptr) prefetch_share();
+        if (!upcoming_.inputs.empty()) prefetch_share();
         if (out == nullptr && step.is_copy && is_outside_buffers(values_[step.operands[0]])) {
             values_[step.result] = values_[step.operands[0]];
             continue;

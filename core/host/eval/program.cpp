@@ -114,7 +114,11 @@ std::unique_ptr<Program> compile(const expr::TypedTree& tree) {
     for (NodeId id = 0; id < tree.nodes.size(); ++id) {
         const bool uniform = tree.nodes[id].variation == Variation::kUniform;
         (uniform ? program.uniform_steps : program.block_steps).push_back(step_for(tree.nodes[id], id, tree));
-        if (!uniform) program.cost += cost_of(tree.nodes[id]);
+        if (uniform) continue;
+        const Node& node = tree.nodes[id];
+        program.cost += cost_of(node);
+        program.converts_inputs |=
+            node.op == Op::kConvert && tree.nodes[node.operands[0]].op == Op::kParameter;
     }
     for (const NodeId result : tree.results) add_result(program, result, tree);
     skip_unread_elements(program);

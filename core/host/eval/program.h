@@ -39,6 +39,7 @@ struct Program : CompiledCode {
     std::vector<Result> results;
     size_t last_result = 0;  // the position of the result that the last block step computes
     std::optional<std::array<size_t, 2>> float_factors;  // the inputs' positions, if it is only their product
+    bool converts_inputs = false;  // a chain prefetches the inputs that it reads, but a conversion does not
     size_t buffer_count = 0;
     size_t widest_element = 0;
     size_t block = 0;  // the elements in a block, which is a whole number of groups
