@@ -22,7 +22,7 @@ par_array par_slice(par_array array, size_t first, size_t size) {
 }
 
 par_array par_field(par_array records, size_t offset, par_type type) {
-    if (records.type == PAR_VIEW) return kOutOfRangeArray;
+    if (records.type == PAR_VIEW || type == PAR_VIEW) return kOutOfRangeArray;
     if (!is_valid(records)) return records;
     const size_t record_size = size_of(records.type);
     if (offset > record_size || size_or_zero(type) > record_size - offset) return kOutOfRangeArray;

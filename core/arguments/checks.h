@@ -31,11 +31,11 @@ void require_pointer(std::string_view name, Pointer pointer) {
 
 // This checks a pointer to a struct of the caller's that starts with its size.
 template <class Struct>
-void require_sized(std::string_view name, const Struct* pointer) {
+void require_sized(std::string_view name, const Struct* pointer, size_t smallest = 1) {
     constexpr size_t kLargestPlausible = 4096;
     require_pointer(name, pointer);
     const size_t size = pointer->struct_size;
-    if (size == 0 || size % alignof(Struct) != 0 || size > kLargestPlausible) {
+    if (size < smallest || size % alignof(Struct) != 0 || size > kLargestPlausible) {
         reject(name, "->struct_size is ", size, "; set it to the struct's sizeof");
     }
 }

@@ -11,6 +11,9 @@ namespace {
 // Views may share their columns, so a shallow one could stand for exponentially many.
 constexpr size_t kMostViews = 4096;
 
+// No release had a shorter par_view. A pointer's size would pass for one that gives no indices.
+constexpr size_t kFirstViewSize = offsetof(par_view, indices) + sizeof(par_array);
+
 // Gives the table the size of its columns, or of those that the map reads by value.
 void take_size(Table& table, const Table& from, const Operation& map = {}) {
     std::string_view whose = table.name;
@@ -86,7 +89,7 @@ Table Plan::offsets(const par_array& array) {
 Table Plan::read(const std::string& name, const par_array& array, Reading how) {
     if (array.type == PAR_VIEW) {
         const auto* view = static_cast<const par_view*>(array.data);
-        require_sized(name, view);
+        require_sized(name, view, kFirstViewSize);
         if (std::ranges::find(open_views_, view) != open_views_.end())
             reject(name, " is a view that contains itself");
         if (open_views_.size() == PAR_DEEPEST_VIEW)
@@ -112,6 +115,10 @@ Table Plan::read(const std::string& name, const par_array& array, Reading how) {
 }
 
 Table Plan::read_view(const std::string& name, const par_view& view, Reading how) {
+    if (view.columns != nullptr && view.count == 0 && view.map == nullptr)
+        reject(name, " has columns, but its count is 0");
+    if (view.size > PTRDIFF_MAX && view.size != PAR_ANY_SIZE)
+        reject(name, ".size is ", view.size, ", which is too large for an index");
     const bool is_zip = view.count != 0 && view.map == nullptr && view.constant == nullptr;
     if (is_zip && (view.type_count != 0 || view.first != 0))
         reject(name, " has types or a first index, but no map to use them");
@@ -119,6 +126,8 @@ Table Plan::read_view(const std::string& name, const par_view& view, Reading how
                          : read_computed(name, view, how);
     table.name = name;
     if (is_zip) take_size(table, table);
+    if (is_zip && table.size == PAR_ANY_SIZE && view.size != 0 && !table.is_discarded())
+        table.require_size(view.size, "");
     if (table.width() > PAR_MOST_COLUMNS)
         reject(name, " has ", table.width(), " columns, but the most is ", +PAR_MOST_COLUMNS);
     if (std::bit_width(view.descending) > table.width())
@@ -141,8 +150,6 @@ Table Plan::read_columns(const std::string& name, const par_array* list, size_t 
 
 Table Plan::read_computed(const std::string& name, const par_view& view, Reading how) {
     if (how.use == Use::kWritten) reject(name, " is computed, so it cannot be written");
-    if (view.size > PTRDIFF_MAX && view.size != PAR_ANY_SIZE)
-        reject(name, ".size is ", view.size, ", which is too large for an index");
     Table table = shape_of(name, view);
     if (view.constant != nullptr) {
         if (view.count != 0 || view.map != nullptr)
@@ -168,6 +175,7 @@ Table Plan::read_computed(const std::string& name, const par_view& view, Reading
 }
 
 Table Plan::read_permuted(const Table& whole, const par_array& indices, Reading how) {
+    if (whole.is_discarded()) reject(whole.name, " has indices, but only discarded columns");
     const Table places =
         read(whole.name + ".indices", indices, {Use::kRead, how.steers_writes || how.use != Use::kRead});
     require_integers(places);
@@ -189,6 +197,7 @@ Table Plan::mapped(const par_op* op, const char* op_name, const Table& in, Table
         like.columns.push_back({results == 1 ? like.name : concat("column ", k, " of ", like.name)});
     if (!is_callback) {
         in.require_numbers();
+        like.require_numbers();
         if (op != nullptr && results != like.width())
             reject(op_name, " gives ", counted(results, "result"), ", but ", like.name, " has ",
                    counted(like.width(), "column"));
@@ -215,7 +224,9 @@ Table Plan::mapped(const par_op* op, const char* op_name, const Table& in, Table
 // A callback is no part of the graph, so its inputs and results are stored.
 Table Plan::called_back(const Operation& map, const Table& in, Table like) {
     const par_type given = map.map_callback->out_type;
-    const TupleLayout layout(like.width() > 1 ? like.types() : std::vector{given});
+    std::vector<par_type> members = like.width() > 1 ? like.types() : std::vector{given};
+    std::ranges::transform(members, members.begin(), arithmetic_type);
+    const TupleLayout layout(members);
     if (layout.type() != given ||
         (like.width() > 1 && std::ranges::any_of(like.columns, &Column::is_discarded)))
         reject("the callback gives ", type_name(given), ", which is not a struct of the columns of ",
@@ -266,9 +277,9 @@ void Plan::check_overlap(const Leaf& written, const Leaf& other, InPlace in_plac
 
 void Plan::begin(InPlace in_place) {
     for (const Leaf& written : leaves_) {
+        if (!written.is_written) continue;
         for (const Leaf& other : leaves_) {
-            if (written.is_written && (!other.is_written || &other < &written))
-                check_overlap(written, other, in_place);
+            if (!other.is_written || &other < &written) check_overlap(written, other, in_place);
         }
     }
     has_begun_ = true;

@@ -10,6 +10,10 @@ std::vector<par_type> Table::types() const {
     return all;
 }
 
+bool Table::is_discarded() const {
+    return width() != 0 && std::ranges::all_of(columns, &Column::is_discarded);
+}
+
 const Column& Table::only_column() const {
     if (width() != 1) reject(name, " has ", counted(width(), "column"), ", but this call takes 1");
     return columns[0];
@@ -17,7 +21,8 @@ const Column& Table::only_column() const {
 
 void Table::require_numbers() const {
     for (const Column& column : columns) {
-        if (is_record(column.type)) libpar::require_numbers({*column.array, column.name.c_str()});
+        if (is_record(column.type))
+            libpar::require_numbers({packed_array(nullptr, 0, column.type), column.name.c_str()});
     }
 }
 
@@ -28,8 +33,9 @@ void Table::require_to_hold(std::string_view what, size_t highest) const {
 }
 
 size_t Table::known_size() const {
-    if (size == PAR_ANY_SIZE) reject(name, " has PAR_ANY_SIZE, and nothing beside it gives a size");
-    return size;
+    if (size != PAR_ANY_SIZE) return size;
+    reject(name, is_discarded() ? " has only discarded columns" : " has PAR_ANY_SIZE",
+           ", and nothing beside it gives a size");
 }
 
 void Table::require_size(size_t wanted, std::string_view whose) {
@@ -43,7 +49,8 @@ void Table::require_size(size_t wanted, std::string_view whose) {
 size_t match_sizes(Table& a, Table& b) {
     a.require_size(b.size, b.name);
     b.require_size(a.size, a.name);
-    return a.known_size();
+    // A table with no name is no argument of the call.
+    return (a.name.empty() ? b : a).known_size();
 }
 
 void require_same_width(const Table& a, const Table& b) {

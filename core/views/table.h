@@ -24,6 +24,8 @@ struct Column {
 struct Table {
     size_t width() const { return columns.size(); }
     std::vector<par_type> types() const;
+    // Whether it has columns, and all are discarded.
+    bool is_discarded() const;
 
     // These throw, and name the table or the column at fault.
 
