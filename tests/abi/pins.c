@@ -21,6 +21,20 @@ FIELD(par_array, type, 24, 4);
 FIELD(par_array, space, 28, 4);
 ENDS(par_array, 32);
 
+FIELD(par_view, struct_size, 0, 8);
+FIELD(par_view, columns, 8, 8);
+FIELD(par_view, count, 16, 8);
+FIELD(par_view, map, 24, 8);
+FIELD(par_view, types, 32, 8);
+FIELD(par_view, type_count, 40, 8);
+FIELD(par_view, first, 48, 8);
+FIELD(par_view, size, 56, 8);
+FIELD(par_view, descending, 64, 8);
+FIELD(par_view, constant, 72, 8);
+FIELD(par_view, indices, 80, 32);
+ENDS(par_view, 112);
+GROWS_AFTER(par_view, indices);
+
 FIELD(par_backend_info, struct_size, 0, 8);
 FIELD(par_backend_info, name, 8, 8);
 FIELD(par_backend_info, file, 16, 8);
@@ -261,6 +275,15 @@ VALUE(PAR_I64, 7);
 VALUE(PAR_U64, 8);
 VALUE(PAR_F32, 9);
 VALUE(PAR_F64, 10);
+VALUE(PAR_F16, 11);
+VALUE(PAR_BF16, 12);
+VALUE(PAR_BOOL, 13);
+VALUE(PAR_VIEW, 14);
+
+VALUE(PAR_ANY_SIZE, 0xffffffffffffffff);
+VALUE(PAR_MOST_COLUMNS, 64);
+VALUE(PAR_DEEPEST_VIEW, 32);
+VALUE(PAR_ANY_ORDER, 1);
 
 VALUE(PAR_PART_EXECUTOR, 1);
 VALUE(PAR_PART_MEMORY, 2);
@@ -356,6 +379,7 @@ VALUE(PAR_ERROR_MEMORY, 6);
 VALUE(PAR_ERROR_DEVICE, 7);
 VALUE(PAR_ERROR_CALLBACK, 8);
 VALUE(PAR_ERROR_INTERNAL, 9);
+VALUE(PAR_ERROR_CAPACITY, 10);
 
 VALUE(PAR_LAYOUT_RIGHT, 0);
 VALUE(PAR_LAYOUT_LEFT, 1);

@@ -1,3 +1,3 @@
-foreach(name arguments callbacks catalogue_arguments context memory)
+foreach(name arguments callbacks catalogue_arguments context memory view_arguments)
     par_add_test(${name})
 endforeach()

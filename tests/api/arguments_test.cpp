@@ -79,7 +79,7 @@ TEST_CASE("every array argument is checked for every fault") {
         {{data + 1, 4, 0, PAR_I32, 0}, " is misaligned: i32 data needs an address that is a multiple of 4"},
         {{data, 4, 6, PAR_I32, 0}, " is misaligned: its stride of 6 bytes"},
         {{data, 8, 0, 0, 0}, " has the unknown type 0"},
-        {{data, 8, 0, 11, 0}, " has the unknown type 11"},
+        {{data, 8, 0, 15, 0}, " has the unknown type 15"},
         {{data, 8, 0, PAR_RECORD(0), 0}, " is a record of 0 bytes"},
         {{data, 8, 0, PAR_RECORD(1U << 24), 0}, " is a record of too many bytes"},
         {{data, SIZE_MAX / 2, 0, PAR_I32, 0}, " is too large"},

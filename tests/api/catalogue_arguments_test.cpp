@@ -19,8 +19,8 @@ enum Rule : unsigned {
     kIndices = 4,
     kSameType = 8,    // as another argument
     kExactSize = 16,  // given the other arguments
-    kRoom = 32,
-    kInPlace = 64,  // an input that the output may be
+    kRoom = 32,       // for a compacting call's results
+    kInPlace = 64,    // an input that the output may be
 };
 
 struct Parameter {
@@ -95,8 +95,9 @@ const std::vector<Call>& calls() {
     const Parameter out{"out", 8, kOutput | kExactSize};
     const Parameter keys_out{"keys_out", 8, kOutput | kSameType | kRoom};
     const Parameter counts{"counts", 3, kOutput | kIndices};
-    const std::vector<Parameter> selection{
-        {"in", 8, 0}, {"tested[0]", 8, kExactSize}, {"out", 8, kOutput | kSameType | kRoom}};
+    const std::vector<Parameter> selection{{"in", 8, kInPlace},
+                                           {"tested[0]", 8, kExactSize | kInPlace},
+                                           {"out", 8, kOutput | kSameType | kRoom}};
     const std::vector<Parameter> keyed_scan{
         {"keys", 8, kNumbers | kInPlace}, {"values", 8, kExactSize | kInPlace}, out};
     const std::vector<Parameter> segmented_scan{{"in", 8, kInPlace}, offsets, out};
@@ -122,7 +123,7 @@ const std::vector<Call>& calls() {
         {"par_partition", selection,
          [](A a) { return par_partition(nullptr, a[0], &a.arrays[1], 1, a[2], a.map, a.count); }},
         {"par_unique",
-         {keys, {"out", 8, kOutput | kSameType | kRoom}},
+         {{"keys", 8, kNumbers | kInPlace}, {"out", 8, kOutput | kSameType | kRoom}},
          [](A a) { return par_unique(nullptr, a[0], a[1], a.count); }},
         {"par_reduce_by_key",
          {keys, {"values", 8, kExactSize}, keys_out, {"values_out", 8, kOutput | kRoom}},
@@ -265,7 +266,8 @@ TEST_CASE("types must fit") {
 
 TEST_CASE("sizes must fit") {
     for_each_array([](const Call& call, size_t k, const Parameter& parameter) {
-        if (parameter.has(kExactSize | kRoom))
+        // A partition needs room for all, which is known before it starts.
+        if (parameter.has(kExactSize) || (parameter.has(kRoom) && call.name == "par_partition"))
             CHECK_CONTAINS(call.failure([&](Arguments& a) { --a.arrays[k].size; }),
                            " " + parameter.name + " ");
         if (parameter.has(kExactSize))
@@ -280,6 +282,25 @@ TEST_CASE("sizes must fit") {
     check_fails(
         {"par_top_k"}, [](Arguments& a) { a.arrays[0].size = 2; },
         "keys_out has 3 elements, but keys has only 2");
+}
+
+TEST_CASE("a compacting call needs room only for its results, and else gives their count") {
+    for_each_array([](const Call& call, size_t k, const Parameter& parameter) {
+        if (!parameter.has(kRoom) || call.name == "par_partition") return;
+        const size_t needed = call.name == "par_copy_if" ? 5 : 8;
+        Arguments exact(call.parameters);
+        exact.arrays[k].size = needed;
+        REQUIRE_OK(call.make(exact));
+        CHECK(exact.counted == needed);
+
+        Arguments tight(call.parameters);
+        tight.arrays[k].size = needed - 1;
+        const auto& past_the_end = static_cast<int32_t*>(tight[k].data)[needed - 1] = -1;
+        CHECK_FAILS(call.make(tight), PAR_ERROR_CAPACITY,
+                    call.name + ": " + parameter.name + " has " + std::to_string(needed - 1) + " elements");
+        CHECK(tight.counted == needed);
+        CHECK(past_the_end == -1);
+    });
 }
 
 TEST_CASE("an output overlaps no other array, except to work in place") {

@@ -62,6 +62,8 @@ TEST_CASE("the last error and backend belong to their thread") {
     CHECK(error.empty());
     CHECK(backend.empty());
     CHECK(std::string(par_status_name(PAR_ERROR_INTERNAL)) == "PAR_ERROR_INTERNAL");
+    CHECK(std::string(par_status_name(PAR_ERROR_CAPACITY)) == "PAR_ERROR_CAPACITY");
+    CHECK(std::string(par_status_name(11)) == "an unknown status");
     CHECK(std::string(par_status_name(-1)) == "an unknown status");
     CHECK(std::string(par_version()) == LIBPAR_VERSION);
 }

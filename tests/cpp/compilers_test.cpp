@@ -121,10 +121,9 @@ const std::vector<Mistake> kMistakes = {
     {"par::transform_reduce(v, v, 0.0)", "an operator and a function"},
     {"par::sort(v.begin(), v.end())", "iterators are not taken"},
     {"par::reduce(v.begin(), v.end(), 0.0)", "iterators are not taken"},
-    {"par::unique(v, par::discard)", "expected a contiguous range"},
+    {"par::sort(par::discard)", "expected a contiguous range"},
     {"par::count_if(v, [p = v.data()](auto x) { return p == nullptr || x < *p; })", "cannot skip"},
     {"par::transform(v, v, [](auto x) { int n; std::memcpy(&n, &x, 4); return n; })", "has no address"},
-    {"bool b[2]; par::transform(v, b, par::expression(\"x => x\"))", "not a bool"},
     {"par::reduce(v, 0.0, [](double a) { return a; })", "the operator must take two values"},
     {"par::gather(v, v, v)", "32- or 64-bit integers"},
     {"int ints[2]; par::copy(v, ints)", "the same element type"},
@@ -156,7 +155,7 @@ TEST_CASE("one program gives the same results from each compiler on each backend
 
 TEST_CASE("the docs' C++ compiles and runs") {
     std::string main;
-    for (const std::string page : {"docs/cpp.md", "docs/porting.md"}) {
+    for (const std::string page : {"docs/cpp.md", "docs/porting.md", "docs/views.md"}) {
         const std::string snippets = snippets_of(page);
         CHECK_CONTAINS(snippets, "par::");
         main += snippets;
@@ -187,7 +186,8 @@ TEST_CASE("a mistake gives one error, in plain words") {
             const std::string errors = compile(compiler, source, {"-fsyntax-only", "-include", header}).err;
             CAPTURE(compiler, mistake.code, errors);
             const size_t first = errors.find(" error: ");
-            REQUIRE(first != std::string::npos);
+            CHECK(first != std::string::npos);
+            if (first == std::string::npos) continue;
             CHECK_CONTAINS(errors.substr(first, errors.find('\n', first) - first), mistake.message);
             CHECK(errors.find(" error: ", first + 1) == std::string::npos);
         }

@@ -161,12 +161,15 @@ TEST_CASE("a tuple is only the whole result, and needs a type for each item") {
     CHECK(tree_of("(x) => (x, x)", {PAR_I32}, {PAR_I32, PAR_F64}).result(1) == PAR_F64);
 }
 
-TEST_CASE("par_op_parse refuses a tuple, even one that the core has cached") {
+TEST_CASE("par_op_parse takes a tuple, which a call that needs one result refuses, cached or not") {
     const char* const text = "(x) => (x, x * x)";
-    par_op* op = nullptr;
+    int32_t number = 3;
+    const par_array array = par_host_array(&number, 1, PAR_I32);
     for (int pass = 0; pass < 2; ++pass) {
-        CHECK_FAILS(par_op_parse(text, &op), PAR_ERROR_EXPRESSION,
-                    R"-(column 10 of "(x) => (x, x * x)": expected ")", but found ",")-");
+        par_op* op = nullptr;
+        REQUIRE_OK(par_op_parse(text, &op));
+        CHECK_FAILS(par_transform(nullptr, &array, 1, array, op), PAR_ERROR_EXPRESSION, "2 results, not 1");
+        par_op_destroy(op);
         CHECK(pinned_formula(text).expression().results.size() == 2);
     }
 }

@@ -18,6 +18,7 @@ std::atomic<const tests::Shortage*> current = nullptr;
 std::atomic<size_t> steps = 0;
 std::atomic<ptrdiff_t> blocks = 0;
 std::atomic<ptrdiff_t> mapped_bytes = 0;
+std::atomic<size_t> requested = 0;
 
 std::string_view file_of(const void* address) {
     Dl_info info{};
@@ -47,6 +48,7 @@ void* allocate(size_t bytes, size_t alignment, void* caller) {
     void* memory = nullptr;
     if (fails(caller) || posix_memalign(&memory, alignment, std::max<size_t>(bytes, 1)) != 0) return nullptr;
     ++blocks;
+    requested += bytes;
     return memory;
 }
 
@@ -78,6 +80,8 @@ bool run_short_of_memory(Shortage shortage, const std::function<void()>& work) {
 }
 
 LiveMemory live_memory() { return {blocks, mapped_bytes}; }
+
+size_t bytes_requested() { return requested; }
 
 }  // namespace tests
 
@@ -114,6 +118,7 @@ LiveMemory live_memory() { return {blocks, mapped_bytes}; }
         return MAP_FAILED;  // NOLINT(performance-no-int-to-ptr)
     }
     if (counts) mapped_bytes += static_cast<ptrdiff_t>(bytes);
+    if (counts) requested += bytes;
     return original<decltype(mmap)>("mmap")(address, bytes, protection, flags, file, offset);
 }
 

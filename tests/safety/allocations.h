@@ -27,4 +27,7 @@ struct LiveMemory {
 
 LiveMemory live_memory();
 
+// All that anyone's `new` and libpar's mappings have asked for so far, whether or not it has been freed.
+size_t bytes_requested();
+
 }  // namespace tests

@@ -12,6 +12,7 @@
 #include "support/log_lines.h"
 #include "support/process.h"
 #include "support/sampled_checks.h"
+#include "support/views.h"
 
 using namespace conformance;
 using tests::Shortage;
@@ -170,6 +171,86 @@ TEST_CASE("a segmented call in place is whole or undone, whichever of its segmen
         REQUIRE(results[0].bytes != keys.bytes);
         trial.arguments = {{"keys", layout, keys, results[0]}, {"values", layout, keys, results[1]}};
         CHECK(fail_each_allocation(trial, "threads") >= 4);
+    }
+}
+
+TEST_CASE("a call with views that is short of memory keeps all that it reads") {
+    const tests::LogLines silence(PAR_LOG_OFF);
+    constexpr size_t kSize = 3000;
+    const Operator is_odd = parse("(x) => x & 1");
+    const Operator affine = parse("(a, b, c, d) => (a * c, b * c + d)");
+    const Operator group = parse("(x) => x % 100");
+    size_t count = 0;
+    // Each call gets two columns of u32, one of records and one of u8, and changes at least one.
+    using Call = std::function<par_status(par_context*, const Arrays&, tests::Views&)>;
+    using A = const Arrays&;
+    using V = tests::Views&;
+    const std::vector<std::pair<std::string, Call>> calls{
+        {"a sort of a zip",
+         [](par_context* c, A a, V v) {
+             return par_sort(c, v.zip({a[0], a[1]}), PAR_ASCENDING);
+         }},
+        {"a sort of a zip with records",
+         [](par_context* c, A a, V v) {
+             return par_sort_by_key(c, v.zip({a[0], a[1]}), a[2], PAR_ASCENDING);
+         }},
+        {"a remove_if in place",
+         [&](par_context* c, A a, V) {
+             return par_remove_if(c, a[0], a.data(), 1, a[0], is_odd.get(), &count);
+         }},
+        {"a remove_if in place with records",
+         [&](par_context* c, A a, V v) {
+             const par_array rows = v.zip({a[0], a[2]});
+             return par_remove_if(c, rows, a.data(), 1, rows, is_odd.get(), &count);
+         }},
+        {"a scatter_reduce",
+         [&](par_context* c, A a, V v) {
+             return par_scatter_reduce(c, a[0], v.map({a[0]}, group.get()), {}, a[1], PAR_SUM, 0);
+         }},
+        {"a scatter_reduce with a column of bools",
+         [&](par_context* c, A a, V v) {
+             return par_scatter_reduce(c, v.zip({a[0], a[0]}), v.map({a[0]}, group.get()), {},
+                                       v.zip({a[1], par_field(a[3], 0, PAR_BOOL)}), PAR_MAX, 0);
+         }},
+        {"a scatter_if of a zip with records",
+         [&](par_context* c, A a, V v) {
+             const auto half = [&](size_t k) {
+                 return v.zip(
+                     {par_slice(a[1], k * kSize / 2, kSize / 2), par_slice(a[2], k * kSize / 2, kSize / 2)});
+             };
+             return par_scatter_if(c, half(0), v.indices(kSize / 2), par_slice(a[3], 0, kSize / 2), half(1));
+         }},
+        {"a scan of one column in place",
+         [](par_context* c, A a, V v) {
+             return par_inclusive_scan(c, v.zip({a[0]}), a[0], PAR_SUM, nullptr);
+         }},
+        {"a scan of columns in place",
+         [](par_context* c, A a, V v) {
+             const par_array both = v.zip({a[0], a[1]});
+             return par_inclusive_scan(c, both, both, PAR_SUM, nullptr);
+         }},
+        {"a scan of whole tuples in place", [&](par_context* c, A a, V v) {
+             const par_array both = v.zip({a[0], a[1]});
+             return par_inclusive_scan(c, both, both, affine.get(), nullptr);
+         }}};
+    for (const auto& named : calls) {
+        DYNAMIC_SECTION(named.first) {
+            Trial trial{.call = [&](par_context* context, const Arrays& arrays) {
+                tests::Views views;
+                return named.second(context, arrays, views);
+            }};
+            std::vector<Column> before;
+            for (const par_type type : std::to_array<par_type>({PAR_U32, PAR_U32, PAR_RECORD(12), PAR_U8}))
+                before.push_back(generate(type, kSize, Pattern::kRandomBits, before.size() + 1));
+            const std::vector<Column> after = before;
+            REQUIRE_OK(trial.call(nullptr, {tests::view(after[0]), tests::view(after[1]),
+                                            tests::view(after[2]), tests::view(after[3])}));
+            REQUIRE((after[0].bytes != before[0].bytes || after[1].bytes != before[1].bytes));
+            for (size_t k = 0; k < before.size(); ++k)
+                trial.arguments.push_back(
+                    {"column " + std::to_string(k), Layout::kPacked, before[k], after[k]});
+            CHECK(fail_each_allocation(trial, "threads") >= 4);
+        }
     }
 }
 

@@ -101,3 +101,34 @@ TEST_CASE("each family is right on libpar's own threads, and when threads share 
         CHECK(complaints.empty());
     }
 }
+
+TEST_CASE("threads share a partitioned scatter and a group-by") {
+    const std::string complaints = tests::in_child([]() -> std::string {
+        // A scatter is partitioned on more than four threads, into more than 1 MiB.
+        constexpr size_t kSize = 400'000;
+        constexpr size_t kGroups = 100;
+        const Context context = create_context({.backend = "threads", .threads = kThreads});
+        std::vector<uint32_t> values(kSize);
+        std::vector<uint32_t> places(kSize);
+        std::vector<uint32_t> groups(kSize);
+        std::vector<uint32_t> scattered(kSize);
+        std::vector<double> sums(kGroups);
+        for (size_t j = 0; j < kSize; ++j) {
+            values[j] = static_cast<uint32_t>(j);
+            // Each even place comes twice.
+            places[j] = static_cast<uint32_t>(j * 7918 % kSize);
+            groups[j] = static_cast<uint32_t>(j % kGroups);
+            scattered[places[j]] = values[j];
+            sums[groups[j]] += values[j];
+        }
+        const std::vector<uint32_t> out(kSize);
+        require_ok(par_scatter(context.get(), tests::view(values), tests::view(places), tests::view(out)));
+        if (out != scattered) return "a wrong scatter";
+        const std::vector<double> totals(kGroups);
+        require_ok(par_scatter_reduce(context.get(), tests::view(values), tests::view(groups), {},
+                                      tests::view(totals), PAR_SUM, 0));
+        return totals == sums ? "" : "wrong sums";
+    });
+    CAPTURE(complaints);
+    CHECK(complaints.empty());
+}

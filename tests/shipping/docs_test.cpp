@@ -9,6 +9,7 @@
 #include "support/installation.h"
 #include "support/log_lines.h"
 #include "support/snippets.h"
+#include "support/views.h"
 
 using namespace tests;
 namespace fs = std::filesystem;
@@ -126,9 +127,9 @@ TEST_CASE("the README's transcript is what its example prints", "[docs]") {
 
 TEST_CASE("the operators' page shows expressions that give what it says", "[docs]") {
     const std::vector<float> x{3, 0, 5};
-    const std::vector<std::vector<float>> expected{
-        {9, 0, 15}, {3, 0, 5}, {18, 0, 50}, {0, 1, 4}, {-3, 5, -5}};
-    const std::array<size_t, 5> input_counts{2, 2, 1, 0, 1};
+    const std::vector<std::vector<float>> expected{{9, 0, 15}, {3, 0, 5}, {18, 0, 50},
+                                                   {9, 0, 25}, {0, 1, 4}, {-3, 5, -5}};
+    const std::array<size_t, 6> input_counts{2, 2, 1, 1, 0, 1};
     const std::array inputs{view(x), view(x)};
     std::istringstream lines(snippet("docs/operators.md", "local names"));
     size_t row = 0;
@@ -139,10 +140,30 @@ TEST_CASE("the operators' page shows expressions that give what it says", "[docs
                                              ? conformance::parse(text, {conformance::Column::of<float>({2})})
                                              : conformance::parse(text);
         const std::vector<float> out(x.size());
-        REQUIRE_OK(par_transform(nullptr, inputs.data(), input_counts.at(row), view(out), op.get()));
+        // A tuple's first column is the input itself.
+        const std::vector<float> first(x.size());
+        const bool is_tuple = line.find("a tuple") != std::string::npos;
+        Views views;
+        const par_array outputs = is_tuple ? views.zip({view(first), view(out)}) : view(out);
+        REQUIRE_OK(par_transform(nullptr, inputs.data(), input_counts.at(row), outputs, op.get()));
         CHECK(out == expected[row]);
+        if (is_tuple) CHECK(first == x);
     }
     CHECK(row == expected.size());
+}
+
+TEST_CASE("the views' page has C that compiles and runs", "[docs]") {
+    if (std::string(PAR_C_FLAGS).find("-fsanitize") != std::string::npos)
+        SKIP_TEST("a library with sanitizers needs them in the program too");
+    const TemporaryFolder folder;
+    const std::string source =
+        folder.write("views.c", "#include <par/par.h>\nint main(void) {\n" +
+                                    snippet("docs/views.md", "par_view_array") + "}\n");
+    const std::string program = folder.path() / "views";
+    output_of({PAR_C_COMPILER, "-std=c99", "-pedantic-errors", "-Wall", "-Werror", "-I",
+               std::string(PAR_SOURCE) + "/include", source, "-o", program, PAR_LIBRARY,
+               std::string("-Wl,-rpath,") + PAR_BUILD "/lib"});
+    CHECK(run({program}).status == 0);
 }
 
 TEST_CASE("parctl's page shows what it prints for a faulty plugin", "[docs]") {
