@@ -12,6 +12,11 @@ void Plan::run(Request step) {
     submit(context_, step, step.accesses());
 }
 
+void Plan::run_empty_step() {
+    const uint8_t zero = 0;
+    run({Map{.out = par_array{nullptr, 0, 0, PAR_U8, space_}, .constant = &zero}});
+}
+
 par_array Plan::temporary(size_t size, par_type type) {
     if (size > PTRDIFF_MAX / size_of(type))
         fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
@@ -90,24 +95,31 @@ par_array Plan::stored(const Column& column) {
 
 // The tables have one size and the same types, and `to` is stored. All its numbers are written in one pass.
 void Plan::write_directly(const Table& from, const Table& to) {
+    if (from.size == 0) return run_empty_step();
     std::vector<NodeId> values;
     std::vector<par_array> outputs;
+    std::vector<size_t> records;
     for (size_t k = 0; k < to.width(); ++k) {
-        const Column& column = from.columns[k];
         if (to.columns[k].is_discarded()) continue;
+        if (!from.columns[k].value) {
+            records.push_back(k);
+            continue;
+        }
+        values.push_back(*from.columns[k].value);
+        outputs.push_back(*to.columns[k].array);
+    }
+    // A backend is likelier to decline this step than a move of records, so nothing is written before it.
+    if (!values.empty()) run({Map{.in = graph.source(values, from.size), .out = {outputs, from.size}}});
+    for (const size_t k : records) {
+        const Column& column = from.columns[k];
         const par_array& out = *to.columns[k].array;
-        if (column.value) {
-            values.push_back(*column.value);
-            outputs.push_back(out);
-        } else if (column.places) {
+        if (column.places) {
             const par_array indices = stored(column_of(*column.places, column.size));
             run({Map{.in = *column.array, .out = out, .indices = indices}});
         } else {
             run({Map{.in = *column.array, .out = out}});
         }
     }
-    if (!values.empty() && from.size != 0)
-        run({Map{.in = graph.source(values, from.size), .out = {outputs, from.size}}});
 }
 
 void Plan::write(const Table& from, const Table& to) {
@@ -159,7 +171,10 @@ void Plan::deliver(const Table& targets, const Table& to, size_t count) {
 }
 
 size_t Plan::first_where(NodeId flag, size_t size) {
-    if (size == 0) return 0;
+    if (size == 0) {
+        run_empty_step();
+        return 0;
+    }
     // Narrower lanes are twice as fast.
     const par_type type = size <= INT32_MAX ? PAR_I32 : PAR_I64;
     const NodeId position =

@@ -49,6 +49,8 @@ public:
     // plan.cpp has the steps.
 
     void run(Request step);
+    // This stands for a step that has no elements, so that par_last_backend still names where the call went.
+    void run_empty_step();
     par_array temporary(size_t size, par_type type);
 
     Column column_of(const par_array& array);

@@ -46,7 +46,8 @@ public:
         for (size_t k = 0; k < out_.width(); ++k) {
             const Column& out = out_.columns[k];
             const par_type type = accumulator_for(out.type);
-            if (!out.is_stored() || type != out.type)
+            // Zeroing the output itself would change it even if the backend then declined the group-by.
+            if (starts_from_zero || !out.is_stored() || type != out.type)
                 targets.columns[k] = plan_.column_of(plan_.temporary(out_.size, type));
             const uint64_t zero = 0;
             if (starts_from_zero) plan_.run({Map{.out = *targets.columns[k].array, .constant = &zero}});
@@ -140,7 +141,7 @@ void require_ascending_edges(Plan& plan, const Table& edges) {
 
 void assign(Plan& plan, const Table& in, NodeId places, std::optional<NodeId> mask,
             const std::vector<par_array>& out) {
-    if (in.size == 0 || out.empty() || out[0].size == 0) return;
+    if (in.size == 0 || out.empty() || out[0].size == 0) return plan.run_empty_step();
     Graph& graph = plan.graph;
     places = graph.convert(places, PAR_I64);
     if (std::ranges::all_of(in.columns, [](const Column& column) { return column.value.has_value(); })) {

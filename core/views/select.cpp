@@ -15,7 +15,10 @@ size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, bool 
         from.columns.push_back(plan.converted(in.columns[k], column.type));
     }
     size_t count = 0;
-    if (in.size == 0) return count;
+    if (in.size == 0) {
+        plan.run_empty_step();
+        return count;
+    }
     if (to.width() == 0) {
         const par_array total = packed_array(&count, 1, PAR_U64);
         plan.run({Fold{.in = plan.graph.source(plan.graph.convert(flag, PAR_U64), in.size),
