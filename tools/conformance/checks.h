@@ -35,6 +35,12 @@ std::vector<Check> segment_checks();
 std::vector<Check> ordered_checks();
 std::vector<Check> summary_checks();
 std::vector<Check> shape_checks();
+std::vector<Check> view_checks();
+std::vector<Check> tuple_fold_checks();
+std::vector<Check> tuple_key_checks();
+std::vector<Check> compaction_checks();
+std::vector<Check> group_checks();
+std::vector<Check> view_kind_checks();
 std::vector<Check> contract_checks();
 
 inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known_answer_checks},
@@ -55,6 +61,12 @@ inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known
                                                          {"ordered", ordered_checks},
                                                          {"summaries", summary_checks},
                                                          {"shapes", shape_checks},
+                                                         {"views", view_checks},
+                                                         {"tuple_folds", tuple_fold_checks},
+                                                         {"tuple_keys", tuple_key_checks},
+                                                         {"compacting", compaction_checks},
+                                                         {"grouping", group_checks},
+                                                         {"view_kinds", view_kind_checks},
                                                          {"contracts", contract_checks}});
 
 }  // namespace conformance

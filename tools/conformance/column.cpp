@@ -3,14 +3,22 @@
 #include <algorithm>
 #include <charconv>
 
+#include "conformance/halves.h"
+
 namespace conformance {
 
 std::string type_name(par_type type) {
-    constexpr std::array kNames{"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"};
+    constexpr std::array kNames{"i8",  "u8",  "i16", "u16", "i32",  "u32", "i64",
+                                "u64", "f32", "f64", "f16", "bf16", "bool"};
     return is_record(type) ? "record(" + std::to_string(par_type_size(type)) + ")" : kNames.at(type - PAR_I8);
 }
 
 std::string format_element(par_type type, const std::byte* element) {
+    if (is_half(type)) {
+        const float value = half_value(type, element);
+        return format_element(PAR_F32, reinterpret_cast<const std::byte*>(&value));
+    }
+    if (type == PAR_BOOL) return format_element(PAR_U8, element);
     if (is_record(type)) {
         constexpr size_t kMostBytes = 16;
         std::string text;

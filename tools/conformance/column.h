@@ -15,7 +15,8 @@ inline constexpr std::array<par_type, 10> kNumberTypes{PAR_I8,  PAR_U8,  PAR_I16
                                                        PAR_U32, PAR_I64, PAR_U64, PAR_F32, PAR_F64};
 
 constexpr bool is_float(par_type type) { return type == PAR_F32 || type == PAR_F64; }
-constexpr bool is_record(par_type type) { return type > PAR_F64; }
+constexpr bool is_half(par_type type) { return type == PAR_F16 || type == PAR_BF16; }
+constexpr bool is_record(par_type type) { return type > PAR_VIEW; }
 
 std::string type_name(par_type type);
 

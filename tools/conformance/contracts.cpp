@@ -15,6 +15,7 @@
 #include "conformance/maps.h"
 #include "conformance/sorts.h"
 #include "conformance/subject.h"
+#include "conformance/view_cases.h"
 
 namespace conformance {
 namespace {
@@ -204,6 +205,7 @@ std::vector<Check> contract_checks() {
             }
         }
     }
+    std::ranges::move(tuple_order_checks(), std::back_inserter(checks));
     return checks;
 }
 

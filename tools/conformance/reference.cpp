@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "conformance/halves.h"
+
 namespace conformance {
 namespace {
 
@@ -45,6 +47,9 @@ T apply_builtin(int32_t which, T a, T b) {
 
 Column converted(const Column& column, par_type type) {
     if (column.type == type) return column;
+    if (is_half(column.type) || column.type == PAR_BOOL) return converted(widened(column), type);
+    if (is_half(type)) return rounded_to_halves(converted(column, PAR_F32), type);
+    if (type == PAR_BOOL) return truth_values(converted(column, PAR_F64));
     Column result(type, column.size);
     with_type(column.type, [&]<class From>(From) {
         with_type(type, [&]<class To>(To) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "conformance/halves.h"
 #include "conformance/patterns.h"
 #include "conformance/reference.h"
 
@@ -14,6 +15,7 @@ std::string name_of(Layout layout) {
 
 bool same_number(par_type type, const std::byte* actual, const std::byte* expected) {
     if (std::memcmp(actual, expected, par_type_size(type)) == 0) return true;
+    if (is_half(type)) return std::isnan(half_value(type, actual)) && std::isnan(half_value(type, expected));
     const auto is_nan = [&](const std::byte* element) {
         return with_type(type, [&](auto value) {
             std::memcpy(&value, element, sizeof value);
@@ -50,7 +52,7 @@ Trial with_unspecified_outputs(Trial trial, par_status status) {
 par_status call_counting(size_t expected, const std::function<par_status(size_t* count)>& call) {
     size_t count = SIZE_MAX;
     const par_status status = call(&count);
-    if (status != PAR_OK) expected = 0;
+    if (status != PAR_OK && status != PAR_ERROR_CAPACITY) expected = 0;
     if (count != expected) {
         throw std::runtime_error("count is " + std::to_string(count) + " after " + par_status_name(status) +
                                  ", but should be " + std::to_string(expected));

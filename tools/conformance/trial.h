@@ -62,7 +62,8 @@ struct Trial {
 // What it only writes may then hold anything. Its other arguments and all guards must still be intact.
 Trial with_unspecified_outputs(Trial trial, par_status status);
 
-// Makes a call that gives a count, and throws unless that is `expected`, or 0 after a failure.
+// Makes a call that gives a count, and throws unless that is `expected`, or 0 after a failure other than a
+// lack of room.
 par_status call_counting(size_t expected, const std::function<par_status(size_t* count)>& call);
 
 }  // namespace conformance
