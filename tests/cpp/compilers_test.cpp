@@ -124,6 +124,7 @@ const std::vector<Mistake> kMistakes = {
     {"par::sort(par::discard)", "expected a contiguous range"},
     {"par::count_if(v, [p = v.data()](auto x) { return p == nullptr || x < *p; })", "cannot skip"},
     {"par::transform(v, v, [](auto x) { int n; std::memcpy(&n, &x, 4); return n; })", "has no address"},
+    {"struct S {} s[2]; par::transform(v, s, par::expression(\"x => x\"))", "result must be a number"},
     {"par::reduce(v, 0.0, [](double a) { return a; })", "the operator must take two values"},
     {"par::gather(v, v, v)", "32- or 64-bit integers"},
     {"int ints[2]; par::copy(v, ints)", "the same element type"},
