@@ -78,6 +78,7 @@ template <class Lowered, class... Arguments>
     return guarded(call, [&] {
         views::Plan plan(call, context);
         lowered(plan, arguments...);
+        plan.finish();
     });
 }
 
@@ -86,7 +87,9 @@ template <class Lowered, class... Arguments>
                                             const Lowered& lowered, const Arguments&... arguments) {
     return run_counting(call, count, [&] {
         views::Plan plan(call, context);
-        return lowered(plan, arguments...);
+        const size_t found = lowered(plan, arguments...);
+        plan.finish();
+        return found;
     });
 }
 

@@ -61,6 +61,7 @@ par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& requ
 
 std::string missing_capabilities(const par_algorithms* algorithms, const Request& request) {
     if (request.needs_composing()) return ": a fold that converts its results is composed only on a device";
+    if (request.needs_core()) return ": tuples, fused views and short outputs are composed only on a device";
     if (algorithms == nullptr || algorithms->run == nullptr) return "";
     std::string names;
     for (const auto& [bit, name] : kCapabilityNames) {

@@ -199,6 +199,8 @@ private:
                                                             " did not run its tasks (", cause.what(), ')'));
             fall_back({destination.backend, destination.device, error}, "the calling thread did");
         }
+    } catch (const Error& refused) {
+        throw ExecutorFailure(refused);
     } catch (const std::bad_alloc&) {
         return;
     }
@@ -267,7 +269,9 @@ void run_without_plugins(par_context& context, const Request& request, const Err
 }
 
 // An engine counts all its results, but writes none past the end.
-void require_room(const Accesses& accesses, size_t count) {
+void require_room(const Request& request, const Accesses& accesses) {
+    if (request.count() == nullptr) return;
+    const size_t count = *request.count();
     for (const Access& access : accesses) {
         if (access.role == Role::kWrittenUpToCount && access.operand->size < count)
             throw LackOfRoom(access.operand->name, access.operand->size, count);
@@ -283,8 +287,11 @@ void submit(par_context* context, const Request& request, const Accesses& access
     } catch (const StartIsBlocked& blocked) {
         if (device_of(accesses) != nullptr) throw;
         run_without_plugins(chosen, request, blocked);
+    } catch (const ExecutorFailure&) {
+        require_room(request, accesses);
+        throw;
     }
-    if (const size_t* count = request.count()) require_room(accesses, *count);
+    require_room(request, accesses);
 }
 
 const char* last_backend() { return last_backend_name; }

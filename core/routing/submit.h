@@ -14,6 +14,11 @@ struct LackOfRoom : Error {
     size_t count;
 };
 
+// In strict mode, a backend did not run its tasks. The calling thread has done the request's work.
+struct ExecutorFailure : Error {
+    explicit ExecutorFailure(const Error& error) : Error(error) {}
+};
+
 // Runs the request where the context sends it. `context` may be null, and `accesses` are the request's.
 void submit(par_context* context, const Request& request, const Accesses& accesses);
 

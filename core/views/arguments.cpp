@@ -264,11 +264,11 @@ void Plan::defer(std::function<void()> step) { has_begun_ ? step() : deferred_.p
 
 void Plan::check_overlap(const Leaf& written, const Leaf& other, InPlace in_place) {
     if (!par::detail::overlap<size_of>(written.array, other.array)) return;
-    const bool may_be_same = in_place == InPlace::kAllowed && !other.is_written && !other.steers_writes;
+    const bool may_be_same = in_place != InPlace::kRefused && !other.is_written && !other.steers_writes;
     // One element has no stride to compare.
     const bool is_same = same_elements(written.array.size > 1 ? other.array : written.array,
                                        written.array.size > 1 ? written.array : other.array);
-    if (!may_be_same || !is_same) {
+    if (!may_be_same || (!is_same && in_place != InPlace::kAnyOverlap)) {
         reject(other.name, " and ", written.name, " overlap",
                may_be_same ? "; to work in place they need the same address, stride and element size" : "");
     }

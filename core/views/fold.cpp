@@ -60,11 +60,13 @@ private:
 
     void fit(const char* op_name) {
         require_same_width(out_, in_);
+        const bool is_callback =
+            call_.op != nullptr && std::holds_alternative<CombineCallback>(call_.op->kind);
         std::vector<par_type> given;
         for (size_t k = 0; k < in_.width(); ++k) {
             Column& in = in_.columns[k];
             given.push_back(out_.columns[k].is_discarded() ? in.type : out_.columns[k].type);
-            accumulators_.push_back(accumulator_for(given[k]));
+            accumulators_.push_back(is_callback ? arithmetic_type(given[k]) : accumulator_for(given[k]));
             if (given[k] == PAR_BOOL || is_record(given[k]) || is_record(in.type))
                 in = plan_.converted(in, given[k]);
         }

@@ -50,8 +50,9 @@ void fill(Plan& plan, const par_array& out, const void* value) {
     for (const Column& column : to.columns) {
         if (column.is_discarded()) reject(column.name, " is discarded, so the value's layout is unknown");
     }
-    plan.begin();
     const TupleLayout layout(to.types());
+    if (!is_type(layout.type())) reject("a tuple of out's columns has more than ", kLargestRecord, " bytes");
+    plan.begin();
     // The value may lie in the output.
     const auto* bytes = static_cast<const std::byte*>(value);
     const std::vector<std::byte> kept(bytes, bytes + size_of(layout.type()));

@@ -9,7 +9,15 @@ namespace libpar::views {
 
 void Plan::run(Request step) {
     step.call = call_;
-    submit(context_, step, step.accesses());
+    try {
+        submit(context_, step, step.accesses());
+    } catch (const ExecutorFailure&) {
+        executor_failure_ = std::current_exception();
+    }
+}
+
+void Plan::finish() const {
+    if (executor_failure_) std::rethrow_exception(executor_failure_);
 }
 
 void Plan::run_empty_step() {
@@ -160,10 +168,18 @@ Table Plan::targets(const Table& to) {
 }
 
 void Plan::deliver(const Table& targets, const Table& to, size_t count) {
+    const auto is_done = [&](size_t k) {
+        const Column& out = to.columns[k];
+        return out.is_discarded() ||
+               (out.is_stored() && same_elements(*out.array, *targets.columns[k].array));
+    };
+    // Once all outputs are written, no allocation may fail the call.
+    size_t done = 0;
+    while (done < to.width() && is_done(done)) ++done;
+    if (done == to.width()) return;
     Table rest = to;
     for (size_t k = 0; k < to.width(); ++k) {
-        const Column& out = to.columns[k];
-        if (out.is_stored() && same_elements(*out.array, *targets.columns[k].array)) rest.columns[k] = {};
+        if (is_done(k)) rest.columns[k] = {};
     }
     // The results are in temporaries, so no input is needed any longer.
     works_in_place_ = false;

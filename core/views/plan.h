@@ -15,7 +15,11 @@ enum class Use : uint8_t {
 };
 
 // Whether an output may be exactly an array that the call reads.
-enum class InPlace : uint8_t { kRefused, kAllowed };
+enum class InPlace : uint8_t {
+    kRefused,
+    kAllowed,
+    kAnyOverlap,  // It may overlap one in any way, since the call reads everything first.
+};
 
 // Lowers one call with views to requests that any backend runs. The call reads and checks its arguments,
 // calls `begin`, and then takes its steps. Temporaries lie on the device of the call's arrays, if they have
@@ -49,6 +53,8 @@ public:
     // plan.cpp has the steps.
 
     void run(Request step);
+    // Throws if an executor failed in strict mode, which promises that all the call's work is done.
+    void finish() const;
     // This stands for a step that has no elements, so that par_last_backend still names where the call went.
     void run_empty_step();
     par_array temporary(size_t size, par_type type);
@@ -123,6 +129,7 @@ private:
     std::optional<Transport> on_host_;
     std::optional<Transport> on_device_;
     std::list<Buffer> buffers_;
+    std::exception_ptr executor_failure_;
 };
 
 }  // namespace libpar::views

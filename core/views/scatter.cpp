@@ -43,15 +43,19 @@ public:
     // The slots are as in Group.
     void run(NodeId slots, bool starts_from_zero) {
         Table targets = out_;
+        // If one column needs a temporary, all get one, so that a failure leaves the whole destination.
+        const bool is_direct = std::ranges::all_of(out_.columns, [](const Column& out) {
+            return out.is_stored() && accumulator_for(out.type) == out.type;
+        });
         for (size_t k = 0; k < out_.width(); ++k) {
             const Column& out = out_.columns[k];
             const par_type type = accumulator_for(out.type);
             // Zeroing the output itself would change it even if the backend then declined the group-by.
-            if (starts_from_zero || !out.is_stored() || type != out.type)
+            if (starts_from_zero || !is_direct)
                 targets.columns[k] = plan_.column_of(plan_.temporary(out_.size, type));
             const uint64_t zero = 0;
             if (starts_from_zero) plan_.run({Map{.out = *targets.columns[k].array, .constant = &zero}});
-            if (!starts_from_zero && (!out.is_stored() || type != out.type))
+            if (!starts_from_zero && !is_direct)
                 plan_.write(Plan::table_of(out), Plan::table_of(targets.columns[k]));
         }
         std::vector<par_array> arrays;

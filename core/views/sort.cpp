@@ -53,7 +53,7 @@ void sort(Plan& plan, const par_array& keys, const par_array* values, const par_
     const Table moved = without_computed(side_by_side(key_table, value_table));
     if (moved.width() == 0)
         reject("keys is computed, so there is nothing to reorder; par_argsort gives its order");
-    plan.begin(InPlace::kAllowed);
+    plan.begin(InPlace::kAnyOverlap);
 
     const std::vector<NodeId> words = words_of(plan, key_table, order);
     const bool is_all_in_ranks = values == nullptr && words.size() == 1 &&

@@ -109,3 +109,15 @@ TEST_CASE("enums are keys, unless they have an order of their own") {
     par::sort(numbers);
     CHECK(numbers == std::vector{Backwards::kTwo, Backwards::kOne});
 }
+
+TEST_CASE("structs are sorted by a member on a device") {
+    struct Item {
+        char tag;
+        int rank;
+    };
+    fresh_control();
+    const par::context device = strict_context("testdev");
+    par::vector<Item> items(device, {{'a', 3}, {'b', 1}, {'c', 2}});
+    par::sort_by_key(device, par::map(par::field(items, &Item::rank), [](auto rank) { return rank; }), items);
+    CHECK(par::vector<char>(device, par::field(items, &Item::tag)).to_host() == std::vector{'b', 'c', 'a'});
+}

@@ -83,6 +83,10 @@ TEST_CASE_METHOD(Backends, "tuples are reduced and scanned by built-ins and by l
         Ints places(5);
         par::inclusive_scan(on, par::zip(x, par::indices()), par::zip(least, places), last_least);
         CHECK(places == Ints{0, 1, 1, 3, 3});
+        par::exclusive_scan(on, par::zip(x, places), par::zip(par::discard, places));
+        CHECK(places == Ints{0, 0, 1, 2, 5});
+        CHECK(par::transform_reduce(on, x, std::tuple(2.0F, 9.0F), std::tuple(par::minimum(), par::maximum()),
+                                    [](auto v) { return std::tuple(v, v); }) == std::tuple(1.0F, 9.0F));
 
         const Ints a = {1, 1, 1, 2, 2};
         const Ints b = {0, 0, 1, 1, 1};

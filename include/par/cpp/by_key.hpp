@@ -11,7 +11,7 @@ template <class Keys, class Values, class KeysOut, class Out, class Op = std::pl
 size_t reduce_by_key(const policy& where, const Keys& keys, const Values& values, KeysOut&& keys_out,
                      Out&& out, Op op = {}) {
     detail::Call call("par::reduce_by_key", where);
-    detail::Fold<detail::ValueOf<Out>, Op> fold(call, op, detail::NoInit());
+    detail::Fold<detail::TotalOf<Out, Values>, Op> fold(call, op, detail::NoInit());
     detail::require_writable<Out>();
     return call.count_with(par_reduce_by_key, detail::numbers(keys), detail::folded_input<Out>(values),
                            detail::optional_output_like<Keys>(keys_out), detail::column_of(out), fold.op());
@@ -31,8 +31,8 @@ template <class Keys, class Values, class Out, class Op = std::plus<>, class Ini
 void inclusive_scan_by_key(const policy& where, const Keys& keys, const Values& values, Out&& out, Op op = {},
                            const Init& init = {}) {
     detail::Call call("par::inclusive_scan_by_key", where);
-    detail::fold_into(call, out, op, init, par_inclusive_scan_by_key, detail::numbers(keys),
-                      detail::folded_input<Out>(values));
+    detail::fold_into<Values>(call, out, op, init, par_inclusive_scan_by_key, detail::numbers(keys),
+                              detail::folded_input<Out>(values));
 }
 PAR_DETAIL_OPTIONAL_POLICY(inclusive_scan_by_key)
 
@@ -40,8 +40,9 @@ template <class Keys, class Values, class Out, class Init = detail::NoInit, clas
 void exclusive_scan_by_key(const policy& where, const Keys& keys, const Values& values, Out&& out,
                            const Init& init = {}, Op op = {}) {
     detail::Call call("par::exclusive_scan_by_key", where);
-    detail::fold_into(call, out, op, detail::init_or_zero<Out>(init), par_exclusive_scan_by_key,
-                      detail::numbers(keys), detail::folded_input<Out>(values));
+    detail::fold_into<Values>(call, out, op, detail::init_or_zero<Out, Values>(init),
+                              par_exclusive_scan_by_key, detail::numbers(keys),
+                              detail::folded_input<Out>(values));
 }
 PAR_DETAIL_OPTIONAL_POLICY(exclusive_scan_by_key)
 

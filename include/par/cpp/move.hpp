@@ -54,7 +54,7 @@ template <class In, class Indices, class Out, class Op>
 void scatter_reduce(Call& call, const In& in, const Indices& indices, const par_array& mask, Out& out, Op& op,
                     sum_order order) {
     require_writable<Out>();
-    Fold<ValueOf<Out>, Op> fold(call, op, NoInit());
+    Fold<TotalOf<Out, In>, Op> fold(call, op, NoInit());
     call.finish(par_scatter_reduce(call.context, folded_input<Out>(in), detail::any_positions(indices), mask,
                                    detail::column_of(out), fold.op(), static_cast<uint32_t>(order)));
 }

@@ -4,6 +4,7 @@
 
 #include "par/cpp/detail/arguments.hpp"
 #include "par/cpp/detail/object_fold.hpp"
+#include "par/cpp/lazy.hpp"
 #include "par/reduce.h"
 
 namespace par {
@@ -174,10 +175,14 @@ template <class First, class... Rest>
 auto transform_reduce(const policy& where, First&& first, Rest&&... rest) {
     detail::Call call("par::transform_reduce", where);
     const auto work = [&](const auto& init, auto& op, auto& function, const auto&... inputs) {
-        auto&& own_op = detail::callable(op);
-        auto&& own_function = detail::callable(function);
-        return detail::reduce_mapped<detail::Bare<decltype(init)>>(call, init, own_op, own_function,
-                                                                   inputs...);
+        if constexpr (detail::kIsTupleLike<detail::Bare<decltype(op)>>) {
+            return par::reduce(where, par::map(inputs..., function), init, op);
+        } else {
+            auto&& own_op = detail::callable(op);
+            auto&& own_function = detail::callable(function);
+            return detail::reduce_mapped<detail::Bare<decltype(init)>>(call, init, own_op, own_function,
+                                                                       inputs...);
+        }
     };
     static_assert(sizeof...(Rest) >= 3,
                   "libpar: transform_reduce takes inputs, an initial value, an operator and a function");

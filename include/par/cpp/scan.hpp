@@ -13,8 +13,8 @@ void scan(Call& call, const In& in, Out& out, Op& op, const Init& init) {
     using Total = ValueOf<Out>;
     const par_array in_array = folded_input<Out>(in);
     if constexpr (kIsPlain<Total>) {
-        detail::fold_into(call, out, op, init, kIsExclusive ? par_exclusive_scan : par_inclusive_scan,
-                          in_array);
+        detail::fold_into<In>(call, out, op, init, kIsExclusive ? par_exclusive_scan : par_inclusive_scan,
+                              in_array);
     } else {
         require_writable<Out>();
         const view<Total> results(detail::array_of(out));
@@ -40,7 +40,7 @@ PAR_DETAIL_OPTIONAL_POLICY(inclusive_scan)
 template <class In, class Out, class Init = detail::NoInit, class Op = std::plus<>>
 void exclusive_scan(const policy& where, const In& in, Out&& out, const Init& init = {}, Op op = {}) {
     detail::Call call("par::exclusive_scan", where);
-    detail::scan<true>(call, in, out, op, detail::init_or_zero<Out>(init));
+    detail::scan<true>(call, in, out, op, detail::init_or_zero<Out, In>(init));
 }
 PAR_DETAIL_OPTIONAL_POLICY(exclusive_scan)
 

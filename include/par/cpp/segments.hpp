@@ -10,8 +10,8 @@ template <class In, class Offsets, class Out, class Init, class Op>
 void segmented_reduce(const policy& where, const In& in, const Offsets& offsets, Out&& out, const Init& init,
                       Op op) {
     detail::Call call("par::segmented_reduce", where);
-    detail::fold_into(call, out, op, init, par_segmented_reduce, detail::folded_input<Out>(in),
-                      detail::positions(offsets));
+    detail::fold_into<In>(call, out, op, init, par_segmented_reduce, detail::folded_input<Out>(in),
+                          detail::positions(offsets));
 }
 
 // The last argument is either the initial value of each sum, or an operator.
@@ -21,7 +21,8 @@ void segmented_reduce(const policy& where, const In& in, const Offsets& offsets,
     if constexpr (detail::is_operator<Last, detail::ValueOf<Out>>()) {
         par::segmented_reduce(where, in, offsets, out, detail::NoInit(), std::move(init_or_op));
     } else {
-        par::segmented_reduce(where, in, offsets, out, detail::init_or_zero<Out>(init_or_op), std::plus<>());
+        par::segmented_reduce(where, in, offsets, out, detail::init_or_zero<Out, In>(init_or_op),
+                              std::plus<>());
     }
 }
 PAR_DETAIL_OPTIONAL_POLICY(segmented_reduce)
@@ -30,8 +31,8 @@ template <class In, class Offsets, class Out, class Op = std::plus<>, class Init
 void segmented_inclusive_scan(const policy& where, const In& in, const Offsets& offsets, Out&& out,
                               Op op = {}, const Init& init = {}) {
     detail::Call call("par::segmented_inclusive_scan", where);
-    detail::fold_into(call, out, op, init, par_segmented_inclusive_scan, detail::folded_input<Out>(in),
-                      detail::positions(offsets));
+    detail::fold_into<In>(call, out, op, init, par_segmented_inclusive_scan, detail::folded_input<Out>(in),
+                          detail::positions(offsets));
 }
 PAR_DETAIL_OPTIONAL_POLICY(segmented_inclusive_scan)
 
@@ -39,8 +40,8 @@ template <class In, class Offsets, class Out, class Init = detail::NoInit, class
 void segmented_exclusive_scan(const policy& where, const In& in, const Offsets& offsets, Out&& out,
                               const Init& init = {}, Op op = {}) {
     detail::Call call("par::segmented_exclusive_scan", where);
-    detail::fold_into(call, out, op, detail::init_or_zero<Out>(init), par_segmented_exclusive_scan,
-                      detail::folded_input<Out>(in), detail::positions(offsets));
+    detail::fold_into<In>(call, out, op, detail::init_or_zero<Out, In>(init), par_segmented_exclusive_scan,
+                          detail::folded_input<Out>(in), detail::positions(offsets));
 }
 PAR_DETAIL_OPTIONAL_POLICY(segmented_exclusive_scan)
 

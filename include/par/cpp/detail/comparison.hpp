@@ -227,7 +227,7 @@ ComparedKeys keys_compared_by(const Less& less) {
     for (size_t k = 0; k < trial.count; ++k)
         are_the_elements = are_the_elements && trial.keys[k].letter == 'x' && trial.keys[k].number == k;
     trace.add_results(trial.keys, trial.count);
-    return {trace.to_operator(), trial.descending, are_the_elements};
+    return {trace.to_operator("a sort's comparison"), trial.descending, are_the_elements};
 }
 
 }  // namespace detail

@@ -127,7 +127,7 @@ public:
         } else if constexpr (std::is_same_v<Op, expression>) {
             require_result<Total, Op>();
         } else if constexpr (is_traced_combine<Total, Op>()) {
-            owned_ = trace_function<Total>(function_, [](Trace& trace) {
+            owned_ = trace_function<Total>(call, function_, [](Trace& trace) {
                 using Operand = Kind<typename InputOf<Total>::Type>;
                 return std::tuple<typename Operand::Traced, typename Operand::Traced>{
                     Operand::next_argument(trace), Operand::next_argument(trace)};
@@ -179,31 +179,46 @@ private:
     Operator owned_;
 };
 
+// A discarded column of the output is accumulated in the input's type.
+template <class Out, class In>
+struct TotalFor {
+    using Type = Out;
+};
+template <class... Outs, class... Ins>
+struct TotalFor<Row<Outs...>, Row<Ins...>> {
+    static_assert(sizeof...(Outs) == sizeof...(Ins),
+                  "libpar: input and output must have the same number of columns");
+    using Type = Row<std::conditional_t<std::is_same_v<Outs, discard_t>, Ins, Outs>...>;
+};
+
+template <class Out, class In>
+using TotalOf = typename TotalFor<ValueOf<Out>, ValueOf<In>>::Type;
+
 // Checks that the input's elements can be accumulated in the element type of `Out`.
 template <class Out, class In>
 par_array folded_input(In& in) {
     static_assert(
-        !kIsRange<In> || !kIsRange<Out> || kAccumulates<ValueOf<In>, ValueOf<Out>>,
+        !kIsRange<In> || !kIsRange<Out> || kAccumulates<ValueOf<In>, TotalOf<Out, In>>,
         "libpar: input and output must have one type, or be numbers with an output that is not bool; "
         "par::transform converts");
     return detail::column_of(in);
 }
 
 // An exclusive scan with no initial value starts from zero.
-template <class Out, class Init>
+template <class Out, class In, class Init>
 decltype(auto) init_or_zero(const Init& init) {
     if constexpr (std::is_same_v<Init, NoInit>) {
-        return ValueOf<Out>();
+        return TotalOf<Out, In>();
     } else {
         return (init);
     }
 }
 
 // Calls a scan or reduce of the C API as native(context, before..., out, op, init).
-template <class Out, class Op, class Init, class Native, class... Arrays>
+template <class In, class Out, class Op, class Init, class Native, class... Arrays>
 void fold_into(Call& call, Out& out, Op& op, const Init& init, Native native, const Arrays&... before) {
     require_writable<Out>();
-    Fold<ValueOf<Out>, Op> fold(call, op, init);
+    Fold<TotalOf<Out, In>, Op> fold(call, op, init);
     call.finish(native(call.context, before..., detail::column_of(out), fold.op(), fold.init()));
 }
 

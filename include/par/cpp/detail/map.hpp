@@ -133,7 +133,7 @@ inline constexpr int kTracesOfFirstCall = 32;
 // One trace stands for all elements. So a function's first use traces it again and again, to catch one that
 // draws random numbers or counts its calls. arguments_in(trace) gives a tuple of its traced arguments.
 template <class Result, class F, class MakeArguments>
-Operator trace_function(F& function, const MakeArguments& arguments_in) {
+Operator trace_function(const Call& call, F& function, const MakeArguments& arguments_in) {
     using Arguments = const std::invoke_result_t<MakeArguments, Trace&>;
     auto&& generic = detail::traceable(function);
     static_assert(
@@ -159,7 +159,7 @@ Operator trace_function(F& function, const MakeArguments& arguments_in) {
             first.require_same(again);
         }
         if (!is_repeatable) is_repeatable = true;
-        return first.to_operator();
+        return first.to_operator(call.name);
     } else {
         return nullptr;
     }
@@ -275,7 +275,7 @@ auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... in
         } else if constexpr (kIsText) {
             map.op = function.native();
         } else {
-            map.hold(trace_function<Out>(function, [&]([[maybe_unused]] Trace& trace) {
+            map.hold(trace_function<Out>(call, function, [&]([[maybe_unused]] Trace& trace) {
                 // Braces guarantee left-to-right evaluation, which numbers the parameters in order.
                 return std::tuple<typename Kind<Inputs>::Traced...>{Kind<Inputs>::trace(trace, inputs)...};
             }));

@@ -74,7 +74,7 @@ public:
              "random numbers or counts as an input");
     }
 
-    PAR_DETAIL_OUT_OF_LINE Operator to_operator() {
+    PAR_DETAIL_OUT_OF_LINE Operator to_operator(const char* call) {
         // The parameter list is known only now. Appending it and a second copy of the body avoids a second
         // string.
         const size_t body_size = text_.size();
@@ -84,7 +84,10 @@ public:
         }
         write(text_.size() == body_size ? "()=>" : ")=>");
         text_.append(text_, 0, body_size);
-        Operator parsed = make_operator(par_op_parse, text_.c_str() + body_size);
+        par_op* made = nullptr;
+        if (const par_status status = par_op_parse(text_.c_str() + body_size, &made); status != PAR_OK)
+            fail_as(call, status, 0);
+        Operator parsed(made);
         if (value_count_ == 0) return parsed;
 
         const Storage<Value> values(value_count_);
