@@ -15,6 +15,18 @@ par_type position_type(size_t size) { return size <= INT32_MAX ? PAR_I32 : PAR_I
 
 NodeId before(Graph& graph) { return graph.apply("() => i - 1", {}); }
 
+// No type holds both a negative number and every u64.
+void require_not_negative(Plan& plan, const Column& keys, const Column& others) {
+    plan.defer([&plan, keys, others] {
+        // A column that has no size of its own is a constant or counts up.
+        const size_t size = keys.size != PAR_ANY_SIZE ? keys.size : 1;
+        if (const size_t position = plan.first_where(plan.graph.apply("(x) => x < 0", {*keys.value}), size);
+            position != size)
+            reject(keys.name, '[', position, "] is negative, but ", others.name,
+                   " is u64; give both one type");
+    });
+}
+
 }  // namespace
 
 Ranks ranks_of(Plan& plan, const Table& keys, par_order order) {
@@ -98,6 +110,8 @@ void make_comparable(Plan& plan, Table& a, Table& b) {
             const par_type q = arithmetic_type(y.type);
             const par_type common =
                 is_float(p) || is_float(q) ? par_type{PAR_F64} : std::max<par_type>({p, q, PAR_I64});
+            if (common == PAR_U64 && is_signed(p)) require_not_negative(plan, x, y);
+            if (common == PAR_U64 && is_signed(q)) require_not_negative(plan, y, x);
             x = plan.converted(x, common);
             y = plan.converted(y, common);
         }

@@ -29,6 +29,16 @@ void require_sorted(Plan& plan, const Table& keys, par_order order) {
             .error(fault_at(position));
 }
 
+// Keys that differ only in their fractions would come out as duplicates.
+void require_to_keep_fractions(const Table& out, const Table& keys) {
+    for (size_t k = 0; k < out.width(); ++k) {
+        const Column& column = out.columns[k];
+        if (is_float(arithmetic_type(keys.columns[k].type)) && is_integer(arithmetic_type(column.type)))
+            reject(column.name, " is ", type_name(column.type),
+                   ", but the keys are compared as floats; give them one type");
+    }
+}
+
 Table joined(Plan& plan, const Table& a, const Table& b, const std::vector<par_type>& types) {
     Table both = plan.temporaries(types, a.size + b.size);
     plan.write(a, both);
@@ -104,6 +114,7 @@ void merge(Plan& plan, std::span<const par_array, 3> keys, std::span<const par_a
     for (const Table* side : {&a, &b}) require_same_types(to, *side);
     for (const Table* side : {&a_values, &b_values}) require_same_types(values_to, *side);
     make_comparable(plan, a, b);
+    require_to_keep_fractions(to, a);
     const size_t size = match_sizes(a_values, a) + match_sizes(b_values, b);
     for (Table* out : {&to, &values_to}) out->require_size(size, "the merge");
     checked_order(order);
@@ -122,6 +133,7 @@ size_t set_operation(Plan& plan, SetOperation which, const par_array& a, const p
     const Table to = plan.operand("out", out, Use::kWritten);
     for (const Table* side : {&first, &second}) require_same_types(to, *side);
     make_comparable(plan, first, second);
+    require_to_keep_fractions(to, first);
     for (const Table* side : {&first, &second}) side->known_size();
     checked_order(order);
     plan.begin();

@@ -50,6 +50,9 @@ public:
     // it.
     void begin(InPlace in_place = InPlace::kRefused);
 
+    // Has `begin` take a step.
+    void defer(std::function<void()> step);
+
     // plan.cpp has the steps.
 
     void run(Request step);
@@ -112,7 +115,6 @@ private:
     Table read_permuted(const Table& whole, const par_array& indices, Reading how);
     Table called_back(const Operation& map, const Table& in, Table like);
     void check_overlap(const Leaf& written, const Leaf& other, InPlace in_place);
-    void defer(std::function<void()> step);
 
     void write_directly(const Table& from, const Table& to);
 

@@ -63,7 +63,9 @@ void require_same_types(const Table& a, const Table& b) {
     for (size_t k = 0; k < a.width(); ++k) {
         const Column& x = a.columns[k];
         const Column& y = b.columns[k];
-        const bool converts = (!x.array || !y.array) && !is_record(x.type) && !is_record(y.type);
+        const bool are_bytes = storage_type(x.type) == PAR_U8 && storage_type(y.type) == PAR_U8;
+        const bool converts =
+            are_bytes || ((!x.array || !y.array) && !is_record(x.type) && !is_record(y.type));
         if (x.type != y.type && !converts && !x.is_discarded() && !y.is_discarded())
             reject(x.name, " is ", type_name(x.type), ", but ", y.name, " is ", type_name(y.type),
                    "; par_transform converts");

@@ -45,7 +45,8 @@ struct Table {
 // Gives both the size of whichever has one, and returns that.
 size_t match_sizes(Table& a, Table& b);
 void require_same_width(const Table& a, const Table& b);
-// For elements that are only moved or compared. A computed column is converted to the other's type instead.
+// For elements that are only moved or compared. A computed column is converted to the other's type instead,
+// and so is a bool beside a u8.
 void require_same_types(const Table& a, const Table& b);
 
 Table side_by_side(Table left, const Table& right);

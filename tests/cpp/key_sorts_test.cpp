@@ -58,6 +58,27 @@ TEST_CASE("any other generic comparison still compiles, and runs on the host") {
     CHECK(!is_key_sort([&](auto a, auto b) { return digit_sum(a) < digit_sum(b); }));
 }
 
+TEST_CASE("a comparison that tells the trial's arguments from numbers keeps its own order") {
+    const auto magnitude = [](auto number) {
+        if constexpr (std::is_signed_v<decltype(number)>) return std::abs(number);
+        if constexpr (!std::is_signed_v<decltype(number)>) return number;
+    };
+    CHECK(!is_key_sort([&](auto a, auto b) { return magnitude(a) < magnitude(b); }));
+    const auto bits_of = [](auto number) {
+        uint32_t bits = 0;
+        std::memcpy(&bits, &number, std::min(sizeof number, sizeof bits));
+        return bits;
+    };
+    CHECK(!is_key_sort([&](auto a, auto b) { return bits_of(a) < bits_of(b); }));
+    const Ints weights = random_ints(200, 9);
+    const auto weight_of = [&](auto number) noexcept { return weights[number + 100]; };
+    CHECK(!is_key_sort([&](auto a, auto b) { return weight_of(a) < weight_of(b); }));
+    CHECK(is_key_sort([](auto a, auto b) {
+        const auto most = std::numeric_limits<decltype(a)>::max();
+        return (a & most) < (b & most);
+    }));
+}
+
 TEST_CASE("several key columns each have a direction, and move several payloads") {
     fresh_control();
     const par::context on = strict_context(GENERATE("cpp", "testdev"));
@@ -72,7 +93,7 @@ TEST_CASE("several key columns each have a direction, and move several payloads"
 
     par::sort(on, par::zip(city, id), [](auto a, auto b) { return a > b; });
     CHECK(id == Ints{2, 0, 3, 1});
-    par::sort_by_key(on, id, par::zip(city), [](auto a, auto b) { return a % 2 > b % 2; });
+    par::sort_by_key(on, par::zip(id), city, [](auto a, auto b) { return a % 2 > b % 2; });
     CHECK(city == Ints{1, 1, 2, 2});
     par::sort_by_key(on, par::map(id, [](auto v) { return -v; }), id);
     CHECK(id == Ints{3, 2, 1, 0});
@@ -108,6 +129,9 @@ TEST_CASE("enums are keys, unless they have an order of their own") {
     std::vector numbers = {Backwards::kOne, Backwards::kTwo};
     par::sort(numbers);
     CHECK(numbers == std::vector{Backwards::kTwo, Backwards::kOne});
+    par::vector<Backwards> on_device(device, numbers);
+    CHECK_CONTAINS(failure_of([&] { par::sort(device, par::zip(on_device, par::slice(colours, 0, 2))); }),
+                   "host callback");
 }
 
 TEST_CASE("structs are sorted by a member on a device") {

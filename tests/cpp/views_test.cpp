@@ -236,3 +236,29 @@ TEMPLATE_TEST_CASE("the host's half floats round as the library's do", "", par::
     CHECK(std::ranges::equal(numbers, rounded,
                              [](float number, TestType half) { return TestType(number).bits == half.bits; }));
 }
+
+TEST_CASE("a bool that a view writes is 0 or 1") {
+    using Bytes = std::array<uint8_t, 3>;
+    const Ints x = {2, 256, 0};
+    std::array<bool, 3> flags{};
+    par::copy(par::map(x, [](auto v) { return v + 0; }), flags);
+    CHECK(std::bit_cast<Bytes>(flags) == Bytes{1, 1, 0});
+    par::inclusive_scan(par::zip(x, x), par::zip(par::discard, flags));
+    CHECK(std::bit_cast<Bytes>(flags) == Bytes{1, 1, 1});
+    par::adjacent_difference(par::zip(x, par::constant(2)), par::zip(par::discard, flags));
+    CHECK(std::bit_cast<Bytes>(flags) == Bytes{1, 0, 0});
+}
+
+TEST_CASE("computed keys of another type are compared by value, or refused") {
+    const auto same = [](auto v) { return v; };
+    const std::vector<uint64_t> wide = {0, 3, 8};
+    Ints out(3);
+    par::lower_bound(wide, par::indices(), out);
+    CHECK(out == Ints{0, 1, 1});
+    CHECK_CONTAINS(failure_of([&] {
+                       par::lower_bound(Ints{-5, 3}, par::map(wide, same), out);
+                   }),
+                   "sorted[0] is negative, but needles is u64");
+    CHECK_CONTAINS(failure_of([&] { par::set_union(Ints{1}, par::constant(1.5, 1), out); }),
+                   "the keys are compared as floats");
+}

@@ -83,7 +83,7 @@ par_array kept_in(ViewNode& node, Range& range) {
         node.kept.push_back(copy);
         return copy->native();
     } else {
-        return detail::input(range);
+        return with_bool_type<Range>(detail::input(range));
     }
 }
 

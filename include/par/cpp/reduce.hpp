@@ -73,7 +73,7 @@ SeenAs<Total> reduce_with(Call& call, Op& op, const Init& init, const Native& na
     Fold<Total, Op> fold(call, op, init);
     if constexpr (kIsRow<Total>) {
         Total result;
-        const auto columns = result.columns();
+        const auto columns = detail::columns_of(&result, 1);
         const par_view out = zip_of(columns.data(), columns.size());
         call.finish(native(view_array(out, 1), fold.op(), fold.init()));
         return Total::unpack(&result);

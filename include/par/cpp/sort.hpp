@@ -1,6 +1,6 @@
-// Stable sorts. Keys in the order of std::less or std::greater are sorted by any backend, as par/sort.h says,
-// and so are those of a generic comparison such as f(a) < f(b). Anything else is sorted on the host by its
-// comparison. If that throws, or is no strict weak order, the range still holds all its elements.
+// Stable sorts. Keys in the order of std::less or std::greater are sorted by any backend, as par/sort.h says.
+// So are a view's or a device's, by a generic comparison such as f(a) < f(b). Anything else is sorted on the
+// host by its comparison. If that throws, or is no strict weak order, the range still holds all its elements.
 #pragma once
 
 #include "par/cpp/detail/arrays.hpp"
@@ -33,21 +33,26 @@ view<ValueOf<Range>> writable_view(Range& range) {
     return view<ValueOf<Range>>(detail::array_of(range));
 }
 
-// Calls sort(keys, are they computed, order) if the comparison is a key sort, and returns whether it is.
+// Calls sort(keys, are they computed, order) if the comparison is a key sort, and returns whether it is. The
+// trial only checks a sample, so it is left to sorts that would otherwise need a copy of their elements.
 template <class Keys, class Less, class Sort>
-bool try_key_sort([[maybe_unused]] Keys& keys, [[maybe_unused]] const Less& less,
-                  [[maybe_unused]] const Sort& sort) {
-    if constexpr (can_try<ValueOf<Keys>, Less>()) {
-        const ComparedKeys found = keys_compared_by<ValueOf<Keys>>(less);
-        if (!found.map) return false;
+bool try_key_sort([[maybe_unused]] const Call& call, [[maybe_unused]] Keys& keys,
+                  [[maybe_unused]] const Less& less, [[maybe_unused]] const Sort& sort) {
+    using Key = ValueOf<Keys>;
+    if constexpr (can_try<Key, Less>()) {
         const par_array elements = detail::column_of(keys);
+        if (!kIsLazy<Keys> && elements.space == 0) return false;
+        const ComparedKeys found = keys_compared_by<Key>(less);
         par_view computed = zip_of(&elements, 1);
+        computed.map = found.map.get();
         computed.descending = found.descending;
+        if (!found.map || !sample_agrees<Key>(call, elements, computed, less)) return false;
         // A view's own directions mean nothing to a comparison.
-        if (kIsLazy<Keys> || !found.are_the_elements) computed.map = found.map.get();
-        if (computed.map == nullptr)
+        if (kIsLazy<Keys> || !found.are_the_elements) {
+            sort(view_array(computed, elements.size), true, PAR_ASCENDING);
+        } else {
             sort(elements, false, found.descending != 0 ? PAR_DESCENDING : PAR_ASCENDING);
-        if (computed.map != nullptr) sort(view_array(computed, elements.size), true, PAR_ASCENDING);
+        }
         return true;
     } else {
         return false;
@@ -87,7 +92,7 @@ void sort(const policy& where, Keys&& keys, [[maybe_unused]] Less less = {}) {
                                      : par_sort(call.context, own, order));
         };
         detail::require_writable<Keys>();
-        if (detail::try_key_sort(keys, less, by_keys)) return;
+        if (detail::try_key_sort(call, keys, less, by_keys)) return;
         if constexpr (detail::kIsLazy<Keys>) {
             const par_array rows = keys.native();
             detail::sort_rows<Key>(call, &rows, 1, less);
@@ -119,7 +124,7 @@ void sort_by_key(const policy& where, Keys&& keys, Values&& values, [[maybe_unus
             call.finish(par_sort_by_key(call.context, own,
                                         are_computed ? detail::view_array(both, 0) : columns[1], order));
         };
-        if (kAreValuesPlain && detail::try_key_sort(keys, less, by_keys)) return;
+        if (kAreValuesPlain && detail::try_key_sort(call, keys, less, by_keys)) return;
         if constexpr (kHasView) {
             static_assert(kAreValuesPlain && detail::kIsPlain<Key>,
                           "libpar: beside a lazy view, a sort's elements must be trivially copyable");
@@ -146,7 +151,7 @@ void argsort(const policy& where, const Keys& keys, Order&& order, [[maybe_unuse
         const auto by_keys = [&](const par_array& own, bool /*are_computed*/, par_order direction) {
             call.finish(par_argsort(call.context, own, positions, direction));
         };
-        if (detail::try_key_sort(keys, less, by_keys)) return;
+        if (detail::try_key_sort(call, keys, less, by_keys)) return;
         if constexpr (detail::kIsLazy<Keys> || detail::kIsLazy<Order>) {
             call.reject("beside a lazy view, the comparison must compare keys, as f(a) < f(b) does");
         } else {

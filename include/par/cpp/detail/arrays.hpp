@@ -98,13 +98,17 @@ par_array any_positions(Range& range) {
     return detail::column_of(range);
 }
 
-// A bool output gets 1 for any result that is not 0.
+// A bool that is written gets 1 for any result that is not 0.
+template <class Range>
+par_array with_bool_type(par_array array) {
+    if constexpr (!kIsLazy<Range> && std::is_same_v<ValueOf<Range>, bool>) array.type = PAR_BOOL;
+    return array;
+}
+
 template <class Range>
 par_array results_output(Range& range) {
     require_writable<Range>();
-    par_array array = detail::column_of(range);
-    if constexpr (!kIsLazy<Range> && std::is_same_v<ValueOf<Range>, bool>) array.type = PAR_BOOL;
-    return array;
+    return with_bool_type<Range>(detail::column_of(range));
 }
 
 // long and long long count as the same type, since they have the same par_type.
@@ -133,7 +137,8 @@ par_array output_like(Range& range) {
         return discarded<ElementTraits<ValueOf<Other>>::kWidth>();
     } else {
         require_writable<Range>();
-        return detail::input_like<Other>(range);
+        const par_array array = detail::input_like<Other>(range);
+        return kIsLazy<Other> ? with_bool_type<Range>(array) : array;
     }
 }
 

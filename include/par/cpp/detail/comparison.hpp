@@ -1,11 +1,12 @@
 // Turns a generic comparison, such as f(a) < f(b), into the keys that it compares. Its arguments are traced,
-// but their comparisons give scripted bools, and they convert to plain numbers, which ends the trial. So a
+// but their comparisons give scripted bools, and they convert to plain numbers, which fails the trial. So a
 // comparison that cannot be traced still compiles, and is then called on the host.
 #pragma once
 
-#include "par/cpp/detail/row.hpp"
+#include "par/cpp/detail/call.hpp"
 #include "par/cpp/traced.hpp"
-#include "par/view.h"
+#include "par/cpp/view.hpp"
+#include "par/sort.h"
 
 namespace par {
 namespace detail {
@@ -51,11 +52,11 @@ public:
         const bool is_backwards =
             left.arguments == Provenance::kSecond && right.arguments == Provenance::kFirst;
         if (left.shape != right.shape || (!is_forwards && !is_backwards))
-            give_up(left.trial != nullptr ? left : right);
+            return give_up(left.trial != nullptr ? left : right);
         KeyTrial& trial = *left.trial;
         size_t k = 0;
         while (k < trial.count && trial.shapes_[k] != left.shape) ++k;
-        if (k > trial.differing_ || k == PAR_MOST_COLUMNS) give_up(left);
+        if (k > trial.differing_ || k == PAR_MOST_COLUMNS) return give_up(left);
         if (k == trial.count) {
             trial.shapes_[k] = left.shape;
             trial.keys[trial.count++] = key;
@@ -63,16 +64,18 @@ public:
         return k != trial.differing_ ? 0 : is_forwards ? trial.sign_ : -trial.sign_;
     }
 
-    [[noreturn]] PAR_DETAIL_OUT_OF_LINE static void give_up(const Provenance& value) {
-        // The comparison might catch the exception.
-        if (value.trial != nullptr) value.trial->has_failed_ = true;
-        throw NotAKeySort();
+    // An exception could not leave a noexcept function, so the comparison is left to run on. It gets each
+    // relation in turn, which ends its loops.
+    PAR_DETAIL_OUT_OF_LINE static int give_up(const Provenance& value) {
+        constexpr int kMostFailures = 1000;
+        if (value.trial == nullptr || ++value.trial->failures_ > kMostFailures) throw NotAKeySort();
+        return value.trial->failures_ % 3 - 1;
     }
 
     // compare() calls the comparison. This is false unless it is a key sort.
     template <class Compare>
     bool run(const Compare& compare) try {
-        if (compare() || count == 0) return false;
+        if (compare() || count == 0 || failures_ != 0) return false;
         for (differing_ = 0; differing_ < count; ++differing_) {
             sign_ = 1;
             const bool is_descending = compare();
@@ -80,8 +83,9 @@ public:
             if (compare() == is_descending) return false;
             descending |= uint64_t{is_descending} << differing_;
         }
-        return !has_failed_;
-    } catch (const NotAKeySort&) {
+        return failures_ == 0;
+    } catch (...) {
+        // The host's sort meets again any exception that is not due to the trial.
         return false;
     }
 
@@ -93,7 +97,7 @@ private:
     uint64_t shapes_[PAR_MOST_COLUMNS] = {};
     size_t differing_ = SIZE_MAX;  // The keys before this one are equal.
     int sign_ = 0;
-    bool has_failed_ = false;
+    int failures_ = 0;
 };
 
 template <class... Operands>
@@ -104,9 +108,9 @@ int relation(const A& a, const B& b) {
     if constexpr (std::is_same_v<A, B>) {
         return KeyTrial::relation(detail::part_of(a), a.origin, b.origin);
     } else if constexpr (kIsCompared<A>) {
-        KeyTrial::give_up(a.origin);
+        return KeyTrial::give_up(a.origin);
     } else {
-        KeyTrial::give_up(b.origin);
+        return KeyTrial::give_up(b.origin);
     }
 }
 
@@ -132,7 +136,14 @@ public:
     compared operator++(int) { return std::exchange(*this, *this + 1); }
     compared operator--(int) { return std::exchange(*this, *this - 1); }
 
-    operator T() const { detail::KeyTrial::give_up(origin); }
+    // Of all numbers, 1 is the safest as an index or a divisor.
+    operator T() const {
+        detail::KeyTrial::give_up(origin);
+        return T(1);
+    }
+
+    // This object has neither the size nor the bytes of a T.
+    T* operator&() const { throw detail::NotAKeySort(); }
 
     detail::Provenance origin;
 
@@ -195,11 +206,11 @@ struct ComparedArgument<Row<Keys...>> {
     }
 };
 
-// A noexcept comparison could not end a trial.
 template <class Key, class Less>
 constexpr bool can_try() {
     if constexpr (ElementTraits<Key>::kIsNumeric && !kHasPlainCall<Less>) {
         using Argument = const typename ComparedArgument<Key>::Type&;
+        // A noexcept comparison could not be stopped.
         return std::is_invocable_v<const Less&, Argument, Argument> &&
                !std::is_nothrow_invocable_v<const Less&, Argument, Argument>;
     } else {
@@ -230,5 +241,35 @@ ComparedKeys keys_compared_by(const Less& less) {
     return {trace.to_operator("a sort's comparison"), trial.descending, are_the_elements};
 }
 
+// An overload or a type trait may treat the trial's arguments differently from numbers. So this sorts a
+// sample of the elements by the keys, and asks the comparison itself whether that is their stable order.
+template <class Key, class Less>
+bool sample_agrees(const Call& call, const par_array& elements, par_view keys, const Less& less) {
+    constexpr size_t kMostSamples = 64;
+    const size_t count = elements.size < kMostSamples ? elements.size : kMostSamples;
+    size_t places[kMostSamples] = {};
+    for (size_t j = 0; j < count; ++j) places[j] = j * (elements.size / count);
+    par_view picked = zip_of(&elements, 1);
+    picked.indices = host_array(places, count, type_of<size_t>());
+
+    Key sample[kMostSamples] = {};
+    const auto columns = detail::columns_of(sample, count);
+    const par_view rows = zip_of(columns.data(), columns.size());
+    const par_array stored = view_array(rows, count);
+    call.check(par_copy(call.context, view_array(picked, count), stored));
+    keys.columns = &stored;
+    call.check(par_argsort(call.context, view_array(keys, count), picked.indices, PAR_ASCENDING));
+    for (size_t j = 1; j < count; ++j) {
+        const auto a = seen_at<Key>(sample + places[j - 1]);
+        const auto b = seen_at<Key>(sample + places[j]);
+        if (places[j - 1] < places[j] ? static_cast<bool>(less(b, a)) : !less(a, b)) return false;
+    }
+    return true;
+}
+
 }  // namespace detail
 }  // namespace par
+
+// Without this, std::numeric_limits<decltype(a)>::max() would quietly be 0.
+template <class T>
+struct std::numeric_limits<par::compared<T>> : std::numeric_limits<T> {};

@@ -69,11 +69,6 @@ public:
         return unpack(static_cast<const std::byte*>(bytes), std::index_sequence_for<Members...>());
     }
 
-    std::array<par_array, sizeof...(Members)> columns() {
-        size_t k = 0;
-        return {host_array(bytes_ + kOffsets[k++], 1, column_type_of<Members>())...};
-    }
-
 private:
     template <size_t... kColumns>
     static Tuple unpack(const std::byte* bytes, std::index_sequence<kColumns...> /*columns*/) {
@@ -94,6 +89,19 @@ template <class T>
 inline constexpr bool kIsRow = false;
 template <class... Members>
 inline constexpr bool kIsRow<Row<Members...>> = true;
+
+// Gives an array for each column of some elements on the host.
+template <class T>
+std::array<par_array, 1> columns_of(T* elements, size_t count) {
+    return {host_array(elements, count, column_type_of<T>())};
+}
+
+template <class... Members>
+std::array<par_array, sizeof...(Members)> columns_of(Row<Members...>* rows, size_t count) {
+    const par_array whole = host_array(rows, count, type_of<Row<Members...>>());
+    size_t k = 0;
+    return {par_field(whole, Row<Members...>::kOffsets[k++], column_type_of<Members>())...};
+}
 
 // Gives Row<the members' types> for a tuple-like type.
 template <class T, template <class> class Each, class = std::make_index_sequence<std::tuple_size_v<T>>>

@@ -66,7 +66,7 @@ std::false_type has_greater(...);
 }  // namespace own_order
 
 template <class Key>
-constexpr bool has_standard_order() {
+constexpr bool has_standard_order(const Key* /*key*/) {
     if constexpr (std::is_enum_v<Key>) {
         return !decltype(own_order::has_less(Key()))::value &&
                !decltype(own_order::has_greater(Key()))::value;
@@ -75,9 +75,16 @@ constexpr bool has_standard_order() {
     }
 }
 
+template <class... Keys>
+constexpr bool has_standard_order(const Row<Keys...>* /*row*/) {
+    return (detail::has_standard_order(static_cast<const Keys*>(nullptr)) && ...);
+}
+
 template <class Less, class Key>
 constexpr par_order order_for() {
-    if (!has_standard_order<Key>()) return kNoOrder;
+    if (!detail::has_standard_order(static_cast<const Key*>(nullptr))) return kNoOrder;
+    // A program may specialise these for its enums.
+    if (std::is_enum_v<Key> && kIsOneOf<Less, std::less<Key>, std::greater<Key>>) return kNoOrder;
 #ifdef __cpp_lib_ranges
     if (std::is_same_v<Less, std::ranges::less>) return PAR_ASCENDING;
     if (std::is_same_v<Less, std::ranges::greater>) return PAR_DESCENDING;
