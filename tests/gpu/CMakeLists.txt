@@ -23,7 +23,8 @@ if(TARGET par_opencl AND pocl)
         ${compile_once})
     if(PAR_BUILD_PARCTL)
         # PoCL compiles over a thousand programs for this, so it starts first, and does without the vectoriser.
-        par_check(opencl opencl)
+        # view_kinds would add several hundred, which the emulation compiles more quickly.
+        par_check(opencl opencl --except view_kinds)
         set_tests_properties(check_opencl PROPERTIES COST 1000 TIMEOUT 4500
             ENVIRONMENT "${compile_once};POCL_WORK_GROUP_METHOD=loops")
         par_check(opencl_small_groups opencl --only sort_by_key --max-size 6e3)
@@ -67,8 +68,9 @@ endforeach()
 
 if(PAR_BUILD_PARCTL)
     # The emulation is slow. emulated_hip_test.cpp has the few larger sizes that take other paths.
-    foreach(wavefront 64 32)
-        par_check(hip_wavefront${wavefront} $<TARGET_FILE:par_emulated${wavefront}> --max-size 5e3)
-        set_tests_properties(check_hip_wavefront${wavefront} PROPERTIES COST 400)
-    endforeach()
+    par_check(hip_wavefront64 $<TARGET_FILE:par_emulated64> --max-size 5e3)
+    # Views add only expressions, which do not depend on the wavefront's size.
+    par_check(hip_wavefront32 $<TARGET_FILE:par_emulated32> --max-size 5e3
+        --except views,tuple_folds,tuple_keys,compacting,grouping,view_kinds)
+    set_tests_properties(check_hip_wavefront64 check_hip_wavefront32 PROPERTIES COST 400)
 endif()

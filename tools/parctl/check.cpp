@@ -102,6 +102,7 @@ Json check_backend(const std::string& backend, bool has_algorithms, const Common
         if (!options.families.empty() &&
             std::ranges::find(options.families, family.name) == options.families.end())
             continue;
+        if (std::ranges::find(options.left_out, family.name) != options.left_out.end()) continue;
         families.push_back(check_family(backend, family, common, options));
         if (!common.json) print_family(families.back());
     }

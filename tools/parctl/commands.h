@@ -20,6 +20,7 @@ struct CommonOptions {
 
 struct CheckOptions {
     std::vector<std::string> families;  // empty for all
+    std::vector<std::string> left_out;
     double max_size = 1e18;
 };
 

@@ -50,6 +50,8 @@ int run(int argc, char** argv) {
     };
     add_list(check_command, "--only", check_options.families, "Only these families")
         ->check(CLI::IsMember(family_names()));
+    add_list(check_command, "--except", check_options.left_out, "Not these families")
+        ->check(CLI::IsMember(family_names()));
     check_command
         ->add_option("--max-size", check_options.max_size,
                      "Leave out checks with more elements; 2e5 is quick")
