@@ -18,8 +18,8 @@ Contest moments(size_t size) {
         const double* const x = d->x.data();
         double sum = 0;
         double squares = 0;
-        double low = INFINITY;
-        double high = -INFINITY;
+        double low = HUGE_VAL;
+        double high = -HUGE_VAL;
 #pragma omp parallel for simd reduction(+ : sum, squares) reduction(min : low) reduction(max : high)
         for (size_t i = 0; i < size; ++i) {
             sum += x[i];

@@ -14,7 +14,7 @@ view<const ValueOf<const Range>> as_input(const Range& range) {
 }
 inline indices as_input(const indices& input) { return input; }
 template <class... Columns>
-const lazy<Columns...>& as_input(const lazy<Columns...>& input) {
+lazy<Columns...> as_input(const lazy<Columns...>& input) {
     return input;
 }
 template <class T>
