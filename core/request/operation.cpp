@@ -171,7 +171,7 @@ Operation fit_tuple_combine(const ExpressionOp& op, const char* name,
     }
     const size_t width = accumulators.size();
     require_parameter_count(op, name, 2 * width);
-    std::array<par_array, 2 * PAR_MOST_COLUMNS> operands;  // Only the types are read.
+    std::array<par_array, size_t{2} * PAR_MOST_COLUMNS> operands;  // Only the types are read.
     for (size_t k = 0; k < 2 * width; ++k) operands[k].type = accumulators[k % width];
     return specialize(*op.formula, std::span(operands).first(2 * width), op.values, accumulators);
 }

@@ -26,9 +26,9 @@ public:
             reject(out.name, " has ", out.size, " elements, but the most is ", INT32_MAX);
         if (in.size > BinnedSum::kMostTerms)
             reject(in.name, " has ", in.size, " elements, but the most is ", BinnedSum::kMostTerms);
-        std::vector<par_type> types;
+        std::vector<par_type> types(in.width());
         for (size_t k = 0; k < in.width(); ++k)
-            types.push_back(accumulator_for((out.columns[k].is_discarded() ? in : out).columns[k].type));
+            types[k] = accumulator_for((out.columns[k].is_discarded() ? in : out).columns[k].type);
         const TupleCombine combine(op, "op", types);
         if (combine.builtins.empty())
             reject(
@@ -58,8 +58,8 @@ public:
             if (!starts_from_zero && !is_direct)
                 plan_.write(Plan::table_of(out), Plan::table_of(targets.columns[k]));
         }
-        std::vector<par_array> arrays;
-        for (const Column& column : targets.columns) arrays.push_back(*column.array);
+        std::vector<par_array> arrays(targets.width());
+        for (size_t k = 0; k < arrays.size(); ++k) arrays[k] = *targets.columns[k].array;
         values_.push_back(slots);
         plan_.run({Group{.in = plan_.graph.source(values_, size_),
                          .out = {arrays, out_.size},
@@ -149,8 +149,8 @@ void assign(Plan& plan, const Table& in, NodeId places, std::optional<NodeId> ma
     Graph& graph = plan.graph;
     places = graph.convert(places, PAR_I64);
     if (std::ranges::all_of(in.columns, [](const Column& column) { return column.value.has_value(); })) {
-        std::vector<NodeId> values;
-        for (const Column& column : in.columns) values.push_back(*column.value);
+        std::vector<NodeId> values(in.width());
+        for (size_t k = 0; k < values.size(); ++k) values[k] = *in.columns[k].value;
         values.push_back(
             graph.convert(mask ? graph.select(*mask, places, graph.bound(out[0].size)) : places, PAR_U64));
         return plan.run({Group{.in = graph.source(values, in.size), .out = {out, out[0].size}}});

@@ -1,6 +1,7 @@
 // Arrays and callbacks for the tests of views' arguments.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 
 #include "support/contexts.h"
