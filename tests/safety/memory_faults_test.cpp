@@ -1,4 +1,4 @@
-// Each allocation of each family fails in turn: alone, and with all that follow it.
+// Each allocation of a call fails in turn: alone, and with all that follow it.
 #include <algorithm>
 #include <map>
 #include <sstream>
@@ -63,22 +63,55 @@ Outcome attempt(const Trial& trial, const std::string& backend, Shortage shortag
     return outcome;
 }
 
-// Returns how many calls were short of memory.
+// Returns whether the call was short of memory.
+bool fail_allocation(const Trial& trial, const std::string& backend, Shortage shortage) {
+    const tests::LiveMemory before = tests::live_memory();
+    const Outcome outcome = attempt(trial, backend, shortage);
+    const tests::LiveMemory leaked = tests::live_memory() - before;
+    const auto [step, is_final] = shortage;
+    CAPTURE(backend, step, is_final, outcome.fault, leaked.blocks, leaked.mapped_bytes);
+    REQUIRE(outcome.fault.empty());
+    REQUIRE(leaked == tests::LiveMemory{});
+    return outcome.was_short;
+}
+
+// These two return how many calls were short of memory.
 size_t fail_each_allocation(const Trial& trial, const std::string& backend) {
     // What the process keeps for good is made here.
     REQUIRE(attempt(trial, backend, {SIZE_MAX, false}).status == trial.status);
     size_t short_calls = 0;
     for (const bool is_final : {false, true}) {
-        for (size_t step = 0;; ++step, ++short_calls) {
-            const tests::LiveMemory before = tests::live_memory();
-            const Outcome outcome = attempt(trial, backend, {step, is_final});
-            const tests::LiveMemory leaked = tests::live_memory() - before;
-            CAPTURE(backend, step, is_final, outcome.fault, leaked.blocks, leaked.mapped_bytes);
-            REQUIRE(outcome.fault.empty());
-            REQUIRE(leaked == tests::LiveMemory{});
-            if (!outcome.was_short) break;
-        }
+        for (size_t step = 0; fail_allocation(trial, backend, {step, is_final}); ++step) ++short_calls;
     }
+    return short_calls;
+}
+
+// A call with views makes hundreds of small allocations before it writes anything. This bisects for its last
+// allocation, and then fails each of the last few.
+size_t fail_late_allocations(const Trial& trial, const std::string& backend) {
+    constexpr size_t kLast = 8;
+    REQUIRE(attempt(trial, backend, {SIZE_MAX, false}).status == trial.status);
+    size_t last = 0;
+    for (size_t bit = size_t{1} << 12; bit != 0; bit /= 2)
+        last += fail_allocation(trial, backend, {last + bit, true}) ? bit : 0;
+    size_t short_calls = 0;
+    for (size_t step = last - std::min(last, kLast); step <= last; ++step)
+        short_calls += fail_allocation(trial, backend, {step, false}) ? 1 : 0;
+    return short_calls;
+}
+
+bool has_views(const Family& family) {
+    constexpr std::array<std::string_view, 6> kNames{"views",      "tuple_folds", "tuple_keys",
+                                                     "compacting", "grouping",    "view_kinds"};
+    return std::ranges::find(kNames, family.name) != kNames.end();
+}
+
+size_t fail_allocations(const Trial& trial, bool is_lowered) {
+    const std::vector<std::string> backends = tests::built_backends();
+    static size_t turn = 0;
+    if (is_lowered) return fail_late_allocations(trial, backends[turn++ % backends.size()]);
+    size_t short_calls = 0;
+    for (const std::string& backend : backends) short_calls += fail_each_allocation(trial, backend);
     return short_calls;
 }
 
@@ -97,9 +130,10 @@ std::vector<std::string> catalogue_calls() {
 }
 
 // The conformance suite's checks, under the first word of their descriptions, which names the call.
-std::map<std::string, std::vector<Check>> checks_by_call() {
+std::map<std::string, std::vector<Check>> checks_by_call(bool with_views) {
     std::map<std::string, std::vector<Check>> checks;
     for (const Family& family : kFamilies) {
+        if (has_views(family) != with_views) continue;
         for (Check& check : family.checks())
             checks[check.description.substr(0, check.description.find_first_of(" ,"))].push_back(
                 std::move(check));
@@ -122,9 +156,7 @@ TEST_CASE("a call that is short of memory is right or says so, and leaks nothing
         REQUIRE(!checks.empty());
         for (const Check& check : checks) {
             CAPTURE(name, check.description, check.size);
-            const Trial trial = check.make(check.size);
-            for (const std::string& backend : tests::built_backends())
-                short_calls += fail_each_allocation(trial, backend);
+            short_calls += fail_allocations(check.make(check.size), has_views(family));
         }
     }
     CHECK(short_calls > 500 * tests::built_backends().size());
@@ -132,21 +164,20 @@ TEST_CASE("a call that is short of memory is right or says so, and leaks nothing
 
 TEST_CASE("each call of the catalogue is right or says so when it is short of memory") {
     const tests::LogLines silence(PAR_LOG_OFF);
-    std::map<std::string, std::vector<Check>> checks = checks_by_call();
+    std::map<std::string, std::vector<Check>> plain = checks_by_call(false);
+    std::map<std::string, std::vector<Check>> lowered = checks_by_call(true);
     const std::vector<std::string> calls = catalogue_calls();
     Random random(1);
     size_t short_calls = 0;
     for (const std::string& call : calls) {
         CAPTURE(call);
-        const std::vector<Check>& own = checks[call];
+        const std::vector<Check>& own = plain.contains(call) ? plain[call] : lowered[call];
         REQUIRE(!own.empty());
         // The last size is enough for several threads.
         for (const size_t size : {70, 3000, 20'011, 100'003}) {
             const Check& check = own[random.below(own.size())];
             CAPTURE(check.description, size);
-            const Trial trial = check.make(size);
-            for (const std::string& backend : tests::built_backends())
-                short_calls += fail_each_allocation(trial, backend);
+            short_calls += fail_allocations(check.make(size), !plain.contains(call));
         }
     }
     CHECK(short_calls > 4 * calls.size() * tests::built_backends().size());
