@@ -146,15 +146,25 @@ void Plan::write(const Table& from, const Table& to) {
         is_direct && values.size() == outputs.width() && !graph.reads_by_index(values);
     if (works_in_place_ && !is_one_pass_in_step) results = copied(results);
     if (is_direct) return write_directly(results, slice(outputs, 0, from.size));
-    for (size_t k = 0; k < outputs.width(); ++k) {
-        const Column& out = outputs.columns[k];
-        if (out.is_stored()) {
-            write_directly(table_of(results.columns[k]), slice(table_of(out), 0, from.size));
-        } else {
-            // Reading the places by index lets there be more of them than there are results.
-            assign(*this, table_of(results.columns[k]), graph.at(*out.places, graph.index()), {},
-                   {*out.array});
-        }
+    write_permuted(results, outputs);
+}
+
+// Each column takes a step that may run out of memory. So several are made in copies, which then replace
+// them.
+void Plan::write_permuted(const Table& from, const Table& to) {
+    std::vector<par_array> made(to.width());
+    for (size_t k = 0; k < to.width(); ++k) {
+        const Column& out = to.columns[k];
+        const Table column = table_of(from.columns[k]);
+        made[k] = to.width() == 1
+                      ? *out.array
+                      : *copied(out.is_stored() ? column : table_of(column_of(*out.array))).columns[0].array;
+        // Reading the places by index lets there be more of them than there are results.
+        if (out.places) assign(*this, column, graph.at(*out.places, graph.index()), {}, {made[k]});
+    }
+    for (size_t k = 0; to.width() > 1 && k < to.width(); ++k) {
+        const par_array out = subarray(*to.columns[k].array, 0, made[k].size);
+        run({Map{.in = made[k], .out = out}});
     }
 }
 

@@ -117,6 +117,7 @@ private:
     void check_overlap(const Leaf& written, const Leaf& other, InPlace in_place);
 
     void write_directly(const Table& from, const Table& to);
+    void write_permuted(const Table& from, const Table& to);
 
     std::string_view call_;
     par_context* context_;
