@@ -130,10 +130,14 @@ Source numbers(const char* name, const par_array& array) {
     return source;
 }
 
+void require_an_offset(size_t offsets_size) {
+    if (offsets_size == 0) reject("offsets is empty, but needs one more element than there are segments");
+}
+
 Source segment_offsets(const par_array& offsets) {
     const Source source = input("offsets", offsets);
     require_index_type(source);
-    if (offsets.size == 0) reject("offsets is empty, but needs one more element than there are segments");
+    require_an_offset(offsets.size);
     return source;
 }
 

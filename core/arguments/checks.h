@@ -84,6 +84,7 @@ Source segment_offsets(const par_array& offsets);
 Sink compacted_output(const char* name, const par_array& array, const Source& in);
 
 void require_room_for_all(Name name, size_t size, Name in_name, size_t in_size);
+void require_an_offset(size_t offsets_size);
 void require_segment_count(size_t out_size, size_t offsets_size);
 void require_edge_count(size_t edges_size, Name bins_name, size_t bins);
 // Sets the bounds of a histogram whose `out` is set.

@@ -110,6 +110,15 @@ struct Sort : Family {
     Source offsets{};
     par_order order = PAR_ASCENDING;
     bool is_top_k = false;  // The sinks may be shorter than `in`.
+    // In a whole sort of packed tuples with no values, these get unpack(keys), and `keys` is only scratch.
+    Sink unpacked{};
+    Operation unpack{};
+
+    Map unpacking() const {
+        Source sorted(keys.columns, keys.size);
+        sorted.map = unpack;
+        return {.in = sorted, .out = unpacked};
+    }
 
     const par_array& unsorted() const { return in ? in.array() : keys.array(); }
     size_t limit() const { return std::max(keys.size, indices.size); }
@@ -119,10 +128,11 @@ struct Sort : Family {
     size_t size() const { return limit() != 0 ? unsorted().size : 0; }
     Accesses accesses() const {
         return Accesses(in, offsets, Access(keys, in ? Role::kWritten : Role::kPermuted),
-                        Access(values, Role::kPermuted), indices);
+                        Access(values, Role::kPermuted), indices, unpacked);
     }
     std::optional<DataCheck> data_check() const { return DataCheck::of_offsets(offsets, size(), true); }
     bool is_described() const { return in ? !offsets && !values : !indices; }
+    bool needs_core() const { return static_cast<bool>(unpacked); }
 };
 
 // Stream compaction: copy_if, partition and unique.

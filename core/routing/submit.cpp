@@ -20,16 +20,11 @@ constinit thread_local const char* last_backend_name = "";
 
 // Gives the device that the request's arrays are on, or null if all are on the host.
 Device* device_of(const Accesses& accesses) {
-    Device* found = nullptr;
+    uint32_t space = 0;
     accesses.for_each_column([&](const par_array& column, const Access& /*access*/) {
-        if (column.space == 0) return;
-        Device& device = Registry::instance().device(column.space);
-        if (found != nullptr && found != &device)
-            reject("its arrays are on two devices, ", found->label, " and ", device.label,
-                   "; move one with par_copy");
-        found = &device;
+        space = shared_space(space, column.space);
     });
-    return found;
+    return space != 0 ? &Registry::instance().device(space) : nullptr;
 }
 
 // Offers one request to each backend of the context's route in turn, until one runs it.
@@ -292,6 +287,13 @@ void submit(par_context* context, const Request& request, const Accesses& access
         throw;
     }
     require_room(request, accesses);
+}
+
+uint32_t shared_space(uint32_t a, uint32_t b) {
+    if (a != 0 && b != 0 && a != b)
+        reject("its arrays are on two devices, ", Registry::instance().device(a).label, " and ",
+               Registry::instance().device(b).label, "; move one with par_copy");
+    return std::max(a, b);
 }
 
 const char* last_backend() { return last_backend_name; }

@@ -22,6 +22,9 @@ struct ExecutorFailure : Error {
 // Runs the request where the context sends it. `context` may be null, and `accesses` are the request's.
 void submit(par_context* context, const Request& request, const Accesses& accesses);
 
+// Gives the device's space if either is one, and throws if they are two.
+uint32_t shared_space(uint32_t a, uint32_t b);
+
 // Names the backend that ran this thread's last request.
 const char* last_backend();
 

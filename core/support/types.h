@@ -114,4 +114,7 @@ using BitsOf = std::conditional_t<
     sizeof(T) == 1, uint8_t,
     std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
+// The type holds -1, and positions up to `highest`.
+constexpr par_type position_type(size_t highest) { return highest <= INT32_MAX ? PAR_I32 : PAR_I64; }
+
 }  // namespace libpar

@@ -1,6 +1,6 @@
 // Reads a call's views into tables. Nothing of the caller's but the arrays is looked at afterwards.
 #include "par/cpp/detail/overlap.hpp"
-#include "plugin/registry.h"
+#include "routing/submit.h"
 #include "support/sized_struct.h"
 #include "views/encodings.h"
 #include "views/plan.h"
@@ -16,14 +16,12 @@ constexpr size_t kFirstViewSize = offsetof(par_view, indices) + sizeof(par_array
 
 // Gives the table the size of its columns, or of those that the map reads by value.
 void take_size(Table& table, const Table& from, const Operation& map = {}) {
-    std::string_view whose = table.name;
+    const char* whose = table.name.c_str();
     for (size_t k = 0; k < from.width(); ++k) {
         const Column& column = from.columns[k];
         if (column.size == PAR_ANY_SIZE || map.only_indexes(k)) continue;
-        if (table.size == PAR_ANY_SIZE) whose = column.name;
-        if (table.size != PAR_ANY_SIZE && column.size != table.size)
-            reject(column.name, " has ", counted(column.size, "element"), ", but ", whose, " has ",
-                   table.size);
+        if (table.size == PAR_ANY_SIZE) whose = column.name.c_str();
+        if (table.size != PAR_ANY_SIZE) require_size(column.name.c_str(), column.size, whose, table.size);
         table.size = column.size;
     }
     table.require_size(table.size, "");
@@ -81,8 +79,7 @@ Table Plan::integers(const char* name, const par_array& array) {
 Table Plan::offsets(const par_array& array) {
     Table table = operand("offsets", array);
     table.require_to_hold("offset", 0);
-    if (table.known_size() == 0)
-        reject("offsets is empty, but needs one more element than there are segments");
+    require_an_offset(table.known_size());
     return table;
 }
 
@@ -103,11 +100,7 @@ Table Plan::read(const std::string& name, const par_array& array, Reading how) {
     }
     if (how.use == Use::kWritten && is_zeroed(array) && !open_views_.empty()) return {name, {{name}}};
     (how.use == Use::kRead ? check_input : check_output)(name.c_str(), array);
-    if (array.space != 0 && space_ != 0 && array.space != space_) {
-        reject("its arrays are on two devices, ", Registry::instance().device(space_).label, " and ",
-               Registry::instance().device(array.space).label, "; move one with par_copy");
-    }
-    if (array.space != 0) space_ = array.space;
+    space_ = shared_space(space_, array.space);
     leaves_.push_back({name, array, how.use != Use::kRead, how.steers_writes});
     Column column = column_of(array);
     column.name = name;

@@ -11,8 +11,6 @@ par_order order_of(const Column& key, par_order order) {
     return key.is_descending == (order == PAR_DESCENDING) ? PAR_ASCENDING : PAR_DESCENDING;
 }
 
-par_type position_type(size_t size) { return size <= INT32_MAX ? PAR_I32 : PAR_I64; }
-
 NodeId before(Graph& graph) { return graph.apply("() => i - 1", {}); }
 
 // No type holds both a negative number and every u64.

@@ -51,7 +51,7 @@ Table joined(Plan& plan, const Table& a, const Table& b, const std::vector<par_t
 NodeId merged_order(Plan& plan, const Table& keys, size_t split, par_order order) {
     const std::vector<NodeId> words = words_of(plan, keys, order);
     if (words.size() > 1) return plan.graph.input(sorted_order(plan, keys, order));
-    const NodeId index = plan.graph.convert(plan.graph.index(), keys.size <= INT32_MAX ? PAR_I32 : PAR_I64);
+    const NodeId index = plan.graph.convert(plan.graph.index(), position_type(keys.size));
     const Table in =
         plan.copied({"", {plan.column_of(words[0], keys.size), plan.column_of(index, keys.size)}, keys.size});
     const Table a = plan.slice(in, 0, split);

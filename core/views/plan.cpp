@@ -202,7 +202,7 @@ size_t Plan::first_where(NodeId flag, size_t size) {
         return 0;
     }
     // Narrower lanes are twice as fast.
-    const par_type type = size <= INT32_MAX ? PAR_I32 : PAR_I64;
+    const par_type type = position_type(size);
     const NodeId position =
         graph.select(flag, graph.convert(graph.index(), type), graph.convert(graph.bound(size), type));
     uint64_t first = 0;

@@ -191,20 +191,32 @@ void scatter(Plan& plan, const par_array& in, const par_array& indices, const pa
     to.known_size();
     plan.begin();
     plan.check_indices(index, to.size, "out", is_wanted);
+    // Only stored numbers are written in one step. Several steps work on copies, since each may run out of
+    // memory.
+    const bool is_one_step = to.width() == 1 || std::ranges::all_of(to.columns, [](const Column& column) {
+                                 return !column.places && !is_record(column.type);
+                             });
     Table direct{"", {}, from.size};
     std::vector<par_array> arrays;
+    std::vector<std::array<par_array, 2>> copies;
     for (size_t k = 0; k < to.width(); ++k) {
         const Column& column = to.columns[k];
         if (column.is_discarded()) continue;
+        par_array target = *column.array;
+        if (!is_one_step) {
+            target = *plan.copied(Plan::table_of(plan.column_of(target))).columns[0].array;
+            copies.push_back({target, *column.array});
+        }
         const Column values = plan.converted(from.columns[k], column.type);
-        if (column.places)
-            assign(plan, Plan::table_of(values), graph.at(*column.places, *index.value), is_wanted,
-                   {*column.array});
-        if (column.places) continue;
-        direct.columns.push_back(values);
-        arrays.push_back(*column.array);
+        if (column.places) {
+            assign(plan, Plan::table_of(values), graph.at(*column.places, *index.value), is_wanted, {target});
+        } else {
+            direct.columns.push_back(values);
+            arrays.push_back(target);
+        }
     }
     assign(plan, direct, *index.value, is_wanted, arrays);
+    for (const auto& [copy, original] : copies) plan.run({Map{.in = copy, .out = original}});
 }
 
 void histogram(Plan& plan, const par_array& in, const par_array* weights, const par_array* edges, double low,

@@ -37,6 +37,26 @@ void replace(Plan& plan, const Table& results, const Table& columns) {
     plan.deliver(plan.copied(results), columns, columns.size);
 }
 
+// The keys are integers, which their ranks give back, so nothing is gathered.
+void sort_in_one_word(Plan& plan, const Table& keys, NodeId word, par_order order, const Source& offsets) {
+    const par_array packed = *plan.copied(Plan::table_of(plan.column_of(word, keys.size))).columns[0].array;
+    const Table sorted = keys_of_word(plan, plan.graph.input(packed), keys, order);
+    if (offsets || keys.size == 0 || keys.width() == 1 ||
+        !std::ranges::all_of(keys.columns, &Column::is_stored)) {
+        plan.run({Sort{.keys = packed, .offsets = offsets}});
+        return plan.write(sorted, keys);
+    }
+    std::vector<NodeId> values;
+    std::vector<par_array> outputs;
+    for (size_t k = 0; k < keys.width(); ++k) {
+        values.push_back(*sorted.columns[k].value);
+        outputs.push_back(*keys.columns[k].array);
+    }
+    plan.run({Sort{.keys = packed,
+                   .unpacked = {outputs, keys.size},
+                   .unpack = plan.graph.source(values, keys.size).map}});
+}
+
 void require_to_hold_positions(const Table& indices, size_t size) {
     indices.require_to_hold("index", std::max<size_t>(size, 1) - 1);
 }
@@ -60,12 +80,7 @@ void sort(Plan& plan, const par_array& keys, const par_array* values, const par_
                                  std::ranges::all_of(key_table.columns, [](const Column& key) {
                                      return key.array && !is_float(key.type) && !is_half(key.type);
                                  });
-    if (is_all_in_ranks) {
-        const par_array packed =
-            *plan.copied(Plan::table_of(plan.column_of(words[0], size))).columns[0].array;
-        plan.run({Sort{.keys = packed, .offsets = cuts.source()}});
-        return plan.write(keys_of_word(plan, plan.graph.input(packed), key_table, order), key_table);
-    }
+    if (is_all_in_ranks) return sort_in_one_word(plan, key_table, words[0], order, cuts.source());
     const par_array positions = sorted_order(plan, key_table, order, cuts.source());
     replace(plan, plan.permuted(moved, plan.graph.input(positions), size), moved);
 }

@@ -40,8 +40,7 @@ size_t Table::known_size() const {
 
 void Table::require_size(size_t wanted, std::string_view whose) {
     if (wanted == PAR_ANY_SIZE) return;
-    if (size != PAR_ANY_SIZE && size != wanted)
-        reject(name, " has ", counted(size, "element"), ", but ", whose, " has ", wanted);
+    if (size != PAR_ANY_SIZE) libpar::require_size(name.c_str(), size, std::string(whose).c_str(), wanted);
     size = wanted;
     for (Column& column : columns) column.size = wanted;
 }

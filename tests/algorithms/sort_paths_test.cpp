@@ -8,6 +8,7 @@
 #include "host/runtime/tuning.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/views.h"
 
 using tests::view;
 namespace tuning = libpar::host;
@@ -122,4 +123,41 @@ TEST_CASE("floats that are even by value are sorted at any scale, with extremes 
 TEST_CASE("one thread sorts narrow keys whole up to a bucket's limit") {
     for (const size_t size : {tuning::kLargestLeaf, tuning::kLargestLeaf + 1})
         check_sorts(keys_of<float>(size, [](size_t, uint64_t bits) { return static_cast<int32_t>(bits); }));
+}
+
+TEST_CASE("two columns are unpacked by whichever method sorts their words") {
+    static const std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    constexpr size_t kSize = 3 * tuning::kLargestLeaf;
+    const std::vector<std::vector<uint64_t>> cases{
+        keys_of<uint64_t>(1000, [](size_t, uint64_t bits) { return bits; }),
+        keys_of<uint64_t>(kSize, [](size_t j, uint64_t) { return ~(j << 20); }),
+        keys_of<uint64_t>(kSize, [](size_t, uint64_t bits) { return spread(bits % 5); }),
+        // Some buckets hold one key, and others are partitioned again.
+        keys_of<uint64_t>(kSize,
+                          [](size_t j, uint64_t bits) { return j % 2 == 0 ? spread(j / 1000) : bits; }),
+        keys_of<uint64_t>(kSize, [](size_t j, uint64_t bits) { return j % 8 != 0 ? spread(1) : bits; }),
+        keys_of<uint64_t>(kSize, [](size_t j, uint64_t bits) { return j % 8 != 0 ? bits % 99'999 : bits; }),
+        keys_of<uint64_t>(tuning::kStreamingBytes / 4 + 5, [](size_t, uint64_t bits) { return bits; })};
+    const auto halves = [](const std::vector<uint64_t>& words) {
+        std::array<std::vector<uint32_t>, 2> columns;
+        for (const uint64_t word : words) {
+            columns[0].push_back(static_cast<uint32_t>(word >> 32));
+            columns[1].push_back(static_cast<uint32_t>(word));
+        }
+        return columns;
+    };
+    for (std::vector<uint64_t> words : cases) {
+        const auto given = halves(words);
+        std::ranges::sort(words);
+        const auto expected = halves(words);
+        for (const tests::TestContext& context :
+             std::span(contexts).first(words.size() > kSize ? 1 : contexts.size())) {
+            INFO(context.description << ", " << words.size() << " keys from " << words[0]);
+            auto columns = given;
+            tests::Views views;
+            REQUIRE_OK(
+                par_sort(context.get(), views.zip({view(columns[0]), view(columns[1])}), PAR_ASCENDING));
+            REQUIRE((columns == expected));
+        }
+    }
 }

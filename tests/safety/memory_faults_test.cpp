@@ -251,6 +251,15 @@ TEST_CASE("a call with views that is short of memory keeps all that it reads") {
              };
              return par_scatter_if(c, half(0), v.indices(kSize / 2), par_slice(a[3], 0, kSize / 2), half(1));
          }},
+        {"a scatter into permuted columns",
+         [&](par_context* c, A a, V v) {
+             const auto half = [&](size_t column, size_t k) {
+                 return par_slice(a[column], k * kSize / 2, kSize / 2);
+             };
+             const par_array places = v.map({half(0, 0)}, group.get());
+             return par_scatter(c, v.zip({half(1, 0), half(2, 0)}), v.indices(kSize / 2),
+                                v.permuted(v.zip({half(1, 1), half(2, 1)}), places));
+         }},
         {"a scan of one column in place",
          [](par_context* c, A a, V v) {
              return par_inclusive_scan(c, v.zip({a[0]}), a[0], PAR_SUM, nullptr);

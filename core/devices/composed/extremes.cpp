@@ -31,7 +31,7 @@ void find_extreme(Steps& steps, const Fold& fold) {
     // An extreme is a NaN if there is any, and otherwise has an element's bits.
     const std::string text = concat("(x, extreme, last, ", kRankParameters, ") => x == extreme[0] || ",
                                     is_nan("x"), " ? i : last");
-    const par_array position = steps.temporary(1, Steps::position_type(in.size));
+    const par_array position = steps.temporary(1, position_type(in.size));
     steps.reduce({text,
                   {as_bits(in), as_bits(extreme)},
                   with_rank_values({signed_value(in.size - 1)}, in.type, PAR_ASCENDING)},

@@ -7,7 +7,7 @@ namespace libpar::composed {
 namespace {
 
 void fold_segments(Steps& steps, const Fold& fold) {
-    const par_type type = Steps::position_type(fold.size());
+    const par_type type = position_type(fold.size());
     const par_array& given = fold.offsets.array();
     const par_array offsets = given.type == type ? given : steps.copied(given, type);
     SegmentTrees trees(steps, fold, segment_starts(steps, offsets, fold.size()),

@@ -12,7 +12,7 @@ public:
         : steps_(steps),
           group_(group),
           slots_(steps.stored(group.in, group.builtins.size())),
-          order_(steps.transformed({"() => i"}, group.size(), Steps::position_type(group.size()))) {
+          order_(steps.transformed({"() => i"}, group.size(), position_type(group.size()))) {
         steps.sort(slots_, order_);
         if (steps.read_count(slots_, slots_.size - 1) > group.out.size)
             fail(PAR_ERROR_INDEX, "an index is out of range");

@@ -39,7 +39,7 @@ void count_between(Steps& steps, const par_array& in, const par_array& edges, co
 
 par_array bounds(Steps& steps, par_bound bound, const par_array& sorted, const par_array& needles,
                  par_order order) {
-    const par_array passed = steps.temporary(needles.size, Steps::position_type(sorted.size));
+    const par_array passed = steps.temporary(needles.size, position_type(sorted.size));
     fill(steps, passed, nullptr);
     const std::string text = search_text();
     for (size_t step = std::bit_floor(sorted.size); step != 0; step >>= kHalvingsPerPass) {
@@ -64,8 +64,8 @@ void run(Steps& steps, const Merge& merge) {
         const par_array& own = merge.keys[side].array();
         const par_array others = bounds(steps, side == 0 ? PAR_LOWER_BOUND : PAR_UPPER_BOUND,
                                         merge.keys[1 - side].array(), own, merge.order);
-        const par_array places = steps.transformed({"(others) => i + others", {others}}, own.size,
-                                                   Steps::position_type(merge.size()));
+        const par_array places =
+            steps.transformed({"(others) => i + others", {others}}, own.size, position_type(merge.size()));
         scatter(steps, own, places, merge.keys_out.array());
         if (merge.values_out) scatter(steps, merge.values[side].array(), places, merge.values_out.array());
     }

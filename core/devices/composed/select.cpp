@@ -7,14 +7,14 @@ namespace {
 
 par_array flag_selected(Steps& steps, const Source& test) {
     const par_array flags = steps.stored(test);
-    const par_type type = Steps::position_type(test.size);
+    const par_type type = position_type(test.size);
     return type == flags.type ? flags : steps.copied(flags, type);
 }
 
 // Gives `i * scale + offset` for each key that starts a run, and else 0.
 par_array flag_runs(Steps& steps, const Source& keys, int64_t scale, int64_t offset) {
     const Values values{signed_value(scale), signed_value(offset)};
-    const par_type type = Steps::position_type(keys.size);
+    const par_type type = position_type(keys.size);
     if (!keys.map.is_absent()) {
         return steps.transformed(
             {"(is_first, scale, offset) => is_first ? i * scale + offset : 0", {steps.stored(keys)}, values},

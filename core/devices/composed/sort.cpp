@@ -28,6 +28,10 @@ void sort_segments(Steps& steps, const Sort& sort) {
 
 void run(Steps& steps, const Sort& sort) {
     if (sort.offsets) return sort_segments(steps, sort);
+    if (sort.unpacked) {
+        steps.sort(sort.keys.array());
+        return run(steps, sort.unpacking());
+    }
     const par_array first = subarray(steps.argsort(sort.in.array(), sort.order), 0, sort.limit());
     if (sort.indices) steps.copy(first, sort.indices.array());
     if (sort.keys) gather(steps, sort.in.array(), first, sort.keys.array());

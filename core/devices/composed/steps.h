@@ -27,8 +27,6 @@ public:
 
     // It is packed, and kept until the call ends.
     par_array temporary(size_t size, par_type type);
-    // The type holds -1, and positions up to `highest`.
-    static par_type position_type(size_t highest) { return highest <= INT32_MAX ? PAR_I32 : PAR_I64; }
 
     void transform(const Source& in, const par_array& out) const;
     void transform(const Lambda& lambda, const par_array& out) const;

@@ -29,7 +29,8 @@ public:
             body(block);
         }
     }
-    size_t block_size() const { return program_.block; }
+    // Short blocks spread the prefetches evenly, and keep in L1 the results that lie in an input.
+    size_t block_size() const { return std::min(program_.block, kBlockBytes / program_.widest_element); }
     const std::byte* result(size_t k) {
         prefetch_share();
         return values_[program_.results[k].value].data;

@@ -1,7 +1,5 @@
 #include "host/eval/transform.h"
 
-#include "host/eval/source_reader.h"
-#include "host/move/chunk_writer.h"
 #include "host/runtime/memory_tuning.h"
 #include "host/runtime/regions.h"
 
@@ -27,48 +25,37 @@ size_t unaligned_head(const Map& map) {
     return (0 - reinterpret_cast<uintptr_t>(out.data)) % kCacheLineBytes / size_of(out.type);
 }
 
-class TransformWorker {
-public:
-    TransformWorker(Arena& arena, const Host& host, const Map& map, size_t chunk)
-        : map_(map),
-          source_(arena, map.in, host.instruction_set),
-          writers_(arena.take<ChunkWriter>(map.out.columns.size()), map.out.columns.size()),
-          places_(arena.take<std::byte*>(writers_.size()), writers_.size()),
-          piece_length_(chunk) {
-        for (size_t k = 0; k < writers_.size(); ++k) {
-            const ChunkWriter writer(arena, map.in, map.out.columns[k], chunk, ChunkWriter::Lookahead::kNone,
-                                     host);
-            if (!arena.measuring()) std::construct_at(&writers_[k], writer);
-            if (!writer.streams()) continue;
-            piece_length_ = streamed_piece(map);
-            prefetches_ = !prefetches_unaided();
-        }
-    }
-
-    void transform(Span chunk) {
-        for (size_t k = 0; k < writers_.size(); ++k) places_[k] = writers_[k].begin(chunk);
-        for (size_t done = 0; done < chunk.count; done += piece_length_) {
-            const size_t count = std::min(piece_length_, chunk.count - done);
-            const size_t ahead = chunk.first + done + kPrefetchedPieces * piece_length_;
-            if (prefetches_ && ahead + count <= map_.size()) source_.prefetch({ahead, count});
-            source_.write_columns({chunk.first + done, count}, places_);
-            for (size_t k = 0; k < writers_.size(); ++k) {
-                writers_[k].commit(done + count);
-                places_[k] += count * size_of(map_.out.columns[k].type);
-            }
-        }
-    }
-
-private:
-    const Map& map_;
-    SourceReader source_;
-    std::span<ChunkWriter> writers_;  // There is one for each column.
-    std::span<std::byte*> places_;
-    size_t piece_length_;
-    bool prefetches_ = false;
-};
-
 }  // namespace
+
+TransformWorker::TransformWorker(Arena& arena, const Host& host, const Map& map, size_t chunk)
+    : map_(map),
+      source_(arena, map.in, host.instruction_set),
+      writers_(arena.take<ChunkWriter>(map.out.columns.size()), map.out.columns.size()),
+      places_(arena.take<std::byte*>(writers_.size()), writers_.size()),
+      piece_length_(chunk) {
+    for (size_t k = 0; k < writers_.size(); ++k) {
+        const ChunkWriter writer(arena, map.in, map.out.columns[k], chunk, ChunkWriter::Lookahead::kNone,
+                                 host);
+        if (!arena.measuring()) std::construct_at(&writers_[k], writer);
+        if (!writer.streams()) continue;
+        piece_length_ = streamed_piece(map);
+        prefetches_ = !prefetches_unaided();
+    }
+}
+
+void TransformWorker::transform(size_t from, Span chunk) {
+    for (size_t k = 0; k < writers_.size(); ++k) places_[k] = writers_[k].begin(chunk);
+    for (size_t done = 0; done < chunk.count; done += piece_length_) {
+        const size_t count = std::min(piece_length_, chunk.count - done);
+        const size_t ahead = from + done + kPrefetchedPieces * piece_length_;
+        if (prefetches_ && ahead + count <= map_.in.size) source_.prefetch({ahead, count});
+        source_.write_columns({from + done, count}, places_);
+        for (size_t k = 0; k < writers_.size(); ++k) {
+            writers_[k].commit(done + count);
+            places_[k] += count * size_of(map_.out.columns[k].type);
+        }
+    }
+}
 
 void transform(const Host& host, const Map& map) {
     const size_t element_size = size_of(map.in.type());
@@ -85,9 +72,9 @@ void transform(const Host& host, const Map& map) {
             Arena own = memory.of(index);
             TransformWorker worker(own, host, map, chunk);
             for_each_chunk([&](size_t item) {
-                if (item == 0 && head != 0) worker.transform({0, head});
+                if (item == 0 && head != 0) worker.transform(0, {0, head});
                 const Span elements = piece(map.size() - head, chunk, item);
-                worker.transform({head + elements.first, elements.count});
+                worker.transform(head + elements.first, {head + elements.first, elements.count});
             });
         });
     });

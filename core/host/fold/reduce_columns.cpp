@@ -2,8 +2,8 @@
 // while it is in L1. Blocks and chunks are nodes of the pairwise tree, so a column gives what it would alone.
 #include "host/eval/source_reader.h"
 #include "host/fold/fold.h"
+#include "host/runtime/regions.h"
 #include "host/runtime/scratch_array.h"
-#include "host/runtime/workers.h"
 #include "host/simd/builtins.h"
 
 namespace libpar::host {
@@ -25,20 +25,18 @@ public:
         }
     }
 
-    void run(WorkQueue& queue) {
-        while (const auto item = queue.take()) {
-            size_t blocks = 0;
-            evaluator_.for_each_block(
-                fold_.in.columns, piece(fold_.size(), kItemElements, *item), [&](Span block) {
-                    for (size_t k = 0; const Column& column : columns_)
-                        column.kernels->reduce(evaluator_.result(k++), block.count,
-                                               column.block_totals + blocks * column.size);
-                    ++blocks;
-                });
-            for (size_t k = 0; const Column& column : columns_) {
-                column.kernels->reduce(column.block_totals, blocks,
-                                       element(fold_.in.map.code->layout.column(chunk_totals_, k++), *item));
-            }
+    void reduce(size_t chunk) {
+        size_t blocks = 0;
+        evaluator_.for_each_block(fold_.in.columns, piece(fold_.size(), kItemElements, chunk),
+                                  [&](Span block) {
+                                      for (size_t k = 0; const Column& column : columns_)
+                                          column.kernels->reduce(evaluator_.result(k++), block.count,
+                                                                 column.block_totals + blocks * column.size);
+                                      ++blocks;
+                                  });
+        for (size_t k = 0; const Column& column : columns_) {
+            column.kernels->reduce(column.block_totals, blocks,
+                                   element(fold_.in.map.code->layout.column(chunk_totals_, k++), chunk));
         }
     }
 
@@ -61,9 +59,19 @@ void reduce_columns(const Host& host, const Fold& fold) {
     const TupleLayout& layout = fold.in.map.code->layout;
     const size_t chunks = divide_up(fold.size(), kItemElements);
     const ScratchArray totals(host, chunks, layout.type());
-    run_workers<ColumnReducer>(
-        host, team_for_traffic(host, fold.size(), element_cost(fold.in) + size_of(layout.type())), chunks,
-        host, fold, totals.array());
+    const Team team = team_for_traffic(host, fold.size(), element_cost(fold.in) + size_of(layout.type()));
+    // In a region of its own, what a thread prefetches past one chunk is the next that it reads.
+    run_in_scratch(host.scratch, [&](Arena& arena) {
+        const Regions regions(arena, team, chunks);
+        const WorkerMemory memory(arena, regions.workers(),
+                                  measure<ColumnReducer>(host, fold, totals.array()));
+        if (arena.measuring()) return;
+        regions.share([&](const auto& for_each_chunk, uint32_t worker) {
+            Arena own = memory.of(worker);
+            ColumnReducer reducer(own, host, fold, totals.array());
+            for_each_chunk([&](size_t chunk) { reducer.reduce(chunk); });
+        });
+    });
     for (size_t k = 0; k < layout.width(); ++k) {
         const par_array in = layout.column(totals.array(), k);
         const par_array out = layout.column(fold.out.array(), k);

@@ -49,7 +49,7 @@ public:
 
     void sort_by_exact_range(SortBuffer buffer, Span range, size_t level) const {
         const RankRange ranks = find_ranks(buffer, range);
-        if (ranks.low == ranks.high) return job_.move_to_output(team_, buffer, range);
+        if (ranks.low == ranks.high) return finish(buffer, range);
         sort(buffer, range, even_buckets(ranks, std::max(bucket_count_for(range.count), kFewestInnerBuckets)),
              level);
     }
@@ -97,6 +97,13 @@ private:
     Worker worker(uint32_t member) const {
         Arena arena = memory_.of(first_worker_ + member);
         return {arena, job_};
+    }
+
+    void finish(SortBuffer buffer, Span range) const {
+        if (job_.unpacking == nullptr) return job_.move_to_output(team_, buffer, range);
+        for_each_stripe(range, [&](Span stripe, size_t /*index*/, uint32_t member) {
+            worker(member).leaves.finish(buffer, stripe);
+        });
     }
 
     // Calls body(stripe, its index, member), and returns how many stripes there are.

@@ -3,6 +3,7 @@
 
 #include "host/runtime/team.h"
 #include "host/simd/keys.h"
+#include "request/families.h"
 
 namespace libpar::host {
 
@@ -33,6 +34,8 @@ struct SortJob {
     bool is_argsort;
     Column keys;
     Column values;
+    // With this, each bucket is unpacked as soon as it is sorted, and never reaches the keys' output buffer.
+    const Map* unpacking = nullptr;
 
     bool has_values() const { return values.element_size != 0; }
     bool makes_values(SortBuffer buffer) const { return is_argsort && buffer == SortBuffer::kInput; }

@@ -1,3 +1,4 @@
+#include "host/eval/transform.h"
 #include "host/move/copy.h"
 #include "host/sort/sort.h"
 #include "host/sort/strategies.h"
@@ -8,12 +9,17 @@ namespace {
 
 Team team_for_sort(const SortJob& job) { return {job.host, job.size / kSortElementsPerThread}; }
 
+bool finish_without_buckets(const SortJob& job, const Team& team) {
+    if (finish_if_presorted(job, team)) return true;
+    if (!suits_counting_sort(job)) return finish_if_few_distinct(job, team);
+    counting_sort(job, team);
+    return true;
+}
+
 void sort_packed(const SortJob& job) {
     const Team team = team_for_sort(job);
-    if (finish_if_presorted(job, team)) return;
-    if (suits_counting_sort(job)) return counting_sort(job, team);
-    if (finish_if_few_distinct(job, team)) return;
-    bucket_sort(job, team);
+    if (!finish_without_buckets(job, team)) return bucket_sort(job, team);
+    if (job.unpacking != nullptr) transform(job.host, *job.unpacking);
 }
 
 // All scratch is allocated before any element moves, so running out of memory changes nothing.
@@ -27,6 +33,7 @@ void sort_with_scratch(const Host& host, const Sort& sort) {
     PackedArray values(host, value_array);
     keys.read_in();
     if (!is_argsort) values.read_in();
+    const Map unpacking = sort.unpacking();
     sort_packed(
         {.host = host,
          .kernels = key_kernels(host.instruction_set, key_array.type),
@@ -35,7 +42,8 @@ void sort_with_scratch(const Host& host, const Sort& sort) {
          .order = sort.order,
          .is_argsort = is_argsort,
          .keys = {size_of(key_array.type), {keys.data(), nullptr, is_argsort ? nullptr : keys.data()}},
-         .values = {size_of(value_array.type), {values.data(), nullptr, values.data()}}});
+         .values = {size_of(value_array.type), {values.data(), nullptr, values.data()}},
+         .unpacking = sort.unpacked ? &unpacking : nullptr});
     if (!is_argsort) keys.write_back();
     values.write_back();
 }
@@ -49,6 +57,7 @@ void key_sort(const Host& host, const Sort& sort) {
         if (sort.values || sort.indices || !is_out_of_memory(failure)) throw;
         log_line(PAR_LOG_INFO, "a sort cannot get its scratch memory, so it works in place on one thread");
         sort_in_place(host.instruction_set, sort.keys.array(), sort.order);
+        if (sort.unpacked) transform(host, sort.unpacking());
     }
 }
 

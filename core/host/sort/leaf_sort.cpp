@@ -16,6 +16,8 @@ bool has_wide_words(const SortJob& job) {
     return job.has_values() || job.keys.element_size == sizeof(uint64_t);
 }
 
+constexpr size_t kUnpackedChunk = kChunkBytes / sizeof(uint64_t);
+
 // Saves the zeros and NaNs in input order, since their bits cannot be recovered from their ranks.
 template <class Bits>
 class ZerosAndNans {
@@ -49,12 +51,31 @@ LeafSorter::LeafSorter(Arena& arena, const SortJob& job)
     : job_(job),
       streams_(job.outgrows_cache() && streaming_pays(job.host)),
       sorter_(arena, std::min(job.size, kLargestLeaf),
-              has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set) {}
+              has_wide_words(job) ? sizeof(uint64_t) : sizeof(uint32_t), job.host.instruction_set),
+      unpacking_memory_(arena.take(job.unpacking != nullptr
+                                       ? measure<TransformWorker>(job.host, *job.unpacking, kUnpackedChunk)
+                                       : 0)) {}
+
+void LeafSorter::finish(SortBuffer buffer, Span range) const {
+    if (job_.unpacking == nullptr) return job_.move_to_output(buffer, range);
+    unpack(job_.keys.at(buffer, range.first), range);
+}
+
+void LeafSorter::unpack(const std::byte* keys, Span range) const {
+    const par_array sorted = packed_array(keys, range.count, job_.key_type);
+    Map map = *job_.unpacking;
+    map.in.columns = {&sorted, 1};
+    map.in.size = range.count;
+    Arena arena(unpacking_memory_);
+    TransformWorker worker(arena, job_.host, map, kUnpackedChunk);
+    for (size_t done = 0; done < range.count; done += kUnpackedChunk)
+        worker.transform(done, {range.first + done, std::min(kUnpackedChunk, range.count - done)});
+}
 
 void LeafSorter::sort(SortBuffer buffer, Span range, Span next) const {
     if (range.count == 0) return;
     const RankRange ranks = job_.kernels.range(job_.keys_in(buffer, range));
-    if (ranks.low == ranks.high) return job_.move_to_output(buffer, range);
+    if (ranks.low == ranks.high) return finish(buffer, range);
     const PrefetchRanges memory = upcoming(buffer, range, next);
     if (job_.has_values()) return sort_pairs(buffer, range, ranks, memory);
     if (has_wide_words(job_)) return sort_keys<uint64_t>(buffer, range, ranks, memory);
@@ -68,7 +89,7 @@ PrefetchRanges LeafSorter::upcoming(SortBuffer buffer, Span range, Span next) co
     };
     PrefetchRanges memory{bytes(job_.keys, buffer, next)};
     if (job_.has_values()) memory[1] = bytes(job_.values, buffer, range);
-    if (streams_ || buffer != SortBuffer::kScratch) return memory;
+    if (streams_ || buffer != SortBuffer::kScratch || job_.unpacking != nullptr) return memory;
     if (!job_.is_argsort) memory[2] = bytes(job_.keys, SortBuffer::kOutput, range);
     if (job_.has_values()) memory[3] = bytes(job_.values, SortBuffer::kOutput, range);
     return memory;
@@ -83,7 +104,10 @@ void LeafSorter::sort_keys(SortBuffer buffer, Span range, RankRange ranks,
     sorter_.sort<Word>(range.count, {ranks.high - ranks.low, 0}, upcoming);
 
     std::byte* output = job_.keys.at(SortBuffer::kOutput, range.first);
-    if (lossy) {
+    if (job_.unpacking != nullptr) {
+        job_.kernels.decode(words, range.count, ranks.low, job_.order, sorter_.workspace());
+        unpack(sorter_.workspace(), range);
+    } else if (lossy) {
         const ZerosAndNans<Word> kept(keys, sorter_.workspace());
         const uint64_t zero =
             std::max(job_.kernels.rank(std::array<std::byte, sizeof(Word)>{}.data(), job_.order), ranks.low);
