@@ -1,20 +1,22 @@
 # A stand-in for the HIP runtime that runs kernels on the host. It is for tests alone, and never installed.
 
-add_library(par_hip_emulation SHARED compiler.cpp devices.cpp memory.cpp modules.cpp streams.cpp work_groups.cpp)
+add_library(par_hip_emulation SHARED
+    compiler.cpp control.cpp devices.cpp memory.cpp modules.cpp scheduler.cpp streams.cpp traffic.cpp work_groups.cpp)
 par_configure_target(par_hip_emulation)
 target_include_directories(par_hip_emulation BEFORE PUBLIC include)
-target_link_libraries(par_hip_emulation PUBLIC par_hip_headers PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(par_hip_emulation PUBLIC par_hip_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(par_hip_emulation PROPERTIES CXX_VISIBILITY_PRESET default)
 target_compile_options(par_hip_emulation PRIVATE -fno-semantic-interposition)
 target_link_options(par_hip_emulation PRIVATE LINKER:-Bsymbolic-functions)
 list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " launcher)
 # It compiles and links in two steps, since ccache keeps only objects.
 string(JOIN " " compile_kernel
-    "${launcher} ${CMAKE_CXX_COMPILER} -std=c++17 -O0 -w -ffp-contract=off -frounding-math -fno-gnu-unique -fPIC -pipe"
+    "${launcher} ${CMAKE_CXX_COMPILER} -std=c++17 -w -ffp-contract=off -frounding-math -fno-gnu-unique -fPIC -pipe"
     "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error"
-    "-I'${CMAKE_CURRENT_SOURCE_DIR}/include' -c kernel.cpp &&"
-    "${CMAKE_LINKER} -shared kernel.o -o kernel.so '$<TARGET_FILE:par_hip_emulation>' -lm")
-target_compile_definitions(par_hip_emulation PRIVATE "PAR_EMULATED_COMPILE=\"${compile_kernel}\"")
+    "-I'${CMAKE_CURRENT_SOURCE_DIR}/include' -c kernel.cpp")
+set(link_kernel "${CMAKE_LINKER} -shared kernel.o -o kernel.so '$<TARGET_FILE:par_hip_emulation>' -lm")
+target_compile_definitions(par_hip_emulation PRIVATE
+    "PAR_EMULATED_COMPILE=\"${compile_kernel}\"" "PAR_EMULATED_LINK=\"${link_kernel}\"")
 
 add_library(par_emulated_settings INTERFACE)
 target_link_libraries(par_emulated_settings INTERFACE par_hip_emulation)

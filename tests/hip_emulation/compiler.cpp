@@ -17,6 +17,13 @@ struct _hiprtcProgram {  // NOLINT(bugprone-reserved-identifier): HIP's name
 
 namespace {
 
+// Raise this when the headers in include/ change, so that modules in a disk cache are compiled again.
+constexpr int kModuleRevision = 1;
+
+// traffic.cpp has the hooks. emulated_traffic.h needs inlining, which needs the optimiser.
+constexpr const char* kTrafficFlags =
+    "-O1 -fno-strict-aliasing -fsanitize=thread --param=tsan-instrument-func-entry-exit=0";
+
 std::string with_entries(const std::string& source) {
     constexpr std::string_view kMark = "\nPAR_KERNEL void ";
     std::string text = "#include <hip/emulated_module.h>\n" + source;
@@ -39,7 +46,9 @@ std::string contents_of(const std::string& path) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): HIP's are in another style
 hiprtcResult hiprtcVersion(int* major, int* minor) {
-    *major = *minor = 0;
+    // The version is part of the key of a cached module.
+    *major = kModuleRevision;
+    *minor = emulation::control().counts_traffic ? 1 : 0;
     return HIPRTC_SUCCESS;
 }
 
@@ -62,7 +71,9 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int /*option_count*/, c
     std::string folder = std::filesystem::temp_directory_path() / "par-emulation-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return HIPRTC_ERROR_INTERNAL_ERROR;
     std::ofstream(folder + "/kernel.cpp") << with_entries(program->source);
-    const std::string command = "cd '" + folder + "' && exec >log 2>&1 && " PAR_EMULATED_COMPILE;
+    const std::string flags = emulation::control().counts_traffic ? kTrafficFlags : "-O0";
+    const std::string command = "cd '" + folder + "' && exec >log 2>&1 && " PAR_EMULATED_COMPILE " " + flags +
+                                " && " PAR_EMULATED_LINK;
     const bool is_compiled = std::system(command.c_str()) == 0;
     program->log = contents_of(folder + "/log");
     program->code = contents_of(folder + "/kernel.so");

@@ -19,11 +19,29 @@ enum class Fault {
 struct Control {
     size_t allocations = 0;  // of device and pinned memory
     size_t live_bytes = 0;
+    size_t peak_bytes = 0;  // the most that live_bytes has been since a test last set this
     size_t launches = 0;
+    size_t fills_and_copies = 0;  // memsets, and copies from device memory to device memory
+    size_t waits = 0;             // calls that blocked the host on unfinished work, hipFree among them
     size_t compilations = 0;
     size_t loaded_modules = 0;
     size_t pageable_bytes_copied = 0;
     size_t overlapped_waits = 0;  // for an event, that left later work in its stream
+    size_t sleeps = 0;            // calls of __builtin_amdgcn_s_sleep
+    size_t hangs = 0;             // launches that were abandoned, each of which faults its device for good
+
+    // A launch follows these as they were when it was queued. They start as PAR_EMULATED_RESIDENT_GROUPS,
+    // PAR_EMULATED_SEED and PAR_EMULATED_SHUFFLE say.
+    unsigned resident_groups = 1;
+    uint64_t seed = 0;
+    bool shuffles_groups = false;  // Groups start in a random order of blockIdx.
+
+    // Modules that are compiled while this is set are instrumented, and work that is queued is counted.
+    bool counts_traffic = false;
+    // Each group adds the distinct 64-byte lines of device memory that it read and those that it wrote, when
+    // it runs. A memset adds its bytes, and a device copy adds them twice, since it reads and writes them.
+    size_t traffic_bytes = 0;
+    size_t uncounted_launches = 0;  // of kernels that are not instrumented, which traffic_bytes leaves out
 
     size_t capacity = SIZE_MAX;
     // The fault strikes after this many calls that it could have struck. Negative: never, or it has.

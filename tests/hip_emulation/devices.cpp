@@ -12,11 +12,6 @@ unsigned registered_wavefront_size = 0;
 
 }  // namespace
 
-Control& control() {
-    static Control& state = *new Control;
-    return state;
-}
-
 std::mutex& machine_mutex() {
     static std::mutex mutex;
     return mutex;

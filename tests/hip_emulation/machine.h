@@ -32,12 +32,17 @@ unsigned wavefront_size();
 
 // Null if it is not a stream of the current device.
 Stream find_stream(hipStream_t handle);
+// The host waits for all of the device's streams.
 void finish_all_work(int device);
+
+// Null unless the address is in device or managed memory.
+const char* start_of_device_allocation(const void* address);
 
 // Whether the control's fault strikes a call of this kind now.
 bool allocation_fails();
 hipError_t queue(hipStream_t handle, std::function<void()> work);
-hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel);
+hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel,
+                        Instrumentation instrumentation);
 
 // An error is remembered until it is asked for, as in ROCm 7 and CUDA.
 template <class Body>
@@ -48,11 +53,14 @@ hipError_t api_call(const Body& body) {
     return error;
 }
 
-// The same, but it fails on a device that has had a fault.
+// The same, but it fails on a device that has had a fault, before the call or in work that it waited for.
 template <class Body>
 hipError_t device_call(const Body& body) {
-    return api_call(
-        [&]() -> hipError_t { return has_faulted(current_device()) ? hipErrorIllegalAddress : body(); });
+    return api_call([&]() -> hipError_t {
+        if (has_faulted(current_device())) return hipErrorIllegalAddress;
+        const hipError_t error = body();
+        return has_faulted(current_device()) ? hipErrorIllegalAddress : error;
+    });
 }
 
 }  // namespace emulation

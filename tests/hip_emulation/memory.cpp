@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 
@@ -59,6 +60,7 @@ hipError_t allocate(void** data, size_t bytes, Kind kind) {
         allocations()[start] = {bytes, kind, current_device(), mapping, usable + page};
         ++control().allocations;
         control().live_bytes += bytes;
+        control().peak_bytes = std::max(control().peak_bytes, control().live_bytes);
         *data = start;
         return hipSuccess;
     });
@@ -77,7 +79,21 @@ hipError_t release(void* data, bool is_pinned) {
     });
 }
 
+hipError_t queue_fill_or_copy(hipStream_t stream, size_t traffic_bytes, std::function<void()> work) {
+    const hipError_t error = queue(stream, std::move(work));
+    if (error != hipSuccess) return error;
+    ++control().fills_and_copies;
+    if (control().counts_traffic) control().traffic_bytes += traffic_bytes;
+    return hipSuccess;
+}
+
 }  // namespace
+
+const char* start_of_device_allocation(const void* address) {
+    const auto* found = allocation_at(address);
+    return found != nullptr && found->second.kind != Kind::kPinned ? found->first : nullptr;
+}
+
 }  // namespace emulation
 
 using namespace emulation;
@@ -113,7 +129,10 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKin
         if (bytes == 0 || overruns(to, bytes) || overruns(from, bytes)) return hipErrorInvalidValue;
         if (allocation_at(to) == nullptr || allocation_at(from) == nullptr)
             control().pageable_bytes_copied += bytes;
-        return queue(stream, [=] { std::memcpy(to, from, bytes); });
+        const auto copy = [=] { std::memcpy(to, from, bytes); };
+        const bool stays_on_device =
+            start_of_device_allocation(to) != nullptr && start_of_device_allocation(from) != nullptr;
+        return stays_on_device ? queue_fill_or_copy(stream, 2 * bytes, copy) : queue(stream, copy);
     });
 }
 
@@ -121,7 +140,7 @@ hipError_t hipMemsetAsync(void* data, int value, size_t bytes, hipStream_t strea
     return device_call([&] {
         if (bytes == 0 || allocation_at(data) == nullptr || overruns(data, bytes))
             return hipErrorInvalidValue;
-        return queue(stream, [=] { std::memset(data, value, bytes); });
+        return queue_fill_or_copy(stream, bytes, [=] { std::memset(data, value, bytes); });
     });
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -77,8 +77,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsi
         std::vector<unsigned long long> words(kernel.parameters);
         for (size_t k = 0; k < words.size(); ++k)
             std::memcpy(&words[k], arguments[k], kernel.parameter_bytes[k]);
-        return queue_kernel(stream, {groups_x, groups_y, groups_z}, {threads_x, threads_y, threads_z},
-                            [words, call = kernel.call] { call(words.data()); });
+        return queue_kernel(
+            stream, {groups_x, groups_y, groups_z}, {threads_x, threads_y, threads_z},
+            [words, call = kernel.call] { call(words.data()); }, kernel.instrumentation);
     });
     if (control().after_module_launch) std::exchange(control().after_module_launch, nullptr)();
     return error;

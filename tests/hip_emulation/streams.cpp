@@ -1,6 +1,7 @@
 // Streams, events and launches.
 #include <algorithm>
 #include <cfenv>
+#include <cstdio>
 #include <cstdlib>
 #include <vector>
 
@@ -49,6 +50,18 @@ void read_stream_of(hipEvent_t event) {
 
 bool fault_is_due() { return control().calls_before_fault >= 0 && control().calls_before_fault-- == 0; }
 
+void wait_on_host(ihipStream_t& stream, uint64_t position) {
+    if (stream.finished < position) ++control().waits;
+    stream.run_until(position);
+}
+
+// A real GPU would spin until its watchdog reset it.
+void report_hang(int device) {
+    std::fputs("HIP emulation: a launch hung, with all of its resident work-groups spinning\n", stderr);
+    ++control().hangs;
+    has_faulted(device) = true;
+}
+
 }  // namespace
 
 Stream find_stream(hipStream_t handle) {
@@ -58,9 +71,13 @@ Stream find_stream(hipStream_t handle) {
 }
 
 void finish_all_work(int device) {
+    bool has_waited = false;
     for (const Stream& stream : streams()) {
-        if (stream->device == device) stream->run_until(stream->queued());
+        if (stream->device != device || stream->work.empty()) continue;
+        has_waited = true;
+        stream->run_until(stream->queued());
     }
+    if (has_waited) ++control().waits;
 }
 
 bool allocation_fails() { return control().fault == Fault::kOutOfMemory && fault_is_due(); }
@@ -76,17 +93,28 @@ hipError_t queue(hipStream_t handle, std::function<void()> work) {
     return hipSuccess;
 }
 
-hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel) {
+hipError_t queue_kernel(hipStream_t handle, dim3 groups, dim3 threads, std::function<void()> kernel,
+                        Instrumentation instrumentation) {
     const bool is_flat = groups.y * groups.z * threads.y * threads.z == 1;
     if (!is_flat || groups.x == 0 || threads.x == 0 || threads.x > kMostThreads) return hipErrorInvalidValue;
     if (allocation_fails()) return hipErrorOutOfMemory;
-    ++control().launches;
-    return queue(handle,
-                 [=, body = std::move(kernel)] { run_kernel(groups.x, threads.x, wavefront_size(), body); });
+    Control& state = control();
+    ++state.launches;
+    if (state.counts_traffic && instrumentation == Instrumentation::kNone) ++state.uncounted_launches;
+    Launch launch{.groups = groups.x,
+                  .threads = threads.x,
+                  .wavefront_size = wavefront_size(),
+                  .schedule = {state.resident_groups, state.seed, state.shuffles_groups},
+                  .counts_traffic = state.counts_traffic,
+                  .kernel = std::move(kernel)};
+    return queue(handle, [queued = std::move(launch), device = current_device()] {
+        if (!run_kernel(queued)) report_hang(device);
+    });
 }
 
 void queue_launch(hipStream_t stream, dim3 groups, dim3 threads, std::function<void()> kernel) {
-    static_cast<void>(device_call([&] { return queue_kernel(stream, groups, threads, std::move(kernel)); }));
+    static_cast<void>(device_call(
+        [&] { return queue_kernel(stream, groups, threads, std::move(kernel), Instrumentation::kNone); }));
 }
 
 }  // namespace emulation
@@ -104,7 +132,7 @@ hipError_t hipStreamCreate(hipStream_t* stream) {
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
     return api_call([&] {
-        stream->run_until(stream->queued());
+        wait_on_host(*stream, stream->queued());
         std::erase_if(streams(), [&](const Stream& known) { return known.get() == stream; });
         return hipSuccess;
     });
@@ -117,7 +145,7 @@ hipError_t hipStreamQuery(hipStream_t handle) {
 hipError_t hipStreamSynchronize(hipStream_t handle) {
     return device_call([&] {
         const Stream stream = find_stream(handle);
-        if (stream) stream->run_until(stream->queued());
+        if (stream) wait_on_host(*stream, stream->queued());
         return stream ? hipSuccess : hipErrorInvalidHandle;
     });
 }
@@ -165,7 +193,7 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
     return device_call([&] {
         read_stream_of(event);
         if (!event->stream) return hipSuccess;
-        event->stream->run_until(event->position);
+        wait_on_host(*event->stream, event->position);
         if (!event->stream->work.empty()) ++control().overlapped_waits;
         return hipSuccess;
     });

@@ -1,14 +1,20 @@
-// Work-groups run one after another, and each of their threads is a fiber. A wavefront runs until all its
-// lanes are at a barrier, and then the next one does. Odd groups take their wavefronts backwards, so that
-// a missing barrier shows whichever way the data flows.
+// Each thread of a work-group is a fiber. A wavefront runs until all its lanes are asleep or at a barrier,
+// and then the next one does. Odd groups take their wavefronts backwards, so that a missing barrier shows
+// whichever way the data flows.
 #include "work_groups.h"
 
 #include <hip/emulated_wavefront.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <deque>
+#include <memory>
+#include <span>
 #include <utility>
-#include <vector>
+
+#include "control.h"
+#include "traffic.h"
 
 emulation::Coordinates threadIdx, blockIdx, blockDim, gridDim;
 
@@ -31,107 +37,196 @@ par_switch_stacks:
     ret
 )");
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): rocPRIM declares it
-extern "C" void __builtin_amdgcn_s_sleep(int /*cycles*/) {}
-
 namespace emulation {
 namespace {
 
 constexpr size_t kSavedRegisters = 6;
 // An odd number of cache lines, so that the stacks' tops spread over the cache.
 constexpr size_t kStackWords = (32 * 1024 + 5 * 64) / sizeof(void*);
+// rocPRIM spins without sleeping. A thread that polls this often in a row is put to sleep all the same.
+constexpr unsigned kPollsOfSpin = 128;
 
-struct Group {
-    const std::function<void()>* kernel;
-    unsigned wavefront_size;
-    unsigned wavefronts;
-    unsigned turn;          // of the running wavefront
-    unsigned first_thread;  // of the running wavefront
-    uint64_t ready;         // its lanes that have yet to run
-    Meeting* gathering;
-    Meeting* met;
+struct Wavefront {
+    uint64_t runnable;  // the lanes that run in its next turn
+    uint64_t at_barrier;
+    // Lanes gather in one meeting while others still read the one before.
     std::array<Meeting, 2> meetings;
-    std::array<uint64_t, kMostThreads / 32> at_barrier;  // for each wavefront
-    std::array<void*, kMostThreads> fibers;
-    void* launcher;
+    unsigned open_meeting;
+
+    Meeting& gathering() { return meetings[open_meeting]; }
 };
 
-Group group;
+struct Group {
+    unsigned index;
+    unsigned turns_taken;   // in this round of the wavefronts
+    Wavefront* wavefront;   // the running one
+    unsigned first_thread;  // of the running wavefront
+    uint64_t ready;         // its lanes that have yet to run
+    unsigned polls;         // by the running thread, in a row
+    std::span<Wavefront> wavefronts;
+    std::array<Wavefront, kMostThreads / 32> wavefront_storage;
+    std::array<void*, kMostThreads> fibers;
+    void* launcher;
+    TouchedLines lines;
+    std::unique_ptr<void*[]> stacks = std::make_unique_for_overwrite<void*[]>(kMostThreads * kStackWords);
+};
 
-// False once all have ended.
-bool find_ready_lanes() {
-    if (group.gathering->present != 0) {
-        std::swap(group.gathering, group.met);
-        group.gathering->present = group.gathering->votes = 0;
-        group.ready = group.met->present;
-        return true;
-    }
-    for (unsigned tried = 0; tried < group.wavefronts; ++tried) {
-        group.turn = group.turn + 1 < group.wavefronts ? group.turn + 1 : 0;
-        const unsigned wavefront = blockIdx.x % 2 == 0 ? group.turn : group.wavefronts - 1 - group.turn;
-        group.first_thread = wavefront * group.wavefront_size;
-        group.ready = std::exchange(group.at_barrier[wavefront], 0);
-        if (group.ready != 0) return true;
-    }
-    return false;
+const Launch* launch;
+Scheduler* scheduler;
+Group* group;  // the running one
+
+void enter(Group& next) {
+    group = &next;
+    blockIdx.x = next.index;
+    record_accesses_in(launch->counts_traffic ? &next.lines : nullptr);
 }
 
+// Other groups may run meanwhile. After a hang it does not return, and the group's fibers are dropped.
+void offer_switch(void (Scheduler::*event)()) {
+    Group& own = *group;
+    const unsigned thread = threadIdx.x;
+    (scheduler->*event)();
+    enter(own);
+    threadIdx.x = thread;
+    void* dropped = nullptr;
+    if (scheduler->has_hung()) par_switch_stacks(&dropped, own.launcher);
+}
+
+// Sleeping lanes hold a meeting up, as lanes that diverge on a GPU wait for each other.
+bool close_meeting() {
+    Wavefront& wavefront = *group->wavefront;
+    if (wavefront.runnable != 0 || wavefront.gathering().present == 0) return false;
+    group->ready = wavefront.gathering().present;
+    wavefront.open_meeting ^= 1;
+    wavefront.gathering().present = wavefront.gathering().votes = 0;
+    return true;
+}
+
+bool start_next_wavefront() {
+    const auto count = static_cast<unsigned>(group->wavefronts.size());
+    while (group->ready == 0 && group->turns_taken < count) {
+        const unsigned turn = group->turns_taken++;
+        const unsigned position = group->index % 2 == 0 ? turn : count - 1 - turn;
+        group->wavefront = &group->wavefronts[position];
+        group->first_thread = position * launch->wavefront_size;
+        group->ready = std::exchange(group->wavefront->runnable, 0);
+    }
+    return group->ready != 0;
+}
+
+// A barrier opens only when no thread is asleep. It returns false once all threads have ended.
+bool start_next_round() {
+    group->turns_taken = 0;
+    if (std::ranges::any_of(group->wavefronts, &Wavefront::runnable)) {
+        offer_switch(&Scheduler::at_sleep);
+    } else if (std::ranges::any_of(group->wavefronts, &Wavefront::at_barrier)) {
+        for (Wavefront& wavefront : group->wavefronts)
+            wavefront.runnable = std::exchange(wavefront.at_barrier, 0);
+        offer_switch(&Scheduler::at_barrier);
+    }
+    return start_next_wavefront();
+}
+
+bool find_ready_lanes() { return close_meeting() || start_next_wavefront() || start_next_round(); }
+
 inline void yield(void** save) {
-    if (group.ready == 0 && !find_ready_lanes()) return par_switch_stacks(save, group.launcher);
-    const unsigned next = group.first_thread + std::countr_zero(group.ready);
-    group.ready &= group.ready - 1;
+    if (group->ready == 0 && !find_ready_lanes()) return par_switch_stacks(save, group->launcher);
+    const unsigned next = group->first_thread + std::countr_zero(group->ready);
+    group->ready &= group->ready - 1;
+    group->polls = 0;
     threadIdx.x = next;
-    if (save != &group.fibers[next]) par_switch_stacks(save, group.fibers[next]);
+    if (save != &group->fibers[next]) par_switch_stacks(save, group->fibers[next]);
 }
 
 void run_thread() {
-    (*group.kernel)();
+    launch->kernel();
+    scheduler->note_progress();
     void* ended = nullptr;
     yield(&ended);
 }
 
-uint64_t own_lane() { return uint64_t{1} << (threadIdx.x - group.first_thread); }
+uint64_t own_lane() { return uint64_t{1} << (threadIdx.x - group->first_thread); }
 
-void run_group(unsigned threads) {
-    static auto& stacks = *new std::vector<void*>(kMostThreads * kStackWords);
-    for (unsigned thread = 0; thread < threads; ++thread) {
+void sleep_until_next_round() {
+    group->wavefront->runnable |= own_lane();
+    yield(&group->fibers[threadIdx.x]);
+}
+
+void reset(Group& next, unsigned index) {
+    const unsigned lanes = launch->wavefront_size;
+    next.index = index;
+    next.turns_taken = 0;
+    next.ready = 0;
+    next.wavefronts = std::span(next.wavefront_storage).first((launch->threads + lanes - 1) / lanes);
+    next.wavefront = next.wavefronts.data();
+    for (Wavefront& wavefront : next.wavefronts)
+        wavefront.runnable = wavefront.at_barrier = wavefront.gathering().present =
+            wavefront.gathering().votes = 0;
+    for (unsigned thread = 0; thread < launch->threads; ++thread) {
         // As if run_thread had just been called, on a stack that is aligned to 16 bytes.
-        void** top = &stacks[thread * kStackWords] + kStackWords - 2;
+        void** top = &next.stacks[thread * kStackWords] + kStackWords - 2;
         *top = reinterpret_cast<void*>(run_thread);
-        group.fibers[thread] = static_cast<void*>(top - kSavedRegisters);
-        group.at_barrier[thread / group.wavefront_size] |= uint64_t{1} << thread % group.wavefront_size;
+        next.fibers[thread] = static_cast<void*>(top - kSavedRegisters);
+        next.wavefronts[thread / lanes].runnable |= uint64_t{1} << thread % lanes;
     }
-    group.turn = group.wavefronts - 1;
-    yield(&group.launcher);
+}
+
+void run_group(Group& next, unsigned index) {
+    // A GPU may dispatch a group, and yet run a later one first.
+    scheduler->at_barrier();
+    if (scheduler->has_hung()) return;
+    reset(next, index);
+    enter(next);
+    yield(&next.launcher);
+    if (launch->counts_traffic) control().traffic_bytes += std::exchange(next.lines, {}).bytes();
 }
 
 }  // namespace
 
 void wait_for_group() {
-    group.at_barrier[group.first_thread >> std::countr_zero(group.wavefront_size)] |= own_lane();
-    yield(&group.fibers[threadIdx.x]);
+    group->wavefront->at_barrier |= own_lane();
+    yield(&group->fibers[threadIdx.x]);
 }
 
 const Meeting& meet_wavefront(int value) {
-    Meeting& meeting = *group.gathering;
-    meeting.values[threadIdx.x - group.first_thread] = value;
+    Meeting& meeting = group->wavefront->gathering();
+    meeting.values[threadIdx.x - group->first_thread] = value;
     meeting.present |= own_lane();
     meeting.votes |= value != 0 ? own_lane() : 0;
-    yield(&group.fibers[threadIdx.x]);
+    yield(&group->fibers[threadIdx.x]);
     return meeting;
 }
 
-void run_kernel(unsigned groups, unsigned threads, unsigned wavefront_size,
-                const std::function<void()>& kernel) {
-    group.kernel = &kernel;
-    group.wavefront_size = wavefront_size;
-    group.wavefronts = (threads + wavefront_size - 1) / wavefront_size;
-    group.meetings = {};
-    group.gathering = group.meetings.data();
-    group.met = group.gathering + 1;
-    gridDim = {groups, 1, 1};
-    blockDim = {threads, 1, 1};
-    for (blockIdx.x = 0; blockIdx.x < groups; ++blockIdx.x) run_group(threads);
+void after_atomic_change() {
+    group->polls = 0;
+    scheduler->note_progress();
+    offer_switch(&Scheduler::at_atomic);
+}
+
+void after_poll() {
+    if (++group->polls == kPollsOfSpin) return sleep_until_next_round();
+    offer_switch(&Scheduler::at_atomic);
+}
+
+bool run_kernel(const Launch& next) {
+    // They are kept between launches, since their stacks are slow to fault in.
+    static auto& residents = *new std::deque<Group>;
+    Scheduler own_scheduler(next.schedule, next.groups);
+    while (residents.size() < own_scheduler.slots()) residents.emplace_back();
+    launch = &next;
+    scheduler = &own_scheduler;
+    gridDim = {next.groups, 1, 1};
+    blockDim = {next.threads, 1, 1};
+    own_scheduler.run([](unsigned slot, unsigned index) { run_group(residents[slot], index); });
+    launch = nullptr;
+    scheduler = nullptr;
+    return !own_scheduler.has_hung();
 }
 
 }  // namespace emulation
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): HIP's name
+extern "C" void __builtin_amdgcn_s_sleep(int /*cycles*/) {
+    ++emulation::control().sleeps;
+    emulation::sleep_until_next_round();
+}

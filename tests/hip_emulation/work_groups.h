@@ -2,12 +2,23 @@
 
 #include <functional>
 
+#include "scheduler.h"
+
 namespace emulation {
 
 inline constexpr unsigned kMostThreads = 1024;
 
-// Calls the kernel once for each thread. Only one thread of the host may do so at a time.
-void run_kernel(unsigned groups, unsigned threads, unsigned wavefront_size,
-                const std::function<void()>& kernel);
+struct Launch {
+    unsigned groups;
+    unsigned threads;
+    unsigned wavefront_size;
+    Schedule schedule;
+    bool counts_traffic;
+    std::function<void()> kernel;
+};
+
+// Calls the kernel once for each thread, or returns false if it hangs. Only one thread of the host may do
+// so at a time.
+[[nodiscard]] bool run_kernel(const Launch& next);
 
 }  // namespace emulation

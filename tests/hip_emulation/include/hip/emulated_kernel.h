@@ -1,10 +1,12 @@
-// What any kernel sees, compiled ahead or at run time. It includes nothing, so that it compiles quickly.
+// What any kernel sees, compiled ahead or at run time. Standard headers would slow its compilation.
 #pragma once
+
+#include "emulated_atomics.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): HIP's names
 #undef __shared__
-// One work-group runs at a time.
-#define __shared__ static
+// Each resident work-group runs on a thread of its own.
+#define __shared__ static thread_local
 #define __host__
 #define __device__
 #define __global__
@@ -19,11 +21,14 @@ struct Coordinates {
 
 void wait_for_group();
 
+enum class Instrumentation { kNone, kTraffic };
+
 // A module exports one for each kernel, under the kernel's name and "_entry".
 struct ModuleKernel {
     unsigned parameters;
     const unsigned* parameter_bytes;
     void (*call)(const unsigned long long* words);
+    Instrumentation instrumentation;
 };
 
 }  // namespace emulation

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulated_kernel.h"
+#include "emulated_traffic.h"
 
 // Declared here, since <math.h> would double the time that a kernel takes to compile.
 #define PAR_EMULATED_MATH(name)           \
@@ -30,10 +31,8 @@ PAR_EMULATED_MATH(tan)
 PAR_EMULATED_MATH(tanh)
 PAR_EMULATED_MATH(trunc)
 
-inline unsigned atomicAdd(unsigned* place,
-                          unsigned value) {  // NOLINT(readability-identifier-naming): HIP's name
-    return (*place += value) - value;
-}
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
 
 namespace emulation {
 
@@ -53,9 +52,11 @@ struct Call {
 template <auto kKernel, class... Parameters>
 ModuleKernel describe(void (* /*kernel*/)(Parameters...)) {
     static constexpr unsigned kBytes[] = {sizeof(Parameters)...};
-    return {sizeof...(Parameters), kBytes, [](const unsigned long long* words) {
+    return {sizeof...(Parameters), kBytes,
+            [](const unsigned long long* words) {
                 Call<Parameters...>{kKernel, take_argument<Parameters>(words)...};
-            }};
+            },
+            PAR_EMULATED_INSTRUMENTATION};
 }
 
 }  // namespace emulation

@@ -83,25 +83,6 @@ inline int __mbcnt_hi(unsigned mask, int count) {
     return count + __popcll((uint64_t{mask} << 32) & ((1ULL << __lane_id()) - 1));
 }
 
-// Threads take turns only at barriers, so memory needs no ordering and no locks.
-inline void __threadfence() {}
-inline void __threadfence_block() {}
-inline void __threadfence_system() {}
-
-template <class T, class Value>
-T atomicExch(T* place, Value value) {
-    const T before = *place;
-    *place = static_cast<T>(value);
-    return before;
-}
-template <class T, class Value>
-T atomicAdd(T* place, Value value) {
-    return atomicExch(place, *place + value);
-}
-inline unsigned atomicInc(unsigned* place, unsigned limit) {
-    return atomicExch(place, *place < limit ? *place + 1 : 0);
-}
-
 // Named, but never called without DPP.
 int __builtin_amdgcn_mov_dpp(int value, int control, int rows, int banks, bool bound);
 int __builtin_amdgcn_ds_swizzle(int value, int pattern);
