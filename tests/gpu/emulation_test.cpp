@@ -101,13 +101,17 @@ PAR_KERNEL void atomics(unsigned*, unsigned* out) {
 
 struct __attribute__((aligned(16))) Vector { unsigned words[4]; };
 struct Record { unsigned words[10]; };
-static Record identity(Record record) { return record; }
+// The loop keeps the optimiser from inlining this of its own accord.
+Record scramble(Record record) {
+    for (unsigned k = 0; k < 9; ++k) record.words[k] += record.words[k + 1] * blockIdx.x;
+    return record;
+}
 PAR_KERNEL void copy(unsigned* in, unsigned* out) { out[ELEMENT] = in[ELEMENT]; }
 PAR_KERNEL void copy_vectors(Vector* in, Vector* out) {
     if (ELEMENT < gridDim.x * blockDim.x / 4) out[ELEMENT] = in[ELEMENT];
 }
 PAR_KERNEL void copy_through_call(Record* in, Record* out) {
-    if (ELEMENT < gridDim.x * blockDim.x / 10) out[ELEMENT] = identity(in[ELEMENT]);
+    if (ELEMENT < gridDim.x * blockDim.x / 10) out[ELEMENT] = scramble(in[ELEMENT]);
 }
 PAR_KERNEL void copy_bytes(Record* in, Record* out) {
     if (ELEMENT < gridDim.x * blockDim.x / 10) memcpy(out + ELEMENT, in + ELEMENT, sizeof(Record));

@@ -22,7 +22,8 @@ constexpr int kModuleRevision = 1;
 
 // traffic.cpp has the hooks. emulated_traffic.h needs inlining, which needs the optimiser.
 constexpr const char* kTrafficFlags =
-    "-O1 -fno-strict-aliasing -fsanitize=thread --param=tsan-instrument-func-entry-exit=0";
+    "-O1 -fno-strict-aliasing -fno-semantic-interposition -fsanitize=thread "
+    "--param=tsan-instrument-func-entry-exit=0";
 
 std::string with_entries(const std::string& source) {
     constexpr std::string_view kMark = "\nPAR_KERNEL void ";
