@@ -6,9 +6,11 @@
 namespace libpar {
 
 template <class Call>
-void Launcher::call(std::string_view action, const Request& request, const Call& function) const {
+void Launcher::call(std::string_view action, const Request& request, const Call& function,
+                    int32_t* has_bad_data) const {
     const StandardFloatMode mode;
-    const PluginRequest view(request, transport_.host(), queue_ ? queue_->handle() : nullptr, threads_);
+    const PluginRequest view(request, transport_.host(), queue_ ? queue_->handle() : nullptr, threads_,
+                             has_bad_data);
     const auto with_view = [&] { return function(view.get()); };
     if (queue_) return queue_->call(action, with_view);
     if (const std::optional<Error> error = call_plugin(with_view))
@@ -27,7 +29,21 @@ void Launcher::estimate(const Request& request, double& seconds) const {
 }
 
 void Launcher::launch(const Request& request) const {
-    call("run it", request, entry_for(algorithms_, request, queue_ != nullptr));
+    const auto* group = std::get_if<Group>(&request.family);
+    if (group == nullptr || group->builtins.empty())
+        return call("run it", request, entry_for(algorithms_, request, queue_ != nullptr));
+    if (!launch_and_check(request)) fail(PAR_ERROR_INDEX, "an index is out of range");
+}
+
+bool Launcher::checks_data_of(const Request& request) const {
+    return (algorithms_.flags & PAR_ALGORITHMS_CHECK_DATA) != 0 &&
+           function_for(algorithms_, request, queue_ != nullptr) == nullptr;
+}
+
+bool Launcher::launch_and_check(const Request& request) const {
+    int32_t has_bad_data = 0;
+    call("run it", request, algorithms_.run, &has_bad_data);
+    return has_bad_data == 0;
 }
 
 void Launcher::launch_step(const Request& step) const {

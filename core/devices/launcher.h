@@ -29,6 +29,9 @@ public:
 
     // The plugin has an entry for the request, whose arrays have been staged.
     void launch(const Request& request) const;
+    // Whether the plugin can check the request's data itself. If so, this launch gives false for bad data.
+    bool checks_data_of(const Request& request) const;
+    bool launch_and_check(const Request& request) const;
 
     // Queues one step of a composed algorithm, whose arrays are on the device with any strides.
     void launch_step(const Request& step) const;
@@ -37,7 +40,8 @@ public:
 
 private:
     template <class Call>
-    void call(std::string_view action, const Request& request, const Call& function) const;
+    void call(std::string_view action, const Request& request, const Call& function,
+              int32_t* has_bad_data = nullptr) const;
 
     const Transport& transport_;
     const Backend& backend_;

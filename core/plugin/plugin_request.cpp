@@ -15,6 +15,7 @@ constexpr uint64_t kForEightFunctions = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SOR
 constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>>({
     {PAR_CAN_MAP, "MAP"}, {PAR_CAN_FOLD, "FOLD"}, {PAR_CAN_SORT, "SORT"}, {PAR_CAN_SELECT, "SELECT"},
     {PAR_CAN_SCATTER, "SCATTER"}, {PAR_CAN_SEARCH, "SEARCH"}, {PAR_CAN_MERGE, "MERGE"},
+    {PAR_CAN_GROUP, "GROUP"}, {PAR_CAN_VIEWS, "VIEWS"},
     {PAR_CAN_INTEGERS, "INTEGERS"}, {PAR_CAN_F32, "F32"}, {PAR_CAN_F64, "F64"}, {PAR_CAN_RECORDS, "RECORDS"},
     {PAR_CAN_EXPRESSIONS, "EXPRESSIONS"}, {PAR_CAN_INDEXED_READS, "INDEXED_READS"},
     {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}, {PAR_CAN_REPEATED_INDICES, "REPEATED_INDICES"}});
@@ -23,7 +24,7 @@ constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>
 }  // namespace
 
 par_algorithm algorithm_of(const Request& request) {
-    if (request.needs_composing()) return 0;
+    if (request.needs_composing() || request.has_views()) return 0;
     if (const auto* map = std::get_if<Map>(&request.family)) {
         if (map->indices) return PAR_ALGORITHM_GATHER;
         return map->in.map.is_absent() || map->is_sequence ? 0 : PAR_ALGORITHM_TRANSFORM;
@@ -61,8 +62,9 @@ par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& requ
 
 std::string missing_capabilities(const par_algorithms* algorithms, const Request& request) {
     if (request.needs_composing()) return ": a fold that converts its results is composed only on a device";
-    if (request.needs_core()) return ": tuples, fused views and short outputs are composed only on a device";
-    if (algorithms == nullptr || algorithms->run == nullptr) return "";
+    if (algorithms == nullptr || algorithms->run == nullptr)
+        return request.has_views() ? ": tuples, fused views and short outputs are composed only on a device"
+                                   : "";
     std::string names;
     for (const auto& [bit, name] : kCapabilityNames) {
         if ((request.needs() & ~algorithms->capabilities & bit) != 0)
@@ -72,7 +74,7 @@ std::string missing_capabilities(const par_algorithms* algorithms, const Request
 }
 
 PluginRequest::PluginRequest(const Request& request, const host::Host& host, const par_queue* queue,
-                             uint32_t threads)
+                             uint32_t threads, int32_t* has_bad_data)
     : host_(host),
       accesses_(request.accesses()),
       request_{.struct_size = sizeof(par_request),
@@ -81,7 +83,8 @@ PluginRequest::PluginRequest(const Request& request, const host::Host& host, con
                .size = request.size(),
                .queue = queue,
                .threads = threads,
-               .family = request.visit([](const auto& own) { return own.kCapability; })} {
+               .family = request.visit([](const auto& own) { return own.kCapability; }),
+               .has_bad_data = has_bad_data} {
     accesses_.for_each_column([&](const par_array& column, const Access& access) {
         arrays_.push_back(with_explicit_stride(column));
         ++(access.writes() ? request_.output_count : request_.input_count);
@@ -118,7 +121,9 @@ const par_operation* PluginRequest::describe(const Operation& operation, par_typ
                          .values = operation.values.data(),
                          .value_count = operation.values.size(),
                          .core_data = &context,
-                         .uses = code.tree.uses};
+                         .uses = code.tree.uses,
+                         .results = code.layout.types().data(),
+                         .result_count = code.layout.width()};
     return &context.described;
 }
 
@@ -129,12 +134,15 @@ void PluginRequest::describe(const Map& map) {
 }
 
 void PluginRequest::describe(const Fold& fold) {
-    if (fold.init != nullptr) request_.init = std::memcpy(&init_, fold.init, size_of(fold.out.type()));
+    // A tuple's init is the core's own, and so is aligned already.
+    request_.init = fold.init != nullptr && is_number(fold.out.type())
+                        ? std::memcpy(&init_, fold.init, size_of(fold.out.type()))
+                        : fold.init;
     const void* empty =
         fold.offsets ? empty_total(request_.init, fold.combine.builtin, fold.out.type()) : nullptr;
-    request_.operands.fold =
-        keep<par_fold_operands>(fold.results, find(fold.in), find(fold.out), find(fold.offsets),
-                                find(fold.keys), find(fold.keys_out), empty, fold.count);
+    request_.operands.fold = keep<par_fold_operands>(
+        fold.results, find(fold.in), find(fold.out), find(fold.offsets), find(fold.keys), find(fold.keys_out),
+        empty, fold.count, fold.column_builtins.empty() ? nullptr : fold.column_builtins.data());
     if (fold.in) request_.map = find(fold.in)->map;
     if (!fold.combine.is_absent()) request_.combine = describe(fold.combine, fold.in.type());
 }
@@ -155,6 +163,11 @@ void PluginRequest::describe(const Scatter& scatter) {
     request_.operands.scatter =
         keep<par_scatter_operands>(find(scatter.in), find(scatter.out), find(scatter.indices),
                                    find(scatter.edges), scatter.low, scatter.high);
+}
+
+void PluginRequest::describe(const Group& group) {
+    request_.operands.group = keep<par_group_operands>(
+        find(group.in), find(group.out), group.builtins.empty() ? nullptr : group.builtins.data());
 }
 
 void PluginRequest::describe(const Search& search) {

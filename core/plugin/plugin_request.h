@@ -29,7 +29,8 @@ struct OperationContext {
 // It points into the request and into itself.
 class PluginRequest {
 public:
-    PluginRequest(const Request& request, const host::Host& host, const par_queue* queue, uint32_t threads);
+    PluginRequest(const Request& request, const host::Host& host, const par_queue* queue, uint32_t threads,
+                  int32_t* has_bad_data);
     PluginRequest(const PluginRequest&) = delete;
     PluginRequest& operator=(const PluginRequest&) = delete;
     ~PluginRequest() = default;
@@ -42,6 +43,7 @@ private:
     void describe(const Sort& sort);
     void describe(const Select& select);
     void describe(const Scatter& scatter);
+    void describe(const Group& group);
     void describe(const Search& search);
     void describe(const Merge& merge);
     // No plugin is offered the other families.
@@ -62,7 +64,7 @@ private:
     std::list<OperationContext> operations_;
     std::array<par_operand, Accesses::kMostOperands> operands_{};
     std::variant<par_map_operands, par_fold_operands, par_sort_operands, par_select_operands,
-                 par_scatter_operands, par_search_operands, par_merge_operands>
+                 par_scatter_operands, par_group_operands, par_search_operands, par_merge_operands>
         family_;
     uint64_t init_ = 0;
     par_request request_;

@@ -68,7 +68,8 @@ par_status map_block(const par_operation* map, const par_array* inputs, size_t f
         host::run_in_scratch(context.host.scratch, [&](host::Arena& arena) {
             host::Evaluator evaluator(arena, context.operation, context.host.instruction_set);
             if (arena.measuring()) return;
-            evaluator.evaluate({inputs, map->input_count}, {first, count}, static_cast<std::byte*>(out));
+            evaluator.evaluate_tuples({inputs, map->input_count}, {first, count},
+                                      static_cast<std::byte*>(out));
         });
     });
 }

@@ -36,7 +36,7 @@ Error DataCheck::error(FaultCode code) const {
         const bool is_first = position < array.size;
         return {PAR_ERROR_INDEX,
                 concat(is_first ? name : second_name, '[', is_first ? position : position - array.size,
-                       "] goes before the key before it, but a merge needs keys in ",
+                       "] goes before the key before it, but the call needs keys in ",
                        order == PAR_ASCENDING ? "ascending" : "descending", " order")};
     }
     return {PAR_ERROR_INDEX,

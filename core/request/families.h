@@ -17,8 +17,8 @@ struct Family {
     // Whether par/plugin.h describes this combination of operands, and if so, which one may have a map.
     static bool is_described() { return true; }
     static const Source* fused_source() { return nullptr; }
-    // Whether it has tuples, a map elsewhere or a short output. The core composes those for any device.
-    static bool needs_core() { return false; }
+    // Whether it has tuples, a map elsewhere or a short output, and so needs PAR_CAN_VIEWS.
+    static bool has_views() { return false; }
 };
 
 // out[j] = in[j]: transform, sequence, copy, gather and fill.
@@ -40,7 +40,7 @@ struct Map : Family {
     bool has_callback() const { return in.map.is_callback(); }
     std::optional<DataCheck> data_check() const { return DataCheck::of_indices(indices, in); }
     const Source* fused_source() const { return indices ? nullptr : &in; }
-    bool needs_core() const { return out.columns.size() > 1; }
+    bool has_views() const { return out.columns.size() > 1; }
 };
 
 // Reductions and prefix scans: of the whole input, of each run of equal keys, or of each segment.
@@ -93,7 +93,7 @@ struct Fold : Family {
     const Source* fused_source() const {
         return is_plain() || (is_reduce_or_scan() && in.map.is_conversion) ? &in : nullptr;
     }
-    bool needs_core() const {
+    bool has_views() const {
         const bool is_fused_reduce = is_plain() && !is_scan() && is_number(out.type());
         return (in.is_list && !is_fused_reduce) || keys.is_list || (count != nullptr && room() < size());
     }
@@ -131,8 +131,8 @@ struct Sort : Family {
                         Access(values, Role::kPermuted), indices, unpacked);
     }
     std::optional<DataCheck> data_check() const { return DataCheck::of_offsets(offsets, size(), true); }
-    bool is_described() const { return in ? !offsets && !values : !indices; }
-    bool needs_core() const { return static_cast<bool>(unpacked); }
+    bool is_described() const { return in ? !offsets && !values : !indices && !unpacked; }
+    bool has_views() const { return static_cast<bool>(unpacked); }
 };
 
 // Stream compaction: copy_if, partition and unique.
@@ -153,7 +153,7 @@ struct Select : Family {
     }
     bool has_callback() const { return test.map.is_callback(); }
     const Source* fused_source() const { return &test; }
-    bool needs_core() const { return in.is_list || out.size < in.size; }
+    bool has_views() const { return in.is_list || out.size < in.size; }
 };
 
 // out[indices[j]] = in[j], for each j in order. Without indices it is a histogram: out[b] counts the elements
@@ -182,7 +182,7 @@ struct Scatter : Family {
 // A scatter that is fused with its source: out[slot] = out[slot] OP value, for each column. The source gives
 // the values and then the slot. A slot equal to out's size is skipped.
 struct Group : Family {
-    static constexpr uint64_t kCapability = PAR_CAN_SCATTER;
+    static constexpr uint64_t kCapability = PAR_CAN_GROUP;
 
     Source in{};
     Sink out{};
@@ -195,7 +195,7 @@ struct Group : Family {
 
     size_t size() const { return in.size; }
     Accesses accesses() const { return Accesses(in, Access(out, Role::kUpdated)); }
-    static bool needs_core() { return true; }
+    static bool has_views() { return true; }
 };
 
 // A vectorised binary search: lower_bound and upper_bound.

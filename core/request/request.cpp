@@ -28,15 +28,17 @@ bool Request::has_no_effect() const {
 
 bool Request::suits_plugins() const {
     return visit([](const auto& own) {
-        return !own.has_callback() && !own.needs_core() && own.is_described() &&
+        return !own.has_callback() && own.is_described() &&
                std::ranges::all_of(own.accesses(), [&](const Access& access) {
-                   return access.writes() || access.map->is_absent() || access.operand == own.fused_source();
+                   return own.has_views() || access.writes() || access.map->is_absent() ||
+                          access.operand == own.fused_source();
                });
     });
 }
 
 uint64_t Request::needs() const {
-    uint64_t needs = visit([](const auto& own) { return own.kCapability; });
+    uint64_t needs =
+        visit([](const auto& own) { return own.kCapability | (own.has_views() ? PAR_CAN_VIEWS : 0); });
     for (const Access& access : accesses()) {
         if (access.map != nullptr) needs |= access.map->needs();
         for (const par_array& column : access.operand->columns) needs |= capability_of(column.type);

@@ -26,8 +26,8 @@ struct Request {
     bool has_callback() const {
         return visit([](const auto& own) { return own.has_callback(); });
     }
-    bool needs_core() const {
-        return visit([](const auto& own) { return own.needs_core(); });
+    bool has_views() const {
+        return visit([](const auto& own) { return own.has_views(); });
     }
     std::optional<DataCheck> data_check() const {
         return visit([](const auto& own) { return own.data_check(); });

@@ -90,7 +90,10 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
     const auto run = [&](const Request& own) {
         is_composed_ ? composed::run(steps, own) : launcher_.launch(own);
     };
-    if (check && !only_queued) composed::check_data(steps, *check);
+    if (check && !only_queued) {
+        if (!is_composed_ && launcher_.checks_data_of(request) && launcher_.launch_and_check(request)) return;
+        composed::check_data(steps, *check);
+    }
     if (!check || !only_queued) return run(request);
 
     const par_array code = composed::find_fault(steps, *check);

@@ -23,6 +23,7 @@ public:
     }
 
     size_t width() const { return types_.size(); }
+    const std::vector<par_type>& types() const { return types_; }
     // A tuple of one column has that column's type, and any other is a record.
     par_type type() const { return type_; }
 

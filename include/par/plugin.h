@@ -141,8 +141,10 @@ typedef struct par_operation {
     size_t input_count;
     const par_value* values; /* the bound ones */
     size_t value_count;
-    const void* core_data; /* for the core's services */
-    uint64_t uses;         /* PAR_USES_* */
+    const void* core_data;   /* for the core's services */
+    uint64_t uses;           /* PAR_USES_* */
+    const par_type* results; /* the type of each; there are several only with PAR_CAN_VIEWS */
+    size_t result_count;
 } par_operation;
 
 /* What a plugin understands. A request needs its family, the type of each array, and all that its operators
@@ -154,6 +156,7 @@ typedef struct par_operation {
 #define PAR_CAN_SCATTER (UINT64_C(1) << 4)
 #define PAR_CAN_SEARCH (UINT64_C(1) << 5)
 #define PAR_CAN_MERGE (UINT64_C(1) << 6)
+#define PAR_CAN_GROUP (UINT64_C(1) << 7) /* it needs PAR_CAN_VIEWS too */
 
 #define PAR_CAN_INTEGERS (UINT64_C(1) << 16) /* of 8 to 64 bits; indices, offsets and counts too */
 #define PAR_CAN_F32 (UINT64_C(1) << 17)
@@ -167,15 +170,23 @@ typedef struct par_operation {
 
 /* A scatter keeps the last value for an index that repeats. Without this it gets only par_scatter_unique. */
 #define PAR_CAN_REPEATED_INDICES (UINT64_C(1) << 48)
+/* The `in` of a map, fold or selection, and the `keys` of a fold, may have any map.
+ *  - A map's or selection's `in` may give a tuple, and `out` then has a column for each member.
+ *  - A fold's `in` may give a tuple. Its combine then takes the left tuple's members and the right one's,
+ *    and `out`, init and empty_total are C structs of them.
+ *  - A map on `keys` gives an integer that is 1 where a run starts, and else 0.
+ *  - An output that is written up to a count may be too short. The count is then still the whole one. */
+#define PAR_CAN_VIEWS (UINT64_C(1) << 49)
 
 /* One operand of a family. Where a call lacks it, the pointer to it is NULL. It may have no elements. */
 typedef struct par_operand {
     size_t struct_size;
-    const par_array* columns; /* among the request's inputs or outputs; exactly one unless there is a map */
+    const par_array* columns; /* among the request's inputs or outputs; one, but for a map or a tuple */
     size_t column_count;
     size_t size; /* elements; a column that the map only indexes may have another */
-    const par_operation*
-        map; /* NULL: the column as it is. Only `in` of a map or fold, and `test`, have one */
+    /* NULL: the columns as they are. Without PAR_CAN_VIEWS, only `in` of a map or fold, and `test`, have one.
+     */
+    const par_operation* map;
 } par_operand;
 
 /* The families follow the rules of the C API's calls that are named, but bad data is the core's to report.
@@ -213,6 +224,7 @@ typedef struct par_fold_operands {
     const par_operand* keys_out;
     const void* empty_total; /* what a segment gives if it is empty, on the host; NULL only if none is */
     size_t* count;           /* gets the number of runs, if there is a result for each; else NULL */
+    const int32_t* builtins; /* a PAR_OP_* for each member of a tuple, in place of the combine; or NULL */
 } par_fold_operands;
 
 /* A stable sort in the request's order. Without `in`, it sorts `keys` and `values` in place, whole or by
@@ -246,6 +258,17 @@ typedef struct par_scatter_operands {
     double low;
     double high;
 } par_scatter_operands;
+
+/* par_scatter_reduce and weighted histograms. The map of `in` gives a value for each column of `out`, and
+ * then a slot: out[slot] = out[slot] OP value. A slot equal to out's size is skipped. */
+typedef struct par_group_operands {
+    size_t struct_size;
+    const par_operand* in;
+    const par_operand* out;
+    /* A PAR_OP_* for each column. Slots are u32, and a higher one is bad data. A float sum's values are f64,
+     * and it has the bits that docs/catalogue.md defines. NULL: slots are u64, and the last value is kept. */
+    const int32_t* builtins;
+} par_group_operands;
 
 typedef int32_t par_bound;
 enum { PAR_LOWER_BOUND = 1, PAR_UPPER_BOUND = 2 };
@@ -307,7 +330,7 @@ typedef struct par_request {
     const par_queue* queue;       /* NULL if the plugin has no memory part */
     par_order order;              /* of a sort, search or merge */
     uint32_t threads;             /* how many host threads the program allows */
-    uint64_t family;              /* PAR_CAN_MAP to PAR_CAN_MERGE, which says which of the operands is set */
+    uint64_t family;              /* PAR_CAN_MAP to PAR_CAN_GROUP, which says which of the operands is set */
     union {
         const par_map_operands* map;
         const par_fold_operands* fold;
@@ -316,7 +339,12 @@ typedef struct par_request {
         const par_scatter_operands* scatter;
         const par_search_operands* search;
         const par_merge_operands* merge;
+        const par_group_operands* group;
     } operands;
+    /* Unless this is NULL, the core has not checked the indices, slots, offsets, edges or merged keys. If
+     * they are bad, `run` sets it to 1 before it returns, and changes nothing but write-only outputs. A group
+     * with built-ins always has it, and other requests only with PAR_ALGORITHMS_CHECK_DATA. */
+    int32_t* has_bad_data;
 } par_request;
 
 /* Does the work, or queues it, having copied what it needs of the request. It declines with
@@ -329,7 +357,9 @@ enum {
     PAR_ALGORITHMS_TAKE_STRIDES = 1,
     /* Given PAR_REQUEST_DETERMINISTIC, its built-in sums and products of floats follow the order of
      * docs/algorithms.md. Without this flag, it gets none of those in deterministic mode. */
-    PAR_ALGORITHMS_KEEP_FLOAT_ORDER = 2
+    PAR_ALGORITHMS_KEEP_FLOAT_ORDER = 2,
+    /* Its `run` can check the data as it works, which saves a blocking call a pass and a wait. */
+    PAR_ALGORITHMS_CHECK_DATA = 4
 };
 
 /* Any function may be NULL. */
@@ -386,8 +416,8 @@ typedef struct par_core {
     /* These run an operation on host memory, on the calling thread. `out` is packed, and so is `in`,
      * which may be `out` in a scan. `count` is not 0, and `init` may be NULL. */
 
-    /* out[j] = map(element first + j). `inputs` are whole arrays, like the request's, and `out` may be
-     * those same elements of one that is not indexed. */
+    /* out[j] = map(element first + j), as a C struct if that is a tuple. `inputs` are whole arrays, like the
+     * request's, and `out` may be those same elements of one that is not indexed. */
     par_status (*map_block)(const par_operation* map, const par_array* inputs, size_t first, size_t count,
                             void* out);
     /* *out = init OP in[0] OP ... OP in[count - 1] */

@@ -14,7 +14,7 @@ extern "C" {
 typedef int32_t par_order;
 enum { PAR_ASCENDING = 0, PAR_DESCENDING = 1 };
 
-/* If it cannot get scratch, it works in place on one thread. */
+/* If it cannot get scratch for a plain array, it works in place on one thread. */
 PAR_API par_status par_sort(par_context* context, par_array keys, par_order order);
 
 /* Moves each value, of any type or record, with its key. */

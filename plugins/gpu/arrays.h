@@ -1,6 +1,7 @@
 // Helpers for the device arrays of a request, whose stride is never 0. A packed array is a contiguous one.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "gpu/failure.h"
@@ -13,6 +14,23 @@ inline bool is_signed_integer(par_type type) {
     return type == PAR_I8 || type == PAR_I16 || type == PAR_I32 || type == PAR_I64;
 }
 inline uint64_t top_bit(par_type type) { return uint64_t{1} << (8 * size_of(type) - 1); }
+
+inline bool is_record(par_type type) { return type >= PAR_RECORD(0); }
+
+// Gives the unsigned type of a number's size.
+inline par_type bits_type(par_type type) {
+    return PAR_U8 + std::countr_zero(size_of(type)) * (PAR_U16 - PAR_U8);
+}
+
+// These are the constants of kernels/rank.cl.
+inline uint64_t infinity_of(par_type type) {
+    if (!is_float(type)) return 0;
+    return type == PAR_F32 ? 0x7f800000 : 0x7ff0000000000000;
+}
+inline uint64_t flip_for(par_type type, par_order order) {
+    const uint64_t sign = is_signed_integer(type) || is_float(type) ? top_bit(type) : 0;
+    return order == PAR_DESCENDING ? ~sign : sign;
+}
 
 constexpr size_t divide_up(size_t count, size_t each) { return (count + each - 1) / each; }
 

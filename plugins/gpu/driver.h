@@ -11,7 +11,7 @@
 
 namespace gpu {
 
-class ScratchPool;
+struct Device;
 
 // This is the program's stream, or null for the device's default stream.
 using Stream = void*;
@@ -68,6 +68,7 @@ struct DeviceTraits {
     size_t most_arguments;    // parameters per kernel
     bool is_integrated = false;
     bool shares_host_memory = false;  // Its kernels can use pageable memory, which is as near as its own.
+    bool looks_back = false;          // A work-group may wait for one that has started.
 };
 
 class Driver {
@@ -78,9 +79,9 @@ public:
     const DeviceTraits traits;
 
     // These two do not initialise the device. They decline the call if there is no compiler, or if the device
-    // lacks a feature that the request needs.
+    // lacks what those PAR_USES_* flags name.
     virtual const Compiler& compiler() = 0;
-    virtual void require_support(const par_request& /*request*/) const {}
+    virtual void require_support(uint64_t /*uses*/) const {}
 
     // Makes this the thread's current device, and returns the state that `restore_current` needs to undo
     // that. The functions below are called only between the two.
@@ -91,6 +92,8 @@ public:
     // Waits for the device's queued work first.
     virtual void release(void* data) = 0;
     virtual void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) = 0;
+    // Queues a fill with zeros, of a multiple of 4 bytes.
+    virtual void clear(Stream stream, void* data, size_t bytes) = 0;
     virtual void wait(Stream stream) = 0;
     // Frees the driver's own cached buffers.
     virtual void trim() {}
@@ -103,7 +106,7 @@ public:
     // A driver may have precompiled sorts, scans, reduces and transforms. The others are compiled at run
     // time.
     virtual bool has_precompiled(const par_request& /*request*/) const { return false; }
-    virtual void run_precompiled(const par_request& /*request*/, ScratchPool& /*pool*/) {}
+    virtual void run_precompiled(const par_request& /*request*/, Device& /*device*/) {}
 
     // The precompiled sort is stable, and in libpar's key order. After any failure but a DataLoss, each value
     // is still paired with its key.

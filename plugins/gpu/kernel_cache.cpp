@@ -39,12 +39,12 @@ std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, co
     return program;
 }
 
-std::shared_ptr<const Program> KernelCache::program_for(const par_request& request) {
-    const KernelKey key = kernel_key(request);
+std::shared_ptr<const Program> KernelCache::program_for(const Recipe& recipe) {
+    const std::string key = recipe.key();
     std::shared_ptr<Entry> entry = find(key);
     if (!entry) {
         entry =
-            find_or_add(key, print_kernels(request, driver_.compiler().dialect(), driver_.traits.group_size));
+            find_or_add(key, print_program(recipe, driver_.compiler().dialect(), driver_.traits.group_size));
     }
     const std::lock_guard lock(entry->building);
     if (entry->rejection) throw Failure(*entry->rejection);
@@ -58,9 +58,9 @@ std::shared_ptr<const Program> KernelCache::program_for(const par_request& reque
     return {entry, entry->program.get()};
 }
 
-bool KernelCache::has(const par_request& request) { return find(kernel_key(request)) != nullptr; }
+bool KernelCache::has(const Recipe& recipe) { return find(recipe.key()) != nullptr; }
 
-std::shared_ptr<KernelCache::Entry> KernelCache::find(const KernelKey& key) {
+std::shared_ptr<KernelCache::Entry> KernelCache::find(const std::string& key) {
     const std::lock_guard lock(mutex_);
     const auto known = by_key_.find(key);
     std::shared_ptr<Entry> entry = known != by_key_.end() ? known->second.lock() : nullptr;
@@ -68,7 +68,7 @@ std::shared_ptr<KernelCache::Entry> KernelCache::find(const KernelKey& key) {
     return entry;
 }
 
-std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const KernelKey& key, std::string source) {
+std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const std::string& key, std::string source) {
     // Unloading waits for the device, so it happens after the lock is released.
     std::shared_ptr<Entry> evicted;
     const std::lock_guard lock(mutex_);

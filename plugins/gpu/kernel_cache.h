@@ -7,7 +7,7 @@
 
 #include "gpu/disk_cache.h"
 #include "gpu/driver.h"
-#include "gpu/kernel_source.h"
+#include "gpu/recipe.h"
 
 namespace gpu {
 
@@ -22,10 +22,10 @@ public:
     KernelCache(Driver& driver, const DiskCache& disk) : driver_(driver), disk_(disk) {}
 
     // Threads that need the same program share one compilation, which does not block other threads.
-    std::shared_ptr<const Program> program_for(const par_request& request);
+    std::shared_ptr<const Program> program_for(const Recipe& recipe);
 
     // Returns whether program_for would neither generate source nor compile.
-    bool has(const par_request& request);
+    bool has(const Recipe& recipe);
 
 private:
     struct Entry {
@@ -36,8 +36,8 @@ private:
         std::optional<Failure> rejection;
     };
 
-    std::shared_ptr<Entry> find(const KernelKey& key);
-    std::shared_ptr<Entry> find_or_add(const KernelKey& key, std::string source);
+    std::shared_ptr<Entry> find(const std::string& key);
+    std::shared_ptr<Entry> find_or_add(const std::string& key, std::string source);
 
     Driver& driver_;
     const DiskCache& disk_;
@@ -45,7 +45,7 @@ private:
     std::vector<std::shared_ptr<Entry>> entries_;
     // This index avoids generating the source. An expression that is parsed again may have a new key, but its
     // source leads to the same entry.
-    std::map<KernelKey, std::weak_ptr<Entry>> by_key_;
+    std::map<std::string, std::weak_ptr<Entry>> by_key_;
     uint64_t clock_ = 0;
 };
 

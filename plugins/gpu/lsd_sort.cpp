@@ -4,19 +4,20 @@
 #include <utility>
 
 #include "gpu/arrays.h"
-#include "gpu/kernel_source.h"
 #include "gpu/scratch_pool.h"
+#include "gpu_kernel_texts.h"
 
 namespace gpu {
 namespace {
 
+constexpr size_t kRows = 2;
 constexpr size_t kDigits = 256;
 // Each work-group handles a run of tiles. This many fill a GPU, yet one work-group can scan their counts.
 constexpr size_t kMostRuns = 512;
 
 struct Plan {
     Plan(const Driver& driver, const PackedSort& job, void* scratch) : layout(scratch) {
-        const size_t tile = driver.traits.group_size * kItemsPerThread;
+        const size_t tile = driver.traits.group_size * kRows * kQuad;
         run_size = divide_up(job.keys.size, tile * kMostRuns) * tile;
         runs = divide_up(job.keys.size, run_size);
         spare_keys = layout.place(bytes_in(job.keys));
@@ -32,17 +33,15 @@ struct Plan {
     void* counts;
 };
 
-uint64_t infinity_of(par_type type) {
-    if (!is_float(type)) return 0;
-    return type == PAR_F32 ? 0x7f800000 : 0x7ff0000000000000;
-}
-
-uint64_t flip_for(par_type type, par_order order) {
-    const uint64_t sign = is_signed_integer(type) ? top_bit(type) : 0;
-    return order == PAR_DESCENDING ? ~sign : sign;
-}
-
 }  // namespace
+
+Recipe lsd_sort_recipe(par_type keys) {
+    Recipe recipe(kRows);
+    recipe.define_type("par_keys", bits_type(keys));
+    recipe.include(texts::kRank);
+    recipe.include(texts::kRadixSort);
+    return recipe;
+}
 
 size_t lsd_sort_scratch_bytes(const Driver& driver, const PackedSort& job) {
     return Plan(driver, job, nullptr).layout.bytes();

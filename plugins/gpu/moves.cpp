@@ -4,10 +4,12 @@
 #include <array>
 
 #include "gpu/arrays.h"
-#include "gpu/kernel_source.h"
 
 namespace gpu {
 namespace {
+
+// Each thread moves this many words, so that its loads saturate memory bandwidth.
+constexpr size_t kItemsPerThread = 8;
 
 size_t groups_for(const Driver& driver, size_t items) {
     return std::min(divide_up(items, driver.traits.group_size * kItemsPerThread), driver.traits.most_groups);

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <deque>
 
+#include "gpu/algorithms/algorithm.h"
 #include "gpu/builtins.h"
 #include "gpu/estimate.h"
+#include "gpu/lsd_sort.h"
 #include "gpu/moves.h"
 #include "gpu/sorts.h"
-#include "gpu/tiled_algorithms.h"
 
 namespace gpu {
 namespace {
@@ -114,19 +115,31 @@ par_status trim(const par_queue* queue) {
     });
 }
 
-bool needs_compiler(const Device& device, const par_request& request) {
-    return (is_sort(request) || request.map != nullptr || request.combine != nullptr) &&
-           !device.driver->has_precompiled(request);
+// Declines what the device cannot compile, and returns whether the program is loaded.
+bool check_recipe(Device& device, const Recipe& recipe) {
+    Driver& driver = *device.driver;
+    driver.require_support(recipe.uses());
+    driver.compiler();
+    if (kMostOwnParameters + recipe.arguments().size() > driver.traits.most_arguments)
+        decline("the expression has more inputs and bound values than a kernel has parameters");
+    return device.kernels.has(recipe);
+}
+
+bool must_compile(Device& device, const par_request& request) {
+    device.driver->require_support(0);
+    if (request.algorithm >= PAR_ALGORITHM_GATHER || device.driver->has_precompiled(request)) return false;
+    if (is_sort(request)) return !check_recipe(device, lsd_sort_recipe(keys_of(request).type));
+    const std::unique_ptr<Algorithm> algorithm = algorithm_for(request);
+    bool is_loaded = true;
+    for (const Recipe& recipe : algorithm->recipes()) is_loaded &= check_recipe(device, recipe);
+    return !is_loaded;
 }
 
 par_status estimate(const par_request* request, double* seconds) {
     Device& device = (*devices)[request->queue->device];
     return status_of([&] {
         require_usable(device);
-        device.driver->require_support(*request);
-        const bool uses_jit = needs_compiler(device, *request);
-        if (uses_jit) require_jit_support(*device.driver, *request);
-        *seconds = estimate_seconds(device, *request, uses_jit && !device.kernels.has(*request));
+        *seconds = estimate_seconds(device, *request, must_compile(device, *request));
     });
 }
 
@@ -134,8 +147,8 @@ par_status run(const par_request* request) {
     return on_device(request->queue, [&](Device& device) {
         if (request->algorithm == PAR_ALGORITHM_SORT) return run_sort(device, *request);
         if (request->algorithm == PAR_ALGORITHM_ARGSORT) return run_argsort(device, *request);
-        if (needs_compiler(device, *request)) return run_jit(device, *request);
-        device.driver->run_precompiled(*request, device.pool);
+        if (device.driver->has_precompiled(*request)) return device.driver->run_precompiled(*request, device);
+        algorithm_for(*request)->run(device);
     });
 }
 
@@ -180,17 +193,20 @@ constexpr par_memory kMemory{
         return driver_of(device).traits.shares_host_memory ? 1 : 0;
     }};
 
-constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
-                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,
-                                     .estimate = estimate,
-                                     .sort = run,
-                                     .argsort = run,
-                                     .inclusive_scan = run,
-                                     .exclusive_scan = run,
-                                     .reduce = run,
-                                     .transform = run,
-                                     .gather = move_by_index<gather>,
-                                     .scatter = move_by_index<scatter>};
+constexpr par_algorithms kAlgorithms{
+    .struct_size = sizeof(par_algorithms),
+    .flags = kAlgorithmFlags,
+.estimate = estimate,
+    .sort = run,
+    .argsort = run,
+    .inclusive_scan = run,
+    .exclusive_scan = run,
+    .reduce = run,
+    .transform = run,
+    .gather = move_by_index<gather>,
+    .scatter = move_by_index<scatter>,
+    .run = run,
+    .capabilities = kCapabilities};
 
 }  // namespace
 

@@ -49,24 +49,25 @@ void* ScratchPool::reuse(Stream stream, size_t bytes) {
         const bool fits = block->bytes >= bytes && block->bytes / 2 <= bytes;
         // Another stream's block is reused only once its work is complete, so that no stream stalls.
         if (fits && (best == idle_.end() || block->bytes < best->bytes) &&
-            (block->last_stream == stream || block->last_use->is_complete()))
+            (block->is_idle || block->last_stream == stream || block->last_use->is_complete()))
             best = block;
     }
     if (best == idle_.end()) return nullptr;
     // Even the same handle must wait, since the per-thread default stream is one handle for many streams.
-    best->last_use->make_stream_wait(stream);
+    if (!best->is_idle) best->last_use->make_stream_wait(stream);
     in_use_.splice(in_use_.begin(), idle_, best);
     peak_bytes_ = std::max(peak_bytes_, total_bytes(in_use_));
     return best->data;
 }
 
-void ScratchPool::release(Stream stream, void* data) noexcept {
+void ScratchPool::release(Stream stream, void* data, bool is_idle) noexcept {
     std::list<Block> returned;
     std::unique_lock lock(mutex_);
     returned.splice(returned.begin(), in_use_, std::ranges::find(in_use_, data, &Block::data));
     lock.unlock();
     returned.front().last_stream = stream;
-    if (status_of([&] { returned.front().last_use->record(stream); }) != PAR_OK) {
+    returned.front().is_idle = is_idle;
+    if (!is_idle && status_of([&] { returned.front().last_use->record(stream); }) != PAR_OK) {
         // Without the event the block cannot be reused safely, so it is freed. The call's result stands, and
         // a broken device will fail its next call.
         status_of([&] { driver_.release(data); });

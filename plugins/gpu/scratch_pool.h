@@ -15,7 +15,8 @@ public:
     explicit ScratchPool(Driver& driver) : driver_(driver) {}
 
     void* acquire(Stream stream, size_t bytes);
-    void release(Stream stream, void* data) noexcept;
+    // A block that is idle has no work queued on it, and so needs no event.
+    void release(Stream stream, void* data, bool is_idle = false) noexcept;
 
     bool is_in_use(const void* data);
 
@@ -29,6 +30,7 @@ private:
         size_t bytes;
         std::unique_ptr<Event> last_use;
         Stream last_stream;
+        bool is_idle = false;
     };
 
     void* reuse(Stream stream, size_t bytes);
@@ -49,15 +51,18 @@ public:
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() {
-        if (data_ != nullptr) pool_.release(stream_, data_);
+        if (data_ != nullptr) pool_.release(stream_, data_, is_idle_);
     }
 
     char* data() const { return static_cast<char*>(data_); }
+    // The stream has been waited for since the block's last use.
+    void mark_idle() { is_idle_ = true; }
 
 private:
     ScratchPool& pool_;
     Stream stream_;
     void* data_;
+    bool is_idle_ = false;
 };
 
 // A bump allocator within one block. With a null block, it only measures the size needed.

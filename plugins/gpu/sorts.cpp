@@ -1,6 +1,6 @@
 #include "gpu/sorts.h"
 
-#include "gpu/arrays.h"
+#include "gpu/builtins.h"
 #include "gpu/lsd_sort.h"
 #include "gpu/moves.h"
 
@@ -29,7 +29,7 @@ public:
 std::shared_ptr<const Program> compile_sort(Device& device, const par_request& request) {
     if (device.driver->has_precompiled(request)) return nullptr;
     device.driver->move_kernels();
-    return device.kernels.program_for(request);
+    return device.kernels.program_for(lsd_sort_recipe(keys_of(request).type));
 }
 
 // The constructor compiles the kernels and allocates the scratch, so that a failure of either changes no

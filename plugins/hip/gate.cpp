@@ -2,7 +2,7 @@
 // call to it. It links no part of ROCm, which is slow to load and has another soname in each major version.
 #include <dlfcn.h>
 
-#include "gpu/failure.h"
+#include "gpu/plugin.h"
 #include "loader.h"
 
 namespace {
@@ -44,7 +44,7 @@ constexpr par_memory kMemory{.struct_size = sizeof(par_memory),
                              .shares_host_memory = kMemoryCall<&par_memory::shares_host_memory>};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
-                                     .flags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER,
+                                     .flags = gpu::kAlgorithmFlags,
                                      .estimate = kAlgorithmCall<&par_algorithms::estimate>,
                                      .sort = kAlgorithmCall<&par_algorithms::sort>,
                                      .argsort = kAlgorithmCall<&par_algorithms::argsort>,
@@ -53,7 +53,8 @@ constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .reduce = kAlgorithmCall<&par_algorithms::reduce>,
                                      .transform = kAlgorithmCall<&par_algorithms::transform>,
                                      .gather = kAlgorithmCall<&par_algorithms::gather>,
-                                     .scatter = kAlgorithmCall<&par_algorithms::scatter>};
+                                     .scatter = kAlgorithmCall<&par_algorithms::scatter>,
+.run = kAlgorithmCall<&par_algorithms::run>, .capabilities = gpu::kCapabilities};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

@@ -63,14 +63,10 @@ FloatFeatures::FloatFeatures(cl_device_id device) {
 }
 
 // Sorts always pass, since they have no operators and compare floats by their bits.
-void FloatFeatures::require_support(const par_request& request) const {
-    const auto uses = [&](uint64_t feature) {
-        return (request.map != nullptr && (request.map->uses & feature) != 0) ||
-               (request.combine != nullptr && (request.combine->uses & feature) != 0);
-    };
-    if (uses(PAR_USES_F64)) require(has_f64, "f64");
-    if (uses(PAR_USES_F32)) require(has_full_f32, "f32 denormals, infinities or rounding to nearest");
-    if (uses(PAR_USES_F32_DIVISION))
+void FloatFeatures::require_support(uint64_t uses) const {
+    if ((uses & PAR_USES_F64) != 0) require(has_f64, "f64");
+    if ((uses & PAR_USES_F32) != 0) require(has_full_f32, "f32 denormals, infinities or rounding to nearest");
+    if ((uses & PAR_USES_F32_DIVISION) != 0)
         require(rounds_f32_division, "correctly rounded f32 division and square roots");
 }
 

@@ -12,7 +12,7 @@ struct FloatFeatures {
     explicit FloatFeatures(cl_device_id device);
 
     // Declines a request whose results would differ from the host's.
-    void require_support(const par_request& request) const;
+    void require_support(uint64_t uses) const;
 
     bool has_f64;
     bool has_full_f32;  // with denormals, infinities and NaNs, rounded to nearest

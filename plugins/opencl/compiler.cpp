@@ -71,7 +71,7 @@ private:
 
 // A kernel that needs many registers may have a smaller work-group limit than its device.
 void require_group_size(size_t group_size, cl_program program, cl_device_id device) {
-    constexpr cl_uint kMostKernels = 4;
+    constexpr cl_uint kMostKernels = 8;
     std::array<cl_kernel, kMostKernels> kernels{};
     cl_uint count = 0;
     check(clCreateKernelsInProgram(program, kMostKernels, kernels.data(), &count), "loading a kernel");

@@ -24,8 +24,20 @@ typedef double par_f64;
 #define PAR_GROUPS ((par_i64)get_num_groups(0))
 // A scan in place writes what other threads have read.
 #define PAR_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define PAR_INCREMENT(counter) atomic_inc(counter)
+#define PAR_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define PAR_ATOMIC_ADD(place, x) atomic_add(place, x)
+#define PAR_ATOMIC_MAX(place, x) atomic_max(place, x)
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#define PAR_COMPARE_EXCHANGE(place, expected, x) atom_cmpxchg(place, expected, x)
+// OpenCL promises no forward progress between work-groups.
+#define PAR_CAN_WAIT 0
+#define PAR_LOAD_RELAXED(place) (*(place))
+#define PAR_STORE_RELAXED(place, x) (*(place) = (x))
+#define PAR_SLEEP()
 #define PAR_MATH_F32(name) name
 #define PAR_MATH_F64(name) name
 #define PAR_POPCOUNT(x) popcount(x)
 #define PAR_CLZ(x) clz(x)
+#define PAR_CLZ32(x) clz((int)(x))

@@ -37,9 +37,9 @@ OpenclDriver::OpenclDriver(cl_device_id device)
       compiler_(device, floats_.rounds_f32_division,
                 [this]() -> DeviceContext& { return device_context(); }) {}
 
-void OpenclDriver::require_support(const par_request& request) const {
+void OpenclDriver::require_support(uint64_t uses) const {
     compiler_.require_safe();
-    floats_.require_support(request);
+    floats_.require_support(uses);
 }
 
 DeviceContext& OpenclDriver::device_context() {
@@ -84,6 +84,13 @@ void OpenclDriver::copy(Stream stream, par_direction direction, void* to, const 
     });
 }
 
+void OpenclDriver::clear(Stream stream, void* data, size_t bytes) {
+    static constexpr uint32_t kZero = 0;
+    device_context().queue_work(stream, "a fill", [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueSVMMemFill(queue, data, &kZero, sizeof kZero, bytes, 0, nullptr, event);
+    });
+}
+
 // The stream is ignored, since work for any but the default one was declined.
 void OpenclDriver::wait(Stream /*stream*/) { device_context().wait(); }
 
@@ -92,8 +99,10 @@ std::unique_ptr<Event> OpenclDriver::make_event() { return std::make_unique<NoEv
 const Program& OpenclDriver::move_kernels() {
     const std::lock_guard lock(move_kernels_mutex_);
     if (!move_kernels_) {
-        move_kernels_ = build_program(*this, disk_cache(),
-                                      print_prelude(compiler_.dialect(), traits.group_size) + texts::kMove);
+        Recipe recipe(1);
+        recipe.include(texts::kMove);
+        move_kernels_ =
+            build_program(*this, disk_cache(), print_program(recipe, compiler_.dialect(), traits.group_size));
     }
     return *move_kernels_;
 }

@@ -15,7 +15,7 @@ public:
     explicit OpenclDriver(cl_device_id device);
 
     const Compiler& compiler() override { return compiler_; }
-    void require_support(const par_request& request) const override;
+    void require_support(uint64_t uses) const override;
 
     uintptr_t make_current() override { return 0; }
     void restore_current(uintptr_t /*before*/) noexcept override {}
@@ -23,6 +23,7 @@ public:
     void* allocate(size_t bytes) override;
     void release(void* data) override;
     void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) override;
+    void clear(Stream stream, void* data, size_t bytes) override;
     void wait(Stream stream) override;
     std::unique_ptr<Event> make_event() override;
     std::unique_ptr<Program> load(const std::string& image) override {

@@ -255,7 +255,7 @@ TEST_CASE(
     }
     REQUIRE_OK(merge(PAR_ASCENDING));
     CHECK_FAILS(merge(PAR_DESCENDING), PAR_ERROR_INDEX,
-                "a[1] goes before the key before it, but a merge needs keys in descending order");
+                "a[1] goes before the key before it, but the call needs keys in descending order");
 }
 
 TEST_CASE("a record's size does not wrap round") {

@@ -1,6 +1,7 @@
 // The kernels that are printed for a spread of expressions compile under the real hiprtc and NVRTC.
 #include <cstdlib>
 
+#include "catalogue_calls.h"
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
@@ -43,6 +44,16 @@ public:
         std::array<uint64_t, 2> room{};
         return outcome(
             par_sort(context_.get(), par_host_array(room.data(), room.size(), keys), PAR_ASCENDING));
+    }
+
+    void compile_the_catalogue() const {
+        const tests::CatalogueCalls catalogue(context_.get(), 5000);
+        for (const auto& [name, call] : catalogue.calls) {
+            // The core gives even bins their edges only on a device.
+            if (name.ends_with("bins")) continue;
+            CAPTURE(name);
+            CHECK_CONTAINS(outcome(call.run()), "compiled to machine code with no spills");
+        }
     }
 
     static std::vector<par_type> input_types(const Map& map) {
@@ -117,6 +128,11 @@ TEST_CASE("hiprtc compiles the printed kernels, for both wavefront sizes") {
 TEST_CASE("NVRTC compiles the printed kernels") {
     if (!is_built("cuda")) SKIP_TEST("cuda.so is not built");
     compile_a_spread(VendorCompiler("cuda", "80"));
+}
+
+TEST_CASE("no kernel of the catalogue spills") {
+    if (is_built("hip")) VendorCompiler("hip", "gfx90a").compile_the_catalogue();
+    if (is_built("cuda")) VendorCompiler("cuda", "90").compile_the_catalogue();
 }
 
 TEST_CASE("NVRTC works from a folder that the dynamic linker does not know") {

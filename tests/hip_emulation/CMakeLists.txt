@@ -23,7 +23,7 @@ target_link_libraries(par_emulated_settings INTERFACE par_hip_emulation)
 target_compile_definitions(par_emulated_settings INTERFACE
     "PAR_HIP_ARCHITECTURES=\"gfx90a gfx950 gfx1030\"" "PAR_HIPRTC_LIBRARIES=emulation::control().compiler_library"
     "PAR_HIP_PLACEHOLDERS=\"gfx1036\"" "PAR_HIP_RUNTIME=\"libpar_hip_emulation.so\""
-    PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000)
+    "PAR_MOST_TILES=emulation::control().most_tiles" PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000)
 
 # par_emulate_kernels(TARGET WAVEFRONT_SIZE <sources>) has the host's compiler build them. rocPRIM leaves
 # the unused items of a partial tile uninitialised.

@@ -53,6 +53,7 @@ struct Control {
     // Where the plugin looks for hiprtc, at its first expression.
     const char* compiler_library = "libpar_hip_emulation.so";
     // Read when the plugin is probed. Empty: the one that the kernels were compiled for.
+    size_t most_tiles = 3;  // in one launch of libpar's tiled kernels
     std::string architectures[kDevices];
     bool is_integrated[kDevices] = {};
     bool can_use_pageable_memory = false;

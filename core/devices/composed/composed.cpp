@@ -5,7 +5,7 @@
 namespace libpar::composed {
 
 bool can_compose(const Request& request) {
-    if (request.needs_core()) return !request.has_callback();
+    if (request.has_views()) return !request.has_callback();
     const par_algorithm algorithm = algorithm_of(request);
     return request.suits_plugins() &&
            (algorithm == 0 || algorithm == PAR_ALGORITHM_GATHER || algorithm == PAR_ALGORITHM_SCATTER);

@@ -69,7 +69,7 @@ void fold_whole(Steps& steps, const Fold& fold) {
     if (fold.size() == 0) return steps.copy(packed_array(fold.init, 1, fold.out.type()), fold.out.array());
     if (!fold.column_builtins.empty()) return reduce_columns(steps, fold);
     if (!is_number(fold.out.type())) return fold_tuples(steps, fold);
-    if (!fold.needs_core()) return steps.launch({fold});
+    if (!fold.has_views()) return steps.launch({fold});
     // A plugin's scan takes no map but a conversion.
     const par_array in = steps.stored(fold.in);
     Fold plain = fold;
@@ -80,7 +80,7 @@ void fold_whole(Steps& steps, const Fold& fold) {
 void fold_and_convert(Steps& steps, const Fold& fold) {
     ConvertingFold both(fold, steps.temporary(fold.out.size, fold.in.type()));
     const Fold& first = both.into_totals();
-    if (first.is_plain() || first.needs_core() || !steps.try_step({first})) run(steps, first);
+    if (first.size() == 0 || !steps.try_step({first})) run(steps, first);
     steps.launch({both.into_output()});
 }
 

@@ -26,6 +26,7 @@ std::string search_text() {
 
 // Once the numbers are sorted, a bin's count is the distance between the lower bounds of its edges.
 void count_between(Steps& steps, const par_array& in, const par_array& edges, const par_array& counts) {
+    if (steps.try_step({Scatter{.in = in, .out = counts, .edges = edges}}) && in.size != 0) return;
     const par_array sorted = steps.copied(in, in.type);
     steps.sort(sorted);
     const par_array places = bounds(steps, PAR_LOWER_BOUND, sorted, edges);

@@ -14,12 +14,7 @@ PAR_KERNEL void par_move(par_i64 size, PAR_GLOBAL char* to, par_i64 to_stride, P
         if ((par_u64)index >= (par_u64)limit) continue;
         PAR_GLOBAL char* target = to + (scatters ? index : j) * to_stride + offset;
         PAR_GLOBAL const char* source = from + (scatters ? j : index) * from_stride + offset;
-        switch (word_bytes) {
-            case 8: *(PAR_GLOBAL par_u64*)target = *(PAR_GLOBAL const par_u64*)source; break;
-            case 4: *(PAR_GLOBAL par_u32*)target = *(PAR_GLOBAL const par_u32*)source; break;
-            case 2: *(PAR_GLOBAL par_u16*)target = *(PAR_GLOBAL const par_u16*)source; break;
-            default: *target = *source;
-        }
+        par_store_word(target, word_bytes, par_load_word(source, word_bytes));
     }
 }
 

@@ -1,39 +1,27 @@
-// One pass of an LSD radix sort, on 8 bits of keys of the unsigned type PAR_KEY. Each work-group has a
+// One pass of an LSD radix sort, on 8 bits of keys of the unsigned type par_keys. Each work-group has a
 // run of tiles. It sorts each tile by digit in local memory, so that neighbouring threads write to
 // neighbouring addresses.
 #define PAR_DIGITS 256
 #define PAR_NIBBLES 16
-#define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)
-#define PAR_SIGN ((PAR_KEY)1 << (8 * sizeof(PAR_KEY) - 1))
 
 // An entry packs an element's digit and its position in the tile into one integer.
 #define PAR_ENTRY(digit, place) ((digit) << 16 | (place))
 #define PAR_DIGIT_OF(entry) ((entry) >> 16)
 #define PAR_PLACE_OF(entry) ((entry) & 0xffff)
 
-PAR_FUNCTION par_i64 par_least(par_i64 a, par_i64 b) { return a < b ? a : b; }
-
-// Gives a digit of the key's rank, which orders keys as libpar does without changing them. `infinity` is
-// the bits of a float's infinity, or 0 for integers. `flip` has the bits that sign and direction invert.
-PAR_FUNCTION par_u32 par_digit(PAR_KEY key, par_i64 infinity, par_i64 flip, par_i64 shift) {
-    PAR_KEY rank = key;
-    if (infinity != 0) {
-        const PAR_KEY magnitude = key & (PAR_SIGN - 1);
-        if (magnitude > (PAR_KEY)infinity) return PAR_DIGITS - 1;
-        rank = key == magnitude ? PAR_SIGN + magnitude : PAR_SIGN - magnitude;
-    }
-    return (par_u32)((rank ^ (PAR_KEY)flip) >> shift) & (PAR_DIGITS - 1);
+PAR_FUNCTION par_u32 par_digit(par_keys key, par_i64 infinity, par_i64 flip, par_i64 shift) {
+    return (par_u32)(par_rank(key, infinity, flip) >> shift) & (PAR_DIGITS - 1);
 }
 
 // Each work-group writes the histogram of its run of tiles to counts[run][digit].
 PAR_KERNEL void par_count_digits(par_i64 size, par_i64 run_size, par_i64 infinity, par_i64 flip, par_i64 shift,
-                                 PAR_GLOBAL const PAR_KEY* keys, PAR_GLOBAL par_i64* counts) {
+                                 PAR_GLOBAL const par_keys* keys, PAR_GLOBAL par_i64* counts) {
     PAR_SHARED par_u32 own[PAR_DIGITS];
     for (int digit = PAR_THREAD; digit < PAR_DIGITS; digit += PAR_GROUP_SIZE) own[digit] = 0;
     PAR_BARRIER();
     const par_i64 end = par_least(size, (PAR_GROUP + 1) * run_size);
     for (par_i64 j = PAR_GROUP * run_size + PAR_THREAD; j < end; j += PAR_GROUP_SIZE)
-        PAR_INCREMENT(&own[par_digit(keys[j], infinity, flip, shift)]);
+        PAR_ATOMIC_ADD(&own[par_digit(keys[j], infinity, flip, shift)], 1U);
     PAR_BARRIER();
     for (int digit = PAR_THREAD; digit < PAR_DIGITS; digit += PAR_GROUP_SIZE)
         counts[PAR_GROUP * PAR_DIGITS + digit] = own[digit];
@@ -103,8 +91,8 @@ PAR_FUNCTION void par_sort_tile(int shift, PAR_LOCAL par_u32* entries, PAR_LOCAL
 }
 
 PAR_KERNEL void par_scatter_digits(par_i64 size, par_i64 run_size, par_i64 infinity, par_i64 flip, par_i64 shift,
-                                   PAR_GLOBAL const PAR_KEY* keys, PAR_GLOBAL const par_i64* first_places,
-                                   PAR_GLOBAL PAR_KEY* sorted_keys, PAR_GLOBAL const char* values,
+                                   PAR_GLOBAL const par_keys* keys, PAR_GLOBAL const par_i64* first_places,
+                                   PAR_GLOBAL par_keys* sorted_keys, PAR_GLOBAL const char* values,
                                    PAR_GLOBAL char* sorted_values, par_i64 value_bytes) {
     PAR_SHARED par_i64 places[PAR_DIGITS];
     PAR_SHARED par_u16 starts[PAR_DIGITS];  // Each digit starts here in the sorted tile.

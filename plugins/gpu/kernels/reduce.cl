@@ -1,16 +1,40 @@
-// Writes each tile's total, after `init` if it is to be used.
-PAR_KERNEL void par_reduce_tiles(par_i64 first_tile, par_i64 size, PAR_GLOBAL const PAR_RESULT* totals,
-                                 PAR_GLOBAL PAR_RESULT* out, par_i64 has_init, PAR_RESULT init PAR_OPERANDS) {
-    PAR_SHARED PAR_RESULT slots[PAR_SLOT(PAR_TILE)];
-    PAR_SHARED PAR_RESULT nodes[PAR_GROUP_SIZE];
-    PAR_RESULT own[PAR_ITEMS];
-    const par_i64 tile = first_tile + PAR_GROUP;
-    const int count = par_tile_size(tile, size);
-    par_load_tile(tile * PAR_TILE, count, totals, slots, own PAR_OPERAND_NAMES);
-    par_build_tree(count, own, nodes PAR_OPERAND_NAMES);
-
-    if (PAR_THREAD == 0) {
-        const PAR_RESULT total = nodes[PAR_GROUP_SIZE - 1];
-        out[tile] = has_init ? PAR_COMBINE(init, total) : total;
+// Each work-group reduces `share` tiles, a power of two, of the elements or else of `earlier` totals. Its total goes
+// to `totals`, unless it is the only one.
+PAR_KERNEL void par_reduce_tiles(par_i64 size, par_i64 share, PAR_GLOBAL const par_node* earlier,
+                           PAR_GLOBAL par_node* totals PAR_OPERANDS) {
+    PAR_SHARED par_node nodes[PAR_SLOT(PAR_LEAVES)];
+    // As in a binary counter, each set bit of the number of tiles so far has the total of that many.
+    PAR_SHARED par_node pending[64];
+    const par_i64 start = PAR_GROUP * share * PAR_TILE;
+    const par_i64 tiles = par_least(share, (size - start + PAR_TILE - 1) / PAR_TILE);
+    for (par_i64 tile = 0; tile < tiles; ++tile) {
+        const par_i64 first = start + tile * PAR_TILE;
+        const int count = (int)par_least(size - first, PAR_TILE);
+        par_in items[PAR_ITEMS];
+        if (!earlier) par_load_in(first, size, items PAR_OPERAND_NAMES);
+        PAR_UNROLL for (int row = 0; row < PAR_ROWS; ++row) {
+            const int place = PAR_PLACE(row * PAR_QUAD);
+            par_node quad[PAR_QUAD];
+            PAR_UNROLL for (int k = 0; k < PAR_QUAD; ++k) {
+                const par_i64 i = first + (place + k);
+                quad[k] = earlier ? earlier[par_least(i, size - 1)] : PAR_NODE_OF(items[row * PAR_QUAD + k], i);
+            }
+            if (place + 1 < count) quad[0] = PAR_JOIN(quad[0], quad[1]);
+            if (place + 3 < count) quad[2] = PAR_JOIN(quad[2], quad[3]);
+            nodes[PAR_SLOT(place / PAR_QUAD)] = place + 2 < count ? PAR_JOIN(quad[0], quad[2]) : quad[0];
+        }
+        par_build_tree(nodes PAR_OPERAND_NAMES);
+        if (PAR_THREAD == 0) {
+            par_node total = par_total_of(nodes, 0, (count + PAR_QUAD - 1) / PAR_QUAD PAR_OPERAND_NAMES);
+            const int is_last = tile + 1 == tiles;
+            int bit = 0;
+            for (; tile >> bit != 0 && (is_last || (tile >> bit & 1) != 0); ++bit) {
+                if ((tile >> bit & 1) != 0) total = PAR_JOIN(pending[bit], total);
+            }
+            pending[bit] = total;
+            if (is_last && totals) totals[PAR_GROUP] = total;
+            if (is_last && !totals) par_finish_reduce(total PAR_OPERAND_NAMES);
+        }
+        PAR_BARRIER();
     }
 }

@@ -1,55 +1,52 @@
-// A work-group's tile of a scan or reduce, as a binary tree of neighbouring pairs. Any power of two for a
-// tile gives the same tree over the whole array, and so the same bits.
-#define PAR_TILE (PAR_GROUP_SIZE * PAR_ITEMS)  // NOLINT(bugprone-implicit-widening-*): it is small
-// Padding after each thread's elements avoids bank conflicts in shared memory.
-#define PAR_SLOT(j) ((j) + (j) / PAR_ITEMS)
+// A work-group's tile is PAR_ROWS rows, and each thread has a quad of consecutive elements in each row. So a quad
+// is one vector access, neighbouring threads' accesses coalesce, and nothing is transposed.
+#define PAR_QUAD 4
+#define PAR_ITEMS (PAR_ROWS * PAR_QUAD)
+#define PAR_TILE ((par_i64)PAR_ITEMS * PAR_GROUP_SIZE)
+// This is the place in the tile of the thread's item k.
+#define PAR_PLACE(k) ((k) / PAR_QUAD * PAR_QUAD * PAR_GROUP_SIZE + PAR_THREAD * PAR_QUAD + (k) % PAR_QUAD)
 
-PAR_FUNCTION int par_tile_size(par_i64 tile, par_i64 size) {
-    return size - tile * PAR_TILE < PAR_TILE ? (int)(size - tile * PAR_TILE) : PAR_TILE;
-}
+PAR_FUNCTION par_i64 par_least(par_i64 a, par_i64 b) { return a < b ? a : b; }
+PAR_FUNCTION par_i64 par_clamp(par_i64 x, par_i64 low, par_i64 high) { return x < low ? low : par_least(x, high); }
 
-// Loads a blocked arrangement, with consecutive elements for each thread: from `totals`, or from the map
-// if that is null.
-PAR_FUNCTION void par_load_tile(par_i64 first, int count, PAR_GLOBAL const PAR_RESULT* totals,
-                                PAR_LOCAL PAR_RESULT* slots, PAR_RESULT* own PAR_OPERANDS) {
-    const int thread = PAR_THREAD;
-    if (totals) {
-        PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
-            const int j = k * PAR_GROUP_SIZE + thread;
-            own[k] = totals[first + (j < count ? j : 0)];
-        }
-    } else {
-        PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
-            const int j = k * PAR_GROUP_SIZE + thread;
-            const par_i64 i = first + (j < count ? j : 0);
-            own[k] = PAR_MAP(i);
-        }
-    }
-    PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) slots[PAR_SLOT(k * PAR_GROUP_SIZE + thread)] = own[k];
-    PAR_BARRIER();
-    PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) own[k] = slots[PAR_SLOT(thread * PAR_ITEMS + k)];
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define PAR_QUAD_ALIGNMENT(T) (sizeof(T) < 4 ? PAR_QUAD * sizeof(T) : 16)
+#define PAR_DECLARE_QUAD(T) \
+    typedef struct PAR_ALIGNED(PAR_QUAD_ALIGNMENT(T)) { T at[PAR_QUAD]; } par_quad
+#define PAR_HAS_QUADS(T, data, stride, first, size) \
+    ((first) + PAR_TILE <= (size) && (stride) == (par_i64)sizeof(T) && (par_u64)(data) % PAR_QUAD_ALIGNMENT(T) == 0)
 
-// This is the up-sweep. Afterwards own[n - 1] is the total of the b elements that end there, where b is the lowest bit of n.
-// nodes[n - 1] is the same for whole threads. Elements from `count` on are left out.
-PAR_FUNCTION void par_build_tree(int count, PAR_RESULT* own, PAR_LOCAL PAR_RESULT* nodes PAR_OPERANDS) {
-    const int thread = PAR_THREAD;
-    PAR_UNROLL for (int width = 1; width < PAR_ITEMS; width *= 2) {
-        PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
-            if ((k + 1) % (2 * width) != 0) continue;
-            const int has_right = thread * PAR_ITEMS + k - width + 1 < count;
-            own[k] = has_right ? PAR_COMBINE(own[k - width], own[k]) : own[k - width];
-        }
+// No use of a value comes between the loads, so they are all in flight at once. The last element stands in for
+// those beyond it.
+#define PAR_LOAD_COLUMN(T, items, data, stride, first, size)                                               \
+    if (PAR_HAS_QUADS(T, data, stride, first, size)) {                                                     \
+        PAR_DECLARE_QUAD(T);                                                                               \
+        PAR_UNROLL for (int row = 0; row < PAR_ROWS; ++row) {                                              \
+            const par_quad quad =                                                                          \
+                ((PAR_GLOBAL const par_quad*)(data))[(first) / PAR_QUAD + (row * PAR_GROUP_SIZE + PAR_THREAD)]; \
+            PAR_UNROLL for (int k = 0; k < PAR_QUAD; ++k) items[row * PAR_QUAD + k] = quad.at[k];          \
+        }                                                                                                  \
+    } else {                                                                                               \
+        PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k)                                                     \
+            items[k] = *(PAR_GLOBAL const T*)((data) + par_least((first) + PAR_PLACE(k), (size) - 1) * (stride)); \
     }
-    nodes[thread] = own[PAR_ITEMS - 1];
-    PAR_BARRIER();
-    for (int width = 1; width < PAR_GROUP_SIZE; width *= 2) {
-        // The work is packed into the first threads, so that most wavefronts idle instead of diverging.
-        const int n = (thread + 1) * 2 * width;
-        if (n <= PAR_GROUP_SIZE) {
-            const PAR_RESULT left = nodes[n - 1 - width];
-            nodes[n - 1] = (n - width) * PAR_ITEMS < count ? PAR_COMBINE(left, nodes[n - 1]) : left;
-        }
-        PAR_BARRIER();
+
+// `member` is empty, or picks one of a tuple's.
+#define PAR_STORE_EACH(T, items, member, data, stride, first, size)                                        \
+    PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {                                                       \
+        const par_i64 i = (first) + PAR_PLACE(k);                                                          \
+        if (i < (size)) *(PAR_GLOBAL T*)((data) + i * (stride)) = items[k] member;                         \
     }
-}
+
+#define PAR_STORE_COLUMN(T, items, member, data, stride, first, size)                                      \
+    if (PAR_HAS_QUADS(T, data, stride, first, size)) {                                                     \
+        PAR_DECLARE_QUAD(T);                                                                               \
+        PAR_UNROLL for (int row = 0; row < PAR_ROWS; ++row) {                                              \
+            par_quad quad;                                                                                 \
+            PAR_UNROLL for (int k = 0; k < PAR_QUAD; ++k) quad.at[k] = items[row * PAR_QUAD + k] member;   \
+            ((PAR_GLOBAL par_quad*)(data))[(first) / PAR_QUAD + (row * PAR_GROUP_SIZE + PAR_THREAD)] = quad; \
+        }                                                                                                  \
+    } else {                                                                                               \
+        PAR_STORE_EACH(T, items, member, data, stride, first, size)                                        \
+    }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -38,5 +38,6 @@ extern emulation::Coordinates threadIdx, blockIdx, blockDim, gridDim;
 
 inline void __syncthreads() { emulation::wait_for_group(); }
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
+inline int __clz(int bits) { return bits != 0 ? __builtin_clz(bits) : 32; }
 inline int __clzll(long long bits) { return bits != 0 ? __builtin_clzll(bits) : 64; }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
