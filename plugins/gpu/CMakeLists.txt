@@ -1,5 +1,5 @@
 add_library(par_gpu STATIC EXCLUDE_FROM_ALL
-    disk_cache.cpp estimate.cpp kernel_cache.cpp large_stack.cpp libraries.cpp llvm_users.cpp
+    array_pool.cpp disk_cache.cpp estimate.cpp kernel_cache.cpp large_stack.cpp libraries.cpp llvm_users.cpp
     lsd_sort.cpp moves.cpp plugin.cpp print_program.cpp recipe.cpp scratch_pool.cpp sorts.cpp vendor/runtime_compiler.cpp
     algorithms/algorithm.cpp algorithms/kernels.cpp algorithms/ordered.cpp algorithms/scatters.cpp
     algorithms/segmented_folds.cpp algorithms/segmented_sort.cpp algorithms/select.cpp algorithms/top_k.cpp

@@ -7,12 +7,13 @@
 
 namespace gpu {
 
-// A device's driver, memory pool and kernel cache. It lives as long as the process.
+// A device's driver, memory pools and kernel cache. It lives as long as the process.
 struct Device {
     Device(std::unique_ptr<Driver> own_driver, const DiskCache& disk)
-        : driver(std::move(own_driver)), pool(*driver), kernels(*driver, disk) {}
+        : driver(std::move(own_driver)), arrays(*driver), pool(*driver, arrays), kernels(*driver, disk) {}
 
     std::unique_ptr<Driver> driver;
+    ArrayPool arrays;
     ScratchPool pool;
     KernelCache kernels;
 

@@ -95,6 +95,8 @@ public:
     // Queues a fill with zeros, of a multiple of 4 bytes.
     virtual void clear(Stream stream, void* data, size_t bytes) = 0;
     virtual void wait(Stream stream) = 0;
+    // Waits for all of the device's streams.
+    virtual void wait_for_all() = 0;
     // Frees the driver's own cached buffers.
     virtual void trim() {}
     virtual std::unique_ptr<Event> make_event() = 0;

@@ -57,6 +57,7 @@ par_status on_device(const par_queue* queue, const Body& body) {
         require_usable(device);
         const CurrentDevice current(*device.driver);
         device.has_started = true;
+        device.arrays.note_stream(queue->stream);
         try {
             body(device);
         } catch (const DataLoss&) {
@@ -69,7 +70,8 @@ par_status on_device(const par_queue* queue, const Body& body) {
 par_status allocate(const par_queue* queue, par_purpose purpose, size_t bytes, void** data) {
     return on_device(queue, [&](Device& device) {
         *data = purpose == PAR_FOR_STAGING ? device.pool.acquire(queue->stream, bytes)
-                                           : device.pool.allocate_unpooled(bytes);
+                                           : device.arrays.reuse(bytes);
+        if (*data == nullptr) device.arrays.adopt(*data = device.pool.allocate_unpooled(bytes), bytes);
     });
 }
 
@@ -79,7 +81,9 @@ par_status release(const par_queue* queue, par_purpose purpose, void* data) {
     return status_of([&] {
         const CurrentDevice current(*device.driver);
         if (purpose == PAR_FOR_STAGING) return device.pool.release(queue->stream, data);
-        device.driver->release(data);
+        device.arrays.release(queue->stream, data);
+        // No later call could trim it.
+        if (device.has_lost_data) device.arrays.trim();
     });
 }
 
@@ -193,20 +197,19 @@ constexpr par_memory kMemory{
         return driver_of(device).traits.shares_host_memory ? 1 : 0;
     }};
 
-constexpr par_algorithms kAlgorithms{
-    .struct_size = sizeof(par_algorithms),
-    .flags = kAlgorithmFlags,
-.estimate = estimate,
-    .sort = run,
-    .argsort = run,
-    .inclusive_scan = run,
-    .exclusive_scan = run,
-    .reduce = run,
-    .transform = run,
-    .gather = move_by_index<gather>,
-    .scatter = move_by_index<scatter>,
-    .run = run,
-    .capabilities = kCapabilities};
+constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
+                                     .flags = kAlgorithmFlags,
+                                     .estimate = estimate,
+                                     .sort = run,
+                                     .argsort = run,
+                                     .inclusive_scan = run,
+                                     .exclusive_scan = run,
+                                     .reduce = run,
+                                     .transform = run,
+                                     .gather = move_by_index<gather>,
+                                     .scatter = move_by_index<scatter>,
+                                     .run = run,
+                                     .capabilities = kCapabilities};
 
 }  // namespace
 

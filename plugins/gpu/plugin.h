@@ -6,7 +6,8 @@
 
 namespace gpu {
 
-inline constexpr uint64_t kAlgorithmFlags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER | PAR_ALGORITHMS_CHECK_DATA;
+inline constexpr uint64_t kAlgorithmFlags =
+    PAR_ALGORITHMS_TAKE_STRIDES | PAR_ALGORITHMS_KEEP_FLOAT_ORDER | PAR_ALGORITHMS_CHECK_DATA;
 inline constexpr uint64_t kCapabilities = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SORT | PAR_CAN_SELECT |
                                           PAR_CAN_SCATTER | PAR_CAN_SEARCH | PAR_CAN_MERGE | PAR_CAN_GROUP |
                                           PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |

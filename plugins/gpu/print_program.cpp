@@ -23,7 +23,8 @@ std::string concat(const Pieces&... pieces) {
 
 std::string c_type(par_type type) {
     constexpr std::array kNames{"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"};
-    return concat("par_", kNames.at(type - PAR_I8));
+    // A record's first byte stands for it.
+    return concat("par_", is_record(type) ? "u8" : kNames.at(type - PAR_I8));
 }
 
 std::string source_of(const par_operation& operation, const std::string& name) {
@@ -162,26 +163,19 @@ private:
                       "}\n");
     }
 
+    // A record is too large for registers, so it is copied only when the element is put.
     std::string move() const {
-        const bool is_mapped = part_.operation != nullptr;
-        std::string body =
-            is_mapped ? concat("const par_", name_, " element = par_read_", name_, "(i PAR_OPERAND_NAMES);\n")
-                      : "";
+        std::string body;
         for (size_t k = 0; k < part_.to.size(); ++k) {
             const std::string to = concat(operand("_to", k), " + to * ", operand("_to_stride", k));
-            if (is_record(part_.types[k])) {
-                body += concat("par_copy_record(", to, ", ", address(k, "i"), ", ", operand("_bytes", k),
-                               ", ", operand("_word", k), ");\n");
-                continue;
-            }
-            const std::string type = c_type(part_.types[k]);
-            body += concat("*(PAR_GLOBAL ", type, "*)(", to, ") = ",
-                           is_mapped ? concat("element", member(k))
-                                     : concat("*(PAR_GLOBAL const ", type, "*)(", address(k, "i"), ")"),
-                           ";\n");
+            body += is_record(part_.types[k])
+                        ? concat("par_copy_record(", to, ", ", address(k, "i"), ", ", operand("_bytes", k),
+                                 ", ", operand("_word", k), ");\n")
+                        : concat("*(PAR_GLOBAL ", c_type(part_.types[k]), "*)(", to, ") = element", member(k),
+                                 ";\n");
         }
-        return concat(is_mapped ? element_type() + read() : "", "PAR_FUNCTION void par_move_", name_,
-                      "(par_i64 to, par_i64 i PAR_OPERANDS) {\n", body, "}\n");
+        return concat(element_type(), read(), "PAR_FUNCTION void par_put_", name_,
+                      "(par_i64 to, par_i64 i, par_", name_, " element PAR_OPERANDS) {\n", body, "}\n");
     }
 
     std::string combine() const {

@@ -86,11 +86,17 @@ void* ScratchPool::allocate_unpooled(size_t bytes) {
     try {
         return driver_.allocate(bytes);
     } catch (const Failure& failure) {
-        std::unique_lock lock(mutex_);
-        if (failure.status() != PAR_ERROR_MEMORY || idle_.empty()) throw;
+        if (failure.status() != PAR_ERROR_MEMORY || !trim()) throw;
     }
-    trim();
     return driver_.allocate(bytes);
+}
+
+bool ScratchPool::trim() {
+    std::unique_lock lock(mutex_);
+    const bool has_idle = !idle_.empty();
+    lock.unlock();
+    free_idle_beyond(0);
+    return arrays_.trim() || has_idle;
 }
 
 size_t ScratchPool::idle_allowance(size_t new_bytes) {

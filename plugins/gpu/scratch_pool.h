@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-#include "gpu/driver.h"
+#include "gpu/array_pool.h"
 
 namespace gpu {
 
@@ -12,7 +12,7 @@ namespace gpu {
 // orders its next user after that work.
 class ScratchPool {
 public:
-    explicit ScratchPool(Driver& driver) : driver_(driver) {}
+    ScratchPool(Driver& driver, ArrayPool& arrays) : driver_(driver), arrays_(arrays) {}
 
     void* acquire(Stream stream, size_t bytes);
     // A block that is idle has no work queued on it, and so needs no event.
@@ -20,9 +20,11 @@ public:
 
     bool is_in_use(const void* data);
 
-    // Allocates outside the pool. If the device is full, it frees the idle blocks and tries again.
+    // Allocates outside the pool. If the device is full, it frees the idle blocks of both pools and tries
+    // again.
     void* allocate_unpooled(size_t bytes);
-    void trim() { free_idle_beyond(0); }
+    // Returns whether there was anything to free.
+    bool trim();
 
 private:
     struct Block {
@@ -38,6 +40,7 @@ private:
     void free_idle_beyond(size_t kept_bytes);
 
     Driver& driver_;
+    ArrayPool& arrays_;
     std::mutex mutex_;
     std::list<Block> idle_;  // most recently released first
     std::list<Block> in_use_;

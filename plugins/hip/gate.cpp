@@ -54,7 +54,8 @@ constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .transform = kAlgorithmCall<&par_algorithms::transform>,
                                      .gather = kAlgorithmCall<&par_algorithms::gather>,
                                      .scatter = kAlgorithmCall<&par_algorithms::scatter>,
-.run = kAlgorithmCall<&par_algorithms::run>, .capabilities = gpu::kCapabilities};
+                                     .run = kAlgorithmCall<&par_algorithms::run>,
+                                     .capabilities = gpu::kCapabilities};
 
 constexpr par_plugin kPlugin{.struct_size = sizeof(par_plugin),
                              .abi = PAR_PLUGIN_ABI,

@@ -25,6 +25,7 @@ public:
     void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) override;
     void clear(Stream stream, void* data, size_t bytes) override;
     void wait(Stream stream) override;
+    void wait_for_all() override { device_context().finish(); }
     std::unique_ptr<Event> make_event() override;
     std::unique_ptr<Program> load(const std::string& image) override {
         return compiler_.load(image, traits.group_size);

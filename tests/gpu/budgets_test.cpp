@@ -21,7 +21,15 @@ struct Budget {
     double passes;    // This is the traffic over the least that the call needs.
     double scratch_bytes_each = kLittleScratch;
     size_t waits = 1;
+    size_t table_traffic =
+        0;  // This is for the tables that work-groups have of their own, beyond the passes.
 };
+
+// Each work-group reads the edges, and reads and writes the counts. It has at least four elements for each
+// bin.
+constexpr size_t traffic_of_bins(size_t bins) {
+    return std::min<size_t>(kSize / (4 * bins), 512) * 3 * bins * sizeof(float);
+}
 
 // docs/gpus.md has what these come to.
 constexpr auto kBudgets = std::to_array<Budget>({
@@ -47,10 +55,9 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"scan of short segments", 5, 1.6},
     {"scan of uneven segments", 5, 1.6},
     {"merge", 3, 1.1},
-    // Each work-group reads the edges, and adds its own bins to the output.
-    {"histogram by edges", 2, 1.045},
+    {"histogram by edges", 2, 1.01, kLittleScratch, 1, traffic_of_bins(256)},
     // The upload of even edges is a wait.
-    {"histogram of 4,096 bins", 2, 1.045, kLittleScratch, 2},
+    {"histogram of 4,096 bins", 2, 1.02, kLittleScratch, 2, traffic_of_bins(4096)},
     {"top 100", 12, 4, 1},
     {"top 100 of equal keys", 12, 4.1, 1},
     {"sort of short segments", 3, 1.1},
@@ -97,7 +104,8 @@ TEST_CASE("each call keeps to its launches, waits, scratch and memory traffic") 
         CHECK(spent.launches <= budget.launches);
         CHECK(spent.waits <= budget.waits);
         CHECK(scratch <= budget.scratch_bytes_each);
-        CHECK(passes <= budget.passes);
+        CHECK(passes <= budget.passes + static_cast<double>(budget.table_traffic) /
+                                            static_cast<double>(call.least_bytes()));
         CHECK(passes > 0.9);
         // Only rocPRIM's sort of a top-k's candidates is beyond the counters.
         if (!std::string_view(budget.call).starts_with("top")) CHECK(spent.uncounted_launches == 0);

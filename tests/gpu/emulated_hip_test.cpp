@@ -202,6 +202,8 @@ TEST_CASE("large transfers go through pinned buffers, one filling while the othe
 }
 
 TEST_CASE("asynchronous calls are only queued, on the caller's stream and after its work") {
+    // Earlier cases' par_free may have left an event on the default stream.
+    REQUIRE(hipDeviceSynchronize() == hipSuccess);
     const Stream stream = create_stream();
     const Context context = strict_context("hip", stream.get(), PAR_ON);
     const Managed data(context.get(), {0, 0, 0});
@@ -320,4 +322,66 @@ TEST_CASE("an expression with more parameters than a kernel takes is declined") 
     CHECK_FAILS(par_transform(strict_context().get(), inputs.data(), inputs.size(), view(out),
                               parse(text + ") => x").get()),
                 PAR_ERROR_UNSUPPORTED, "more inputs and bound values than a kernel has parameters");
+}
+
+TEST_CASE(
+    "freed arrays are reused in their stream's order, and after a wait once there are several streams") {
+    // No other case queues work on this device but by its default stream.
+    const Context context = strict_context("hip:1", nullptr, PAR_ON);
+    const auto filled = [](par_context* own, size_t size, int32_t value) {
+        par_array array{};
+        REQUIRE_OK(par_alloc(own, size, PAR_I32, &array));
+        REQUIRE_OK(par_fill(own, array, &value));
+        return array;
+    };
+    const auto first_of = [](par_context* own, const par_array& array) {
+        Numbers first(1);
+        REQUIRE_OK(par_copy(own, par_slice(array, 0, 1), view(first)));
+        return first[0];
+    };
+    REQUIRE_OK(par_free(context.get(), filled(context.get(), 1, 0)));
+    REQUIRE_OK(par_trim(context.get()));
+    REQUIRE_OK(par_free(context.get(), filled(context.get(), 1000, 1)));
+    const emulation::Control before = control();
+    REQUIRE_OK(par_free(context.get(), filled(context.get(), 1000, 2)));
+    CHECK(control().allocations == before.allocations);
+    CHECK(control().waits == before.waits);
+
+    // The fills that are still queued on the first stream must not land after this one.
+    REQUIRE(hipSetDevice(1) == hipSuccess);
+    const Stream stream = create_stream();
+    REQUIRE(hipSetDevice(0) == hipSuccess);
+    const Context other = strict_context("hip:1", stream.get(), PAR_ON);
+    par_array array = filled(other.get(), 1000, 3);
+    CHECK(control().allocations == before.allocations);
+    CHECK(control().waits == before.waits);
+    REQUIRE_OK(par_wait(other.get()));
+    REQUIRE_OK(par_wait(context.get()));
+    CHECK(first_of(other.get(), array) == 3);
+
+    const int32_t stale = 4;
+    REQUIRE_OK(par_fill(other.get(), array, &stale));
+    REQUIRE_OK(par_free(context.get(), array));
+    array = filled(context.get(), 1000, 5);
+    REQUIRE_OK(par_wait(context.get()));
+    REQUIRE_OK(par_wait(other.get()));
+    CHECK(first_of(context.get(), array) == 5);
+
+    // An array of another size takes the idle one's place.
+    REQUIRE_OK(par_free(context.get(), array));
+    REQUIRE_OK(par_free(context.get(), filled(context.get(), 2000, 6)));
+    CHECK(control().live_bytes == before.live_bytes + 1000 * sizeof(int32_t));
+    REQUIRE_OK(par_trim(context.get()));
+    CHECK(control().live_bytes == before.live_bytes - 1000 * sizeof(int32_t));
+}
+
+TEST_CASE("a segmented reduce that lacks an init for an empty segment changes nothing") {
+    const Context context = strict_context();
+    const Managed in(context.get(), {1, 2, 3, 4, 5, 6});
+    const Managed offsets(context.get(), {0, 3, 3, 6});
+    const Managed out(context.get(), {77, 77, 77});
+    CHECK_FAILS(par_segmented_reduce(context.get(), in.array, offsets.array, out.array,
+                                     parse("(a, b) => a + b + 1").get(), nullptr),
+                PAR_ERROR_ARGUMENT, "segment 1 is empty");
+    CHECK(out.now() == Numbers{77, 77, 77});
 }

@@ -42,11 +42,11 @@ void Kernels::launch_tiles(const char* kernel, size_t tiles, const Arguments& ow
     });
 }
 
-LookBack::LookBack(const Kernels& kernels, size_t tiles, size_t node_bytes, Passes passes)
+LookBack::LookBack(const Kernels& kernels, size_t tiles, size_t node_bytes)
     : kernels_(kernels),
       tiles_(tiles),
       board_bytes_((1 + tiles * divide_up(node_bytes, sizeof(uint32_t))) * sizeof(uint64_t)),
-      takes_two_passes_(tiles > 1 && (passes == Passes::kTwo || !kernels.traits.looks_back)) {
+      takes_two_passes_(tiles > 1 && !kernels.traits.looks_back) {
     if (tiles > INT32_MAX)
         throw Failure(PAR_ERROR_UNSUPPORTED, "it has more tiles than a look-back can number");
 }
@@ -60,6 +60,10 @@ void LookBack::run(const char* kernel, void* board, const Arguments& own, const 
         kernels_.launch("par_sweep", 1, {integer(tiles_), address(board), address(places)});
     }
     launch(needs_zeros() ? Pass::kOnly : Pass::kSecond);
+}
+
+void LookBack::run_on_built_board(const char* kernel, void* board, const Arguments& own) const {
+    kernels_.launch_tiles(kernel, tiles_, {integer(Pass::kSecond), address(board)}, own);
 }
 
 void LookBack::clear_and_run(const char* kernel, void* board, const Arguments& own) const {

@@ -72,9 +72,7 @@ private:
 // The board of kernels/look_back.cl, and the passes of a kernel that uses it.
 class LookBack {
 public:
-    enum class Passes : uint8_t { kFewest, kTwo };
-
-    LookBack(const Kernels& kernels, size_t tiles, size_t node_bytes, Passes passes = Passes::kFewest);
+    LookBack(const Kernels& kernels, size_t tiles, size_t node_bytes);
 
     bool takes_two_passes() const { return takes_two_passes_; }
     size_t board_bytes() const { return board_bytes_; }
@@ -83,6 +81,7 @@ public:
 
     // The kernel's first parameters are its first tile, the pass and the board. `places` is par_sweep's.
     void run(const char* kernel, void* board, const Arguments& own, const void* places = nullptr) const;
+    void run_on_built_board(const char* kernel, void* board, const Arguments& own) const;
     void clear_and_run(const char* kernel, void* board, const Arguments& own) const;
 
 private:

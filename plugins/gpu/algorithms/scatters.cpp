@@ -12,16 +12,20 @@ namespace {
 constexpr size_t kLocalTableBytes = 16 << 10;
 // With a copy for each lane of a warp, none waits for another.
 constexpr size_t kMostCopies = 32;
-// A work-group takes this many elements for each entry of its table, so that adding that to the output costs
-// little.
-constexpr size_t kElementsPerEntry = 80;
+// A work-group pays once for each entry of its table. It takes many elements for each, but as few as the
+// least while that leaves too few groups to fill a GPU.
+constexpr size_t kElementsPerEntry = 64;
+constexpr size_t kLeastElementsPerEntry = 4;
+constexpr size_t kGroupsToFillDevice = 512;
 
 size_t copies_of_table(size_t bytes) {
     return std::min(std::bit_floor(kLocalTableBytes / bytes), kMostCopies);
 }
 
 size_t groups_for_table(const Kernels& kernels, size_t size, size_t entries, size_t copies) {
-    return std::clamp<size_t>(copies != 0 ? size / (entries * kElementsPerEntry) : size, 1,
+    if (copies == 0) return kernels.tiles_in(size);
+    const size_t filling = std::min(size / (entries * kLeastElementsPerEntry), kGroupsToFillDevice);
+    return std::clamp<size_t>(std::max(size / (entries * kElementsPerEntry), filling), 1,
                               kernels.tiles_in(size));
 }
 

@@ -5,8 +5,8 @@
 namespace gpu {
 namespace {
 
-// The work for each element grows with its segment's length, and about here it passes that of two radix
-// sorts.
+// The work for each element grows with its segment's length. By an estimate, it passes that of two radix
+// sorts here.
 constexpr size_t kLongestCountedSegment = 512;
 // This is segmented_sort.cl's verdict.
 constexpr int32_t kLongSegment = 2;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpu/algorithms/algorithm.h"
 #include "gpu/algorithms/marks.h"
 
@@ -8,7 +10,7 @@ class Select final : public Algorithm {
 public:
     explicit Select(const par_request& request) : request_(request), select_(*request.operands.select) {
         const par_operand& marks = select_.test != nullptr ? *select_.test : *select_.keys;
-        Recipe& recipe = add_recipe(rows_for(register_bytes(marks)));
+        Recipe& recipe = add_recipe(rows_for(std::max(register_bytes(marks), register_bytes(*select_.in))));
         add_marks(recipe, marks, select_.test != nullptr);
         recipe.move("in", *select_.in, *select_.out);
         recipe.define_type("PAR_COUNT", count_type(request.size));
@@ -18,13 +20,16 @@ public:
 
     void run(Device& device) override {
         const Kernels kernels(device, request_, recipes()[0]);
-        const LookBack look_back(
-            kernels, kernels.tiles_in(request_.size), size_of(count_type(request_.size)),
-            select_.keeps_rejects != 0 ? LookBack::Passes::kTwo : LookBack::Passes::kFewest);
+        const LookBack look_back(kernels, kernels.tiles_in(request_.size),
+                                 size_of(count_type(request_.size)));
         Scratch scratch(device.pool, kernels.stream, sizeof(uint64_t) + look_back.board_bytes());
-        look_back.clear_and_run("par_select", scratch.data() + sizeof(uint64_t),
-                                {integer(request_.size), integer(select_.out->size),
-                                 integer(select_.keeps_rejects), address(scratch.data())});
+        char* const board = scratch.data() + sizeof(uint64_t);
+        const Arguments own{integer(request_.size), integer(select_.out->size),
+                            integer(select_.keeps_rejects), address(scratch.data())};
+        look_back.clear_and_run("par_select", board, own);
+        // A partition's pass with a look-back has only counted.
+        if (select_.keeps_rejects != 0 && look_back.needs_zeros())
+            look_back.run_on_built_board("par_select", board, own);
         *select_.count = kernels.fetch<uint64_t>(scratch);
     }
 

@@ -57,8 +57,8 @@ public:
         for (size_t shift = key_bits; shift != 0; counts += kCounterBytes) {
             const size_t bits = std::min(shift, kDigitBits);
             shift -= bits;
-            // A work-group takes many keys for each counter that it must add to the others'.
-            kernels.launch_striding("par_count_digit", request_.size, 32 * kDigits,
+            // A work-group takes several keys for each counter that it must add to the others'.
+            kernels.launch_striding("par_count_digit", request_.size, 8 * kDigits,
                                     {integer(request_.size), address(range), integer(shift),
                                      integer(size_t{1} << bits), address(counts)});
             kernels.launch("par_pick_digit", 1,

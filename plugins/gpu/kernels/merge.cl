@@ -66,17 +66,30 @@ PAR_KERNEL void par_merge_tiles(par_i64 first_tile, par_i64 a_size, par_i64 b_si
     if (is_bad) *has_bad_data = 1;
     par_merge_ranks(ranks, split, count, origins);
     PAR_BARRIER();
-    // A rank does not keep a zero's or a NaN's bits, so the keys are read again, from the cache.
+    // A rank does not keep a zero's or a NaN's bits, so the keys are read again, from the cache. All are read before
+    // any is written, so that the loads overlap.
+    par_keys keys[PAR_ITEMS];
+#if PAR_HAS_VALUES
+    par_a_values values[PAR_ITEMS];
+#endif
     PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
         const int j = k * PAR_GROUP_SIZE + PAR_THREAD;
         if (j >= count) continue;
         const int origin = origins[PAR_SLOT(j)];
         const par_i64 i = origin < split ? a_first + origin : b_first + origin - split;
-        par_write_out(first + j, origin < split ? par_read_keys(i PAR_OPERAND_NAMES) : par_read_b(i PAR_OPERAND_NAMES)
-                                     PAR_OPERAND_NAMES);
+        keys[k] = origin < split ? par_read_keys(i PAR_OPERAND_NAMES) : par_read_b(i PAR_OPERAND_NAMES);
 #if PAR_HAS_VALUES
-        if (origin < split) par_move_a_values(first + j, i PAR_OPERAND_NAMES);
-        if (origin >= split) par_move_b_values(first + j, i PAR_OPERAND_NAMES);
+        values[k] = origin < split ? par_read_a_values(i PAR_OPERAND_NAMES) : par_read_b_values(i PAR_OPERAND_NAMES);
+#endif
+    }
+    PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
+        const int j = k * PAR_GROUP_SIZE + PAR_THREAD;
+        if (j >= count) continue;
+        par_write_out(first + j, keys[k] PAR_OPERAND_NAMES);
+#if PAR_HAS_VALUES
+        const int origin = origins[PAR_SLOT(j)];
+        if (origin < split) par_put_a_values(first + j, a_first + origin, values[k] PAR_OPERAND_NAMES);
+        if (origin >= split) par_put_b_values(first + j, b_first + origin - split, values[k] PAR_OPERAND_NAMES);
 #endif
     }
 }

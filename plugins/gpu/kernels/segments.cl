@@ -12,7 +12,7 @@ PAR_KERNEL void par_find_segments(par_i64 tiles, PAR_GLOBAL par_i64* firsts, PAR
     for (par_i64 k = PAR_GROUP * PAR_GROUP_SIZE + PAR_THREAD; !runs && k < segments; k += PAR_GROUPS * PAR_GROUP_SIZE) {
         const par_i64 length = par_checked_length(k PAR_OFFSET_NAMES);
         if (length < 0 || (length == 0 && !may_be_empty)) *verdict = PAR_BAD_OFFSETS;
-        if (length == 0 && !is_scan) par_write_out(k, PAR_EMPTY_TOTAL PAR_OPERAND_NAMES);
+        if (length == 0 && may_be_empty && !is_scan) par_write_out(k, PAR_EMPTY_TOTAL PAR_OPERAND_NAMES);
     }
 }
 

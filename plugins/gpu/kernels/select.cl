@@ -11,10 +11,17 @@ PAR_KERNEL void par_select(par_i64 first_tile, par_i64 pass, PAR_GLOBAL par_u64*
     const int marks = par_load_marks(tile * PAR_TILE, size PAR_OPERAND_NAMES);
     PAR_UNROLL for (int row = 0; row < PAR_ROWS; ++row)
         nodes[PAR_SLOT(row * PAR_GROUP_SIZE + PAR_THREAD)] = PAR_POPCOUNT((par_u64)(marks >> row * PAR_QUAD & 15));
-    const par_i64 counted = keeps_rejects && tiles > 1 ? tiles : 0;
+    // The elements arrive while the look-back waits.
+    const int only_counts = pass == PAR_FIRST_PASS || (keeps_rejects && pass == PAR_ONLY_PASS);
+    par_in items[PAR_ITEMS];
+    PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
+        const par_i64 i = tile * PAR_TILE + PAR_PLACE(k);
+        if (!only_counts && (keeps_rejects ? i < size : marks >> k & 1)) items[k] = par_read_in(i PAR_OPERAND_NAMES);
+    }
+    const par_i64 counted = keeps_rejects && !only_counts && tiles > 1 ? tiles : 0;
     par_look_back(board, pass, counted, counted, all_blocks);
     par_share_tile(board, pass, tile, nodes, blocks PAR_OPERAND_NAMES);
-    if (pass == PAR_FIRST_PASS) return;
+    if (only_counts) return;
 
     const par_prefix none = par_prefix_from(0, 1);
     const par_prefix before = par_append_blocks(none, blocks, tile PAR_OPERAND_NAMES);
@@ -27,7 +34,8 @@ PAR_KERNEL void par_select(par_i64 first_tile, par_i64 pass, PAR_GLOBAL par_u64*
             const par_i64 i = tile * PAR_TILE + PAR_PLACE(k);
             const int is_selected = marks >> k & 1;
             const par_i64 to = is_selected ? place : selected + i - place;
-            if ((is_selected || (keeps_rejects && i < size)) && to < room) par_move_in(to, i PAR_OPERAND_NAMES);
+            if ((is_selected || (keeps_rejects && i < size)) && to < room)
+                par_put_in(to, i, items[k] PAR_OPERAND_NAMES);
             place += is_selected;
         }
     }
