@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <span>
 
 #include "host/runtime/tuning.h"
 #include "support/catch.h"

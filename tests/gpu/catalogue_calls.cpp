@@ -18,7 +18,7 @@ par_array first(par_array array, size_t size) { return par_slice(array, 0, size)
 }  // namespace
 
 template <class T>
-par_array CatalogueCalls::holding(std::vector<T> values) {
+par_array CatalogueCalls::holding(const std::vector<T>& values) {
     par_array& array = owned_.emplace_back();
     require_ok(par_alloc(context_, values.size(), view(values).type, &array));
     require_ok(par_copy(context_, view(values), array));
@@ -29,7 +29,7 @@ template <class Element>
 par_array CatalogueCalls::made_of(size_t size, const Element& element) {
     std::vector<decltype(element(0))> values(size);
     for (size_t j = 0; j < size; ++j) values[j] = element(j);
-    return holding(std::move(values));
+    return holding(values);
 }
 
 CatalogueCalls::CatalogueCalls(par_context* context, size_t size)

@@ -28,7 +28,7 @@ public:
 
 private:
     template <class T>
-    par_array holding(std::vector<T> values);
+    par_array holding(const std::vector<T>& values);
     template <class Element>
     par_array made_of(size_t size, const Element& element);
     const par_op* op(const char* text);

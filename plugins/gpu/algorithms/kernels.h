@@ -59,7 +59,7 @@ public:
 
     Device& device;
     const DeviceTraits& traits;
-    const Stream stream;
+    Stream stream;
     const size_t tile;
 
 private:
