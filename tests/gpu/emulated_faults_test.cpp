@@ -6,10 +6,14 @@
 #include <thread>
 #include <utility>
 
+#include "conformance/by_key.h"
 #include "conformance/folds.h"
 #include "conformance/guarded_array.h"
 #include "conformance/maps.h"
+#include "conformance/ordered.h"
 #include "conformance/reference.h"
+#include "conformance/segments.h"
+#include "conformance/selections.h"
 #include "conformance/sorts.h"
 #include "hip_emulation/control.h"
 #include "probes.h"
@@ -130,6 +134,19 @@ TEST_CASE("a fault at any step gives the right result or a clear error, and no s
         "staged in pinned memory",
         fold_trial(FoldCall::kExclusiveScan, generate(PAR_U32, 70'000, Pattern::kRandomBits, 5),
                    last_nonzero(PAR_U32), init, {}));
+}
+
+TEST_CASE("so does a fault at any step of the catalogue's kernels") {
+    // This is more than one tile.
+    constexpr size_t kSize = 4200;
+    const Column keys = generate(PAR_I32, kSize, Pattern::kMostlyZeros, 1);
+    const Column values = generate(PAR_I32, kSize, Pattern::kRandomBits, 2);
+    const PieceFold by_expression{FoldCall::kReduce, last_nonzero(PAR_I32), PAR_I32};
+    inject_at_every_step("partition", select_trial(SelectCall::kPartition, keys, {values}, is_negative(), 0));
+    inject_at_every_step("reduce by key", reduce_by_key_trial(keys, values, by_expression, {}));
+    inject_at_every_step("top-k", top_k_trial(values, 10, TopOutputs::kBoth, PAR_I32, PAR_ASCENDING));
+    inject_at_every_step("sort of segments", segmented_sort_trial(values, keys, {0, 500, 900, 1400, 1900},
+                                                                  PAR_U32, PAR_ASCENDING));
 }
 
 TEST_CASE("a long sort that breaks off costs the device only if it was in the caller's own memory") {
