@@ -67,6 +67,7 @@ std::string inject(const Trial& trial, bool is_sort, Data data, Fault fault, int
         for (size_t k = 0; k < arrays.size(); ++k) {
             arrays[k].download(context.get());
             if (const auto wrong = arrays[k].find_fault(); wrong && status == PAR_OK) return *wrong;
+            if (trial.arguments[k].name == "offsets") continue;
             before.push_back(trial.arguments[k].before);
             after.push_back(arrays[k].elements());
         }

@@ -7,6 +7,7 @@ set(never_offered "host callbacks run on the host backend|the host backend copie
 # The core keeps these from a plugin that has no device.
 string(APPEND never_offered "|.*: a fold that converts its results is composed only on a device")
 string(APPEND never_offered "|.*: tuples, fused views and short outputs are composed only on a device")
+string(APPEND never_offered "|.*: its capabilities lack (PAR_CAN_GROUP, )?PAR_CAN_VIEWS")
 
 function(check_family backend family)
     foreach(field name passed declined not_run declined_because)

@@ -30,14 +30,15 @@ void Kernels::launch_striding(const char* kernel, size_t items, size_t each, con
     launch(kernel, std::min({divide_up(items, each), kMostStridingGroups, traits.most_groups}), own, more);
 }
 
-void Kernels::launch_tiles(const char* kernel, size_t tiles, const Arguments& own,
-                           const Arguments& more) const {
+void Kernels::launch_tiles(const char* kernel, size_t tiles, const Arguments& own, const Arguments& more,
+                           AfterFailure after) const {
     Arguments arguments = with_operands({integer(0)}, own, more);
     bool has_begun = false;
     run_overwriting(has_begun, [&] {
-        for (size_t first = 0; first < tiles; first += traits.most_groups, has_begun = true) {
+        for (size_t first = 0; first < tiles; first += traits.most_groups) {
             arguments[0] = integer(first);
             program_->launch(stream, kernel, std::min(tiles - first, traits.most_groups), arguments);
+            has_begun = after == AfterFailure::kCannotRepeat;
         }
     });
 }

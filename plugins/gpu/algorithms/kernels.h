@@ -11,6 +11,9 @@ inline constexpr size_t kMostOwnParameters = 16;
 
 using Arguments = std::vector<Argument>;
 
+// Whether a call may be repeated if a launch fails after an earlier one, which may have worked in place.
+enum class AfterFailure : uint8_t { kCannotRepeat, kCanRepeat };
+
 class Kernels {
 public:
     // This compiles the program unless it is cached, and reads the addresses of the recipe's arrays.
@@ -33,8 +36,8 @@ public:
     void launch_striding(const char* kernel, size_t items, size_t each, const Arguments& own,
                          const Arguments& more = {}) const;
     // Gives each tile a work-group. The kernel's first parameter is the first tile of the launch.
-    void launch_tiles(const char* kernel, size_t tiles, const Arguments& own,
-                      const Arguments& more = {}) const;
+    void launch_tiles(const char* kernel, size_t tiles, const Arguments& own, const Arguments& more = {},
+                      AfterFailure after = AfterFailure::kCannotRepeat) const;
 
     void clear(void* data, size_t bytes) const { device.driver->clear(stream, data, bytes); }
 

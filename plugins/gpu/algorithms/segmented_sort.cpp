@@ -40,10 +40,11 @@ public:
                                 {integer(tiles.count), address(firsts), address(verdict),
                                  integer(std::min(tiles.chunk, kLongestCountedSegment))},
                                 tiles.arguments);
+        // A stable sort of segments that are sorted already changes nothing.
         kernels.launch_tiles("par_sort_segments", tiles.count,
                              {address(firsts), address(verdict), address(values_.data),
                               integer(values_.stride), integer(size_of(values_.type))},
-                             tiles.arguments);
+                             tiles.arguments, AfterFailure::kCanRepeat);
         *request_.has_bad_data = kernels.fetch<int32_t>(scratch);
         if (*request_.has_bad_data == kLongSegment) decline("a segment is too long for one work-group");
     }
