@@ -154,6 +154,7 @@ TEST_CASE("two columns are unpacked by whichever method sorts their words") {
         for (const tests::TestContext& context :
              std::span(contexts).first(words.size() > kSize ? 1 : contexts.size())) {
             INFO(context.description << ", " << words.size() << " keys from " << words[0]);
+            // NOLINTNEXTLINE(performance-unnecessary-copy-*): the sort writes through its views
             auto columns = given;
             tests::Views views;
             REQUIRE_OK(
