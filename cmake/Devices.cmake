@@ -20,7 +20,7 @@ endfunction()
 
 # par_add_vendor_objects(TARGET VENDOR SETTINGS) compiles the host's side of gpu/vendor for hip or cuda.
 function(par_add_vendor_objects target vendor settings)
-    set(sources builtins.cpp driver.cpp radix_sort.cpp runtime.cpp transfers.cpp)
+    set(sources builtins.cpp driver.cpp radix_sort.cpp runtime.cpp shared_runtime.cpp transfers.cpp)
     list(TRANSFORM sources PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/vendor/")
     add_library(${target} OBJECT ${sources} "${PAR_PLUGINS_SOURCE_DIR}/${vendor}/vendor.cpp")
     par_configure_target(${target})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/boundary.h"
+#include "api/count.h"
 #include "par/par.h"
 #include "routing/submit.h"
 #include "views/lowered.h"
@@ -11,8 +12,9 @@ namespace libpar {
 // fill(family) checks the arguments and sets the operands. Overlaps are then checked from their roles.
 template <class Family, class Fill>
 void check_and_submit(std::string_view call, par_context* context, const Fill& fill,
-                      std::initializer_list<par_array*> compacted = {}) {
-    Request request{decltype(Request::family)(std::in_place_type<Family>), call};
+                      std::initializer_list<par_array*> compacted = {},
+                      const par_array* device_count = nullptr) {
+    Request request{decltype(Request::family)(std::in_place_type<Family>), call, device_count};
     Family& family = *std::get_if<Family>(&request.family);
     fill(family);
     const Accesses accesses = family.accesses();
@@ -26,17 +28,16 @@ par_status run_call(std::string_view call, par_context* context, const Fill& fil
     return guarded(call, [&] { check_and_submit<Family>(call, context, fill); });
 }
 
-// This is for a compacting call. work() gives the count, which is 0 after a failure, unless that is for lack
-// of room.
+// This is for a compacting call. work(a Request's device_count) gives the count, which is 0 after a failure,
+// unless that is for lack of room.
 template <class Work>
-par_status run_counting(std::string_view call, size_t* count, const Work& work) {
+par_status run_counting(std::string_view call, par_context* context, size_t* count, const Work& work) {
     return guarded(call, [&] {
-        require_pointer("count", count);
-        *count = 0;
+        const CountArgument argument(call, context, count);
         try {
-            *count = work();
+            argument.set(work(argument.on_device()));
         } catch (const LackOfRoom& lack) {
-            *count = lack.count;
+            argument.set(lack.count);
             throw;
         }
     });
@@ -46,13 +47,13 @@ par_status run_counting(std::string_view call, size_t* count, const Work& work) 
 template <class Family, class Fill>
 par_status run_call(std::string_view call, par_context* context, size_t* count,
                     std::initializer_list<par_array*> outputs, const Fill& fill) {
-    return run_counting(call, count, [&] {
+    return run_counting(call, context, count, [&](const par_array* device_count) {
         size_t found = 0;
         const auto fill_and_count = [&](Family& family) {
             family.count = &found;
             fill(family);
         };
-        check_and_submit<Family>(call, context, fill_and_count, outputs);
+        check_and_submit<Family>(call, context, fill_and_count, outputs, device_count);
         return found;
     });
 }
@@ -85,8 +86,8 @@ template <class Lowered, class... Arguments>
 template <class Lowered, class... Arguments>
 [[gnu::noinline]] par_status lower_counting(std::string_view call, par_context* context, size_t* count,
                                             const Lowered& lowered, const Arguments&... arguments) {
-    return run_counting(call, count, [&] {
-        views::Plan plan(call, context);
+    return run_counting(call, context, count, [&](const par_array* device_count) {
+        views::Plan plan(call, context, device_count);
         const size_t found = lowered(plan, arguments...);
         plan.finish();
         return found;

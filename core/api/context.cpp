@@ -14,6 +14,16 @@ void check_switch(std::string_view name, par_switch value) {
         reject("options->", name, " is ", value, ", not PAR_OFF, PAR_DEFAULT or PAR_ON");
 }
 
+void check_allocator(const par_allocator* given) {
+    require_sized("options->allocator", given);
+    const par_allocator allocator = read_sized(given);
+    if (allocator.allocate == nullptr || allocator.release == nullptr)
+        reject("options->allocator lacks ", allocator.allocate == nullptr ? "allocate" : "release");
+    if ((allocator.flags & ~uint64_t{PAR_ALLOCATOR_STREAM_ORDERED}) != 0)
+        reject("options->allocator has the flags ", allocator.flags,
+               ", which libpar " LIBPAR_VERSION " does not know");
+}
+
 par_options checked_options(const par_options* given) {
     if (given == nullptr) return {};
     require_sized("options", given);
@@ -26,6 +36,7 @@ par_options checked_options(const par_options* given) {
     check_switch("strict", options.strict);
     check_switch("deterministic", options.deterministic);
     check_switch("asynchronous", options.asynchronous);
+    if (options.allocator != nullptr) check_allocator(options.allocator);
     if (options.threads > kMostThreads)
         reject("options->threads is ", options.threads, ", but the most is ", kMostThreads);
     return options;

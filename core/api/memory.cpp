@@ -9,19 +9,32 @@
 
 using namespace libpar;
 
-par_status par_alloc(par_context* context, size_t size, par_type type, par_array* array) {
-    return guarded(__func__, [&] {
+namespace {
+
+par_status allocate(std::string_view call, par_context* context, Memory kind, size_t size, par_type type,
+                    par_array* array) {
+    return guarded(call, [&] {
         require_pointer("array", array);
         *array = {};
         check_type("the array", type);
         ptrdiff_t bytes = 0;
         if (__builtin_mul_overflow(size, size_of(type), &bytes))
             fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
-        const std::optional<par_array> on_device =
-            allocate_on_device(par_context::or_default(context), size, type);
-        *array = on_device ? *on_device
-                           : packed_array(size == 0 ? nullptr : allocate_on(nullptr, bytes), size, type);
+        const std::optional<par_array> placed =
+            allocate_with_device(call, par_context::or_default(context), kind, size, type);
+        *array =
+            placed ? *placed : packed_array(size == 0 ? nullptr : allocate_on(nullptr, bytes), size, type);
     });
+}
+
+}  // namespace
+
+par_status par_alloc(par_context* context, size_t size, par_type type, par_array* array) {
+    return allocate(__func__, context, Memory::kDevice, size, type, array);
+}
+
+par_status par_alloc_pinned(par_context* context, size_t size, par_type type, par_array* array) {
+    return allocate(__func__, context, Memory::kPinned, size, type, array);
 }
 
 par_status par_free(par_context* context, par_array array) {

@@ -77,24 +77,23 @@ par_status par_merge_by_key(par_context* context, par_array a_keys, par_array a_
 
 par_status par_set_union(par_context* context, par_array a, par_array b, par_array out, par_order order,
                          size_t* count) {
-    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kUnion, a, b,
-                          out, order);
+    return lower_counting(__func__, context, count, views::set_operation,
+                          PAR_KEEP_PAIRED | PAR_KEEP_REST_OF_A | PAR_KEEP_REST_OF_B, a, b, out, order);
 }
 
 par_status par_set_intersection(par_context* context, par_array a, par_array b, par_array out,
                                 par_order order, size_t* count) {
-    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kIntersection,
-                          a, b, out, order);
+    return lower_counting(__func__, context, count, views::set_operation, PAR_KEEP_PAIRED, a, b, out, order);
 }
 
 par_status par_set_difference(par_context* context, par_array a, par_array b, par_array out, par_order order,
                               size_t* count) {
-    return lower_counting(__func__, context, count, views::set_operation, views::SetOperation::kDifference, a,
-                          b, out, order);
+    return lower_counting(__func__, context, count, views::set_operation, PAR_KEEP_REST_OF_A, a, b, out,
+                          order);
 }
 
 par_status par_set_symmetric_difference(par_context* context, par_array a, par_array b, par_array out,
                                         par_order order, size_t* count) {
     return lower_counting(__func__, context, count, views::set_operation,
-                          views::SetOperation::kSymmetricDifference, a, b, out, order);
+                          PAR_KEEP_REST_OF_A | PAR_KEEP_REST_OF_B, a, b, out, order);
 }

@@ -4,6 +4,7 @@
 
 #include "host/runtime/pages.h"
 #include "host/runtime/tuning.h"
+#include "plugin/registry.h"
 #include "process/locks.h"
 #include "process/once.h"
 #include "support/arrays.h"
@@ -13,8 +14,16 @@ namespace {
 
 constexpr std::align_val_t kAlignment{host::kCacheLineBytes};
 
-// Maps each block's space and address to its size. It is guarded by Lock::kState.
-struct LiveBlocks : std::map<std::pair<uint32_t, void*>, size_t> {};
+struct LiveBlock {
+    size_t bytes;
+    Device* pinned_by = nullptr;
+};
+
+// Its keys are each block's space and address. It is guarded by Lock::kState.
+struct LiveBlocks : std::map<std::pair<uint32_t, const void*>, LiveBlock> {};
+
+// Until this is set, looking for an address takes no lock.
+constinit std::atomic<bool> has_had_device_blocks = false;
 
 uint32_t space_of(const Queue* queue) { return queue != nullptr ? queue->device().space : 0; }
 
@@ -25,33 +34,75 @@ std::span<std::byte> obtain(const Queue* queue, size_t bytes) {
     return {static_cast<std::byte*>(data), data != nullptr ? bytes : 0};
 }
 
-void give_back(const Queue* queue, std::span<std::byte> block) {
-    if (queue != nullptr) return queue->release(PAR_FOR_ARRAY, block.data());
-    if (block.size() >= host::kHugePageBytes) return host::unmap_pages(block);
-    ::operator delete(block.data(), kAlignment);
+void give_back(const Queue* queue, void* data, const LiveBlock& block) {
+    if (queue != nullptr) return queue->release(PAR_FOR_ARRAY, data);
+    if (block.pinned_by == nullptr && block.bytes < host::kHugePageBytes)
+        return ::operator delete(data, kAlignment);
+    if (block.pinned_by != nullptr && block.pinned_by->backend.can_be_entered())
+        Queue(*block.pinned_by, nullptr).unpin(data);
+    host::unmap_pages({static_cast<std::byte*>(data), block.bytes});
+}
+
+void* record_block(const Queue* queue, void* data, const LiveBlock& block) {
+    try {
+        const auto lock = hold(Lock::kState);
+        singleton<LiveBlocks>().try_emplace({space_of(queue), data}, block);
+    } catch (const std::bad_alloc&) {
+        give_back(queue, data, block);
+        throw;
+    }
+    if (queue != nullptr) has_had_device_blocks = true;
+    return data;
+}
+
+std::span<std::byte> require_block(std::span<std::byte> block, size_t bytes) {
+    if (block.empty()) fail(PAR_ERROR_MEMORY, "cannot allocate ", bytes, " bytes of host memory");
+    return block;
 }
 
 }  // namespace
 
 void* allocate_on(const Queue* queue, size_t bytes) {
-    const std::span<std::byte> block = obtain(queue, bytes);
-    if (block.empty()) fail(PAR_ERROR_MEMORY, "cannot allocate ", bytes, " bytes of host memory");
+    const std::span<std::byte> block = require_block(obtain(queue, bytes), bytes);
+    return record_block(queue, block.data(), {block.size()});
+}
+
+// The pages are the core's and not the runtime's, so that they outlive a reset of the device.
+void* allocate_pinned(const Queue& queue, size_t bytes) {
+    const std::span<std::byte> pages = require_block(host::map_pages(bytes), bytes);
     try {
-        const auto lock = hold(Lock::kState);
-        singleton<LiveBlocks>().try_emplace({space_of(queue), block.data()}, block.size());
-    } catch (const std::bad_alloc&) {
-        give_back(queue, block);
+        queue.pin(pages);
+    } catch (...) {
+        host::unmap_pages(pages);
         throw;
     }
-    return block.data();
+    return record_block(nullptr, pages.data(), {pages.size(), &queue.device()});
 }
 
 bool deallocate_on(const Queue* queue, void* data) {
+    // The graph would go on using the array.
+    if (queue != nullptr) queue->refuse_in_capture("free an array");
     auto lock = hold(Lock::kState);
     const auto entry = singleton<LiveBlocks>().extract({space_of(queue), data});
     lock.unlock();
-    if (entry) give_back(queue, {static_cast<std::byte*>(data), entry.mapped()});
+    if (entry) give_back(queue, data, entry.mapped());
     return !entry.empty();
+}
+
+uint32_t space_holding(const void* address) {
+    const Device* owner = Backend::any_knows_addresses() ? Registry::instance().owner_of(address) : nullptr;
+    if (owner != nullptr || !has_had_device_blocks) return owner != nullptr ? owner->space : 0;
+    const auto lock = hold(Lock::kState);
+    const auto& blocks = singleton<LiveBlocks>();
+    for (auto first = blocks.lower_bound({1, nullptr}); first != blocks.end();) {
+        const uint32_t space = first->first.first;
+        if (const auto after = blocks.upper_bound({space, address}); after != first) {
+            const auto& [key, block] = *std::prev(after);
+            if (address < static_cast<const std::byte*>(key.second) + block.bytes) return space;
+        }
+        first = blocks.lower_bound({space + 1, nullptr});
+    }
+    return 0;
 }
 
 }  // namespace libpar

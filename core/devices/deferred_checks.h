@@ -12,13 +12,17 @@ namespace libpar {
 // synchronisation, so they stay in the device's memory until the context waits.
 class DeferredChecks {
 public:
-    explicit DeferredChecks(const Queue& queue) : queue_(queue) {}
+    DeferredChecks() = default;
     DeferredChecks(const DeferredChecks&) = delete;
     DeferredChecks& operator=(const DeferredChecks&) = delete;
     ~DeferredChecks();
 
     // `verdict` is one FaultCode on the device.
-    void add(std::string_view call, const DataCheck& check, const par_array& verdict);
+    void add(const Queue& queue, std::string_view call, const DataCheck& check, const par_array& verdict);
+
+    // This is for a call that is being captured. It gives a FaultCode in pinned memory, which each launch of
+    // the graph is to lower to its own verdict.
+    par_array add_captured(const Queue& queue, std::string_view call, const DataCheck& check);
 
     // Throws the first fault since it was last asked.
     void report();
@@ -35,13 +39,15 @@ private:
         DataCheck check;
     };
 
+    void note_verdict(const Call& call, FaultCode code);
     void collect();
     void forget_calls() noexcept;
 
     std::mutex mutex_;
-    Queue queue_;
+    std::optional<Queue> queue_;  // It allocated the verdicts.
     void* verdicts_ = nullptr;
     std::vector<Call> calls_;
+    std::vector<std::pair<Call, FaultCode*>> captured_;
     std::optional<Error> fault_;
 };
 

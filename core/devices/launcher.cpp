@@ -29,6 +29,7 @@ void Launcher::estimate(const Request& request, double& seconds) const {
 }
 
 void Launcher::launch(const Request& request) const {
+    if (queue_ && request.count() != nullptr && request.device_count == nullptr) queue_->refuse_in_capture();
     const auto* group = std::get_if<Group>(&request.family);
     if (group == nullptr || group->builtins.empty())
         return call("run it", request, entry_for(algorithms_, request, queue_ != nullptr));
@@ -40,7 +41,12 @@ bool Launcher::checks_data_of(const Request& request) const {
            function_for(algorithms_, request, queue_ != nullptr) == nullptr;
 }
 
+bool Launcher::can_count_on_device() const {
+    return (algorithms_.flags & PAR_ALGORITHMS_COUNT_ON_DEVICE) != 0 && strides() == Strides::kAny;
+}
+
 bool Launcher::launch_and_check(const Request& request) const {
+    if (queue_) queue_->refuse_in_capture();
     int32_t has_bad_data = 0;
     call("run it", request, algorithms_.run, &has_bad_data);
     return has_bad_data == 0;

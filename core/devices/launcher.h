@@ -32,6 +32,7 @@ public:
     // Whether the plugin can check the request's data itself. If so, this launch gives false for bad data.
     bool checks_data_of(const Request& request) const;
     bool launch_and_check(const Request& request) const;
+    bool can_count_on_device() const;
 
     // Queues one step of a composed algorithm, whose arrays are on the device with any strides.
     void launch_step(const Request& step) const;

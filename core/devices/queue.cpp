@@ -1,14 +1,41 @@
 #include "devices/queue.h"
 
+#include <chrono>
 #include <utility>
 
+#include "devices/link_rate.h"
+#include "host/runtime/team.h"
 #include "plugin/backend.h"
 #include "process/log.h"
 #include "support/arrays.h"
 
 namespace libpar {
+namespace {
+
+// A thread's part of a transfer is long enough to fill and drain a double buffer a few times.
+constexpr size_t kLeastBytesPerCopyThread = size_t{8} << 20;
+
+}  // namespace
+
+Queue::Queue(Device& device, void* stream, const par_allocator* allocator)
+    : device_(&device),
+      queue_{sizeof(par_queue), stream, device.index, 0, allocator},
+      failures_(&device.failures_of(stream)),
+      known_failures_(failures_->count) {
+    const auto is_capturing = device.memory.is_capturing;
+    if (is_capturing != nullptr && device.why_lost() == nullptr && !device.backend.has_shut_down() &&
+        is_capturing(&queue_) != 0)
+        queue_.flags = PAR_QUEUE_CAPTURING;
+}
+
+void Queue::refuse_in_capture(std::string_view what) const {
+    if (!is_capturing()) return;
+    reject(device_->label, "'s stream is being captured into a graph, where a call cannot ", what,
+           "; only a call that is queued on par_options.stream can be captured");
+}
 
 void* Queue::allocate(par_purpose purpose, size_t bytes) const {
+    if (purpose == PAR_FOR_ARRAY) refuse_in_capture("allocate an array");
     void* data = nullptr;
     call("allocate", [&] {
         const par_status status = device_->memory.allocate(&queue_, purpose, bytes, &data);
@@ -27,7 +54,50 @@ void Queue::release(par_purpose purpose, void* data) const {
 }
 
 void Queue::copy(par_direction direction, void* to, const void* from, size_t bytes) const {
+    if (direction != PAR_ON_DEVICE) refuse_in_capture("use host memory");
     call("copy", [&] { return device_->memory.copy(&queue_, direction, to, from, bytes); });
+}
+
+void Queue::transfer(const host::Host& host, par_direction direction, void* to, const void* from,
+                     size_t bytes) const {
+    const par_memory& memory = device_->memory;
+    if (bytes < kLeastBytesPerCopyThread || memory.copy_threads == nullptr || is_capturing())
+        return copy(direction, to, from, bytes);
+    require_alive();
+    const size_t wanted = memory.copy_threads(&queue_, direction == PAR_TO_HOST ? to : from);
+    if (wanted <= 1) return copy(direction, to, from, bytes);
+
+    const host::Team team(host, std::min(wanted, bytes / kLeastBytesPerCopyThread));
+    const size_t length = round_up(divide_up(bytes, team.size()), host::kCacheLineBytes);
+    const auto start = std::chrono::steady_clock::now();
+    try {
+        team.for_each_piece(bytes, length, [&](host::Span part, uint32_t /*worker*/) {
+            const std::optional<Error> error = call_plugin([&] {
+                return memory.copy(&queue_, direction, static_cast<std::byte*>(to) + part.first,
+                                   static_cast<const std::byte*>(from) + part.first, part.count);
+            });
+            if (error) throw Error(*error);
+        });
+    } catch (const Error& error) {
+        report("copy", error);
+    }
+    // A transfer that is too short for all the threads would understate the rate of those that matter.
+    if (team.size() == std::min<size_t>(wanted, host.threads)) {
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+        note_link_rate(*device_, host.threads, static_cast<double>(bytes) / taken.count());
+    }
+}
+
+void* Queue::pin(std::span<std::byte> pages) const {
+    void* on_device = nullptr;
+    call("pin memory", [&] { return device_->memory.pin(&queue_, pages.data(), pages.size(), &on_device); });
+    return on_device;
+}
+
+// The pages are the core's to free whatever the plugin says.
+void Queue::unpin(void* pages) const {
+    if (const auto error = call_plugin([&] { return device_->memory.unpin(&queue_, pages); }))
+        log_line(PAR_LOG_INFO, error->what());
 }
 
 void Queue::copy_strided(const par_array& to, const par_array& from) const {
@@ -52,6 +122,7 @@ uint32_t Queue::space_of(const par_array& array) const {
 
 void Queue::wait() const {
     require_alive();
+    refuse_in_capture();
     try_to_wait();
     if (const std::optional<std::string> why = take_new_failure())
         report("finish its work", Error(PAR_ERROR_DEVICE, *why));
@@ -66,6 +137,7 @@ void Queue::drain() const noexcept {
 }
 
 void Queue::trim() const {
+    refuse_in_capture("give memory back");
     if (device_->memory.trim != nullptr)
         call("give memory back", [&] { return device_->memory.trim(&queue_); });
 }
@@ -90,7 +162,7 @@ void Queue::report(std::string_view action, const Error& error) const {
 }
 
 bool Queue::try_to_wait() const {
-    if (device_->memory.wait == nullptr) return true;
+    if (device_->memory.wait == nullptr || is_capturing()) return true;
     const std::lock_guard lock(failures_->waiting);
     const std::optional<Error> error = call_plugin([&] { return device_->memory.wait(&queue_); });
     if (error) {

@@ -2,6 +2,7 @@
 // device is lost, and throws an error with the device's label.
 #pragma once
 
+#include "host/runtime/host.h"
 #include "plugin/device.h"
 #include "support/plugin_call.h"
 
@@ -9,11 +10,7 @@ namespace libpar {
 
 class Queue {
 public:
-    Queue(Device& device, void* stream)
-        : device_(&device),
-          queue_{sizeof(par_queue), stream, device.index, 0},
-          failures_(&device.failures_of(stream)),
-          known_failures_(failures_->count) {}
+    Queue(Device& device, void* stream, const par_allocator* allocator = nullptr);
 
     // The number of queued failures that came before this object's work. `wait` throws only for later ones.
     uint64_t known_failures() const { return known_failures_; }
@@ -22,10 +19,21 @@ public:
     Device& device() const { return *device_; }
     const par_queue* handle() const { return &queue_; }
 
+    // Whether the program is capturing the stream into a graph, as it was when this object was made.
+    bool is_capturing() const { return (queue_.flags & PAR_QUEUE_CAPTURING) != 0; }
+    // Throws if it is, and so leaves the capture valid. `what` completes "which cannot ...".
+    void refuse_in_capture(std::string_view what = "wait") const;
+
     void* allocate(par_purpose purpose, size_t bytes) const;
     void release(par_purpose purpose, void* data) const;
     void copy(par_direction direction, void* to, const void* from, size_t bytes) const;
+    // This is for a copy between the host and the device, which the host's threads may share.
+    void transfer(const host::Host& host, par_direction direction, void* to, const void* from,
+                  size_t bytes) const;
     void copy_strided(const par_array& to, const par_array& from) const;
+    // Gives the address by which the device reaches the pages.
+    void* pin(std::span<std::byte> pages) const;
+    void unpin(void* pages) const;
     // Finds which of the backend's devices holds memory that the program allocated itself.
     uint32_t space_of(const par_array& array) const;
     void wait() const;

@@ -49,6 +49,7 @@ void Transport::copy(const par_array& from, const par_array& to) const {
     }
     if (logs(PAR_LOG_DEBUG))
         log(PAR_LOG_DEBUG, "copy of ", bytes, " bytes from ", place_of(from), " to ", place_of(to));
+    if (packed && !on_one_device) return device.transfer(host_, direction, to.data, from.data, bytes);
     if (packed) return device.copy(direction, to.data, from.data, bytes);
     if (takes_strides && on_one_device) return device.copy_strided(to, from);
     for (size_t j = 0; j < from.size; ++j)

@@ -7,12 +7,15 @@
 
 namespace libpar {
 
-// The program's hipStream_t or cudaStream_t, and the device that it belongs to.
+// The program's hipStream_t or cudaStream_t, its allocator, and the device that they belong to.
 struct Stream {
     const Device* device = nullptr;
     void* handle = nullptr;
+    const par_allocator* allocator = nullptr;
 
-    Queue queue_on(Device& wanted) const { return {wanted, &wanted == device ? handle : nullptr}; }
+    Queue queue_on(Device& wanted) const {
+        return &wanted == device ? Queue(wanted, handle, allocator) : Queue(wanted, nullptr);
+    }
 };
 
 // Moves elements between any two places, for one call.

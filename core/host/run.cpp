@@ -64,7 +64,9 @@ void run(const Host& host, const Scatter& request) {
 
 void run(const Host& host, const Group& request) { group(host, request); }
 void run(const Host& host, const Search& request) { search(host, request); }
-void run(const Host& host, const Merge& request) { merge(host, request); }
+void run(const Host& host, const Merge& request) {
+    request.count != nullptr ? set_operation(host, request) : merge(host, request);
+}
 void run(const Host& host, const ComparisonSort& sort) { comparison_sort(host, sort); }
 
 void run(const Host& host, const ParallelFor& loop) {

@@ -19,6 +19,7 @@ Problem lost_reason() {
 }
 
 constinit std::atomic<bool> any_load_was_short = false;
+constinit std::atomic<bool> any_has_owns = false;
 
 }  // namespace
 
@@ -77,6 +78,8 @@ uint32_t Backend::threads(uint32_t requested) const {
 }
 
 bool Backend::any_was_short() { return any_load_was_short.load(std::memory_order_relaxed); }
+
+bool Backend::any_knows_addresses() { return any_has_owns.load(std::memory_order_relaxed); }
 
 bool Backend::retry() { return awaits_retry() && load(); }
 
@@ -147,6 +150,7 @@ void Backend::list_devices() {
                               vendors_name != nullptr ? vendors_name : label);
         device_names_.push_back(devices_.back().name.c_str());
     }
+    if (count != 0 && memory.owns != nullptr) any_has_owns = true;
 }
 
 }  // namespace libpar

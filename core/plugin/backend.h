@@ -47,6 +47,10 @@ public:
     bool retry();
     // Whether any backend has ever awaited a retry.
     static bool any_was_short();
+    // Whether any backend that can recognise its devices' addresses has been probed.
+    static bool any_knows_addresses();
+    // Whether probing it would load a vendor's runtime.
+    bool is_slow_to_probe() const { return shipped_ != nullptr && shipped_->is_device && !was_probed(); }
 
     // The rest need a call to problem() first.
 

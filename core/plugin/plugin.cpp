@@ -51,6 +51,8 @@ Plugin read_plugin(decltype(&par_plugin_entry) entry) {
                    memory->release == nullptr || memory->copy == nullptr)) {
         return incomplete("memory", "one of device_count, allocate, release and copy");
     }
+    if (plugin.memory && (plugin.memory->pin == nullptr) != (plugin.memory->unpin == nullptr))
+        return incomplete("memory", "one of pin and unpin");
     if (plugin.algorithms && plugin.algorithms->struct_size <= offsetof(par_algorithms, sort))
         return incomplete("algorithms", "room for any algorithm");
     return plugin;

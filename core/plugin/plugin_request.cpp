@@ -15,7 +15,7 @@ constexpr uint64_t kForEightFunctions = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SOR
 constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>>({
     {PAR_CAN_MAP, "MAP"}, {PAR_CAN_FOLD, "FOLD"}, {PAR_CAN_SORT, "SORT"}, {PAR_CAN_SELECT, "SELECT"},
     {PAR_CAN_SCATTER, "SCATTER"}, {PAR_CAN_SEARCH, "SEARCH"}, {PAR_CAN_MERGE, "MERGE"},
-    {PAR_CAN_GROUP, "GROUP"}, {PAR_CAN_VIEWS, "VIEWS"},
+    {PAR_CAN_GROUP, "GROUP"}, {PAR_CAN_VIEWS, "VIEWS"}, {PAR_CAN_SETS, "SETS"},
     {PAR_CAN_INTEGERS, "INTEGERS"}, {PAR_CAN_F32, "F32"}, {PAR_CAN_F64, "F64"}, {PAR_CAN_RECORDS, "RECORDS"},
     {PAR_CAN_EXPRESSIONS, "EXPRESSIONS"}, {PAR_CAN_INDEXED_READS, "INDEXED_READS"},
     {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}, {PAR_CAN_REPEATED_INDICES, "REPEATED_INDICES"}});
@@ -85,6 +85,8 @@ PluginRequest::PluginRequest(const Request& request, const host::Host& host, con
                .threads = threads,
                .family = request.visit([](const auto& own) { return own.kCapability; }),
                .has_bad_data = has_bad_data} {
+    if (request.device_count != nullptr)
+        request_.count_on_device = static_cast<uint64_t*>(request.device_count->data);
     accesses_.for_each_column([&](const par_array& column, const Access& access) {
         arrays_.push_back(with_explicit_stride(column));
         ++(access.writes() ? request_.output_count : request_.input_count);
@@ -177,9 +179,9 @@ void PluginRequest::describe(const Search& search) {
 }
 
 void PluginRequest::describe(const Merge& merge) {
-    request_.operands.merge =
-        keep<par_merge_operands>(find(merge.keys[0]), find(merge.keys[1]), find(merge.keys_out),
-                                 find(merge.values[0]), find(merge.values[1]), find(merge.values_out));
+    request_.operands.merge = keep<par_merge_operands>(
+        find(merge.keys[0]), find(merge.keys[1]), find(merge.keys_out), find(merge.values[0]),
+        find(merge.values[1]), find(merge.values_out), merge.count, merge.keeps);
     request_.order = merge.order;
 }
 

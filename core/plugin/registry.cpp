@@ -77,6 +77,27 @@ Device* Registry::find_device(uint32_t space) {
     return index < devices.size() ? &devices[index] : nullptr;
 }
 
+Device* Registry::owner_of(const void* address) {
+    for (Backend& backend : backends_) {
+        if (!backend.was_probed() || backend.devices().empty()) continue;
+        std::deque<Device>& devices = backend.devices();
+        const auto owns = devices.front().memory.owns;
+        uint32_t index = 0;
+        if (owns != nullptr && backend.can_be_entered() && owns(address, &index) != 0 &&
+            index < devices.size())
+            return &devices[index];
+    }
+    return nullptr;
+}
+
+bool Registry::best_device_is_slow_to_find() {
+    for (Backend& backend : backends_) {
+        if (backend.is_slow_to_probe() && backend.priority() >= 0) return true;
+        if (backend.was_probed() && !backend.devices().empty() && backend.priority() >= 0) return false;
+    }
+    return false;
+}
+
 std::vector<Backend*> Registry::by_priority() {
     std::vector<Backend*> ranked;
     for (Backend& backend : backends_) {

@@ -27,6 +27,12 @@ public:
     // The space must be valid.
     Device& device(uint32_t space) { return *find_device(space); }
 
+    // Gives the device that says that this address is its own, or null. This opens no plugin.
+    Device* owner_of(const void* address);
+
+    // Whether choosing the best device would load a vendor's runtime.
+    bool best_device_is_slow_to_find();
+
     // The installed plugins that `auto` may use, best first. This opens those that are not shipped.
     std::vector<Backend*> by_priority();
 

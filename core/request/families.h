@@ -19,6 +19,8 @@ struct Family {
     static const Source* fused_source() { return nullptr; }
     // Whether it has tuples, a map elsewhere or a short output, and so needs PAR_CAN_VIEWS.
     static bool has_views() { return false; }
+    // Whether the outputs that are written up to a count are sure to be long enough.
+    static bool has_room() { return true; }
 };
 
 // out[j] = in[j]: transform, sequence, copy, gather and fill.
@@ -95,8 +97,9 @@ struct Fold : Family {
     }
     bool has_views() const {
         const bool is_fused_reduce = is_plain() && !is_scan() && is_number(out.type());
-        return (in.is_list && !is_fused_reduce) || keys.is_list || (count != nullptr && room() < size());
+        return (in.is_list && !is_fused_reduce) || keys.is_list || !has_room();
     }
+    bool has_room() const { return count == nullptr || room() >= size(); }
 };
 
 // Stable sorts of keys: whole or by segment, in place or out of place, and perhaps only the first results.
@@ -153,7 +156,8 @@ struct Select : Family {
     }
     bool has_callback() const { return test.map.is_callback(); }
     const Source* fused_source() const { return &test; }
-    bool has_views() const { return in.is_list || out.size < in.size; }
+    bool has_views() const { return in.is_list || !has_room(); }
+    bool has_room() const { return out.size >= in.size; }
 };
 
 // out[indices[j]] = in[j], for each j in order. Without indices it is a histogram: out[b] counts the elements
@@ -212,7 +216,8 @@ struct Search : Family {
     Accesses accesses() const { return Accesses(sorted, needles, out); }
 };
 
-// A stable merge of two sorted inputs, in which index 0 is a and index 1 is b.
+// A stable merge of two sorted inputs, in which index 0 is a and index 1 is b. With a count it is a set
+// operation.
 struct Merge : Family {
     static constexpr uint64_t kCapability = PAR_CAN_MERGE;
 
@@ -221,10 +226,18 @@ struct Merge : Family {
     Sink keys_out{};
     Sink values_out{};
     par_order order = PAR_ASCENDING;
+    size_t* count = nullptr;
+    uint64_t keeps = 0;  // These are PAR_KEEP_* flags.
 
-    size_t size() const { return keys_out.size; }
+    size_t size() const { return keys[0].size + keys[1].size; }
     Accesses accesses() const {
-        return Accesses(keys[0], keys[1], values[0], values[1], keys_out, values_out);
+        return Accesses(keys[0], keys[1], values[0], values[1],
+                        Access(keys_out, count != nullptr ? Role::kWrittenUpToCount : Role::kWritten),
+                        values_out);
+    }
+    bool has_room() const {
+        if (keeps == PAR_KEEP_PAIRED) return keys_out.size >= std::min(keys[0].size, keys[1].size);
+        return keys_out.size >= (keeps == PAR_KEEP_REST_OF_A ? keys[0].size : size());
     }
     std::optional<DataCheck> data_check() const { return DataCheck::of_order(keys[0], keys[1], order); }
 };

@@ -4,6 +4,7 @@ namespace libpar {
 
 size_t* Request::count() const {
     if (const auto* select = std::get_if<Select>(&family)) return select->count;
+    if (const auto* merge = std::get_if<Merge>(&family)) return merge->count;
     const auto* fold = std::get_if<Fold>(&family);
     return fold != nullptr ? fold->count : nullptr;
 }
@@ -44,6 +45,7 @@ uint64_t Request::needs() const {
         for (const par_array& column : access.operand->columns) needs |= capability_of(column.type);
     }
     if (const auto* fold = std::get_if<Fold>(&family)) needs |= fold->combine.needs();
+    if (is_set_operation()) needs |= PAR_CAN_SETS;
     const auto* scatter = std::get_if<Scatter>(&family);
     if (scatter != nullptr && scatter->indices && !scatter->is_unique) needs |= PAR_CAN_REPEATED_INDICES;
     // Even bins have f64 bounds, whatever the elements' type.

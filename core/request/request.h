@@ -7,10 +7,16 @@
 
 namespace libpar {
 
+// A request's count is this if the real one has gone to its `device_count`.
+inline constexpr size_t kCountIsOnDevice = SIZE_MAX;
+
 // One call whose arguments have been checked. Routing and staging need no more than this interface.
 struct Request {
     std::variant<Map, Fold, Sort, Select, Scatter, Group, Search, Merge, ComparisonSort, ParallelFor> family;
     std::string_view call{};  // This is the C function's name.
+    // If the caller's count is on a device, this is that u64. A plugin may then write it there and not wait.
+    const par_array* device_count = nullptr;
+    bool is_awaited_later = false;  // It is a step of a blocking call, which waits for the device at its end.
 
     template <class Visitor>
     auto visit(const Visitor& visitor) const {
@@ -29,12 +35,16 @@ struct Request {
     bool has_views() const {
         return visit([](const auto& own) { return own.has_views(); });
     }
+    bool has_room() const {
+        return visit([](const auto& own) { return own.has_room(); });
+    }
     std::optional<DataCheck> data_check() const {
         return visit([](const auto& own) { return own.data_check(); });
     }
 
     // Where a compacting call puts its number of results, or null.
     size_t* count() const;
+    bool is_set_operation() const { return std::holds_alternative<Merge>(family) && count() != nullptr; }
     // The request as a plain copy from one array to another, or null if it is more than that.
     const Map* as_copy() const;
     // Whether it has no elements, or none for its indices to point at.

@@ -22,7 +22,11 @@ par_context& par_context::or_default(par_context* context) {
 const Route& par_context::route() { return route_.get(settings_, Registry::instance().retry_loads()); }
 
 Stream par_context::stream() {
-    return settings_.stream != nullptr ? Stream{route().device(), settings_.stream} : Stream{};
+    if (settings_.stream == nullptr && !settings_.allocator) return {};
+    const Device* device = route().device();
+    if (settings_.allocator && device != nullptr && (device->memory.flags & PAR_MEMORY_USES_ALLOCATOR) == 0)
+        fail(PAR_ERROR_UNSUPPORTED, device->backend.name(), " cannot take its memory from options.allocator");
+    return {device, settings_.stream, settings_.allocator ? &*settings_.allocator : nullptr};
 }
 
 void par_context::note_use(Device& device) {
@@ -39,6 +43,7 @@ void par_context::note_queued(const Queue& queue) {
 void par_context::finish_queued(Device& device) {
     if (!settings_.asynchronous) return;
     Queue queue = stream().queue_on(device);
+    queue.refuse_in_capture();
     auto lock = hold(Lock::kState);
     queue.answer_for_work_since(
         std::exchange(used_devices_.try_emplace(&device, kNothingQueued).first->second, kNothingQueued));
@@ -54,9 +59,8 @@ void par_context::finish_queued(Device& device) {
 }
 
 DeferredChecks& par_context::deferred_checks(Device& device) {
-    const Queue queue = stream().queue_on(device);
     const auto lock = hold(Lock::kState);
-    return deferred_checks_.try_emplace(&device, queue).first->second;
+    return deferred_checks_[&device];
 }
 
 std::vector<Queue> par_context::used_queues() {

@@ -7,7 +7,10 @@
 
 namespace libpar {
 
-// Returns nothing if the context has no usable device, and the caller then uses host memory.
-std::optional<par_array> allocate_on_device(par_context& context, size_t size, par_type type);
+enum class Memory : uint8_t { kDevice, kPinned };
+
+// Returns nothing if the context has no device that gives such memory, and the caller then uses the host's.
+std::optional<par_array> allocate_with_device(std::string_view call, par_context& context, Memory kind,
+                                              size_t size, par_type type);
 
 }  // namespace libpar

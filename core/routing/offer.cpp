@@ -45,6 +45,8 @@ std::optional<Error> Offer::run() const {
     const Queue* queue = launcher_.queue();
     const bool only_queued = is_only_queued();
     if (queue) context_.note_use(queue->device());
+    // The default stream says that it is capturing when any use of it would spoil another's capture.
+    if (queue && (!only_queued || queue->handle()->stream == nullptr)) queue->refuse_in_capture();
     // A failure of earlier work must not be taken for this call's, which a fallback would hide.
     if (queue && !only_queued) context_.finish_queued(queue->device());
     if (request_.has_no_effect() || (request_.is_empty() && is_all_in(0, request_))) {
@@ -62,7 +64,10 @@ std::optional<Error> Offer::run() const {
                          .lends_host_arrays = queue != nullptr && queue->device().shares_host_memory()});
         try {
             can_repeat = !staging.works_on_originals();
-            run_staged(staging.request(), only_queued);
+            Request staged = staging.request();
+            if (!only_queued || is_composed_) staged.device_count = nullptr;
+            run_staged(staged, only_queued);
+            if (staged.device_count != nullptr) *staged.count() = kCountIsOnDevice;
         } catch (const Error& error) {
             can_repeat = can_repeat || is_refusal(error);
             throw;
@@ -76,6 +81,8 @@ std::optional<Error> Offer::run() const {
     } catch (const Error& error) {
         // Bad data would be as bad on any backend.
         if (!can_repeat || error.status() == PAR_ERROR_INDEX || error.status() == PAR_ERROR_ARGUMENT) throw;
+        // No other backend's work would be in the graph.
+        if (queue && queue->is_capturing() && error.status() != PAR_ERROR_UNSUPPORTED) throw;
         return error;
     }
 }
@@ -97,16 +104,33 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
     if (!check || !only_queued) return run(request);
 
     const par_array code = composed::find_fault(steps, *check);
-    context_.deferred_checks(launcher_.queue()->device()).add(request.call, *check, code);
+    const Queue& queue = *launcher_.queue();
+    DeferredChecks& deferred = context_.deferred_checks(queue.device());
+    if (queue.is_capturing()) {
+        const par_array worst = deferred.add_captured(queue, request.call, *check);
+        steps.transform({"(code, worst) => min(code, worst)", {code, worst}}, worst);
+    } else {
+        deferred.add(queue, request.call, *check, code);
+    }
     if (!request.updates_an_operand()) return run(request);
     // The fault is read after the call has run, which must not have changed that operand.
     const par_array harmless = composed::harmless_if_faulty(steps, *check, code);
     run(request.with_checked_data(harmless));
 }
 
+// A lack of room must be reported, and the count of an empty request is known without the device.
+bool Offer::can_leave_count() const {
+    return request_.device_count != nullptr && request_.device_count->space == launcher_.space() &&
+           (request_.size() == 0 ||
+            (!is_composed_ && launcher_.can_count_on_device() && request_.has_room()));
+}
+
 bool Offer::is_only_queued() const {
-    if (!context_.settings().asynchronous || launcher_.queue() == nullptr || request_.count() != nullptr ||
-        !is_all_in(launcher_.space(), request_))
+    if (launcher_.queue() == nullptr || !is_all_in(launcher_.space(), request_)) return false;
+    const std::optional<DataCheck> check = request_.data_check();
+    const bool has_count = request_.count() != nullptr;
+    if (context_.settings().asynchronous ? has_count && !can_leave_count()
+                                         : !request_.is_awaited_later || has_count || check)
         return false;
     // A queue that failed while a permutation was being copied back would leave half of it.
     size_t permuted = 0;
@@ -118,7 +142,6 @@ bool Offer::is_only_queued() const {
     });
     if (unpacks || (is_composed_ && permuted > 1)) return false;
     // An empty segment may be a bad argument, which must change no data.
-    const std::optional<DataCheck> check = request_.data_check();
     return !check || check->allows_empty_segments;
 }
 

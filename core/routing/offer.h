@@ -27,6 +27,7 @@ public:
 private:
     void run_staged(const Request& request, bool only_queued) const;
     bool is_only_queued() const;
+    bool can_leave_count() const;
 
     par_context& context_;
     const Request& request_;

@@ -81,7 +81,7 @@ Device* Route::device() const {
 }
 
 void check_stream(const Settings& settings) {
-    if (settings.stream == nullptr) return;
+    if (settings.stream == nullptr && !settings.allocator) return;
     const auto is_auto = [](const Choice& choice) { return choice.name == "auto"; };
     const auto is_device = [](const Choice& choice) {
         Backend* backend = Registry::instance().find(choice.name);
@@ -90,7 +90,8 @@ void check_stream(const Settings& settings) {
     const std::vector<Choice>& choices = settings.backend.choices;
     if (!settings.backend.is_from_code || std::ranges::any_of(choices, is_auto) ||
         std::ranges::count_if(choices, is_device) != 1) {
-        reject("options.stream needs options.backend to name exactly one device backend");
+        reject(settings.stream != nullptr ? "options.stream" : "options.allocator",
+               " needs options.backend to name exactly one device backend");
     }
 }
 

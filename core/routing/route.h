@@ -63,7 +63,8 @@ private:
     std::optional<Error> unavailable_;
 };
 
-// Throws if the settings have a stream but do not name the one device backend that owns it.
+// Throws if the settings have a stream or an allocator, but do not name the one device backend that it is
+// for.
 void check_stream(const Settings& settings);
 
 }  // namespace libpar

@@ -8,6 +8,7 @@
 #include "process/float_mode.h"
 #include "process/log.h"
 #include "support/error.h"
+#include "support/sized_struct.h"
 
 namespace libpar {
 namespace {
@@ -138,6 +139,8 @@ Settings read_settings(const par_options& options) {
             .deterministic = reader.read_switch("PAR_DETERMINISTIC", options.deterministic),
             .asynchronous = options.asynchronous == PAR_ON,
             .stream = options.stream,
+            .allocator =
+                options.allocator != nullptr ? std::optional(read_sized(options.allocator)) : std::nullopt,
             .scratch_limit =
                 reader.read_variable("PAR_SCRATCH_LIMIT", parse_bytes, "a size such as 0, 64M or 1.5GiB")
                     .value_or(0)};

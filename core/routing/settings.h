@@ -37,6 +37,7 @@ struct Settings {
     bool deterministic = false;
     bool asynchronous = false;
     void* stream = nullptr;
+    std::optional<par_allocator> allocator{};
     size_t scratch_limit = 0;  // 0 leaves it to the scratch pool
 };
 

@@ -1,6 +1,7 @@
 #include "routing/submit.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "devices/staging.h"
@@ -11,6 +12,7 @@
 #include "process/start_lock.h"
 #include "routing/costs.h"
 #include "routing/fallback.h"
+#include "routing/host_arrays.h"
 #include "routing/offer.h"
 
 namespace libpar {
@@ -39,7 +41,10 @@ public:
           copy_(request.as_copy()),
           arrays_device_(copy_ != nullptr ? nullptr : device_of(accesses)),
           needs_only_host_(arrays_device_ == nullptr && request.has_callback()),
-          transport_(host_, needs_only_host_ ? Stream{} : context.stream()) {}
+          transport_(host_, needs_only_host_ ? Stream{} : context.stream()) {
+        // The route has opened the devices that the context names.
+        require_host_memory(accesses);
+    }
 
     void run() {
         dispatch();
@@ -54,7 +59,14 @@ private:
         if (copy_ != nullptr) return copy(copy_->in.array(), copy_->out.array());
         if (arrays_device_ != nullptr) return run_with_arrays_on(*arrays_device_);
         if (needs_only_host_) return run_host_algorithm(host_destination_, request_);
-        if (!run_on_preferred()) run_on_host(request_);
+        if (!run_on_preferred()) weighed_ ? run_on_host_and_time_it() : run_on_host(request_);
+    }
+
+    void run_on_host_and_time_it() {
+        const auto start = std::chrono::steady_clock::now();
+        run_on_host(request_);
+        weighed_->note_time_taken(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
 
     // This is false if the host backend is to run it.
@@ -73,19 +85,25 @@ private:
     }
 
     bool run_if_faster(const Route::Preference& automatic) {
-        const double budget = device_time_budget(request_, host_destination_.threads);
-        if (budget < 0) {
+        const HostCost cost(request_, host_destination_.threads);
+        if (!cost.could_be_beaten()) {
             pass_over("no device is asked: the host would be done before the data had moved");
+            return false;
+        }
+        weighed_ = cost;
+        if (Registry::instance().best_device_is_slow_to_find() && !cost.pays_for_a_runtime()) {
+            pass_over("no device is asked: the calls so far would not have paid for starting one");
             return false;
         }
         const Destination& destination = automatic.destination();
         return destination.device != nullptr &&
-               run_on(destination, request_, budget - transfer_seconds(request_, *destination.device));
+               run_on(destination, request_, cost.budget_for(*destination.device));
     }
 
     void run_with_arrays_on(Device& device) {
         if (run_on({&device.backend, &device, host_destination_.threads, "its arrays are there"}, request_))
             return;
+        if (refusal_ && transport_.queue(device.space).is_capturing()) throw Error(refusal_->error);
         // What is copied must be there, and must not be the result of queued work that failed.
         context_.finish_queued(device);
         transport_.queue(device.space).wait();
@@ -203,11 +221,14 @@ private:
     // A copy may be between two devices, so it is the transport's work and no backend's.
     void copy(const par_array& in, const par_array& out) {
         if (in.space == 0 && out.space == 0) log_call(host_destination_, request_);
-        const bool only_queued = context_.settings().asynchronous && in.space == out.space;
+        const bool only_queued =
+            (context_.settings().asynchronous || request_.is_awaited_later) && in.space == out.space;
         for (const uint32_t space : {in.space, out.space}) {
             if (space == 0) continue;
-            context_.note_use(transport_.queue(space).device());
-            if (!only_queued) context_.finish_queued(transport_.queue(space).device());
+            const Queue& queue = transport_.queue(space);
+            context_.note_use(queue.device());
+            if (!only_queued || queue.handle()->stream == nullptr) queue.refuse_in_capture();
+            if (!only_queued) context_.finish_queued(queue.device());
         }
         transport_.copy(in, out);
         for (const uint32_t space : {in.space, out.space}) {
@@ -250,6 +271,7 @@ private:
     Device* arrays_device_;  // This is null while all the arrays are on the host.
     bool needs_only_host_;
     const Transport transport_;
+    std::optional<HostCost> weighed_;
     std::optional<Setback> refusal_;
     std::vector<const Backend*> offered_;
 };
@@ -265,7 +287,7 @@ void run_without_plugins(par_context& context, const Request& request, const Err
 
 // An engine counts all its results, but writes none past the end.
 void require_room(const Request& request, const Accesses& accesses) {
-    if (request.count() == nullptr) return;
+    if (request.count() == nullptr || *request.count() == kCountIsOnDevice) return;
     const size_t count = *request.count();
     for (const Access& access : accesses) {
         if (access.role == Role::kWrittenUpToCount && access.operand->size < count)

@@ -276,6 +276,7 @@ void Plan::begin(InPlace in_place) {
         }
     }
     has_begun_ = true;
+    decide_when_to_wait();
     for (const auto& step : deferred_) step();
 }
 

@@ -36,7 +36,7 @@ public:
                               : is_one_request()                ? fold_whole_tuples()
                                                                 : fold_columns();
         if (call_.keys_out != nullptr && !std::ranges::all_of(keys_out_.columns, &Column::is_discarded))
-            *call_.count = compact(plan_, keys_, starts_run(plan_, keys_), keys_out_);
+            *call_.count = compact(plan_, keys_, starts_run(plan_, keys_), keys_out_, use_of_count());
         plan_.deliver(results, out_, call_.count != nullptr ? *call_.count : out_.size);
     }
 
@@ -137,9 +137,22 @@ private:
         return target;
     }
 
+    // Results that go through a temporary are delivered up to the count.
+    bool needs_count() const {
+        if (call_.count == nullptr) return true;
+        if (call_.results == PAR_FOLD_LENGTHS) return out_.columns[0].places.has_value();
+        for (size_t k = 0; k < out_.width(); ++k) {
+            const Column& out = out_.columns[k];
+            if (!out.is_discarded() && (!out.is_stored() || out.type != accumulators_[k])) return true;
+        }
+        return out_.width() > 1 && is_one_request();
+    }
+
+    Count use_of_count() const { return needs_count() ? Count::kNeeded : Count::kOnlyReturned; }
+
     void submit(Fold& fold, const par_array& out) {
         fold.out = {out, out_.name.c_str()};
-        plan_.run({fold});
+        plan_.run({fold}, use_of_count());
     }
 
     Table lengths() {

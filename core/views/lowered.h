@@ -62,7 +62,8 @@ struct Found {
 // size.
 Found find(Plan& plan, const par_array& in, const par_op* test, bool wanted);
 // Writes the elements whose flag is 1 to the start of `out`, and returns their number.
-size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, bool keeps_rejects = false);
+size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, Count use = Count::kOnlyReturned,
+               bool keeps_rejects = false);
 
 // sort.cpp
 
@@ -77,16 +78,15 @@ bool is_sorted(Plan& plan, const par_array& keys, par_order order);
 
 // ordered.cpp
 
-enum class SetOperation : uint8_t { kUnion, kIntersection, kDifference, kSymmetricDifference };
-
 // Without a bound, it tells whether each needle is there.
 void search(Plan& plan, std::optional<par_bound> bound, const par_array& sorted, const par_array& needles,
             const par_array& out, par_order order);
 // Each has a, b and the output. `values` is empty unless the call has them.
 void merge(Plan& plan, std::span<const par_array, 3> keys, std::span<const par_array> values,
            par_order order);
-size_t set_operation(Plan& plan, SetOperation which, const par_array& a, const par_array& b,
-                     const par_array& out, par_order order);
+// `keeps` has PAR_KEEP_* flags.
+size_t set_operation(Plan& plan, uint64_t keeps, const par_array& a, const par_array& b, const par_array& out,
+                     par_order order);
 
 // scatter.cpp
 

@@ -79,7 +79,13 @@ NodeId is_unmatched(Plan& plan, const Table& own, const Table& other, par_order 
 Table unmatched_keys(Plan& plan, const Table& own, const Table& other, par_order order) {
     Table room = plan.temporaries(own.types(), own.size);
     for (size_t k = 0; k < own.width(); ++k) room.columns[k].is_descending = own.columns[k].is_descending;
-    return plan.slice(room, 0, compact(plan, own, is_unmatched(plan, own, other, order), room));
+    return plan.slice(room, 0,
+                      compact(plan, own, is_unmatched(plan, own, other, order), room, Count::kNeeded));
+}
+
+bool is_plain_column(const Table& keys) {
+    const Column& first = keys.columns[0];
+    return keys.width() == 1 && first.is_stored() && is_number(first.type) && !first.is_descending;
 }
 
 }  // namespace
@@ -126,8 +132,8 @@ void merge(Plan& plan, std::span<const par_array, 3> keys, std::span<const par_a
                side_by_side(to, values_to));
 }
 
-size_t set_operation(Plan& plan, SetOperation which, const par_array& a, const par_array& b,
-                     const par_array& out, par_order order) {
+size_t set_operation(Plan& plan, uint64_t keeps, const par_array& a, const par_array& b, const par_array& out,
+                     par_order order) {
     Table first = plan.numbers("a", a);
     Table second = plan.numbers("b", b);
     const Table to = plan.operand("out", out, Use::kWritten);
@@ -137,15 +143,27 @@ size_t set_operation(Plan& plan, SetOperation which, const par_array& a, const p
     for (const Table* side : {&first, &second}) side->known_size();
     checked_order(order);
     plan.begin();
+    if (plan.backend_can(PAR_CAN_SETS) && is_plain_column(first) && is_plain_column(second) &&
+        is_plain_column(to)) {
+        size_t count = 0;
+        const par_array results =
+            subarray(*to.columns[0].array, 0, std::min(to.size, first.size + second.size));
+        plan.run({Merge{.keys = {Source(*first.columns[0].array, "a"), Source(*second.columns[0].array, "b")},
+                        .keys_out = {results, "out"},
+                        .order = order,
+                        .count = &count,
+                        .keeps = keeps}},
+                 Count::kOnlyReturned);
+        return count;
+    }
     for (Table* side : {&first, &second}) {
         require_sorted(plan, *side, order);
         *side = searchable(plan, *side);
     }
-    if (which == SetOperation::kIntersection)
-        return compact(plan, first, is_matched(plan, first, second, order), to);
-    if (which == SetOperation::kDifference)
+    if (keeps == PAR_KEEP_PAIRED) return compact(plan, first, is_matched(plan, first, second, order), to);
+    if (keeps == PAR_KEEP_REST_OF_A)
         return compact(plan, first, is_unmatched(plan, first, second, order), to);
-    const Table left = which == SetOperation::kUnion ? first : unmatched_keys(plan, first, second, order);
+    const Table left = (keeps & PAR_KEEP_PAIRED) != 0 ? first : unmatched_keys(plan, first, second, order);
     const Table both = joined(plan, left, unmatched_keys(plan, second, first, order), first.types());
     if (both.size > to.size) throw LackOfRoom("out", to.size, both.size);
     plan.write(plan.permuted(both, merged_order(plan, both, left.size, order), both.size), to);

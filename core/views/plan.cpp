@@ -1,5 +1,7 @@
 #include "views/plan.h"
 
+#include "plugin/registry.h"
+#include "process/start_lock.h"
 #include "routing/context.h"
 #include "routing/submit.h"
 #include "views/encodings.h"
@@ -7,8 +9,30 @@
 
 namespace libpar::views {
 
-void Plan::run(Request step) {
+namespace {
+
+bool needs_no_delivery(const Column& target, const Column& out) {
+    return out.is_discarded() || (out.is_stored() && same_elements(*out.array, *target.array));
+}
+
+}  // namespace
+
+Plan::~Plan() {
+    if (awaited_) awaited_->drain();
+}
+
+void Plan::decide_when_to_wait() {
+    par_context& context = par_context::or_default(context_);
+    if (space_ == 0 || context.settings().asynchronous) return;
+    Device& device = Registry::instance().device(space_);
+    if ((device.memory.flags & PAR_MEMORY_FAILS_FOR_GOOD) == 0) return;
+    awaited_.emplace(context.stream().queue_on(device)).refuse_in_capture();
+}
+
+void Plan::run(Request step, Count count) {
     step.call = call_;
+    step.is_awaited_later = awaited_.has_value();
+    if (count == Count::kOnlyReturned) step.device_count = device_count_;
     try {
         submit(context_, step, step.accesses());
     } catch (const ExecutorFailure&) {
@@ -16,7 +40,17 @@ void Plan::run(Request step) {
     }
 }
 
-void Plan::finish() const {
+bool Plan::backend_can(uint64_t capability) const try {
+    const Backend& backend = space_ != 0 ? Registry::instance().device(space_).backend
+                                         : *par_context::or_default(context_).route().first().backend;
+    return backend.algorithms() == nullptr || (backend.algorithms()->capabilities & capability) != 0;
+} catch (const StartIsBlocked&) {
+    // The steps then run without plugins.
+    return true;
+}
+
+void Plan::finish() {
+    if (awaited_) std::exchange(awaited_, std::nullopt)->wait();
     if (executor_failure_) std::rethrow_exception(executor_failure_);
 }
 
@@ -177,19 +211,16 @@ Table Plan::targets(const Table& to) {
     return table;
 }
 
+bool Plan::are_outputs(const Table& targets, const Table& to) {
+    return std::ranges::equal(targets.columns, to.columns, needs_no_delivery);
+}
+
 void Plan::deliver(const Table& targets, const Table& to, size_t count) {
-    const auto is_done = [&](size_t k) {
-        const Column& out = to.columns[k];
-        return out.is_discarded() ||
-               (out.is_stored() && same_elements(*out.array, *targets.columns[k].array));
-    };
     // Once all outputs are written, no allocation may fail the call.
-    size_t done = 0;
-    while (done < to.width() && is_done(done)) ++done;
-    if (done == to.width()) return;
+    if (are_outputs(targets, to)) return;
     Table rest = to;
     for (size_t k = 0; k < to.width(); ++k) {
-        if (is_done(k)) rest.columns[k] = {};
+        if (needs_no_delivery(targets.columns[k], to.columns[k])) rest.columns[k] = {};
     }
     // The results are in temporaries, so no input is needed any longer.
     works_in_place_ = false;

@@ -21,12 +21,20 @@ enum class InPlace : uint8_t {
     kAnyOverlap,  // It may overlap one in any way, since the call reads everything first.
 };
 
+// Whether later steps need a step's count. If it is only the call's result, it may be kCountIsOnDevice.
+enum class Count : uint8_t { kNeeded, kOnlyReturned };
+
 // Lowers one call with views to requests that any backend runs. The call reads and checks its arguments,
 // calls `begin`, and then takes its steps. Temporaries lie on the device of the call's arrays, if they have
 // one.
 class Plan {
 public:
-    Plan(std::string_view call, par_context* context) : call_(call), context_(context) {}
+    // `device_count` is as in Request.
+    Plan(std::string_view call, par_context* context, const par_array* device_count = nullptr)
+        : call_(call), context_(context), device_count_(device_count) {}
+    Plan(const Plan&) = delete;
+    Plan& operator=(const Plan&) = delete;
+    ~Plan();
 
     // arguments.cpp reads the arguments.
 
@@ -55,9 +63,13 @@ public:
 
     // plan.cpp has the steps.
 
-    void run(Request step);
-    // Throws if an executor failed in strict mode, which promises that all the call's work is done.
-    void finish() const;
+    void run(Request step, Count count = Count::kNeeded);
+    // Whether the backend that is first offered the steps either has this PAR_CAN_* bit, or only lends
+    // threads.
+    bool backend_can(uint64_t capability) const;
+    // Waits for the steps of a blocking call. It throws if an executor failed in strict mode, which promises
+    // that all the call's work is done.
+    void finish();
     // This stands for a step that has no elements, so that par_last_backend still names where the call went.
     void run_empty_step();
     par_array temporary(size_t size, par_type type);
@@ -82,6 +94,8 @@ public:
     void write(const Table& from, const Table& to);
     // Gives stored columns for a step to write: those of `to` where it can, and else temporaries.
     Table targets(const Table& to);
+    // Whether each of those is the output itself, so that `deliver` has nothing to do.
+    static bool are_outputs(const Table& targets, const Table& to);
     // Writes those temporaries' first `count` elements to `to`.
     void deliver(const Table& targets, const Table& to, size_t count);
 
@@ -116,11 +130,13 @@ private:
     Table called_back(const Operation& map, const Table& in, Table like);
     void check_overlap(const Leaf& written, const Leaf& other, InPlace in_place);
 
+    void decide_when_to_wait();
     void write_directly(const Table& from, const Table& to);
     void write_permuted(const Table& from, const Table& to);
 
     std::string_view call_;
     par_context* context_;
+    const par_array* device_count_;
     std::vector<Leaf> leaves_;
     std::vector<const void*> open_views_;
     size_t views_read_ = 0;
@@ -132,6 +148,7 @@ private:
     std::optional<Transport> on_host_;
     std::optional<Transport> on_device_;
     std::list<Buffer> buffers_;
+    std::optional<Queue> awaited_;  // The steps on it are only queued, until `finish`.
     std::exception_ptr executor_failure_;
 };
 

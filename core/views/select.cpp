@@ -3,7 +3,7 @@
 
 namespace libpar::views {
 
-size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, bool keeps_rejects) {
+size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, Count use, bool keeps_rejects) {
     Table to{out.name, {}, in.size};
     Table from{in.name, {}, in.size};
     for (size_t k = 0; k < out.width(); ++k) {
@@ -44,7 +44,8 @@ size_t compact(Plan& plan, const Table& in, NodeId flag, const Table& out, bool 
                      .out = {outputs, to.size, to.name.c_str()},
                      .test = plan.graph.source(flag, in.size),
                      .keeps_rejects = keeps_rejects,
-                     .count = &count}});
+                     .count = &count}},
+             keeps_rejects || Plan::are_outputs(targets, to) ? use : Count::kNeeded);
     plan.deliver(targets, to, keeps_rejects ? in.size : count);
     return count;
 }
@@ -61,7 +62,7 @@ size_t select(Plan& plan, Selection which, const par_array& in, List tested, con
     if (which == Selection::kPartition) require_room_for_all("out", to.size, "in", size);
     plan.begin(InPlace::kAllowed);
     return compact(plan, from, removes ? plan.graph.apply("(x) => !x", {holds}) : holds, to,
-                   which == Selection::kPartition);
+                   Count::kOnlyReturned, which == Selection::kPartition);
 }
 
 size_t unique(Plan& plan, const par_array& keys, const par_array* values, const par_array& keys_out,

@@ -4,7 +4,7 @@
  * An output with an element for each run may have any size, and the rest of it stays as it is. `keys_out`
  * gets each run's first key; it has the keys' type, or is a zeroed par_array if it is not wanted. `*count` is
  * the number of runs, also if they do not fit, which gives PAR_ERROR_CAPACITY. After any other failure it is
- * 0. */
+ * 0. It may be on a device, as in par/select.h. */
 #ifndef PAR_BY_KEY_H
 #define PAR_BY_KEY_H
 

@@ -14,16 +14,35 @@ typedef struct par_context par_context;
 typedef int32_t par_switch;
 enum { PAR_OFF = -1, PAR_DEFAULT = 0, PAR_ON = 1 };
 
+/* Supplies a context's device memory, both par_alloc's and scratch, in place of libpar's pools. The functions
+ * may be called from several threads at once, with the device current, and must not call libpar. They and
+ * `user` must stay valid until each block has been released. */
+typedef struct par_allocator {
+    size_t struct_size; /* sizeof(par_allocator) */
+    /* Gives memory that is aligned to 16 bytes and ready for work on `stream`, or NULL if there is none. */
+    void* (*allocate)(void* user, size_t bytes, uint32_t device, void* stream);
+    void (*release)(void* user, void* data, size_t bytes, uint32_t device, void* stream);
+    void* user;
+    uint64_t flags; /* PAR_ALLOCATOR_* */
+} par_allocator;
+
+enum {
+    /* As with cudaFreeAsync, work that is queued on `stream` may go on using a block that has been released.
+     * Without this flag, libpar waits for that work first. */
+    PAR_ALLOCATOR_STREAM_ORDERED = 1
+};
+
 /* A zero field takes its value from the environment, or the default. */
 typedef struct par_options {
-    size_t struct_size;       /* sizeof(par_options) */
-    const char* backend;      /* PAR_BACKEND */
-    const char* host_backend; /* PAR_HOST_BACKEND */
-    void* stream;             /* the caller's hipStream_t or cudaStream_t */
-    uint32_t threads;         /* PAR_NUM_THREADS */
-    par_switch strict;        /* PAR_STRICT */
-    par_switch deterministic; /* PAR_DETERMINISTIC */
-    par_switch asynchronous;  /* calls on device arrays are only queued */
+    size_t struct_size;             /* sizeof(par_options) */
+    const char* backend;            /* PAR_BACKEND */
+    const char* host_backend;       /* PAR_HOST_BACKEND */
+    void* stream;                   /* the caller's hipStream_t or cudaStream_t */
+    uint32_t threads;               /* PAR_NUM_THREADS */
+    par_switch strict;              /* PAR_STRICT */
+    par_switch deterministic;       /* PAR_DETERMINISTIC */
+    par_switch asynchronous;        /* calls on device arrays are only queued */
+    const par_allocator* allocator; /* it is copied */
 } par_options;
 
 /* Reads the environment and copies `options`, which may be NULL. Backends are opened at first use. */
@@ -33,7 +52,7 @@ PAR_API par_status par_context_create(const par_options* options, par_context** 
 PAR_API void par_context_destroy(par_context* context);
 
 /* Waits for the work that the context has queued, and reports its failure. With `asynchronous`, a call
- * whose arrays are all on one device, and which returns no count, is only queued (docs/catalogue.md has five
+ * whose arrays, and count if it has one, are all on one device is only queued (docs/catalogue.md has the
  * exceptions); any other call on that device waits as this does. A queued call's bad index, offset or edge is
  * reported here. */
 PAR_API par_status par_wait(par_context* context);

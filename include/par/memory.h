@@ -13,8 +13,11 @@ extern "C" {
  * It outlives the context. After a failure `*array` is zeroed. */
 PAR_API par_status par_alloc(par_context* context, size_t size, par_type type, par_array* array);
 
-/* Looks only at `data` and `space`. A NULL pointer is ignored; one that par_alloc did not give is an error.
- */
+/* As par_alloc, but always in host memory. If the context's device can, it page-locks the array, which it
+ * then copies with no staging. The array stays usable if that device is lost. */
+PAR_API par_status par_alloc_pinned(par_context* context, size_t size, par_type type, par_array* array);
+
+/* Looks only at `data` and `space`. A NULL pointer is ignored; one that neither of those gave is an error. */
 PAR_API par_status par_free(par_context* context, par_array array);
 
 /* A view of device or managed memory that the caller got from the runtime of the context's device.

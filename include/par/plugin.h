@@ -14,6 +14,7 @@
 #ifndef PAR_PLUGIN_H
 #define PAR_PLUGIN_H
 
+#include "par/context.h"
 #include "par/log.h"
 #include "par/op.h"
 #include "par/sort.h"
@@ -53,8 +54,24 @@ typedef struct par_queue {
     size_t struct_size;
     void* stream;    /* the program's, which outlives its work; NULL for the device's default one */
     uint32_t device; /* below device_count() */
-    uint32_t flags;  /* none yet */
+    uint32_t flags;  /* PAR_QUEUE_* */
+    /* The context's, or NULL. Only a plugin with PAR_MEMORY_USES_ALLOCATOR gets one, and copies it to keep
+     * it. */
+    const par_allocator* allocator;
 } par_queue;
+
+enum {
+    /* `is_capturing` has said so. The work is recorded, to be run any number of times, so it needs scratch
+     * that lasts as long as the record. The core asks for nothing that waits, and for no PAR_FOR_ARRAY. */
+    PAR_QUEUE_CAPTURING = 1
+};
+
+enum {
+    PAR_MEMORY_USES_ALLOCATOR = 1, /* `allocate` and the algorithms take memory from the queue's allocator */
+    /* A failure of queued work loses the device. No fallback could then follow, so a blocking call of several
+     * requests waits only at its end. */
+    PAR_MEMORY_FAILS_FOR_GOOD = 2
+};
 
 typedef int32_t par_direction;
 enum { PAR_TO_DEVICE = 1, PAR_TO_HOST = 2, PAR_ON_DEVICE = 3 };
@@ -97,7 +114,7 @@ typedef struct par_memory {
     par_status (*locate)(const void* data, size_t bytes, uint32_t* device);
     /* For par_trim: gives pooled memory back. */
     par_status (*trim)(const par_queue* queue);
-    /* Between the host and the device, for choosing by cost. NULL: 1e10. */
+    /* Between the host and the device, for choosing by cost. NULL: 1e10, or see `copy_threads`. */
     double (*bytes_per_second)(uint32_t device);
     /* The device that `auto` takes. NULL: `current_device`. */
     uint32_t (*best_device)(void);
@@ -105,6 +122,19 @@ typedef struct par_memory {
      * at its speed. Host arrays are then passed as they are. Such a device still gets `wait` when it is lost.
      * NULL: they are copied. */
     int32_t (*shares_host_memory)(uint32_t device);
+    uint64_t flags; /* PAR_MEMORY_* */
+    /* Nonzero if this address is in memory that only a device can touch, and then it sets `*device`. It is
+     * asked about every host array and count, so it must be quick. */
+    int32_t (*owns)(const void* address, uint32_t* device);
+    /* Page-locks whole pages of the core's, and gives the address by which the device's algorithms reach
+     * them. */
+    par_status (*pin)(const par_queue* queue, void* data, size_t bytes, void** on_device);
+    par_status (*unpin)(const par_queue* queue, void* data);
+    /* How many threads should share a large `copy` of this host memory, each with a part. The core times
+     * those that are worth sharing, and caches the rate for use where there is no `bytes_per_second`. */
+    uint32_t (*copy_threads)(const par_queue* queue, const void* host);
+    /* Nonzero if the program is capturing the queue's work into a graph. */
+    int32_t (*is_capturing)(const par_queue* queue);
 } par_memory;
 
 /* ---- The algorithms part: any subset. The rest run elsewhere. ---- */
@@ -177,6 +207,8 @@ typedef struct par_operation {
  *  - A map on `keys` gives an integer that is 1 where a run starts, and else 0.
  *  - An output that is written up to a count may be too short. The count is then still the whole one. */
 #define PAR_CAN_VIEWS (UINT64_C(1) << 49)
+/* A merge may be a set operation. Without this the core lowers those to searches and selections. */
+#define PAR_CAN_SETS (UINT64_C(1) << 50)
 
 /* One operand of a family. Where a call lacks it, the pointer to it is NULL. It may have no elements. */
 typedef struct par_operand {
@@ -281,6 +313,13 @@ typedef struct par_search_operands {
     const par_operand* out;
 } par_search_operands;
 
+/* Of a key that is m times in a and n times in b, a set operation pairs off the first min(m, n) of each. */
+enum {
+    PAR_KEEP_PAIRED = 1, /* a's of those */
+    PAR_KEEP_REST_OF_A = 2,
+    PAR_KEEP_REST_OF_B = 4
+};
+
 typedef struct par_merge_operands {
     size_t struct_size;
     const par_operand* a_keys;
@@ -289,6 +328,10 @@ typedef struct par_merge_operands {
     const par_operand* a_values;
     const par_operand* b_values;
     const par_operand* values_out;
+    /* Unless this is NULL, it is a set operation. That has no values, and writes only what `keeps` names. The
+     * count is the whole one even if `keys_out` is too short. */
+    size_t* count;
+    uint64_t keeps; /* PAR_KEEP_* */
 } par_merge_operands;
 
 /* The eight cases of those families that have a function of their own. A request that is none of them has 0.
@@ -316,7 +359,7 @@ typedef struct par_request {
     size_t struct_size;
     par_algorithm algorithm;
     uint32_t flags; /* PAR_REQUEST_* */
-    size_t size; /* never 0; of `out` in a map or merge, of the needles in a search, and else of the input */
+    size_t size; /* never 0; of `out` in a map, of the needles in a search, and else of the input or inputs */
     /* All on the queue's device, or on the host if the plugin has no memory part. Their stride is never
      * 0, and is their element's size unless the plugin says PAR_ALGORITHMS_TAKE_STRIDES. An output may be
      * exactly an input. Their elements stay valid until queued work is done. */
@@ -345,6 +388,9 @@ typedef struct par_request {
      * they are bad, `run` sets it to 1 before it returns, and changes nothing but write-only outputs. A group
      * with built-ins always has it, and other requests only with PAR_ALGORITHMS_CHECK_DATA. */
     int32_t* has_bad_data;
+    /* Unless this is NULL, `run` queues a write of the count to this device address, in place of setting the
+     * operands' `count`. It needs PAR_ALGORITHMS_COUNT_ON_DEVICE. */
+    uint64_t* count_on_device;
 } par_request;
 
 /* Does the work, or queues it, having copied what it needs of the request. It declines with
@@ -359,7 +405,8 @@ enum {
      * docs/algorithms.md. Without this flag, it gets none of those in deterministic mode. */
     PAR_ALGORITHMS_KEEP_FLOAT_ORDER = 2,
     /* Its `run` can check the data as it works, which saves a blocking call a pass and a wait. */
-    PAR_ALGORITHMS_CHECK_DATA = 4
+    PAR_ALGORITHMS_CHECK_DATA = 4,
+    PAR_ALGORITHMS_COUNT_ON_DEVICE = 8
 };
 
 /* Any function may be NULL. */

@@ -1,7 +1,10 @@
 /* Picking elements, in their order. `out` has the input's type and any size, and what a call does not need of
  * it stays as it is. If the results do not fit, the call gives PAR_ERROR_CAPACITY and their number in
  * `*count`; after any other failure that is 0. `out` may be exactly an input, or the start of one, which a
- * call that fails leaves as it was. Any other overlap is an error. */
+ * call that fails leaves as it was. Any other overlap is an error.
+ *
+ * `count` may point into a device's memory, as to a PAR_U64 from par_alloc, so that the call need not wait.
+ * Those other failures then leave it unspecified. */
 #ifndef PAR_SELECT_H
 #define PAR_SELECT_H
 

@@ -38,6 +38,7 @@ public:
     PAR_DRIVER_CALL(cuCtxGetCurrent, CUcontext*);
     PAR_DRIVER_CALL(cuCtxSetCurrent, CUcontext);
     PAR_DRIVER_CALL(cuCtxGetDevice, CUdevice*);
+    PAR_DRIVER_CALL(cuCtxGetId, CUcontext, unsigned long long*);
     PAR_DRIVER_CALL(cuGetErrorName, CUresult, const char**);
     PAR_DRIVER_CALL(cuPointerGetAttributes, unsigned, CUpointer_attribute*, void**, CUdeviceptr);
     PAR_DRIVER_CALL(cuModuleLoadData, CUmodule*, const void*);
@@ -125,6 +126,20 @@ uintptr_t make_current(int device) {
 }
 
 void restore_current(uintptr_t before) noexcept { api().cuCtxSetCurrent(std::bit_cast<CUcontext>(before)); }
+
+// The primary context keeps its handle across a reset, but not its id.
+ResetMark make_reset_mark() {
+    unsigned long long id = 0;
+    check(api().cuCtxGetId(nullptr, &id), "asking for the context's id");
+    return {id};
+}
+
+bool has_survived(const ResetMark& mark) {
+    unsigned long long id = 0;
+    const CUresult result = api().cuCtxGetId(nullptr, &id);
+    if (result != CUDA_ERROR_CONTEXT_IS_DESTROYED) check(result, "asking for the context's id");
+    return result == CUDA_SUCCESS && id == mark.identity;
+}
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }
 

@@ -16,6 +16,7 @@ inline constexpr int kPriority = 50;
 inline constexpr size_t kMostGroups = size_t{1} << 30;
 // In early CUDA 12, CUB's scans and reduces take the element count as an int.
 inline constexpr size_t kLongestFold = size_t{1} << 30;
+inline constexpr bool kCapturesAllocations = true;
 
 using DeviceProperties = cudaDeviceProp;
 inline constexpr auto kMemoryClock = cudaDevAttrMemoryClockRate;

@@ -7,15 +7,23 @@ namespace {
 
 // This many are searched quickly, and serve the temporaries of a long pipeline.
 constexpr size_t kMostIdleBlocks = 256;
-// In both runtimes this handle names another stream on each thread.
-constexpr uintptr_t kPerThreadStream = 2;
 
 }  // namespace
+
+void ArrayPool::note_graph() {
+    const std::lock_guard lock(stream_mutex_);
+    has_several_streams_ = true;
+}
+
+bool ArrayPool::is_only_stream(Stream stream) {
+    const std::lock_guard lock(stream_mutex_);
+    return !has_several_streams_ && only_stream_ == stream;
+}
 
 void ArrayPool::note_stream(Stream stream) {
     const std::lock_guard lock(stream_mutex_);
     if (!only_stream_) only_stream_ = stream;
-    has_several_streams_ |= only_stream_ != stream || reinterpret_cast<uintptr_t>(stream) == kPerThreadStream;
+    has_several_streams_ |= only_stream_ != stream || is_per_thread(stream);
     // Only the default stream is surely the one it was: the program may get a destroyed stream's handle
     // again.
     if (!is_release_pending_ || (!has_several_streams_ && stream == nullptr)) return;

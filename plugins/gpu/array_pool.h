@@ -19,6 +19,9 @@ public:
 
     // This is called before any work is queued on the stream.
     void note_stream(Stream stream);
+    // This is called instead for work that is captured, since a graph may be launched on any stream.
+    void note_graph();
+    bool is_only_stream(Stream stream);
 
     // Gives null if no idle block has exactly that size. Sizes are exact so that memory checkers see an
     // overrun.

@@ -9,11 +9,16 @@ namespace gpu {
 
 // A device's driver, memory pools and kernel cache. It lives as long as the process.
 struct Device {
-    Device(std::unique_ptr<Driver> own_driver, const DiskCache& disk)
-        : driver(std::move(own_driver)), arrays(*driver), pool(*driver, arrays), kernels(*driver, disk) {}
+    Device(std::unique_ptr<Driver> own_driver, const SharedRuntime* runtime, const DiskCache& disk)
+        : driver(std::move(own_driver)),
+          arrays(*driver),
+          borrowed(*driver, runtime),
+          pool(*driver, arrays, borrowed),
+          kernels(*driver, disk) {}
 
     std::unique_ptr<Driver> driver;
     ArrayPool arrays;
+    BorrowedBlocks borrowed;
     ScratchPool pool;
     KernelCache kernels;
 

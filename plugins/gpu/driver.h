@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,11 @@ struct Device;
 
 // This is the program's stream, or null for the device's default stream.
 using Stream = void*;
+
+// In both runtimes this handle names another stream on each thread.
+inline bool is_per_thread(Stream stream) { return reinterpret_cast<uintptr_t>(stream) == 2; }
+
+inline bool is_captured(const par_queue& queue) { return (queue.flags & PAR_QUEUE_CAPTURING) != 0; }
 
 // An event marks a point in a stream, as a cudaEvent_t does.
 class Event {
@@ -71,6 +77,12 @@ struct DeviceTraits {
     bool looks_back = false;          // A work-group may wait for one that has started.
 };
 
+// What a thread had before libpar made a device current.
+struct ThreadState {
+    uintptr_t context = 0;
+    int capture_mode = 0;
+};
+
 class Driver {
 public:
     explicit Driver(DeviceTraits device_traits) : traits(std::move(device_traits)) {}
@@ -84,9 +96,10 @@ public:
     virtual void require_support(uint64_t /*uses*/) const {}
 
     // Makes this the thread's current device, and returns the state that `restore_current` needs to undo
-    // that. The functions below are called only between the two.
-    virtual uintptr_t make_current() = 0;
-    virtual void restore_current(uintptr_t before) noexcept = 0;
+    // that. The functions below are called only between the two. It throws if the program has reset the
+    // device.
+    virtual ThreadState make_current() { return {}; }
+    virtual void restore_current(ThreadState /*before*/) noexcept {}
 
     virtual void* allocate(size_t bytes) = 0;
     // Waits for the device's queued work first.
@@ -116,6 +129,20 @@ public:
     virtual void sort(Stream /*stream*/, const PackedSort& /*job*/, void* /*scratch*/) {}
 };
 
+// The calls of a runtime that the program uses too, as it does HIP's or CUDA's. All but `owns` need the
+// device to be current.
+struct SharedRuntime {
+    // Gives the device whose memory this is, unless the host can use it too.
+    std::optional<uint32_t> (*owns)(const void* address);
+    void* (*pin)(void* data, size_t bytes);
+    void (*unpin)(void* data);
+    uint32_t (*copy_threads)(Stream stream, const void* host);
+    bool (*is_capturing)(Stream stream);
+    // The stream is being captured, and its graph gets nodes that allocate and free the memory.
+    void* (*allocate_in_graph)(Stream stream, size_t bytes);
+    void (*release_in_graph)(Stream stream, void* data);
+};
+
 // The parts of a vendor's runtime that belong to no single device.
 struct Vendor {
     const char* name;
@@ -124,6 +151,7 @@ struct Vendor {
     uint32_t (*current_device)();
     // Returns the device that can access these bytes, or `preferred` if every device can.
     uint32_t (*locate)(const void* data, size_t bytes, uint32_t preferred);
+    const SharedRuntime* shared = nullptr;
 };
 
 }  // namespace gpu

@@ -39,12 +39,17 @@ std::unique_ptr<Program> build_program(Driver& driver, const DiskCache& disk, co
     return program;
 }
 
-std::shared_ptr<const Program> KernelCache::program_for(const Recipe& recipe) {
+std::shared_ptr<const Program> KernelCache::program_for(const Recipe& recipe, const par_queue& queue) {
     const std::string key = recipe.key();
     std::shared_ptr<Entry> entry = find(key);
     if (!entry) {
         entry =
-            find_or_add(key, print_program(recipe, driver_.compiler().dialect(), driver_.traits.group_size));
+            find_or_add(key, print_program(recipe, driver_.compiler().dialect(), driver_.traits.group_size),
+                        !is_captured(queue));
+    }
+    if (is_captured(queue)) {
+        const std::lock_guard lock(mutex_);
+        never_unloaded_.insert(entry);
     }
     const std::lock_guard lock(entry->building);
     if (entry->rejection) throw Failure(*entry->rejection);
@@ -68,7 +73,8 @@ std::shared_ptr<KernelCache::Entry> KernelCache::find(const std::string& key) {
     return entry;
 }
 
-std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const std::string& key, std::string source) {
+std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const std::string& key, std::string source,
+                                                             bool may_wait) {
     // Unloading waits for the device, so it happens after the lock is released.
     std::shared_ptr<Entry> evicted;
     const std::lock_guard lock(mutex_);
@@ -78,6 +84,7 @@ std::shared_ptr<KernelCache::Entry> KernelCache::find_or_add(const std::string& 
         added->source = std::move(source);
         place = entries_.size() < kCapacity ? entries_.emplace(place)
                                             : std::ranges::min_element(entries_, {}, &Entry::last_use);
+        if (*place && !may_wait) never_unloaded_.insert(*place);
         evicted = std::exchange(*place, std::move(added));
     }
     (*place)->last_use = ++clock_;

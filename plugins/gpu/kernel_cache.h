@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "gpu/disk_cache.h"
 #include "gpu/driver.h"
@@ -21,8 +22,9 @@ public:
 
     KernelCache(Driver& driver, const DiskCache& disk) : driver_(driver), disk_(disk) {}
 
-    // Threads that need the same program share one compilation, which does not block other threads.
-    std::shared_ptr<const Program> program_for(const Recipe& recipe);
+    // Threads that need the same program share one compilation, which does not block other threads. A
+    // program that goes into a graph stays loaded for good, since the graph may be launched at any time.
+    std::shared_ptr<const Program> program_for(const Recipe& recipe, const par_queue& queue);
 
     // Returns whether program_for would neither generate source nor compile.
     bool has(const Recipe& recipe);
@@ -37,12 +39,13 @@ private:
     };
 
     std::shared_ptr<Entry> find(const std::string& key);
-    std::shared_ptr<Entry> find_or_add(const std::string& key, std::string source);
+    std::shared_ptr<Entry> find_or_add(const std::string& key, std::string source, bool may_wait);
 
     Driver& driver_;
     const DiskCache& disk_;
     std::mutex mutex_;
     std::vector<std::shared_ptr<Entry>> entries_;
+    std::set<std::shared_ptr<Entry>> never_unloaded_;
     // This index avoids generating the source. An expression that is parsed again may have a new key, but its
     // source leads to the same entry.
     std::map<std::string, std::weak_ptr<Entry>> by_key_;

@@ -25,7 +25,7 @@ void open_devices() {
     std::string problems;
     for (std::unique_ptr<Driver>& driver : vendor->open_devices()) {
         problems += (problems.empty() ? "" : "; ") + driver->traits.name + ": " + driver->traits.problem;
-        opened->emplace_back(std::move(driver), disk_cache());
+        opened->emplace_back(std::move(driver), vendor->shared, disk_cache());
     }
     if (std::ranges::none_of(*opened, is_usable))
         throw Failure(PAR_ERROR_UNAVAILABLE, opened->empty() ? "it finds no device" : problems);
@@ -47,7 +47,7 @@ public:
 
 private:
     Driver& driver_;
-    uintptr_t before_;
+    ThreadState before_;
 };
 
 template <class Body>
@@ -57,7 +57,7 @@ par_status on_device(const par_queue* queue, const Body& body) {
         require_usable(device);
         const CurrentDevice current(*device.driver);
         device.has_started = true;
-        device.arrays.note_stream(queue->stream);
+        is_captured(*queue) ? device.arrays.note_graph() : device.arrays.note_stream(queue->stream);
         try {
             body(device);
         } catch (const DataLoss&) {
@@ -69,8 +69,9 @@ par_status on_device(const par_queue* queue, const Body& body) {
 
 par_status allocate(const par_queue* queue, par_purpose purpose, size_t bytes, void** data) {
     return on_device(queue, [&](Device& device) {
-        *data = purpose == PAR_FOR_STAGING ? device.pool.acquire(queue->stream, bytes)
-                                           : device.arrays.reuse(bytes);
+        *data = purpose == PAR_FOR_STAGING ? device.pool.acquire(*queue, bytes)
+                                           : device.borrowed.acquire(*queue, bytes);
+        if (*data == nullptr) *data = device.arrays.reuse(bytes);
         if (*data == nullptr) device.arrays.adopt(*data = device.pool.allocate_unpooled(bytes), bytes);
     });
 }
@@ -80,7 +81,10 @@ par_status release(const par_queue* queue, par_purpose purpose, void* data) {
     Device& device = (*devices)[queue->device];
     return status_of([&] {
         const CurrentDevice current(*device.driver);
-        if (purpose == PAR_FOR_STAGING) return device.pool.release(queue->stream, data);
+        if (purpose == PAR_FOR_STAGING) return device.pool.release(*queue, data);
+        const Users users =
+            device.arrays.is_only_stream(queue->stream) ? Users::kOwnStream : Users::kAnyStream;
+        if (device.borrowed.release(*queue, data, users)) return;
         device.arrays.release(queue->stream, data);
         // No later call could trim it.
         if (device.has_lost_data) device.arrays.trim();
@@ -117,6 +121,48 @@ par_status trim(const par_queue* queue) {
         device.pool.trim();
         device.driver->trim();
     });
+}
+
+int32_t owns(const void* address, uint32_t* device) {
+    std::optional<uint32_t> owner;
+    status_of([&] { owner = vendor->shared->owns(address); });
+    *device = owner.value_or(0);
+    return owner ? 1 : 0;
+}
+
+// This is for calls that queue no work.
+template <class Body>
+par_status with_current(const par_queue* queue, const Body& body) {
+    return status_of([&] {
+        Device& device = (*devices)[queue->device];
+        if (!is_usable(device)) throw Failure(PAR_ERROR_DEVICE, device.driver->traits.problem);
+        const CurrentDevice current(*device.driver);
+        body(*vendor->shared);
+    });
+}
+
+par_status pin(const par_queue* queue, void* data, size_t bytes, void** on_device) {
+    return with_current(queue, [&](const SharedRuntime& runtime) { *on_device = runtime.pin(data, bytes); });
+}
+
+par_status unpin(const par_queue* queue, void* data) {
+    return with_current(queue, [&](const SharedRuntime& runtime) { runtime.unpin(data); });
+}
+
+uint32_t copy_threads(const par_queue* queue, const void* host) {
+    uint32_t threads = 1;
+    with_current(queue,
+                 [&](const SharedRuntime& runtime) { threads = runtime.copy_threads(queue->stream, host); });
+    return threads;
+}
+
+// Asking must not start a device that `auto` is only weighing.
+int32_t is_capturing(const par_queue* queue) {
+    bool answer = false;
+    if (queue->stream != nullptr || (*devices)[queue->device].has_started)
+        with_current(queue,
+                     [&](const SharedRuntime& runtime) { answer = runtime.is_capturing(queue->stream); });
+    return answer ? 1 : 0;
 }
 
 // Declines what the device cannot compile, and returns whether the program is loaded.
@@ -197,6 +243,17 @@ constexpr par_memory kMemory{
         return driver_of(device).traits.shares_host_memory ? 1 : 0;
     }};
 
+constexpr par_memory kMemoryOfSharedRuntime = [] {
+    par_memory memory = kMemory;
+    memory.flags = kSharedRuntimeFlags;
+    memory.owns = owns;
+    memory.pin = pin;
+    memory.unpin = unpin;
+    memory.copy_threads = copy_threads;
+    memory.is_capturing = is_capturing;
+    return memory;
+}();
+
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .flags = kAlgorithmFlags,
                                      .estimate = estimate,
@@ -221,7 +278,7 @@ const par_plugin* plugin_for(const Vendor& plugins_vendor, int32_t priority, con
                                    .priority = priority,
                                    .version = LIBPAR_VERSION,
                                    .probe = [] { return status_of(open_devices); },
-                                   .memory = &kMemory,
+                                   .memory = vendor->shared != nullptr ? &kMemoryOfSharedRuntime : &kMemory,
                                    .algorithms = &kAlgorithms};
     return &plugin;
 }

@@ -28,7 +28,9 @@ size_t total_bytes(const Blocks& blocks) {
 
 }  // namespace
 
-void* ScratchPool::acquire(Stream stream, size_t bytes) {
+void* ScratchPool::acquire(const par_queue& queue, size_t bytes) {
+    if (void* data = borrowed_.acquire(queue, bytes)) return data;
+    Stream stream = queue.stream;
     bytes = block_bytes(bytes);
     if (void* data = reuse(stream, bytes)) return data;
 
@@ -60,7 +62,12 @@ void* ScratchPool::reuse(Stream stream, size_t bytes) {
     return best->data;
 }
 
-void ScratchPool::release(Stream stream, void* data, bool is_idle) noexcept {
+void ScratchPool::release(const par_queue& queue, void* data, bool is_idle) noexcept {
+    bool is_borrowed = true;
+    status_of(
+        [&] { is_borrowed = borrowed_.release(queue, data, is_idle ? Users::kNone : Users::kOwnStream); });
+    if (is_borrowed) return;
+    Stream stream = queue.stream;
     std::list<Block> returned;
     std::unique_lock lock(mutex_);
     returned.splice(returned.begin(), in_use_, std::ranges::find(in_use_, data, &Block::data));
@@ -78,6 +85,7 @@ void ScratchPool::release(Stream stream, void* data, bool is_idle) noexcept {
 }
 
 bool ScratchPool::is_in_use(const void* data) {
+    if (borrowed_.holds(data)) return true;
     const std::lock_guard lock(mutex_);
     return std::ranges::find(in_use_, data, &Block::data) != in_use_.end();
 }

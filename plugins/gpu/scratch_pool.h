@@ -5,18 +5,20 @@
 #include <mutex>
 
 #include "gpu/array_pool.h"
+#include "gpu/borrowed_blocks.h"
 
 namespace gpu {
 
 // A stream-ordered memory pool. A block can be released while queued work still uses it, because an event
-// orders its next user after that work.
+// orders its next user after that work. A queue with memory of its own bypasses it.
 class ScratchPool {
 public:
-    ScratchPool(Driver& driver, ArrayPool& arrays) : driver_(driver), arrays_(arrays) {}
+    ScratchPool(Driver& driver, ArrayPool& arrays, BorrowedBlocks& borrowed)
+        : driver_(driver), arrays_(arrays), borrowed_(borrowed) {}
 
-    void* acquire(Stream stream, size_t bytes);
+    void* acquire(const par_queue& queue, size_t bytes);
     // A block that is idle has no work queued on it, and so needs no event.
-    void release(Stream stream, void* data, bool is_idle = false) noexcept;
+    void release(const par_queue& queue, void* data, bool is_idle = false) noexcept;
 
     bool is_in_use(const void* data);
 
@@ -41,6 +43,7 @@ private:
 
     Driver& driver_;
     ArrayPool& arrays_;
+    BorrowedBlocks& borrowed_;
     std::mutex mutex_;
     std::list<Block> idle_;  // most recently released first
     std::list<Block> in_use_;
@@ -49,12 +52,12 @@ private:
 
 class Scratch {
 public:
-    Scratch(ScratchPool& pool, Stream stream, size_t bytes)
-        : pool_(pool), stream_(stream), data_(bytes != 0 ? pool.acquire(stream, bytes) : nullptr) {}
+    Scratch(ScratchPool& pool, const par_queue& queue, size_t bytes)
+        : pool_(pool), queue_(queue), data_(bytes != 0 ? pool.acquire(queue, bytes) : nullptr) {}
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() {
-        if (data_ != nullptr) pool_.release(stream_, data_, is_idle_);
+        if (data_ != nullptr) pool_.release(queue_, data_, is_idle_);
     }
 
     char* data() const { return static_cast<char*>(data_); }
@@ -63,7 +66,7 @@ public:
 
 private:
     ScratchPool& pool_;
-    Stream stream_;
+    const par_queue& queue_;
     void* data_;
     bool is_idle_ = false;
 };

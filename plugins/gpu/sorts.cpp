@@ -15,7 +15,7 @@ bool is_one_word(const par_array& values) {
 class Buffer {
 public:
     Buffer(Device& device, const par_request& request, par_type type)
-        : scratch_(device.pool, request.queue->stream, request.size * size_of(type)),
+        : scratch_(device.pool, *request.queue, request.size * size_of(type)),
           array(packed_array(scratch_.data(), request.size, type)) {}
 
 private:
@@ -29,7 +29,7 @@ public:
 std::shared_ptr<const Program> compile_sort(Device& device, const par_request& request) {
     if (device.driver->has_precompiled(request)) return nullptr;
     device.driver->move_kernels();
-    return device.kernels.program_for(lsd_sort_recipe(keys_of(request).type));
+    return device.kernels.program_for(lsd_sort_recipe(keys_of(request).type), *request.queue);
 }
 
 // The constructor compiles the kernels and allocates the scratch, so that a failure of either changes no
@@ -41,7 +41,7 @@ public:
           stream_(request.queue->stream),
           job_{keys, values, request.order},
           program_(compile_sort(device, request)),
-          scratch_(device.pool, stream_,
+          scratch_(device.pool, *request.queue,
                    program_ ? lsd_sort_scratch_bytes(*device.driver, job_)
                             : device.driver->sort_scratch_bytes(job_)) {}
 

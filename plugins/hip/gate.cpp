@@ -41,7 +41,13 @@ constexpr par_memory kMemory{.struct_size = sizeof(par_memory),
                              .locate = kMemoryCall<&par_memory::locate>,
                              .trim = kMemoryCall<&par_memory::trim>,
                              .best_device = kMemoryCall<&par_memory::best_device>,
-                             .shares_host_memory = kMemoryCall<&par_memory::shares_host_memory>};
+                             .shares_host_memory = kMemoryCall<&par_memory::shares_host_memory>,
+                             .flags = gpu::kSharedRuntimeFlags,
+                             .owns = kMemoryCall<&par_memory::owns>,
+                             .pin = kMemoryCall<&par_memory::pin>,
+                             .unpin = kMemoryCall<&par_memory::unpin>,
+                             .copy_threads = kMemoryCall<&par_memory::copy_threads>,
+                             .is_capturing = kMemoryCall<&par_memory::is_capturing>};
 
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .flags = gpu::kAlgorithmFlags,

@@ -2,6 +2,7 @@
 #include "gpu/vendor/vendor.h"
 
 #include <atomic>
+#include <bit>
 #include <rocprim/rocprim_version.hpp>
 #include <utility>
 
@@ -107,6 +108,23 @@ uintptr_t make_current(int device) {
 
 void restore_current(uintptr_t before) noexcept {
     if (hipSetDevice(static_cast<int>(before)) != hipSuccess) forget_last_error();
+}
+
+// HIP gives a context no identity, but a reset frees all memory. The mark is an allocation of an odd size.
+ResetMark make_reset_mark() {
+    void* data = nullptr;
+    check(hipMalloc(&data, kResetMarkBytes), "starting the device");
+    ResetMark mark{reinterpret_cast<uintptr_t>(data)};
+    check(hipMemGetAddressRange(&data, &mark.bytes, data), "starting the device");
+    return mark;
+}
+
+bool has_survived(const ResetMark& mark) {
+    void* const data = std::bit_cast<void*>(mark.identity);
+    void* start = nullptr;
+    size_t bytes = 0;
+    if (hipMemGetAddressRange(&start, &bytes, data) != hipSuccess) forget_last_error();
+    return start == data && bytes == mark.bytes;
 }
 
 std::unique_ptr<Program> load(const std::string& image) { return std::make_unique<Module>(image); }

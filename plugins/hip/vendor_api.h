@@ -14,6 +14,12 @@
 #define PAR_HIP_LONGEST_FOLD (1 << 30)
 #endif
 
+// An older runtime may run hipMallocAsync at once, though its stream is being captured. The emulation does
+// not.
+#ifndef PAR_HIP_CAPTURES_ALLOCATIONS
+#define PAR_HIP_CAPTURES_ALLOCATIONS (HIP_VERSION_MAJOR >= 6)
+#endif
+
 namespace gpu::vendor {
 
 inline constexpr const char* kName = "hip";
@@ -22,6 +28,8 @@ inline constexpr const char* kWithoutDevices =
 inline constexpr int kPriority = 60;
 inline constexpr size_t kMostGroups = PAR_HIP_MOST_GROUPS;
 inline constexpr size_t kLongestFold = PAR_HIP_LONGEST_FOLD;
+inline constexpr bool kCapturesAllocations = PAR_HIP_CAPTURES_ALLOCATIONS;
+inline constexpr size_t kResetMarkBytes = 37;
 
 using DeviceProperties = hipDeviceProp_t;
 inline constexpr auto kMemoryClock = hipDeviceAttributeMemoryClockRate;

@@ -17,9 +17,6 @@ public:
     const Compiler& compiler() override { return compiler_; }
     void require_support(uint64_t uses) const override;
 
-    uintptr_t make_current() override { return 0; }
-    void restore_current(uintptr_t /*before*/) noexcept override {}
-
     void* allocate(size_t bytes) override;
     void release(void* data) override;
     void copy(Stream stream, par_direction direction, void* to, const void* from, size_t bytes) override;

@@ -26,6 +26,19 @@ TEST_CASE("options are checked") {
     par_context_destroy(nullptr);
 }
 
+TEST_CASE("an allocator must be whole, and be for a device backend") {
+    par_allocator allocator{.struct_size = sizeof allocator, .flags = 2};
+    const par_options options{.struct_size = sizeof options, .backend = "cpp", .allocator = &allocator};
+    par_context* context = nullptr;
+    CHECK_REJECTED(par_context_create(&options, &context), "options->allocator lacks allocate");
+    allocator.allocate = [](void*, size_t, uint32_t, void*) -> void* { return nullptr; };
+    CHECK_REJECTED(par_context_create(&options, &context), "options->allocator lacks release");
+    allocator.release = [](void*, void*, size_t, uint32_t, void*) {};
+    CHECK_REJECTED(par_context_create(&options, &context), "has the flags 2");
+    allocator.flags = 0;
+    CHECK_REJECTED(par_context_create(&options, &context), "options.allocator needs options.backend");
+}
+
 TEST_CASE("structs of an older or newer size are understood") {
     struct {
         par_options options{

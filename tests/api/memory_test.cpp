@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,7 +48,8 @@ void* operator new(size_t bytes) {
 TEST_CASE("par_alloc gives usable host memory, and par_free takes only that") {
     const size_t size = GENERATE(1, 1000, 3'000'000);
     par_array array{};
-    REQUIRE_OK(par_alloc(nullptr, size, PAR_U32, &array));
+    const bool is_pinned = GENERATE(false, true);
+    REQUIRE_OK((is_pinned ? par_alloc_pinned : par_alloc)(nullptr, size, PAR_U32, &array));
     CHECK((array.size == size && array.type == PAR_U32 && array.space == 0 && array.stride == 0));
     CHECK(reinterpret_cast<uintptr_t>(array.data) % 64 == 0);
     const std::vector<uint32_t> keys = random_keys(size);
@@ -57,6 +59,15 @@ TEST_CASE("par_alloc gives usable host memory, and par_free takes only that") {
     CHECK_REJECTED(par_free(nullptr, view(keys)), "did not come from par_alloc");
     REQUIRE_OK(par_free(nullptr, {.data = array.data}));
     CHECK_REJECTED(par_free(nullptr, array), "was freed already");
+}
+
+TEST_CASE("a large input that the host cannot read, as a GPU's memory is, is an error") {
+    constexpr size_t kSize = 100'000;
+    void* const data = mmap(nullptr, kSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const par_array bytes = par_host_array(data, kSize, PAR_U8);
+    CHECK_REJECTED(par_sort(nullptr, bytes, PAR_ASCENDING),
+                   "keys is a host array, but its data cannot be read by the host");
+    munmap(data, kSize);
 }
 
 TEST_CASE("par_alloc refuses what cannot be had") {

@@ -362,6 +362,28 @@ TEST_CASE_METHOD(FreshDevices,
     unsetenv("PAR_BACKEND");
 }
 
+TEST_CASE_METHOD(
+    FreshDevices,
+    "a plugin that knows of neither still counts into par_alloc's memory, and refuses an allocator") {
+    const Context context = create_context({.backend = "testdev", .strict = PAR_ON, .asynchronous = PAR_ON});
+    const OnDevice keys(context, {4, 4, 5});
+    const OnDevice out(context, {0, 0, 0});
+    par_array counts{};
+    REQUIRE_OK(par_alloc(context.get(), 2, PAR_U64, &counts));
+    REQUIRE_OK(par_unique(context.get(), keys.array, out.array, static_cast<size_t*>(counts.data) + 1));
+    uint64_t count = 0;
+    REQUIRE_OK(par_copy(context.get(), par_slice(counts, 1, 1), par_host_array(&count, 1, PAR_U64)));
+    CHECK(count == 2);
+    REQUIRE_OK(par_free(context.get(), counts));
+
+    const par_allocator allocator{sizeof allocator,
+                                  [](void*, size_t, uint32_t, void*) -> void* { return nullptr; },
+                                  [](void*, void*, size_t, uint32_t, void*) {}};
+    CHECK_FAILS(
+        par_alloc(create_context({.backend = "testdev", .allocator = &allocator}).get(), 1, PAR_U8, &counts),
+        PAR_ERROR_UNSUPPORTED, "testdev cannot take its memory from options.allocator");
+}
+
 TEST_CASE_METHOD(FreshDevices, "a forked child never enters its parent's device") {
     const Context context = create_context({.backend = "testdev", .host_backend = "cpp"});
     const OnDevice numbers(context, {2, 1});

@@ -20,7 +20,6 @@ struct Budget {
     size_t launches;  // Fills and copies on the device count too.
     double passes;    // This is the traffic over the least that the call needs.
     double scratch_bytes_each = kLittleScratch;
-    size_t waits = 1;
     size_t table_traffic =
         0;  // This is for the tables that work-groups have of their own, beyond the passes.
 };
@@ -38,7 +37,7 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"argmin", 2, 1.01},
     {"minmax", 2, 1.01},
     // A second request moves the tuple to its columns.
-    {"reduce of tuples", 3, 1.01, kLittleScratch, 2},
+    {"reduce of tuples", 3, 1.01},
     {"scan", 2, 1.05},
     {"scan by an expression", 2, 1.05},
     {"copy_if", 2, 1.05},
@@ -55,9 +54,12 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"scan of short segments", 5, 1.6},
     {"scan of uneven segments", 5, 1.6},
     {"merge", 3, 1.1},
-    {"histogram by edges", 2, 1.01, kLittleScratch, 1, traffic_of_bins(256)},
-    // The upload of even edges is a wait.
-    {"histogram of 4,096 bins", 2, 1.02, kLittleScratch, 2, traffic_of_bins(4096)},
+    {"set union", 3, 1.2},
+    {"set intersection", 3, 1.2},
+    {"set difference", 3, 1.2},
+    {"symmetric difference", 3, 1.2},
+    {"histogram by edges", 2, 1.01, kLittleScratch, traffic_of_bins(256)},
+    {"histogram of 4,096 bins", 2, 1.02, kLittleScratch, traffic_of_bins(4096)},
     {"top 100", 12, 4, 1},
     {"top 100 of equal keys", 12, 4.1, 1},
     {"sort of short segments", 3, 1.1},
@@ -102,7 +104,7 @@ TEST_CASE("each call keeps to its launches, waits, scratch and memory traffic") 
         std::printf("%-28s %2zu launches, %zu waits, %.3f passes, %.4f bytes of scratch\n", budget.call,
                     spent.launches, spent.waits, passes, scratch);
         CHECK(spent.launches <= budget.launches);
-        CHECK(spent.waits <= budget.waits);
+        CHECK(spent.waits == 1);
         CHECK(scratch <= budget.scratch_bytes_each);
         CHECK(passes <= budget.passes + static_cast<double>(budget.table_traffic) /
                                             static_cast<double>(call.least_bytes()));
@@ -118,7 +120,7 @@ TEST_CASE("a queued call that returns no count waits for nothing") {
     for (const char* name :
          {"transform", "reduce", "reduce of tuples", "argmin", "minmax", "scan", "integer scan by key",
           "float scan by key", "reduce of short segments", "scan of uneven segments", "merge", "search",
-          "histogram by edges", "top 100", "scatter"}) {
+          "histogram by edges", "histogram of 4,096 bins", "top 100", "scatter"}) {
         CAPTURE(name);
         const Spent spent = measure(context.get(), catalogue.calls.at(name));
         CHECK(spent.launches != 0);

@@ -1,7 +1,5 @@
 #include "catalogue_calls.h"
 
-#include <span>
-
 using conformance::require_ok;
 
 namespace tests {
@@ -60,13 +58,21 @@ CatalogueCalls::~CatalogueCalls() {
     for (const par_array& array : owned_) par_free(context_, array);
 }
 
+void CatalogueCalls::zero_results() {
+    const uint64_t zero = 0;
+    for (const par_array& out : {int_out_, float_out_, keys_out_, count_array_})
+        require_ok(par_fill(context_, out, &zero));
+}
+
+void CatalogueCalls::keep_counts_beside_arrays() { count_array_ = holding(std::vector<uint64_t>(1)); }
+
 std::vector<std::byte> CatalogueCalls::results() const {
-    std::vector<std::byte> bytes(3 * size_ * sizeof(float));
+    std::vector<std::byte> bytes(sizeof(size_t) + 3 * size_ * sizeof(float));
+    require_ok(par_copy(context_, count_array_, par_host_array(bytes.data(), 1, PAR_U64)));
     for (size_t k = 0; const par_array& out : {int_out_, float_out_, keys_out_})
         require_ok(
-            par_copy(context_, out, par_host_array(&bytes[k++ * size_ * sizeof(float)], size_, out.type)));
-    const auto count = std::as_bytes(std::span(&count_, 1));
-    bytes.insert(bytes.end(), count.begin(), count.end());
+            par_copy(context_, out,
+                     par_host_array(&bytes[sizeof(size_t) + k++ * size_ * sizeof(float)], size_, out.type)));
     return bytes;
 }
 
@@ -76,7 +82,7 @@ const par_op* CatalogueCalls::op(const char* text) {
 
 void CatalogueCalls::add(const std::string& name, size_t bytes_each, size_t bytes_per_result,
                          std::function<par_status()> run) {
-    calls[name] = {std::move(run), [=, this] { return size_ * bytes_each + count_ * bytes_per_result; }};
+    calls[name] = {std::move(run), [=, this] { return size_ * bytes_each + host_count_ * bytes_per_result; }};
 }
 
 void CatalogueCalls::add_passes() {
@@ -100,21 +106,24 @@ void CatalogueCalls::add_passes() {
     add("scan by an expression", 8, 0,
         [=, this] { return par_inclusive_scan(context_, floats_, float_out_, inexact, nullptr); });
     add("copy_if", 4, 4,
-        [=, this] { return par_copy_if(context_, ints_, &ints_, 1, int_out_, is_negative, &count_); });
+        [=, this] { return par_copy_if(context_, ints_, &ints_, 1, int_out_, is_negative, count()); });
     add("copy_if of tuples", 8, 8,
-        [=, this] { return par_copy_if(context_, both, &ints_, 1, both_out, is_negative, &count_); });
+        [=, this] { return par_copy_if(context_, both, &ints_, 1, both_out, is_negative, count()); });
     add("partition", 8, 0,
-        [=, this] { return par_partition(context_, ints_, &ints_, 1, int_out_, is_negative, &count_); });
-    add("unique", 4, 4, [this] { return par_unique(context_, keys_, int_out_, &count_); });
+        [=, this] { return par_partition(context_, ints_, &ints_, 1, int_out_, is_negative, count()); });
+    add("unique", 4, 4, [this] { return par_unique(context_, keys_, int_out_, count()); });
 }
 
 void CatalogueCalls::add_folds_by_key() {
     add("run lengths", 4, 8,
-        [this] { return par_run_length_encode(context_, keys_, keys_out_, int_out_, &count_); });
+        [this] { return par_run_length_encode(context_, keys_, keys_out_, int_out_, count()); });
+    const par_array odd = views_.map({ints_}, op("(n) => n | 1"));
+    add("reduce by key of a view", 8, 8,
+        [=, this] { return par_reduce_by_key(context_, keys_, odd, keys_out_, int_out_, PAR_SUM, count()); });
     for (const auto& [kind, in, out] :
          {std::tuple("integer ", ints_, int_out_), std::tuple("float ", floats_, float_out_)}) {
         add(kind + std::string("reduce by key"), 8, 8,
-            [=, this] { return par_reduce_by_key(context_, keys_, in, keys_out_, out, PAR_SUM, &count_); });
+            [=, this] { return par_reduce_by_key(context_, keys_, in, keys_out_, out, PAR_SUM, count()); });
         add(kind + std::string("scan by key"), 12, 0,
             [=, this] { return par_exclusive_scan_by_key(context_, keys_, in, out, PAR_SUM, nullptr); });
     }
@@ -146,6 +155,20 @@ void CatalogueCalls::add_ordered_calls() {
         made_of(size_ / 3, [](size_t j) { return static_cast<int32_t>(4 * j + scrambled(j) % 4); });
     const par_array b = made_of(size_ - a.size, [](size_t j) { return static_cast<int32_t>(2 * j); });
     add("merge", 8, 0, [=, this] { return par_merge(context_, a, b, int_out_, PAR_ASCENDING); });
+    add("set union", 4, 4,
+        [=, this] { return par_set_union(context_, a, b, int_out_, PAR_ASCENDING, count()); });
+    // Runs of both cross many tiles, and differ in length.
+    const par_array few =
+        made_of(size_ / 3, [this](size_t j) { return static_cast<int32_t>(j < size_ / 9 ? 7 : j / 5); });
+    const par_array many = made_of(
+        size_ - few.size, [this](size_t j) { return static_cast<int32_t>(j < size_ / 7 ? 7 : j / 3); });
+    add("set intersection", 4, 4,
+        [=, this] { return par_set_intersection(context_, few, many, int_out_, PAR_ASCENDING, count()); });
+    add("set difference", 4, 4,
+        [=, this] { return par_set_difference(context_, many, few, int_out_, PAR_ASCENDING, count()); });
+    add("symmetric difference", 4, 4, [=, this] {
+        return par_set_symmetric_difference(context_, few, many, int_out_, PAR_ASCENDING, count());
+    });
     add("search", 8, 0, [=, this] { return par_lower_bound(context_, b, keys_, int_out_, PAR_ASCENDING); });
     add("top 100", 4, 0, [this] {
         return par_top_k(context_, ints_, first(keys_out_, 100), first(int_out_, 100), PAR_DESCENDING);

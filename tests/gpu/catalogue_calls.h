@@ -21,6 +21,10 @@ public:
     CatalogueCalls& operator=(const CatalogueCalls&) = delete;
     ~CatalogueCalls();
 
+    void zero_results();
+    // From now on, counts go to an array from par_alloc.
+    void keep_counts_beside_arrays();
+
     // Gives the bytes of all that the calls write, and the last count.
     std::vector<std::byte> results() const;
 
@@ -35,6 +39,8 @@ private:
     void add(const std::string& name, size_t bytes_each, size_t bytes_per_result,
              std::function<par_status()> run);
 
+    size_t* count() const { return static_cast<size_t*>(count_array_.data); }
+
     void add_passes();
     void add_folds_by_key();
     void add_folds_by_segment();
@@ -46,7 +52,8 @@ private:
     std::vector<par_array> owned_;
     std::vector<conformance::Operator> operators_;
     Views views_;
-    size_t count_ = 0;
+    size_t host_count_ = 0;
+    par_array count_array_ = par_host_array(&host_count_, 1, PAR_U64);
     par_array ints_, floats_, keys_, short_offsets_, int_out_, float_out_, keys_out_;
 };
 

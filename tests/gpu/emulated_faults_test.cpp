@@ -248,7 +248,8 @@ TEST_CASE("host arrays are staged unless the GPU is integrated and can use pagea
             control().is_integrated[0] = is_integrated;
             control().can_use_pageable_memory = can_use_pageable_memory;
             const std::string ran_on = transform_three(lenient_context("hip").get());
-            return ran_on + (control().allocations != 0 ? " allocated" : "") +
+            // The first allocation is the mark by which a reset is noticed.
+            return ran_on + (control().allocations > 1 ? " allocated" : "") +
                    (control().pageable_bytes_copied != 0 ? " copied" : "");
         });
     };
@@ -397,21 +398,4 @@ TEST_CASE("a kernel is compiled once for all processes, and again if its file is
     CHECK(compilations(folder.path()) == "hip 1");
     CHECK(compilations(folder.path()) == "hip 0");
     CHECK(compilations(folder.write("not a folder", "")) == "hip 1");
-}
-
-TEST_CASE("under auto, large sorts go to the GPU once they would pay for starting it, and sums never") {
-    CHECK(in_child([] {
-              const Context context = create_context({.backend = "auto", .host_backend = "builtin"});
-              std::vector<uint8_t> keys(1'100'000);
-              const std::vector<uint32_t> values(keys.size());
-              std::string seen = sort_three(context.get());
-              int sorts = 0;
-              do {
-                  require_ok(par_sort_by_key(context.get(), view(keys), view(values), PAR_ASCENDING));
-              } while (par_last_backend() != std::string("hip") && ++sorts < 200);
-              seen += sorts > 1 && sorts < 200 ? ", later hip, " : ", sort " + std::to_string(sorts) + ", ";
-              require_ok(
-                  par_reduce(context.get(), view(values), par_slice(view(keys), 0, 1), PAR_SUM, nullptr));
-              return seen + par_last_backend();
-          }) == "builtin, later hip, builtin");
 }

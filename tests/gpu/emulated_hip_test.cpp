@@ -8,58 +8,24 @@
 #include "conformance/maps.h"
 #include "conformance/sorts.h"
 #include "gpu/kernel_cache.h"
+#include "hip/vendor_api.h"
 #include "hip_emulation/control.h"
+#include "hip_program.h"
 #include "probes.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
 using namespace conformance;
 using emulation::control;
-using tests::view;
+using namespace tests;
 
 namespace {
-
-Context strict_context(const char* backend = "hip", void* stream = nullptr,
-                       par_switch asynchronous = PAR_OFF) {
-    return create_context(
-        {.backend = backend, .stream = stream, .strict = PAR_ON, .asynchronous = asynchronous});
-}
 
 void check_passes(const Trial& trial, Placement placement = Placement::kDevice) {
     const Verdict verdict = judge(trial, Subject({.backend = "hip", .placement = placement}));
     INFO(verdict.why);
     CHECK(verdict.kind == Verdict::Kind::kPassed);
 }
-
-// The host can look at it without waiting for anything.
-class Managed {
-public:
-    Managed(par_context* context, const std::vector<int32_t>& values) {
-        void* data = nullptr;
-        REQUIRE(hipMallocManaged(&data, values.size() * sizeof(int32_t), hipMemAttachGlobal) == hipSuccess);
-        std::ranges::copy(values, static_cast<int32_t*>(data));
-        REQUIRE_OK(par_device_array(context, data, values.size(), PAR_I32, &array));
-    }
-    Managed(const Managed&) = delete;
-    Managed& operator=(const Managed&) = delete;
-    ~Managed() { CHECK(hipFree(array.data) == hipSuccess); }
-
-    std::vector<int32_t> now() const {
-        return {static_cast<int32_t*>(array.data), static_cast<int32_t*>(array.data) + array.size};
-    }
-
-    par_array array{};
-};
-
-using Stream = std::shared_ptr<ihipStream_t>;
-
-Stream create_stream() {
-    hipStream_t stream = nullptr;
-    REQUIRE(hipStreamCreate(&stream) == hipSuccess);
-    return {stream, hipStreamDestroy};
-}
-
-using Numbers = std::vector<int32_t>;
 
 }  // namespace
 
@@ -141,7 +107,7 @@ TEST_CASE("a repeated call allocates and compiles nothing, and par_trim gives al
 
     CHECK(control().live_bytes > many.size() * sizeof(int64_t));
     REQUIRE_OK(par_trim(context.get()));
-    CHECK(control().live_bytes == 0);
+    CHECK(control().live_bytes == gpu::vendor::kResetMarkBytes);
 }
 
 TEST_CASE("the pool is bounded, and makes way on a full device") {

@@ -1,7 +1,8 @@
 # A stand-in for the HIP runtime that runs kernels on the host. It is for tests alone, and never installed.
 
 add_library(par_hip_emulation SHARED
-    compiler.cpp control.cpp devices.cpp memory.cpp modules.cpp scheduler.cpp streams.cpp traffic.cpp work_groups.cpp)
+    compiler.cpp control.cpp devices.cpp graphs.cpp memory.cpp modules.cpp scheduler.cpp
+    streams.cpp traffic.cpp work_groups.cpp)
 par_configure_target(par_hip_emulation)
 target_include_directories(par_hip_emulation BEFORE PUBLIC include)
 target_link_libraries(par_hip_emulation PUBLIC par_hip_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -23,7 +24,8 @@ target_link_libraries(par_emulated_settings INTERFACE par_hip_emulation)
 target_compile_definitions(par_emulated_settings INTERFACE
     "PAR_HIP_ARCHITECTURES=\"gfx90a gfx950 gfx1030\"" "PAR_HIPRTC_LIBRARIES=emulation::control().compiler_library"
     "PAR_HIP_PLACEHOLDERS=\"gfx1036\"" "PAR_HIP_RUNTIME=\"libpar_hip_emulation.so\""
-    "PAR_MOST_TILES=emulation::control().most_tiles" PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000)
+    "PAR_MOST_TILES=emulation::control().most_tiles" PAR_HIP_MOST_GROUPS=3 PAR_HIP_LONGEST_FOLD=9000
+    PAR_HIP_CAPTURES_ALLOCATIONS=true)
 
 # par_emulate_kernels(TARGET WAVEFRONT_SIZE <sources>) has the host's compiler build them. rocPRIM leaves
 # the unused items of a partial tile uninitialised.

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
+#include <thread>
 
 namespace emulation {
 
@@ -19,7 +21,10 @@ enum class Fault {
 struct Control {
     size_t allocations = 0;  // of device and pinned memory
     size_t live_bytes = 0;
-    size_t peak_bytes = 0;  // the most that live_bytes has been since a test last set this
+    size_t peak_bytes = 0;        // the most that live_bytes has been since a test last set this
+    size_t pinned_bytes = 0;      // among live_bytes
+    size_t registered_bytes = 0;  // by hipHostRegister
+    std::set<std::thread::id> copying_threads;
     size_t launches = 0;
     size_t fills_and_copies = 0;  // memsets, and copies from device memory to device memory
     size_t waits = 0;             // calls that blocked the host on unfinished work, hipFree among them

@@ -32,6 +32,11 @@ bool& has_faulted(int device) {
     return faulted.at(device);
 }
 
+unsigned& resets_of(int device) {
+    static std::array<unsigned, kDevices> resets{};
+    return resets.at(device);
+}
+
 unsigned wavefront_size() { return registered_wavefront_size; }
 
 bool register_wavefront_size(unsigned size) {
@@ -58,6 +63,16 @@ hipError_t hipSetDevice(int device) {
     return api_call([&] {
         if (device < 0 || device >= kDevices) return hipErrorInvalidDevice;
         current_device() = device;
+        return hipSuccess;
+    });
+}
+
+hipError_t hipDeviceReset() {
+    return api_call([] {
+        destroy_streams_of(current_device());
+        free_all_of(current_device());
+        ++resets_of(current_device());
+        has_faulted(current_device()) = false;
         return hipSuccess;
     });
 }

@@ -6,8 +6,15 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "control.h"
+
+struct ihipGraph {
+    std::vector<std::function<void()>> nodes;
+    std::vector<void*> allocations;
+    bool is_invalidated = false;
+};
 
 // Work runs only when something waits for it, and no stream waits for another unless it is told to.
 // So a wait that is missing shows as stale data.
@@ -15,6 +22,8 @@ struct ihipStream_t {
     int device;
     std::deque<std::function<void()>> work;
     uint64_t finished = 0;
+    bool blocks = true;  // It synchronises with the default stream, as far as captures go.
+    std::unique_ptr<ihipGraph> capture;
 
     uint64_t queued() const { return finished + work.size(); }
     void run_until(uint64_t position);
@@ -29,6 +38,25 @@ int& current_device();
 hipError_t& last_error();
 bool& has_faulted(int device);
 unsigned wavefront_size();
+
+// A handle that was made before the last of these is dangling, and any use of it aborts.
+unsigned& resets_of(int device);
+void destroy_streams_of(int device);
+void free_all_of(int device);
+
+// The devices' default streams come first.
+std::vector<Stream>& streams();
+
+// What a call does that a capture in the global mode forbids.
+enum class Unsafe : uint8_t { kUnlessRelaxed, kWaitsForDevice, kUsesDefaultStream };
+
+// These invalidate the captures that the call is illegal in, and return whether there were any.
+bool spoils_captures(Unsafe call);
+bool spoils_capture_of(const ihipStream_t& stream);
+
+// These two take no lock.
+hipError_t allocate_for_graph(void** data, size_t bytes);
+void free_for_graph(void* data);
 
 // Null if it is not a stream of the current device.
 Stream find_stream(hipStream_t handle);

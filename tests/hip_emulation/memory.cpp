@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kAlignment = 16;
 constexpr int kGarbage = 0xcd;
 
-enum class Kind { kDevice, kManaged, kPinned };
+enum class Kind { kDevice, kManaged, kPinned, kRegistered };
 
 struct Allocation {
     size_t bytes;
@@ -45,36 +45,51 @@ bool overruns(const void* address, size_t bytes) {
 
 size_t round_up(size_t bytes, size_t step) { return (bytes + step - 1) / step * step; }
 
+hipError_t map_allocation(void** data, size_t bytes, Kind kind) {
+    if (allocation_fails() || bytes > control().capacity - control().live_bytes) return hipErrorOutOfMemory;
+    const size_t page = sysconf(_SC_PAGESIZE);
+    const size_t usable = round_up(bytes, page);
+    void* mapping = mmap(nullptr, usable + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return hipErrorOutOfMemory;
+    char* end = static_cast<char*>(std::memset(mapping, kGarbage, usable)) + usable;
+    mprotect(end, page, PROT_NONE);
+    char* start = end - round_up(bytes, kAlignment);
+    allocations()[start] = {bytes, kind, current_device(), mapping, usable + page};
+    ++control().allocations;
+    control().live_bytes += bytes;
+    if (kind == Kind::kPinned) control().pinned_bytes += bytes;
+    control().peak_bytes = std::max(control().peak_bytes, control().live_bytes);
+    *data = start;
+    return hipSuccess;
+}
+
+Allocations::iterator unmap_allocation(Allocations::iterator place) {
+    if (place->second.kind == Kind::kRegistered) {
+        control().registered_bytes -= place->second.bytes;
+    } else {
+        munmap(place->second.mapping, place->second.mapped_bytes);
+        control().live_bytes -= place->second.bytes;
+        if (place->second.kind == Kind::kPinned) control().pinned_bytes -= place->second.bytes;
+    }
+    return allocations().erase(place);
+}
+
 hipError_t allocate(void** data, size_t bytes, Kind kind) {
     return device_call([&] {
-        if (allocation_fails() || bytes > control().capacity - control().live_bytes)
-            return hipErrorOutOfMemory;
-        const size_t page = sysconf(_SC_PAGESIZE);
-        const size_t usable = round_up(bytes, page);
-        void* mapping =
-            mmap(nullptr, usable + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (mapping == MAP_FAILED) return hipErrorOutOfMemory;
-        char* end = static_cast<char*>(std::memset(mapping, kGarbage, usable)) + usable;
-        mprotect(end, page, PROT_NONE);
-        char* start = end - round_up(bytes, kAlignment);
-        allocations()[start] = {bytes, kind, current_device(), mapping, usable + page};
-        ++control().allocations;
-        control().live_bytes += bytes;
-        control().peak_bytes = std::max(control().peak_bytes, control().live_bytes);
-        *data = start;
-        return hipSuccess;
+        return spoils_captures(Unsafe::kUnlessRelaxed) ? hipErrorStreamCaptureUnsupported
+                                                       : map_allocation(data, bytes, kind);
     });
 }
 
-hipError_t release(void* data, bool is_pinned) {
+hipError_t release(void* data, Kind kind) {
     return device_call([&] {
         const auto found = allocations().find(static_cast<char*>(data));
-        if (found == allocations().end() || (found->second.kind == Kind::kPinned) != is_pinned)
+        if (found == allocations().end() ||
+            (found->second.kind == Kind::kManaged ? Kind::kDevice : found->second.kind) != kind)
             return hipErrorInvalidValue;
+        if (spoils_captures(Unsafe::kWaitsForDevice)) return hipErrorStreamCaptureUnsupported;
         finish_all_work(found->second.device);
-        munmap(found->second.mapping, found->second.mapped_bytes);
-        control().live_bytes -= found->second.bytes;
-        allocations().erase(found);
+        unmap_allocation(found);
         return hipSuccess;
     });
 }
@@ -91,7 +106,17 @@ hipError_t queue_fill_or_copy(hipStream_t stream, size_t traffic_bytes, std::fun
 
 const char* start_of_device_allocation(const void* address) {
     const auto* found = allocation_at(address);
-    return found != nullptr && found->second.kind != Kind::kPinned ? found->first : nullptr;
+    return found != nullptr && found->second.kind < Kind::kPinned ? found->first : nullptr;
+}
+
+hipError_t allocate_for_graph(void** data, size_t bytes) {
+    return map_allocation(data, bytes, Kind::kDevice);
+}
+void free_for_graph(void* data) { unmap_allocation(allocations().find(static_cast<char*>(data))); }
+
+void free_all_of(int device) {
+    for (auto place = allocations().begin(); place != allocations().end();)
+        place = place->second.device == device ? unmap_allocation(place) : std::next(place);
 }
 
 }  // namespace emulation
@@ -106,8 +131,34 @@ hipError_t hipMallocManaged(void** data, size_t bytes, unsigned /*flags*/) {
 hipError_t hipHostMalloc(void** data, size_t bytes, unsigned /*flags*/) {
     return allocate(data, bytes, Kind::kPinned);
 }
-hipError_t hipFree(void* data) { return release(data, false); }
-hipError_t hipHostFree(void* data) { return release(data, true); }
+hipError_t hipFree(void* data) { return release(data, Kind::kDevice); }
+hipError_t hipHostFree(void* data) { return release(data, Kind::kPinned); }
+hipError_t hipHostUnregister(void* data) { return release(data, Kind::kRegistered); }
+
+hipError_t hipHostRegister(void* data, size_t bytes, unsigned /*flags*/) {
+    return device_call([&] {
+        if (spoils_captures(Unsafe::kUnlessRelaxed)) return hipErrorStreamCaptureUnsupported;
+        if (allocation_fails()) return hipErrorOutOfMemory;
+        allocations()[static_cast<char*>(data)] = {bytes, Kind::kRegistered, current_device()};
+        control().registered_bytes += bytes;
+        return hipSuccess;
+    });
+}
+
+hipError_t hipHostGetDevicePointer(void** on_device, void* data, unsigned /*flags*/) {
+    *on_device = data;
+    return api_call([&] { return allocation_at(data) != nullptr ? hipSuccess : hipErrorInvalidValue; });
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* start, size_t* bytes, hipDeviceptr_t data) {
+    return api_call([&] {
+        const auto* found = allocation_at(data);
+        if (found == nullptr) return hipErrorNotFound;
+        *start = const_cast<char*>(found->first);
+        *bytes = found->second.bytes;
+        return hipSuccess;
+    });
+}
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* data) {
     return api_call([&] {
@@ -129,6 +180,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKin
         if (bytes == 0 || overruns(to, bytes) || overruns(from, bytes)) return hipErrorInvalidValue;
         if (allocation_at(to) == nullptr || allocation_at(from) == nullptr)
             control().pageable_bytes_copied += bytes;
+        control().copying_threads.insert(std::this_thread::get_id());
         const auto copy = [=] { std::memcpy(to, from, bytes); };
         const bool stays_on_device =
             start_of_device_allocation(to) != nullptr && start_of_device_allocation(from) != nullptr;

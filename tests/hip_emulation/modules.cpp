@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <utility>
@@ -20,6 +21,7 @@ struct ihipModule_t {
     int file;  // kept open, so that no other module gets its path
     void* library;
     int device;
+    unsigned resets;
     std::map<std::string, ihipModuleSymbol_t> functions;
 };
 
@@ -41,7 +43,7 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
             close(file);
             return hipErrorInvalidImage;
         }
-        *module = new ihipModule_t{file, library, current_device()};
+        *module = new ihipModule_t{file, library, current_device(), resets_of(current_device())};
         ++control().loaded_modules;
         return hipSuccess;
     });
@@ -60,6 +62,7 @@ hipError_t hipModuleUnload(hipModule_t module) {
 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
     return device_call([&] {
+        if (module->resets != resets_of(module->device)) std::abort();
         const void* entry = dlsym(module->library, (std::string(name) + "_entry").c_str());
         if (entry == nullptr) return hipErrorNotFound;
         *function = &(module->functions[name] = {*static_cast<const ModuleKernel*>(entry), module->device});

@@ -10,6 +10,7 @@
 
 struct ihipEvent_t {
     int device;
+    unsigned resets;
     emulation::Stream stream;
     uint64_t position = 0;
     hipStream_t handle = nullptr;  // HIP keeps the one that it was given.
@@ -29,22 +30,23 @@ void ihipStream_t::run_until(uint64_t position) {
 namespace emulation {
 namespace {
 
-// The devices' default streams come first.
-std::vector<Stream>& streams() {
-    static std::vector<Stream>& all = *[] {
-        auto* defaults = new std::vector<Stream>;
-        for (int device = 0; device < kDevices; ++device)
-            defaults->push_back(std::make_shared<ihipStream_t>(ihipStream_t{device}));
-        return defaults;
-    }();
-    return all;
-}
-
 // This is hipStreamLegacy, which ROCm 6 added.
 bool is_legacy(hipStream_t handle) { return reinterpret_cast<uintptr_t>(handle) == 1; }
 
+void require_live(hipEvent_t event) {
+    if (event->resets != resets_of(event->device)) std::abort();
+}
+
+// This is for a call that waits for the stream or gives it an event.
+bool is_illegal_on(hipStream_t handle) {
+    const Stream stream = find_stream(handle);
+    return (handle == nullptr && spoils_captures(Unsafe::kUsesDefaultStream)) ||
+           (stream && spoils_capture_of(*stream));
+}
+
 // Where HIP reads the stream that an event was recorded on, it does not check that the stream exists.
 void read_stream_of(hipEvent_t event) {
+    require_live(event);
     if (event->stream && std::ranges::count(streams(), event->stream) == 0) std::abort();
 }
 
@@ -63,6 +65,23 @@ void report_hang(int device) {
 }
 
 }  // namespace
+
+std::vector<Stream>& streams() {
+    static std::vector<Stream>& all = *[] {
+        auto* defaults = new std::vector<Stream>;
+        for (int device = 0; device < kDevices; ++device)
+            defaults->push_back(std::make_shared<ihipStream_t>(ihipStream_t{device}));
+        return defaults;
+    }();
+    return all;
+}
+
+void destroy_streams_of(int device) {
+    streams()[device]->work.clear();
+    const Stream kept = streams()[device];
+    std::erase_if(streams(),
+                  [&](const Stream& stream) { return stream->device == device && stream != kept; });
+}
 
 Stream find_stream(hipStream_t handle) {
     if (handle == nullptr || is_legacy(handle)) return streams()[current_device()];
@@ -85,11 +104,14 @@ bool allocation_fails() { return control().fault == Fault::kOutOfMemory && fault
 hipError_t queue(hipStream_t handle, std::function<void()> work) {
     const Stream stream = find_stream(handle);
     if (!stream) return hipErrorInvalidHandle;
+    if (handle == nullptr && spoils_captures(Unsafe::kUsesDefaultStream))
+        return hipErrorStreamCaptureImplicit;
     if (control().fault != Fault::kOutOfMemory && fault_is_due()) {
         has_faulted(stream->device) = control().fault == Fault::kSticky;
         return has_faulted(stream->device) ? hipErrorIllegalAddress : hipErrorLaunchOutOfResources;
     }
-    stream->work.push_back(std::move(work));
+    stream->capture ? stream->capture->nodes.push_back(std::move(work))
+                    : stream->work.push_back(std::move(work));
     return hipSuccess;
 }
 
@@ -122,13 +144,16 @@ void queue_launch(hipStream_t stream, dim3 groups, dim3 threads, std::function<v
 using namespace emulation;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): HIP's are in another style
-hipError_t hipStreamCreate(hipStream_t* stream) {
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
     return device_call([&] {
         *stream =
             streams().emplace_back(std::make_shared<ihipStream_t>(ihipStream_t{current_device()})).get();
+        (*stream)->blocks = flags != hipStreamNonBlocking;
         return hipSuccess;
     });
 }
+
+hipError_t hipStreamCreate(hipStream_t* stream) { return hipStreamCreateWithFlags(stream, hipStreamDefault); }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
     return api_call([&] {
@@ -144,6 +169,8 @@ hipError_t hipStreamQuery(hipStream_t handle) {
 
 hipError_t hipStreamSynchronize(hipStream_t handle) {
     return device_call([&] {
+        if (is_illegal_on(handle) || spoils_captures(Unsafe::kUnlessRelaxed))
+            return hipErrorStreamCaptureUnsupported;
         const Stream stream = find_stream(handle);
         if (stream) wait_on_host(*stream, stream->queued());
         return stream ? hipSuccess : hipErrorInvalidHandle;
@@ -152,6 +179,7 @@ hipError_t hipStreamSynchronize(hipStream_t handle) {
 
 hipError_t hipDeviceSynchronize() {
     return device_call([] {
+        if (spoils_captures(Unsafe::kWaitsForDevice)) return hipErrorStreamCaptureUnsupported;
         finish_all_work(current_device());
         return hipSuccess;
     });
@@ -160,7 +188,7 @@ hipError_t hipDeviceSynchronize() {
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
     return device_call([&] {
         if (allocation_fails()) return hipErrorOutOfMemory;
-        *event = new ihipEvent_t{current_device()};
+        *event = new ihipEvent_t{current_device(), resets_of(current_device())};
         return hipSuccess;
     });
 }
@@ -174,10 +202,13 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t handle) {
     return device_call([&] {
+        require_live(event);
+        if (is_illegal_on(handle)) return hipErrorStreamCaptureUnsupported;
         const hipError_t error =
             event->device == current_device() ? queue(handle, [] {}) : hipErrorInvalidHandle;
         if (error == hipSuccess)
-            *event = {event->device, find_stream(handle), find_stream(handle)->queued(), handle};
+            *event = {event->device, event->resets, find_stream(handle), find_stream(handle)->queued(),
+                      handle};
         return error;
     });
 }
@@ -185,6 +216,7 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t handle) {
 hipError_t hipEventQuery(hipEvent_t event) {
     return device_call([&] {
         read_stream_of(event);
+        if (spoils_captures(Unsafe::kUnlessRelaxed)) return hipErrorStreamCaptureUnsupported;
         return event->stream && event->stream->finished < event->position ? hipErrorNotReady : hipSuccess;
     });
 }
@@ -192,6 +224,7 @@ hipError_t hipEventQuery(hipEvent_t event) {
 hipError_t hipEventSynchronize(hipEvent_t event) {
     return device_call([&] {
         read_stream_of(event);
+        if (spoils_captures(Unsafe::kUnlessRelaxed)) return hipErrorStreamCaptureUnsupported;
         if (!event->stream) return hipSuccess;
         wait_on_host(*event->stream, event->position);
         if (!event->stream->work.empty()) ++control().overlapped_waits;
@@ -201,6 +234,8 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
 
 hipError_t hipStreamWaitEvent(hipStream_t handle, hipEvent_t event, unsigned /*flags*/) {
     return device_call([&] {
+        require_live(event);
+        if (is_illegal_on(handle)) return hipErrorStreamCaptureUnsupported;
         if (is_legacy(event->handle)) std::abort();  // HIP takes it for an address.
         return queue(handle, [recorded = *event] {
             if (recorded.stream) recorded.stream->run_until(recorded.position);

@@ -59,13 +59,18 @@ Trial search(ViewTrial& t, const KeyFormat& format, Search which) {
     });
 }
 
+// Keys that are all equal stay as they are.
+void spoil_order(ViewTrial& t, Sides& sides) {
+    std::ranges::reverse(sides.b);
+    if (!std::ranges::is_sorted(sides.b, sides.key_order.less())) t.status = PAR_ERROR_INDEX;
+    if (t.status == PAR_OK) std::ranges::reverse(sides.b);
+}
+
 Trial merge(ViewTrial& t, const KeyFormat& format, bool has_values, bool is_spoilt) {
     Sides sides(t, format);
     Positions merged;
     std::ranges::merge(sides.a, sides.b, std::back_inserter(merged), sides.key_order.less());
-    if (is_spoilt) std::ranges::reverse(sides.b);
-    if (!std::ranges::is_sorted(sides.b, sides.key_order.less())) t.status = PAR_ERROR_INDEX;
-    if (is_spoilt && t.status == PAR_OK) std::ranges::reverse(sides.b);
+    if (is_spoilt) spoil_order(t, sides);
     sides.add_keys(t, format.descending);
     t.output("keys_out", permuted(sides.keys, merged));
     if (has_values) {
@@ -95,9 +100,10 @@ Positions kept_by(SetOperation which, const Sides& sides) {
     return kept;
 }
 
-Trial set_operation(ViewTrial& t, const KeyFormat& format, SetOperation which) {
-    const Sides sides(t, format);
+Trial set_operation(ViewTrial& t, const KeyFormat& format, SetOperation which, bool is_spoilt) {
+    Sides sides(t, format);
     const Positions kept = kept_by(which, sides);
+    if (is_spoilt) spoil_order(t, sides);
     sides.add_keys(t, format.descending);
     t.compacted_output("out", permuted(sides.keys, kept),
                        t.random.pick(std::array{Room::kExact, Room::kExact, Room::kSpare, Room::kOneShort}));
@@ -127,11 +133,18 @@ ViewCases tuple_search_cases() {
     add("par_merge", two_words, merge, false, false);
     add("par_merge_by_key", one_word, merge, true, false);
     add("par_merge with one side out of order", one_word, merge, false, true);
-    add("par_set_union", single, set_operation, SetOperation::kUnion);
-    add("par_set_intersection", single, set_operation, SetOperation::kIntersection);
-    add("par_set_difference", single, set_operation, SetOperation::kDifference);
-    add("par_set_symmetric_difference", single, set_operation, SetOperation::kSymmetricDifference);
-    add("par_set_union", one_word, set_operation, SetOperation::kUnion);
+    const KeyFormat bytes{{PAR_I8}, 0, PAR_ASCENDING};
+    const KeyFormat wide{{PAR_U64}, 0, PAR_ASCENDING};
+    for (const KeyFormat& format : {single, bytes}) {
+        add("par_set_union", format, set_operation, SetOperation::kUnion, false);
+        add("par_set_intersection", format, set_operation, SetOperation::kIntersection, false);
+        add("par_set_difference", format, set_operation, SetOperation::kDifference, false);
+        add("par_set_symmetric_difference", format, set_operation, SetOperation::kSymmetricDifference, false);
+    }
+    for (const KeyFormat& format : {wide, one_word})
+        add("par_set_union", format, set_operation, SetOperation::kUnion, false);
+    add("par_set_difference with one side out of order", single, set_operation, SetOperation::kDifference,
+        true);
     return cases;
 }
 

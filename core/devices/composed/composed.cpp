@@ -5,6 +5,7 @@
 namespace libpar::composed {
 
 bool can_compose(const Request& request) {
+    if (request.is_set_operation()) return false;
     if (request.has_views()) return !request.has_callback();
     const par_algorithm algorithm = algorithm_of(request);
     return request.suits_plugins() &&

@@ -14,7 +14,7 @@
 namespace par {
 
 // The C++ form of par_options. A member that is not set takes its value from the environment.
-struct options {
+struct [[gnu::abi_tag("allocator")]] options {
     std::string backend = {};
     std::string host_backend = {};
     void* stream = nullptr;
@@ -22,6 +22,7 @@ struct options {
     std::optional<bool> strict = {};
     std::optional<bool> deterministic = {};
     bool asynchronous = false;
+    const par_allocator* allocator = nullptr;
 };
 
 namespace detail {
@@ -39,7 +40,8 @@ inline par_context* new_context(const options& settings) {
                                 settings.threads,
                                 switch_of(settings.strict),
                                 switch_of(settings.deterministic),
-                                switch_of(settings.asynchronous)};
+                                switch_of(settings.asynchronous),
+                                settings.allocator};
     par_context* made = nullptr;
     check(par_context_create(&native, &made));
     return made;

@@ -43,6 +43,17 @@ void Kernels::launch_tiles(const char* kernel, size_t tiles, const Arguments& ow
     });
 }
 
+bool Kernels::report_count(const par_request& request, size_t& count, Scratch& scratch) const {
+    if (!PAR_HAS(par_request, &request, count_on_device) || request.count_on_device == nullptr) {
+        count = fetch<uint64_t>(scratch);
+        return true;
+    }
+    run_overwriting(true, [&] {
+        device.driver->copy(stream, PAR_ON_DEVICE, request.count_on_device, scratch.data(), sizeof(uint64_t));
+    });
+    return false;
+}
+
 LookBack::LookBack(const Kernels& kernels, size_t tiles, size_t node_bytes)
     : kernels_(kernels),
       tiles_(tiles),

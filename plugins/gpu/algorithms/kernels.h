@@ -18,13 +18,14 @@ class Kernels {
 public:
     // This compiles the program unless it is cached, and reads the addresses of the recipe's arrays.
     Kernels(Device& its_device, const par_request& request, const Recipe& recipe)
-        : Kernels(its_device, request, its_device.kernels.program_for(recipe), recipe.rows,
+        : Kernels(its_device, request, its_device.kernels.program_for(recipe, *request.queue), recipe.rows,
                   recipe.arguments()) {}
     Kernels(Device& its_device, const par_request& request, std::shared_ptr<const Program> program,
             size_t rows, Arguments operands)
         : device(its_device),
           traits(its_device.driver->traits),
-          stream(request.queue->stream),
+          queue(*request.queue),
+          stream(queue.stream),
           tile(traits.group_size * rows * kQuad),
           program_(std::move(program)),
           operands_(std::move(operands)) {}
@@ -55,6 +56,9 @@ public:
         return value;
     }
 
+    // Passes on the u64 at the start of the block. Returns whether it has waited.
+    bool report_count(const par_request& request, size_t& count, Scratch& scratch) const;
+
     // Passes on the verdict at the start of the block, if the core has asked for it.
     void report_bad_data(const par_request& request, Scratch& flag) const {
         if (request.has_bad_data != nullptr) *request.has_bad_data = fetch<int32_t>(flag);
@@ -62,6 +66,7 @@ public:
 
     Device& device;
     const DeviceTraits& traits;
+    const par_queue& queue;
     Stream stream;
     const size_t tile;
 

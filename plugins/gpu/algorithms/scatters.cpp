@@ -47,7 +47,7 @@ public:
 
     void run(Device& device) override {
         const Kernels kernels(device, request_, recipes()[0]);
-        Scratch is_bad(device.pool, kernels.stream, sizeof(uint32_t));
+        Scratch is_bad(device.pool, kernels.queue, sizeof(uint32_t));
         const par_array& out = histogram_.out->columns[0];
         const Arguments bins{integer(out.size), address(out.data), integer(out.stride),
                              integer(size_of(out.type)), address(is_bad.data())};
@@ -85,7 +85,7 @@ public:
         const Kernels kernels(device, request_, recipes()[0]);
         const size_t slots = group_.out->size;
         const size_t table_bytes = words_ * slots * sizeof(uint64_t);
-        Scratch scratch(device.pool, kernels.stream, sizeof(uint64_t) + table_bytes);
+        Scratch scratch(device.pool, kernels.queue, sizeof(uint64_t) + table_bytes);
         char* const is_bad = scratch.data();
         char* const table = is_bad + sizeof(uint64_t);
         const size_t copies = slots != 0 ? copies_of_table(table_bytes) : 0;
@@ -159,7 +159,7 @@ public:
     void run(Device& device) override {
         constexpr int kPasses = 3;
         const Kernels kernels(device, request_, recipes()[0]);
-        Scratch scratch(device.pool, kernels.stream, (1 + slots_) * sizeof(uint32_t));
+        Scratch scratch(device.pool, kernels.queue, (1 + slots_) * sizeof(uint32_t));
         char* const is_bad = scratch.data();
         const uint64_t highest = request_.has_bad_data != nullptr ? slots_ - 1 : UINT64_MAX;
         for (int pass = 0; pass < kPasses; ++pass) {

@@ -36,7 +36,7 @@ public:
           kernels_(device, request, recipe),
           look_back_(kernels_, kernels_.tiles_in(request.size),
                      2 * std::max(value_bytes, size_of(count_type(request.size)))),
-          scratch_(device.pool, kernels_.stream, sizeof(uint64_t) + look_back_.board_bytes()) {}
+          scratch_(device.pool, kernels_.queue, sizeof(uint64_t) + look_back_.board_bytes()) {}
 
     // It is on the device.
     const void* count() const { return scratch_.data(); }
@@ -51,9 +51,10 @@ public:
                                   integer(keys_out.stride), integer(keys_out.size)});
     }
 
-    void report_count() {
-        if (size_t* const wanted = request_.operands.fold->count)
-            *wanted = kernels_.fetch<uint64_t>(scratch_);
+    // Returns whether it has waited.
+    bool report_count() {
+        size_t* const wanted = request_.operands.fold->count;
+        return wanted != nullptr && kernels_.report_count(request_, *wanted, scratch_);
     }
 
 private:
@@ -115,13 +116,12 @@ public:
     void run(Device& device) override {
         const Kernels kernels(device, request_, recipes()[0]);
         if (fold_.keys == nullptr) return fold_segments(kernels, nullptr);
-        Scratch starts(device.pool, kernels.stream, bytes_in(offsets_));
+        Scratch starts(device.pool, kernels.queue, bytes_in(offsets_));
         offsets_.data = starts.data();
         RunPass pass(device, request_, recipes()[1], size_of(offsets_.type));
         pass.run(request_.size);
         fold_segments(kernels, pass.count());
-        pass.report_count();
-        if (fold_.count != nullptr) starts.mark_idle();
+        if (pass.report_count()) starts.mark_idle();
     }
 
 private:
@@ -130,7 +130,7 @@ private:
         const LookBack look_back(kernels, tiles.count, node_bytes_);
         const size_t zeroed_bytes = sizeof(uint64_t) + look_back.board_bytes();
         const size_t place_bytes = look_back.takes_two_passes() ? tiles.count * sizeof(int32_t) : 0;
-        Scratch scratch(kernels.device.pool, kernels.stream, zeroed_bytes + tiles.first_bytes + place_bytes);
+        Scratch scratch(kernels.device.pool, kernels.queue, zeroed_bytes + tiles.first_bytes + place_bytes);
         char* const is_bad = scratch.data();
         char* const firsts = scratch.data() + zeroed_bytes;
         char* const places = place_bytes != 0 ? firsts + tiles.first_bytes : nullptr;

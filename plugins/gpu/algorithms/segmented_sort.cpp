@@ -32,7 +32,7 @@ public:
             decline("a queued call cannot wait to learn whether its segments are short");
         const Kernels kernels(device, request_, recipes()[0]);
         const SegmentTiles tiles(kernels, request_.size, sort_.offsets->columns[0]);
-        Scratch scratch(device.pool, kernels.stream, sizeof(int64_t) + tiles.first_bytes);
+        Scratch scratch(device.pool, kernels.queue, sizeof(int64_t) + tiles.first_bytes);
         char* const verdict = scratch.data();
         char* const firsts = verdict + sizeof(int64_t);
         kernels.clear(verdict, sizeof(int32_t));

@@ -22,7 +22,7 @@ public:
         const Kernels kernels(device, request_, recipes()[0]);
         const LookBack look_back(kernels, kernels.tiles_in(request_.size),
                                  size_of(count_type(request_.size)));
-        Scratch scratch(device.pool, kernels.stream, sizeof(uint64_t) + look_back.board_bytes());
+        Scratch scratch(device.pool, kernels.queue, sizeof(uint64_t) + look_back.board_bytes());
         char* const board = scratch.data() + sizeof(uint64_t);
         const Arguments own{integer(request_.size), integer(select_.out->size),
                             integer(select_.keeps_rejects), address(scratch.data())};
@@ -30,7 +30,7 @@ public:
         // A partition's pass with a look-back has only counted.
         if (select_.keeps_rejects != 0 && look_back.needs_zeros())
             look_back.run_on_built_board("par_select", board, own);
-        *select_.count = kernels.fetch<uint64_t>(scratch);
+        kernels.report_count(request_, *select_.count, scratch);
     }
 
 private:

@@ -46,9 +46,9 @@ public:
         const size_t key_bits = 8 * size_of(keys_.type);
         const size_t zeroed_bytes =
             kRangeBytes + look_back.board_bytes() + divide_up(key_bits, kDigitBits) * kCounterBytes;
-        const Scratch zeroed(device.pool, kernels.stream, zeroed_bytes);
-        const Scratch ranks(device.pool, kernels.stream, room_ * size_of(candidate_type()));
-        const Scratch positions(device.pool, kernels.stream, room_ * sizeof(uint32_t));
+        const Scratch zeroed(device.pool, kernels.queue, zeroed_bytes);
+        const Scratch ranks(device.pool, kernels.queue, room_ * size_of(candidate_type()));
+        const Scratch positions(device.pool, kernels.queue, room_ * sizeof(uint32_t));
         char* const range = zeroed.data();
         char* const board = range + kRangeBytes;
 

@@ -21,7 +21,7 @@ void reduce(const Kernels& kernels, size_t size, size_t node_bytes) {
     };
     const size_t share = share_for(size, std::min(kMostReducingGroups, kernels.traits.most_groups));
     const size_t groups = divide_up(kernels.tiles_in(size), share);
-    const Scratch totals(kernels.device.pool, kernels.stream, groups > 1 ? groups * node_bytes : 0);
+    const Scratch totals(kernels.device.pool, kernels.queue, groups > 1 ? groups * node_bytes : 0);
     kernels.launch("par_reduce_tiles", groups,
                    {integer(size), integer(share), address(nullptr), address(totals.data())});
     if (groups > 1) {
@@ -111,7 +111,7 @@ void run_whole_fold(const Kernels& kernels, const par_request& request, size_t n
     const par_fold_operands& fold = *request.operands.fold;
     if (!is_scan(fold)) return reduce(kernels, request.size, node_bytes);
     const LookBack look_back(kernels, kernels.tiles_in(request.size), node_bytes);
-    const Scratch board(kernels.device.pool, kernels.stream,
+    const Scratch board(kernels.device.pool, kernels.queue,
                         request.size > kernels.tile ? look_back.board_bytes() : 0);
     look_back.clear_and_run("par_scan_tiles", board.data(),
                             {integer(request.size), integer(fold.results == PAR_FOLD_INCLUSIVE)});
