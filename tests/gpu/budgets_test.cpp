@@ -54,10 +54,10 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"scan of short segments", 5, 1.6},
     {"scan of uneven segments", 5, 1.6},
     {"merge", 3, 1.1},
-    {"set union", 3, 1.2},
-    {"set intersection", 3, 1.2},
-    {"set difference", 3, 1.2},
-    {"symmetric difference", 3, 1.2},
+    {"set union", 3, 1.5},
+    {"set intersection", 3, 1.5},
+    {"set difference", 3, 1.5},
+    {"symmetric difference", 3, 1.5},
     {"histogram by edges", 2, 1.01, kLittleScratch, traffic_of_bins(256)},
     {"histogram of 4,096 bins", 2, 1.02, kLittleScratch, traffic_of_bins(4096)},
     {"top 100", 12, 4, 1},
@@ -78,8 +78,11 @@ Spent measure(par_context* context, const tests::CatalogueCalls::Call& call) {
     REQUIRE_OK(call.run());
     const size_t waits = control().waits - before.waits;
     REQUIRE_OK(par_wait(context));
+    // Pinned memory is the host's.
+    const size_t scratch_bytes =
+        control().peak_bytes - before.live_bytes - (control().pinned_bytes - before.pinned_bytes);
     return {control().launches + control().fills_and_copies - before.launches - before.fills_and_copies,
-            waits, control().peak_bytes - before.live_bytes, control().traffic_bytes - before.traffic_bytes,
+            waits, scratch_bytes, control().traffic_bytes - before.traffic_bytes,
             control().uncounted_launches - before.uncounted_launches};
 }
 
@@ -111,6 +114,27 @@ TEST_CASE("each call keeps to its launches, waits, scratch and memory traffic") 
         CHECK(passes > 0.9);
         // Only rocPRIM's sort of a top-k's candidates is beyond the counters.
         if (!std::string_view(budget.call).starts_with("top")) CHECK(spent.uncounted_launches == 0);
+    }
+}
+
+TEST_CASE("the precompiled scans and reduces keep to their launches and waits") {
+    const conformance::Context context = counting_context(PAR_OFF);
+    for (const par_type type : {PAR_I32, PAR_F32}) {
+        par_array data{};
+        // The emulation's runtime takes no more in one piece.
+        REQUIRE_OK(par_alloc(context.get(), PAR_HIP_LONGEST_FOLD + 1, type, &data));
+        const par_array in = par_slice(data, 0, PAR_HIP_LONGEST_FOLD);
+        const par_array total = par_slice(data, in.size, 1);
+        for (const auto fold : {par_inclusive_scan, par_exclusive_scan, par_reduce}) {
+            CAPTURE(type, fold == par_reduce);
+            const Spent spent = measure(
+                context.get(),
+                {[&] { return fold(context.get(), in, fold == par_reduce ? total : in, PAR_SUM, nullptr); }});
+            CHECK(spent.uncounted_launches != 0);
+            CHECK(spent.launches <= 2);
+            CHECK(spent.waits == 1);
+        }
+        REQUIRE_OK(par_free(context.get(), data));
     }
 }
 

@@ -205,8 +205,9 @@ TEST_CASE("streams share scratch only once its work is done, and never wait for 
     CHECK(first.now() == Numbers{1, 2});
 
     Numbers keys{2, 1};
+    const size_t device_bytes = control().live_bytes - control().pinned_bytes;
     REQUIRE_OK(par_sort(strict_context().get(), view(keys), PAR_ASCENDING));
-    CHECK(control().allocations == allocations + 2);
+    CHECK(control().live_bytes - control().pinned_bytes == device_bytes);
 }
 
 TEST_CASE("scratch is reused after the program has destroyed the stream that last used it") {
