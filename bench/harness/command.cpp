@@ -43,9 +43,22 @@ Race race_of(const Entry& entry, double size, const Options& options) {
 Outcome run_entries(const std::vector<Entry>& entries, const Options& options) {
     Outcome outcome;
     for (const Entry& entry : entries) {
-        for (const double size : options.sizes) {
-            outcome.results.push_back(hold(race_of(entry, size, options)));
-            print(outcome.results.back(), entry.target);
+        const std::vector<double> only_size{static_cast<double>(entry.only_size)};
+        for (const double size : entry.only_size != 0 ? only_size : options.sizes) {
+            try {
+                outcome.results.push_back(hold(race_of(entry, size, options)));
+            } catch (const std::exception& exception) {
+                if (!options.goes_on_after_failure) throw;
+                std::printf("FAILED on %s: %s\n", entry.name.c_str(), exception.what());
+                std::fflush(stdout);
+                ++outcome.failures;
+                continue;
+            }
+            if (entry.most_microseconds != 0) {
+                print_times(outcome.results.back(), entry.most_microseconds);
+            } else {
+                print(outcome.results.back(), entry.target);
+            }
         }
     }
     return outcome;
@@ -125,7 +138,7 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
         write_file(chart_path,
                    as_chart(runs_table ? headlines_of(outcome, benchmark) : outcome.results, options),
                    std::ios::trunc);
-        return 0;
+        return outcome.failures == 0 ? 0 : 1;
     } catch (const std::exception& exception) {
         std::fprintf(stderr, "%s: %s\n", argv[0], exception.what());
         return 1;

@@ -33,6 +33,7 @@ struct Contest {
     std::function<bool()> is_right;                 // after each run
     std::function<par_status(par_context*)> libpar;
     std::vector<Contender> peers;
+    bool is_queued = false;  // libpar gets an asynchronous context, so `is_right` must wait
 };
 
 // Contests are made one at a time, since each holds its data.
@@ -40,6 +41,9 @@ struct Entry {
     std::string name;
     std::function<Contest(size_t size)> make;
     double target = 0;  // the least ratio to the best peer, if there is one
+    // Work that shows the cost of a call has one size whatever the options say, and a time as its target.
+    size_t only_size = 0;
+    double most_microseconds = 0;
 };
 
 inline void require_ok(par_status status) {

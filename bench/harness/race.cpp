@@ -32,7 +32,8 @@ Contender libpar_as(const Setup& setup, const Contest& contest) {
             const par_options options{.struct_size = sizeof(par_options),
                                       .backend = setup.backend.c_str(),
                                       .threads = setup.threads,
-                                      .strict = PAR_ON};
+                                      .strict = PAR_ON,
+                                      .asynchronous = contest.is_queued ? PAR_ON : PAR_DEFAULT};
             par_context* created = nullptr;
             require_ok(par_context_create(&options, &created));
             context.reset(created, par_context_destroy);
@@ -70,8 +71,7 @@ double time_run(const Contest& contest, const Contender& contender) {
 // Short work is repeated, so that one wake-up of the threads does not decide it.
 double time_turn(const Options& options, const Contest& contest, const Contender& contender) {
     options.limit_threads(contender.threads != 0 ? contender.threads : options.threads);
-    // The runtime of the contender before spins for a while after its work.
-    std::this_thread::sleep_for(kShortestTurn);
+    if (options.pauses_between_turns) std::this_thread::sleep_for(kShortestTurn);
     std::vector<double> seconds;
     const auto end = std::chrono::steady_clock::now() + kShortestTurn;
     do {

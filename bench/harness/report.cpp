@@ -39,6 +39,19 @@ void print(const Result& result, double target) {
     std::fflush(stdout);
 }
 
+void print_times(const Result& result, double most_microseconds) {
+    std::printf("%s at %s, in microseconds\n", result.work.c_str(), size_text(result.size).c_str());
+    for (const Timing& timing : result.timings) {
+        const double microseconds = static_cast<double>(result.size) / timing.rate;
+        std::printf("  %-34s %9.1f", timing.name.c_str(), microseconds);
+        if (timing.role == Role::kLibpar)
+            std::printf("  target under %g %s", most_microseconds,
+                        microseconds < most_microseconds ? "met" : "MISSED");
+        std::printf("\n");
+    }
+    std::fflush(stdout);
+}
+
 void print(const Verdict& verdict) {
     const double target = verdict.row->target;
     std::map<std::string, std::vector<double>> ratios;

@@ -14,6 +14,9 @@ std::string hardware();
 void print(const Result& result, double target);
 void print(const Verdict& verdict);
 
+// The time of each run in place of its rate.
+void print_times(const Result& result, double most_microseconds);
+
 std::string as_json(const Outcome& outcome, const Options& options);
 
 // An SVG chart of libpar's fastest backend, the best peer and Thrust.

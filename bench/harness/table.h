@@ -40,6 +40,7 @@ struct Verdict {
 struct Outcome {
     std::vector<Result> results;
     std::vector<Verdict> verdicts;
+    size_t failures = 0;
 };
 
 // Holds the races of the cells that the options select, each once, and prints them as they end.

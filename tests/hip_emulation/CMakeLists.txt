@@ -62,10 +62,12 @@ endforeach()
 
 if(PAR_BUILD_BENCH)
     set(bench "${PROJECT_SOURCE_DIR}/bench/gpu")
-    par_add_program(par_emulated_bench "${bench}/main.cpp" "${bench}/peers.cu")
-    par_emulate_kernels(par_emulated_bench 64 "${bench}/peers.cu")
+    file(GLOB kernels CONFIGURE_DEPENDS "${bench}/*.cu" "${bench}/hip/*.cu")
+    par_add_program(par_emulated_bench ${kernels})
+    par_emulate_kernels(par_emulated_bench 64 ${kernels})
+    target_compile_definitions(par_emulated_bench PRIVATE PAR_IS_EMULATED)
     target_include_directories(par_emulated_bench PRIVATE "${PAR_PLUGINS_SOURCE_DIR}" "${PAR_PLUGINS_SOURCE_DIR}/hip")
-    target_link_libraries(par_emulated_bench PRIVATE par_contest par_emulated_settings)
+    target_link_libraries(par_emulated_bench PRIVATE par_gpu_rows par_emulated_settings)
 endif()
 
 # clang-tidy need see each file only once.

@@ -45,7 +45,8 @@ inline int value_in_group(int own, int place, int width) {
 }  // namespace emulation
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
-#define HIP_DYNAMIC_SHARED(type, name) type* name = nullptr;
+// A launch gets all the local memory that a work-group can have, whatever it asks for.
+#define HIP_DYNAMIC_SHARED(type, name) __shared__ type name[65536 / sizeof(type)];
 #define hipThreadIdx_x threadIdx.x
 #define hipLaunchKernelGGL(kernel, ...) PAR_EMULATED_LAUNCH((kernel), __VA_ARGS__)
 #define PAR_EMULATED_LAUNCH(kernel, groups, threads, shared_bytes, stream, ...) \
