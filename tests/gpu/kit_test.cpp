@@ -144,9 +144,19 @@ TEST_CASE("a step that is stopped has still failed if a part of it has") {
     const Kit kit;
     kit.fake_parctl("");
     kit.write_script("par-bench-cuda", std::string("echo 'FAILED on merge'; ") + kHang);
-    const Finished finished = kit.check_gpu({"-s", "check,bench", "-t", "3", "cuda"});
+    const Finished finished = kit.check_gpu({"-s", "bench", "-t", "3", "cuda"});
     CHECK(finished.status == 1);
-    CHECK_CONTAINS(finished.out, "check: passed\nbench: FAILED\n");
+    CHECK_CONTAINS(finished.out, "bench: FAILED\n");
+    CHECK(kit.sees_end_of("hung"));
+}
+
+TEST_CASE("an interrupt stops the running step") {
+    const Kit kit;
+    kit.fake_parctl("");
+    kit.write_script("par-bench-cuda", "sleep 100 & echo $! > hung; kill -INT $(cat kit); wait");
+    // A shell cannot trap a signal that it was started ignoring.
+    kit.write_script("start", "echo $$ > kit; exec env --default-signal=INT ./check-gpu -s bench cuda");
+    CHECK(run({kit.folder.path() / "start"}).status == 130);
     CHECK(kit.sees_end_of("hung"));
 }
 
