@@ -18,6 +18,9 @@ inline constexpr size_t kMostGroups = size_t{1} << 30;
 inline constexpr size_t kLongestFold = size_t{1} << 30;
 inline constexpr bool kCapturesAllocations = true;
 
+// This counts the keys of a signed or descending sort. A wider count would compile each of them twice.
+using SortSize = int;
+
 using DeviceProperties = cudaDeviceProp;
 inline constexpr auto kMemoryClock = cudaDevAttrMemoryClockRate;
 inline constexpr auto kMemoryBusWidth = cudaDevAttrGlobalMemoryBusWidth;

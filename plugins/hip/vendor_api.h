@@ -31,6 +31,9 @@ inline constexpr size_t kLongestFold = PAR_HIP_LONGEST_FOLD;
 inline constexpr bool kCapturesAllocations = PAR_HIP_CAPTURES_ALLOCATIONS;
 inline constexpr size_t kResetMarkBytes = 37;
 
+// This counts the keys of a signed or descending sort.
+using SortSize = size_t;
+
 using DeviceProperties = hipDeviceProp_t;
 inline constexpr auto kMemoryClock = hipDeviceAttributeMemoryClockRate;
 inline constexpr auto kMemoryBusWidth = hipDeviceAttributeMemoryBusWidth;

@@ -37,6 +37,7 @@ endfunction()
 
 par_add_vendor_objects(par_emulated_host hip par_emulated_settings)
 target_compile_options(par_emulated_host PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/control.h\"")
+target_compile_definitions(par_emulated_host PRIVATE "PAR_LONGEST_DIRECT_SORT=emulation::control().longest_direct_sort")
 
 # The plugins are in emulated64/ and emulated32/, each with the files that Linux would have for its GPU.
 foreach(wavefront 64 32)

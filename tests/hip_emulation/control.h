@@ -53,6 +53,7 @@ struct Control {
     int64_t calls_before_fault = -1;
     Fault fault = Fault::kOnce;
     bool has_kernels = true;
+    size_t longest_direct_sort = SIZE_MAX;  // Longer sorts recode their keys, as under CUB past 2^31.
     // This is called once, just after the next launch of a kernel that was compiled at run time.
     std::function<void()> after_module_launch;
     // Where the plugin looks for hiprtc, at its first expression.
