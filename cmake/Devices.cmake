@@ -2,7 +2,8 @@
 
 set(PAR_PLUGINS_SOURCE_DIR "${PROJECT_SOURCE_DIR}/plugins")
 
-set(PAR_VENDOR_KERNELS sorts_float.cu sorts_signed.cu sorts_unsigned.cu folds.cu keys.cu maps.cu moves.cu tiles.cu)
+set(PAR_VENDOR_KERNELS sorts_float.cu sorts_signed.cu sorts_unsigned.cu segmented_sorts.cu
+    folds.cu keys.cu maps.cu moves.cu tiles.cu)
 list(TRANSFORM PAR_VENDOR_KERNELS PREPEND "${PAR_PLUGINS_SOURCE_DIR}/gpu/vendor/")
 
 # par_embed_kernels(TARGET HEADER <name> <file> ...) makes a header with each file's text as gpu::texts::<name>.

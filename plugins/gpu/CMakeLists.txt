@@ -12,7 +12,7 @@ par_embed_kernels(par_gpu gpu_kernel_texts.h kDialect vendor/dialect.cl
     kCounts kernels/counts.cl kExtremes kernels/extremes.cl kFold kernels/fold.cl kGroup kernels/group.cl
     kHistogram kernels/histogram.cl kLastValue kernels/last_value.cl kLookBack kernels/look_back.cl
     kMarks kernels/marks.cl kMerge kernels/merge.cl kMove kernels/move.cl kOffsets kernels/offsets.cl
-    kSegmentedSort kernels/segmented_sort.cl kRadixSort kernels/radix_sort.cl
+    kSegmentedSort kernels/segmented_sort.cl kLongSegments kernels/long_segments.cl kRadixSort kernels/radix_sort.cl
     kRank kernels/rank.cl kReduce kernels/reduce.cl kRunNodes kernels/run_nodes.cl
     kRunPositions kernels/run_positions.cl kRuns kernels/runs.cl kScan kernels/scan.cl kSearch kernels/search.cl
     kSegments kernels/segments.cl kSelect kernels/select.cl kSets kernels/sets.cl

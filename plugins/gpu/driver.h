@@ -9,6 +9,7 @@
 
 #include "gpu/argument.h"
 #include "gpu/failure.h"
+#include "gpu/segmented_ranks.h"
 
 namespace gpu {
 
@@ -127,6 +128,11 @@ public:
     // is still paired with its key.
     virtual size_t sort_scratch_bytes(const PackedSort& /*job*/) { return 0; }
     virtual void sort(Stream /*stream*/, const PackedSort& /*job*/, void* /*scratch*/) {}
+
+    // The precompiled segmented sort gives each segment one work-group, and waits for nothing.
+    virtual bool has_segmented_sort() const { return false; }
+    virtual size_t segmented_sort_scratch_bytes(const SegmentedRanks& /*job*/) { return 0; }
+    virtual void segmented_sort(Stream /*stream*/, SegmentedRanks& /*job*/, std::span<char> /*scratch*/) {}
 };
 
 // The calls of a runtime that the program uses too, as it does HIP's or CUDA's. All but `owns` need the

@@ -63,6 +63,7 @@ public:
     char* data() const { return static_cast<char*>(data_); }
     // The stream has been waited for since the block's last use.
     void mark_idle() { is_idle_ = true; }
+    void mark_busy() { is_idle_ = false; }
 
 private:
     ScratchPool& pool_;

@@ -148,6 +148,10 @@ TEST_CASE("so does a fault at any step of the catalogue's kernels") {
     inject_at_every_step("top-k", top_k_trial(values, 10, TopOutputs::kBoth, PAR_I32, PAR_ASCENDING));
     inject_at_every_step("sort of segments", segmented_sort_trial(values, keys, {0, 500, 900, 1400, 1900},
                                                                   PAR_U32, PAR_ASCENDING));
+    // The long segment takes rocPRIM's sort and a merge.
+    inject_at_every_step("sort of a long segment",
+                         segmented_sort_trial(generate(PAR_F32, kSize, Pattern::kEdgeValues, 3), values,
+                                              {0, 50, kSize}, PAR_U32, PAR_DESCENDING));
 }
 
 TEST_CASE("a long sort that breaks off costs the device only if it was in the caller's own memory") {
