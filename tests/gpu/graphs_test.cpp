@@ -16,8 +16,8 @@ namespace {
 constexpr size_t kSize = 9001;
 
 // These must read a verdict on their data, or upload an array.
-const std::set<std::string> kNotCapturable{"group-by", "group-by with a float sum", "histogram of 4,096 bins",
-                                           "sort of short segments"};
+const std::set<std::string> kNotCapturable{"group-by", "group-by with a float sum",
+                                           "histogram of 4,096 bins"};
 
 class Graph {
 public:
