@@ -39,6 +39,9 @@ par_status run_counting(std::string_view call, par_context* context, size_t* cou
         } catch (const LackOfRoom& lack) {
             argument.set(lack.count);
             throw;
+        } catch (...) {
+            argument.note_failure();
+            throw;
         }
     });
 }

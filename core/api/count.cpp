@@ -11,7 +11,10 @@ CountArgument::CountArgument(std::string_view call, par_context* context, size_t
     require_pointer("count", count);
     array_.space = space_holding(count);
     if (array_.space != 0) check_output("count", array_);
-    if (array_.space == 0) *count = 0;
+}
+
+void CountArgument::note_failure() const noexcept {
+    if (array_.space == 0) *static_cast<size_t*>(array_.data) = 0;
 }
 
 void CountArgument::set(size_t count) const {

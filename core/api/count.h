@@ -9,7 +9,7 @@ namespace libpar {
 
 class CountArgument {
 public:
-    // It checks the pointer, and zeroes a count on the host.
+    // Nothing is written yet, since the call, or work that is queued before it, may read the count.
     CountArgument(std::string_view call, par_context* context, size_t* count);
 
     // This is null for a count on the host.
@@ -17,6 +17,7 @@ public:
 
     // It does nothing for kCountIsOnDevice.
     void set(size_t count) const;
+    void note_failure() const noexcept;
 
 private:
     std::string_view call_;

@@ -45,7 +45,13 @@ par_status par_free(par_context* context, par_array array) {
         if (device != nullptr && device->backend.has_shut_down()) return;
         check_space("array", array.space);
         std::optional<Queue> queue;
-        if (device != nullptr) queue = par_context::or_default(context).stream().queue_on(*device);
+        if (device != nullptr)
+            queue = par_context::or_default(context).stream().queue_on(*device, Capture::kNotAsked);
+        // Unpinning waits for the device.
+        if (Device* pinner = device == nullptr ? pinner_of(array.data) : nullptr;
+            pinner != nullptr && pinner->backend.can_be_entered())
+            par_context::or_default(context).stream().queue_on(*pinner).refuse_in_capture(
+                "free a pinned array");
         if (!deallocate_on(queue ? &*queue : nullptr, array.data))
             reject("array's data did not come from par_alloc, or was freed already");
     });

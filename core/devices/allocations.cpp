@@ -7,6 +7,7 @@
 #include "plugin/registry.h"
 #include "process/locks.h"
 #include "process/once.h"
+#include "process/readable.h"
 #include "support/arrays.h"
 
 namespace libpar {
@@ -38,6 +39,7 @@ void give_back(const Queue* queue, void* data, const LiveBlock& block) {
     if (queue != nullptr) return queue->release(PAR_FOR_ARRAY, data);
     if (block.pinned_by == nullptr && block.bytes < host::kHugePageBytes)
         return ::operator delete(data, kAlignment);
+    // If this throws the pages stay, since the runtime would take whatever was mapped there next for them.
     if (block.pinned_by != nullptr && block.pinned_by->backend.can_be_entered())
         Queue(*block.pinned_by, nullptr).unpin(data);
     host::unmap_pages({static_cast<std::byte*>(data), block.bytes});
@@ -53,6 +55,20 @@ void* record_block(const Queue* queue, void* data, const LiveBlock& block) {
     }
     if (queue != nullptr) has_had_device_blocks = true;
     return data;
+}
+
+uint32_t space_of_live_block(const void* address) {
+    const auto lock = hold(Lock::kState);
+    const auto& blocks = singleton<LiveBlocks>();
+    for (auto first = blocks.lower_bound({1, nullptr}); first != blocks.end();) {
+        const uint32_t space = first->first.first;
+        if (const auto after = blocks.upper_bound({space, address}); after != first) {
+            const auto& [key, block] = *std::prev(after);
+            if (address < static_cast<const std::byte*>(key.second) + block.bytes) return space;
+        }
+        first = blocks.lower_bound({space + 1, nullptr});
+    }
+    return 0;
 }
 
 std::span<std::byte> require_block(std::span<std::byte> block, size_t bytes) {
@@ -80,8 +96,6 @@ void* allocate_pinned(const Queue& queue, size_t bytes) {
 }
 
 bool deallocate_on(const Queue* queue, void* data) {
-    // The graph would go on using the array.
-    if (queue != nullptr) queue->refuse_in_capture("free an array");
     auto lock = hold(Lock::kState);
     const auto entry = singleton<LiveBlocks>().extract({space_of(queue), data});
     lock.unlock();
@@ -89,20 +103,23 @@ bool deallocate_on(const Queue* queue, void* data) {
     return !entry.empty();
 }
 
-uint32_t space_holding(const void* address) {
-    const Device* owner = Backend::any_knows_addresses() ? Registry::instance().owner_of(address) : nullptr;
-    if (owner != nullptr || !has_had_device_blocks) return owner != nullptr ? owner->space : 0;
+Device* pinner_of(const void* data) {
     const auto lock = hold(Lock::kState);
     const auto& blocks = singleton<LiveBlocks>();
-    for (auto first = blocks.lower_bound({1, nullptr}); first != blocks.end();) {
-        const uint32_t space = first->first.first;
-        if (const auto after = blocks.upper_bound({space, address}); after != first) {
-            const auto& [key, block] = *std::prev(after);
-            if (address < static_cast<const std::byte*>(key.second) + block.bytes) return space;
-        }
-        first = blocks.lower_bound({space + 1, nullptr});
-    }
-    return 0;
+    const auto found = blocks.find({0, data});
+    return found != blocks.end() ? found->second.pinned_by : nullptr;
+}
+
+uint32_t space_holding(const void* address) {
+    const Device* owner = Backend::any_knows_addresses() ? Registry::instance().owner_of(address) : nullptr;
+    if (owner != nullptr) return owner->space;
+    const uint32_t space = has_had_device_blocks ? space_of_live_block(address) : 0;
+    if (space == 0) return 0;
+    // After a reset, or in a forked child, a block's addresses may have gone to the host's heap.
+    Device& device = Registry::instance().device(space);
+    const bool may_be_stale =
+        device.memory.owns != nullptr || device.why_lost() != nullptr || !device.backend.can_be_entered();
+    return may_be_stale && is_readable(address) ? 0 : space;
 }
 
 }  // namespace libpar

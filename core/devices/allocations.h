@@ -14,6 +14,9 @@ void* allocate_pinned(const Queue& queue, size_t bytes);
 // Returns false, and does nothing, if `data` is not a live result of those in the same space.
 bool deallocate_on(const Queue* queue, void* data);
 
+// Gives the device that has pinned this result of allocate_pinned, or null.
+Device* pinner_of(const void* data);
+
 // Gives the space of the device that has this address, by its plugin's word or from allocate_on, or else 0.
 uint32_t space_holding(const void* address);
 

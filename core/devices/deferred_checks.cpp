@@ -56,7 +56,12 @@ private:
 
 }  // namespace
 
-DeferredChecks::~DeferredChecks() { forget_calls(); }
+DeferredChecks::~DeferredChecks() {
+    // Releasing the verdicts would spoil a capture that has begun since, and is not worth that.
+    const bool can_ask = verdicts_ != nullptr && queue_->device().backend.can_be_entered();
+    if (can_ask && Queue(queue_->device(), queue_->handle()->stream).is_capturing()) return;
+    forget_calls();
+}
 
 void DeferredChecks::forget_calls() noexcept {
     calls_.clear();

@@ -17,14 +17,14 @@ constexpr size_t kLeastBytesPerCopyThread = size_t{8} << 20;
 
 }  // namespace
 
-Queue::Queue(Device& device, void* stream, const par_allocator* allocator)
+Queue::Queue(Device& device, void* stream, const par_allocator* allocator, Capture capture)
     : device_(&device),
       queue_{sizeof(par_queue), stream, device.index, 0, allocator},
       failures_(&device.failures_of(stream)),
       known_failures_(failures_->count) {
     const auto is_capturing = device.memory.is_capturing;
-    if (is_capturing != nullptr && device.why_lost() == nullptr && !device.backend.has_shut_down() &&
-        is_capturing(&queue_) != 0)
+    if (capture == Capture::kAsked && is_capturing != nullptr && device.why_lost() == nullptr &&
+        !device.backend.has_shut_down() && is_capturing(&queue_) != 0)
         queue_.flags = PAR_QUEUE_CAPTURING;
 }
 
@@ -47,10 +47,8 @@ void* Queue::allocate(par_purpose purpose, size_t bytes) const {
 }
 
 void Queue::release(par_purpose purpose, void* data) const {
-    const std::optional<Error> error =
-        call_plugin([&] { return device_->memory.release(&queue_, purpose, data); });
-    // A lost device's memory is gone anyway.
-    if (error && device_->why_lost() == nullptr) report("free memory", *error);
+    report_unless_lost("free memory",
+                       call_plugin([&] { return device_->memory.release(&queue_, purpose, data); }));
 }
 
 void Queue::copy(par_direction direction, void* to, const void* from, size_t bytes) const {
@@ -94,10 +92,8 @@ void* Queue::pin(std::span<std::byte> pages) const {
     return on_device;
 }
 
-// The pages are the core's to free whatever the plugin says.
 void Queue::unpin(void* pages) const {
-    if (const auto error = call_plugin([&] { return device_->memory.unpin(&queue_, pages); }))
-        log_line(PAR_LOG_INFO, error->what());
+    report_unless_lost("unpin memory", call_plugin([&] { return device_->memory.unpin(&queue_, pages); }));
 }
 
 void Queue::copy_strided(const par_array& to, const par_array& from) const {
@@ -159,6 +155,12 @@ void Queue::report(std::string_view action, const Error& error) const {
             why += concat("; queued work failed too: ", *queued);
     }
     throw in_words(device_->label, action, Error(error.status(), why));
+}
+
+void Queue::report_unless_lost(std::string_view action, const std::optional<Error>& error) const try {
+    if (error && device_->why_lost() == nullptr) report(action, *error);
+} catch (const Error&) {
+    if (device_->why_lost() == nullptr) throw;
 }
 
 bool Queue::try_to_wait() const {

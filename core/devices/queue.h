@@ -8,9 +8,13 @@
 
 namespace libpar {
 
+// A queue that only frees an array must not touch its stream, which the program may have destroyed by then.
+enum class Capture : uint8_t { kAsked, kNotAsked };
+
 class Queue {
 public:
-    Queue(Device& device, void* stream, const par_allocator* allocator = nullptr);
+    Queue(Device& device, void* stream, const par_allocator* allocator = nullptr,
+          Capture capture = Capture::kAsked);
 
     // The number of queued failures that came before this object's work. `wait` throws only for later ones.
     uint64_t known_failures() const { return known_failures_; }
@@ -51,6 +55,8 @@ public:
 
 private:
     [[noreturn]] void report(std::string_view action, const Error& error) const;
+    // A lost device's memory is gone anyway.
+    void report_unless_lost(std::string_view action, const std::optional<Error>& error) const;
     // Whether the plugin's wait succeeds.
     bool try_to_wait() const;
     // Returns why queued work failed, if any has failed since the last call.

@@ -13,8 +13,9 @@ struct Stream {
     void* handle = nullptr;
     const par_allocator* allocator = nullptr;
 
-    Queue queue_on(Device& wanted) const {
-        return &wanted == device ? Queue(wanted, handle, allocator) : Queue(wanted, nullptr);
+    Queue queue_on(Device& wanted, Capture capture = Capture::kAsked) const {
+        const bool is_own = &wanted == device;
+        return {wanted, is_own ? handle : nullptr, is_own ? allocator : nullptr, capture};
     }
 };
 

@@ -52,9 +52,10 @@ Destination reach(Backend& backend, std::optional<uint32_t> device, const Settin
             std::move(why)};
 }
 
-Destination best_device(const Settings& settings) {
+Destination best_device(const Settings& settings, Probing probing) {
     for (Backend* backend : Registry::instance().by_priority()) {
-        if (!backend->is_for_devices()) continue;
+        if (!backend->is_for_devices() || (probing == Probing::kOnlyQuick && backend->is_slow_to_probe()))
+            continue;
         const uint32_t best = backend->problem() == nullptr ? backend->best_device() : 0;
         Destination destination =
             reach(*backend, best, settings, "its estimate, with transfers, beats the host's");

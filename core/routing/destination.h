@@ -19,7 +19,10 @@ struct Destination {
 Destination reach(Backend& backend, std::optional<uint32_t> device, const Settings& settings,
                   std::string why);
 
-Destination best_device(const Settings& settings);
+// Whether to consider the backends that would first have to load a vendor's runtime.
+enum class Probing : uint8_t { kAll, kOnlyQuick };
+
+Destination best_device(const Settings& settings, Probing probing = Probing::kAll);
 
 // Lists the backends that are offered host work, in order. The last one accepts every request. It adds to
 // `complaints` if they are not what the settings ask for.

@@ -1,25 +1,13 @@
 #include "routing/host_arrays.h"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
-
 #include "plugin/registry.h"
+#include "process/readable.h"
 
 namespace libpar {
 namespace {
 
 // From this size on, a system call costs little beside the work.
 constexpr size_t kLeastProbedElements = size_t{1} << 16;
-
-// To requeue no waiters, the kernel only reads the futex word. Unlike process_vm_readv, no sandbox forbids
-// that.
-bool is_readable(const void* address) {
-    const uintptr_t word = reinterpret_cast<uintptr_t>(address) & ~uintptr_t{sizeof(uint32_t) - 1};
-    return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0) != -1 || errno != EFAULT;
-}
 
 [[noreturn]] void reject_host_array(const Access& access, std::string_view why) {
     reject(*access.operand->name != '\0' ? access.operand->name : "a column",

@@ -45,8 +45,14 @@ std::optional<Error> Offer::run() const {
     const Queue* queue = launcher_.queue();
     const bool only_queued = is_only_queued();
     if (queue) context_.note_use(queue->device());
-    // The default stream says that it is capturing when any use of it would spoil another's capture.
-    if (queue && (!only_queued || queue->handle()->stream == nullptr)) queue->refuse_in_capture();
+    if (queue && queue->is_capturing()) {
+        // The default stream says so when any use of it would spoil the capture of another.
+        const bool is_own_capture = queue->handle()->stream != nullptr;
+        if (!is_own_capture && is_all_in(0, request_))
+            return Error(PAR_ERROR_UNSUPPORTED,
+                         concat(queue->device().label, " declines: a stream is being captured"));
+        if (!is_own_capture || !only_queued) queue->refuse_in_capture();
+    }
     // A failure of earlier work must not be taken for this call's, which a fallback would hide.
     if (queue && !only_queued) context_.finish_queued(queue->device());
     if (request_.has_no_effect() || (request_.is_empty() && is_all_in(0, request_))) {

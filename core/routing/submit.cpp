@@ -91,13 +91,13 @@ private:
             return false;
         }
         weighed_ = cost;
-        if (Registry::instance().best_device_is_slow_to_find() && !cost.pays_for_a_runtime()) {
-            pass_over("no device is asked: the calls so far would not have paid for starting one");
-            return false;
-        }
-        const Destination& destination = automatic.destination();
-        return destination.device != nullptr &&
-               run_on(destination, request_, cost.budget_for(*destination.device));
+        const auto run_if_beaten_by = [&](const Destination& best) {
+            return best.device != nullptr && run_on(best, request_, cost.budget_for(*best.device));
+        };
+        if (!Registry::instance().best_device_is_slow_to_find() || cost.pays_for_a_runtime())
+            return run_if_beaten_by(automatic.destination());
+        pass_over("no GPU runtime is loaded: the calls so far would not have paid for that");
+        return run_if_beaten_by(best_device(context_.settings(), Probing::kOnlyQuick));
     }
 
     void run_with_arrays_on(Device& device) {

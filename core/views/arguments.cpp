@@ -268,6 +268,12 @@ void Plan::check_overlap(const Leaf& written, const Leaf& other, InPlace in_plac
     works_in_place_ = true;
 }
 
+bool Plan::reads_count() const {
+    return device_count_ != nullptr && std::ranges::any_of(leaves_, [&](const Leaf& leaf) {
+               return par::detail::overlap<size_of>(leaf.array, *device_count_);
+           });
+}
+
 void Plan::begin(InPlace in_place) {
     for (const Leaf& written : leaves_) {
         if (!written.is_written) continue;

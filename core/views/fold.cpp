@@ -139,7 +139,7 @@ private:
 
     // Results that go through a temporary are delivered up to the count.
     bool needs_count() const {
-        if (call_.count == nullptr) return true;
+        if (call_.count == nullptr || plan_.reads_count()) return true;
         if (call_.results == PAR_FOLD_LENGTHS) return out_.columns[0].places.has_value();
         for (size_t k = 0; k < out_.width(); ++k) {
             const Column& out = out_.columns[k];

@@ -105,6 +105,9 @@ public:
     void check_indices(const Column& indices, size_t limit, std::string_view indexed,
                        std::optional<NodeId> mask = {});
 
+    // Whether a count on a device lies in one of the arrays, so that only the last step may write it.
+    bool reads_count() const;
+
     bool works_in_place() const { return works_in_place_; }
 
     Graph graph;

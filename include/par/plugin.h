@@ -62,7 +62,8 @@ typedef struct par_queue {
 
 enum {
     /* `is_capturing` has said so. The work is recorded, to be run any number of times, so it needs scratch
-     * that lasts as long as the record. The core asks for nothing that waits, and for no PAR_FOR_ARRAY. */
+     * that lasts as long as the record. The core asks for nothing that waits, and allocates no array. The
+     * release of one never has this flag, and may have a stream that is gone. */
     PAR_QUEUE_CAPTURING = 1
 };
 

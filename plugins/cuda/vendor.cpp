@@ -107,6 +107,12 @@ Target target_of(const DeviceProperties& properties) {
                 "); add it to Par_CUDA_ARCHITECTURES"};
 }
 
+uint64_t identity_of(Stream stream) {
+    unsigned long long id = 0;
+    check(cudaStreamGetId(as_vendor(stream), &id), "asking for the stream's id");
+    return id;
+}
+
 // The program links its own copy of the CUDA runtime, so only the driver knows which device it has chosen.
 uint32_t current_device() {
     CUcontext context = nullptr;

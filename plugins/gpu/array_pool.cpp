@@ -11,44 +11,50 @@ constexpr size_t kMostIdleBlocks = 256;
 }  // namespace
 
 void ArrayPool::note_graph() {
-    const std::lock_guard lock(stream_mutex_);
+    const std::lock_guard lock(mutex_);
     has_several_streams_ = true;
 }
 
 bool ArrayPool::is_only_stream(Stream stream) {
-    const std::lock_guard lock(stream_mutex_);
-    return !has_several_streams_ && only_stream_ == stream;
+    const uint64_t identity = driver_.identity_of(stream);
+    const std::lock_guard lock(mutex_);
+    return !has_several_streams_ && only_stream_ == identity;
 }
 
 void ArrayPool::note_stream(Stream stream) {
-    const std::lock_guard lock(stream_mutex_);
-    if (!only_stream_) only_stream_ = stream;
-    has_several_streams_ |= only_stream_ != stream || is_per_thread(stream);
-    // Only the default stream is surely the one it was: the program may get a destroyed stream's handle
-    // again.
-    if (!is_release_pending_ || (!has_several_streams_ && stream == nullptr)) return;
-    is_release_pending_ = !last_release_->is_complete();
-    if (is_release_pending_) last_release_->make_stream_wait(stream);
-}
-
-void ArrayPool::order_after_users(Stream stream) {
-    note_stream(stream);
-    std::unique_lock lock(stream_mutex_);
-    if (has_several_streams_) {
-        lock.unlock();
-        return driver_.wait_for_all();
-    }
-    if (!last_release_) last_release_ = driver_.make_event();
-    last_release_->record(stream);
-    is_release_pending_ = true;
-}
-
-void* ArrayPool::reuse(size_t bytes) {
+    const uint64_t identity = driver_.identity_of(stream);
     const std::lock_guard lock(mutex_);
-    const auto block = std::ranges::find(idle_, bytes, &Block::bytes);
-    if (block == idle_.end()) return nullptr;
+    if (!only_stream_) only_stream_ = identity;
+    has_several_streams_ |= only_stream_ != identity || is_per_thread(stream);
+    if (!has_several_streams_ || !is_reuse_pending_) return;
+    is_reuse_pending_ = !last_reuse_->is_complete();
+    if (is_reuse_pending_) last_reuse_->make_stream_wait(stream);
+}
+
+void ArrayPool::settle(std::unique_lock<std::mutex>& lock) {
+    const uint64_t releases = releases_;
+    lock.unlock();
+    driver_.wait_for_all();
+    lock.lock();
+    settled_releases_ = std::max(settled_releases_, releases);
+}
+
+void* ArrayPool::reuse(Stream stream, size_t bytes) {
+    std::unique_lock lock(mutex_);
+    // The oldest is the likeliest to need no wait.
+    const auto find = [&] { return std::ranges::find(idle_.rbegin(), idle_.rend(), bytes, &Block::bytes); };
+    auto block = find();
+    for (; block != idle_.rend() && has_several_streams_ && block->release > settled_releases_;
+         block = find())
+        settle(lock);
+    if (block == idle_.rend()) return nullptr;
+    if (!has_several_streams_) {
+        if (!last_reuse_) last_reuse_ = driver_.make_event();
+        last_reuse_->record(stream);
+        is_reuse_pending_ = true;
+    }
     void* const data = live_.emplace(block->data, bytes).first->first;
-    idle_.erase(block);
+    idle_.erase(std::prev(block.base()));
     idle_bytes_ -= bytes;
     live_bytes_ += bytes;
     return data;
@@ -70,23 +76,14 @@ void ArrayPool::adopt(void* data, size_t bytes) {
     status_of([&] { free_idle_beyond(kMostIdleBlocks, kept_bytes); });
 }
 
-void ArrayPool::release(Stream stream, void* data) {
-    std::unique_lock lock(mutex_);
-    const size_t bytes = live_.extract(data).mapped();
+// The next new array frees the blocks that are too many.
+void ArrayPool::release(void* data) {
+    const std::lock_guard lock(mutex_);
+    const size_t bytes = live_.at(data);
+    idle_.push_front({data, bytes, ++releases_});
+    live_.erase(data);
     live_bytes_ -= bytes;
-    lock.unlock();
-    std::list<Block> returned;
-    const par_status status = status_of([&] {
-        returned.push_back({data, bytes});
-        order_after_users(stream);
-    });
-    // Without that order the block cannot be reused safely.
-    if (status != PAR_OK) return driver_.release(data);
-    lock.lock();
-    idle_.splice(idle_.begin(), returned);
     idle_bytes_ += bytes;
-    lock.unlock();
-    free_idle_beyond(kMostIdleBlocks, SIZE_MAX);
 }
 
 bool ArrayPool::free_idle_beyond(size_t kept_blocks, size_t kept_bytes) {

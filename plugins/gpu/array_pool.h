@@ -12,7 +12,7 @@
 namespace gpu {
 
 // An array may be used on any stream. While a device has seen only one, that orders a block's users, and
-// nothing waits. With several, a release waits for the device.
+// nothing waits. With several, the reuse of a block waits for the device. A release touches no stream.
 class ArrayPool {
 public:
     explicit ArrayPool(Driver& driver) : driver_(driver) {}
@@ -25,9 +25,9 @@ public:
 
     // Gives null if no idle block has exactly that size. Sizes are exact so that memory checkers see an
     // overrun.
-    void* reuse(size_t bytes);
+    void* reuse(Stream stream, size_t bytes);
     void adopt(void* data, size_t bytes);
-    void release(Stream stream, void* data);
+    void release(void* data);
 
     // Returns whether there was an idle block.
     bool trim() { return free_idle_beyond(0, 0); }
@@ -36,10 +36,11 @@ private:
     struct Block {
         void* data;
         size_t bytes;
+        uint64_t release;  // This is the value of releases_ that it made.
     };
 
-    // Makes all later work come after what is queued on a block that is being released.
-    void order_after_users(Stream stream);
+    // Waits for all the work on the blocks that have been released so far.
+    void settle(std::unique_lock<std::mutex>& lock);
     bool free_idle_beyond(size_t kept_blocks, size_t kept_bytes);
 
     Driver& driver_;
@@ -50,12 +51,13 @@ private:
     size_t idle_bytes_ = 0;
     size_t peak_bytes_ = 0;
 
-    std::mutex stream_mutex_;
-    std::optional<Stream> only_stream_;
+    std::optional<uint64_t> only_stream_;
     bool has_several_streams_ = false;
-    // It follows all the work on blocks that were released without a wait.
-    std::unique_ptr<Event> last_release_;
-    bool is_release_pending_ = false;
+    uint64_t releases_ = 0;
+    uint64_t settled_releases_ = 0;
+    // A second stream waits for this, which follows the earlier users of all that was reused without a wait.
+    std::unique_ptr<Event> last_reuse_;
+    bool is_reuse_pending_ = false;
 };
 
 }  // namespace gpu

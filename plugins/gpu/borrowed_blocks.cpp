@@ -1,5 +1,7 @@
 #include "gpu/borrowed_blocks.h"
 
+#include <utility>
+
 namespace gpu {
 namespace {
 
@@ -29,6 +31,7 @@ void* ask_allocator(const par_allocator& allocator, const par_queue& queue, size
 void* BorrowedBlocks::acquire(const par_queue& queue, size_t bytes) {
     const bool has_allocator = PAR_HAS(par_queue, &queue, allocator) && queue.allocator != nullptr;
     if (!has_allocator && !is_captured(queue)) return nullptr;
+    if (!is_captured(queue)) release_postponed(queue);
     const Block block{bytes, is_captured(queue) ? std::nullopt : std::optional(*queue.allocator)};
     void* const data = block.allocator ? ask_allocator(*block.allocator, queue, bytes)
                                        : runtime_->allocate_in_graph(queue.stream, bytes);
@@ -47,11 +50,18 @@ bool BorrowedBlocks::holds(const void* data) {
     return blocks_.contains(data);
 }
 
-bool BorrowedBlocks::release(const par_queue& queue, void* data, Users users) {
+void BorrowedBlocks::release_postponed(const par_queue& queue) {
     std::unique_lock lock(mutex_);
+    const std::vector<void*> postponed = std::exchange(postponed_, {});
+    lock.unlock();
+    for (void* data : postponed) release(queue, data, Users::kAnyStream);
+}
+
+void BorrowedBlocks::release(const par_queue& queue, void* data, Users users) {
+    std::unique_lock lock(mutex_);
+    if (blocks_.at(data).allocator && runtime_->is_capturing(queue.stream)) return postponed_.push_back(data);
     const auto entry = blocks_.extract(data);
     lock.unlock();
-    if (!entry) return false;
     const Block& block = entry.mapped();
     const bool is_ordered = !block.allocator || (block.allocator->flags & PAR_ALLOCATOR_STREAM_ORDERED) != 0;
     try {
@@ -62,7 +72,6 @@ bool BorrowedBlocks::release(const par_queue& queue, void* data, Users users) {
         throw;
     }
     give_back(queue, data, block);
-    return true;
 }
 
 void BorrowedBlocks::give_back(const par_queue& queue, void* data, const Block& block) const {

@@ -19,8 +19,10 @@ public:
     // Gives null if the queue's memory is to come from a pool.
     void* acquire(const par_queue& queue, size_t bytes);
     bool holds(const void* data);
-    // Returns false if the block is not one of these. It is given back even if waiting for its users throws.
-    bool release(const par_queue& queue, void* data, Users users);
+    // The block is given back even if waiting for its users throws. During a capture, an allocator's block is
+    // kept until a later call on the device.
+    void release(const par_queue& queue, void* data, Users users);
+    void release_postponed(const par_queue& queue);
 
 private:
     struct Block {
@@ -34,6 +36,7 @@ private:
     const SharedRuntime* runtime_;
     std::mutex mutex_;
     std::unordered_map<const void*, Block> blocks_;
+    std::vector<void*> postponed_;
 };
 
 }  // namespace gpu

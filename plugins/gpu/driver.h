@@ -109,6 +109,8 @@ public:
     // Queues a fill with zeros, of a multiple of 4 bytes.
     virtual void clear(Stream stream, void* data, size_t bytes) = 0;
     virtual void wait(Stream stream) = 0;
+    // Tells the stream from a destroyed one that had its handle, and may still have work.
+    virtual uint64_t identity_of(Stream stream) { return reinterpret_cast<uintptr_t>(stream); }
     // Waits for all of the device's streams.
     virtual void wait_for_all() = 0;
     // Frees the driver's own cached buffers.

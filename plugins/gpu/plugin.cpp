@@ -71,7 +71,7 @@ par_status allocate(const par_queue* queue, par_purpose purpose, size_t bytes, v
     return on_device(queue, [&](Device& device) {
         *data = purpose == PAR_FOR_STAGING ? device.pool.acquire(*queue, bytes)
                                            : device.borrowed.acquire(*queue, bytes);
-        if (*data == nullptr) *data = device.arrays.reuse(bytes);
+        if (*data == nullptr) *data = device.arrays.reuse(queue->stream, bytes);
         if (*data == nullptr) device.arrays.adopt(*data = device.pool.allocate_unpooled(bytes), bytes);
     });
 }
@@ -82,10 +82,11 @@ par_status release(const par_queue* queue, par_purpose purpose, void* data) {
     return status_of([&] {
         const CurrentDevice current(*device.driver);
         if (purpose == PAR_FOR_STAGING) return device.pool.release(*queue, data);
-        const Users users =
-            device.arrays.is_only_stream(queue->stream) ? Users::kOwnStream : Users::kAnyStream;
-        if (device.borrowed.release(*queue, data, users)) return;
-        device.arrays.release(queue->stream, data);
+        if (device.borrowed.holds(data)) {
+            const bool is_alone = device.arrays.is_only_stream(queue->stream);
+            return device.borrowed.release(*queue, data, is_alone ? Users::kOwnStream : Users::kAnyStream);
+        }
+        device.arrays.release(data);
         // No later call could trim it.
         if (device.has_lost_data) device.arrays.trim();
     });
@@ -117,7 +118,8 @@ par_status locate(const void* data, size_t bytes, uint32_t* device) {
 }
 
 par_status trim(const par_queue* queue) {
-    return on_device(queue, [](Device& device) {
+    return on_device(queue, [&](Device& device) {
+        device.borrowed.release_postponed(*queue);
         device.pool.trim();
         device.driver->trim();
     });

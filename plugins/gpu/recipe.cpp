@@ -161,7 +161,9 @@ void Recipe::constant(const char* name, const void* value, std::vector<par_type>
 
 // An operation's id stands for the types of its inputs and bound values too.
 std::string Recipe::key() const {
+    constexpr size_t kUsualWordsPerPart = 5;
     std::string key;
+    key.reserve(parts_.size() * kUsualWordsPerPart * sizeof(uint64_t));
     const auto add = [&](uint64_t word) { key.append(reinterpret_cast<const char*>(&word), sizeof word); };
     add(rows);
     for (const Part& part : parts_) {

@@ -63,10 +63,9 @@ void* ScratchPool::reuse(Stream stream, size_t bytes) {
 }
 
 void ScratchPool::release(const par_queue& queue, void* data, bool is_idle) noexcept {
-    bool is_borrowed = true;
-    status_of(
-        [&] { is_borrowed = borrowed_.release(queue, data, is_idle ? Users::kNone : Users::kOwnStream); });
-    if (is_borrowed) return;
+    if (borrowed_.holds(data))
+        return void(
+            status_of([&] { borrowed_.release(queue, data, is_idle ? Users::kNone : Users::kOwnStream); }));
     Stream stream = queue.stream;
     std::list<Block> returned;
     std::unique_lock lock(mutex_);

@@ -94,6 +94,9 @@ Target target_of(const DeviceProperties& properties) {
             has_several_dies && std::pair(ROCPRIM_VERSION_MAJOR, ROCPRIM_VERSION_MINOR) < std::pair(4, 2)};
 }
 
+// Destroying a stream waits for its work.
+uint64_t identity_of(Stream stream) { return reinterpret_cast<uintptr_t>(as_vendor(stream)); }
+
 uint32_t current_device() {
     int device = 0;
     if (hipGetDevice(&device) != hipSuccess) forget_last_error();

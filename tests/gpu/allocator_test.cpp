@@ -117,6 +117,22 @@ TEST_CASE("an array goes back to its allocator after every stream's work, whiche
     CHECK(out.now() == Numbers{7});
 }
 
+TEST_CASE("an array that is freed during a capture goes back after it") {
+    const Arena arena(0);
+    const Stream stream = create_stream();
+    const Context context = arena.context(stream.get(), PAR_ON);
+    par_array array{};
+    REQUIRE_OK(par_alloc(context.get(), 1, PAR_I32, &array));
+    REQUIRE(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeGlobal) == hipSuccess);
+    REQUIRE_OK(par_free(context.get(), array));
+    hipGraph_t graph = nullptr;
+    REQUIRE(hipStreamEndCapture(stream.get(), &graph) == hipSuccess);
+    REQUIRE(hipGraphDestroy(graph) == hipSuccess);
+    CHECK(arena.live.size() == 1);
+    REQUIRE_OK(par_trim(context.get()));
+    CHECK(arena.live.empty());
+}
+
 TEST_CASE("an allocator that fails is a device that is full") {
     Arena arena(0);
     using Allocate = decltype(par_allocator::allocate);

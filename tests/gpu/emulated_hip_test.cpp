@@ -218,6 +218,17 @@ TEST_CASE("scratch is reused after the program has destroyed the stream that las
     CHECK(control().allocations == allocations);
 }
 
+TEST_CASE("an array may be freed after its context's stream has been destroyed") {
+    Stream stream = create_stream();
+    const Context context = strict_context("hip", stream.get(), PAR_ON);
+    par_array array{};
+    REQUIRE_OK(par_alloc(context.get(), 3, PAR_I32, &array));
+    REQUIRE_OK(par_sort(context.get(), array, PAR_ASCENDING));
+    stream.reset();
+    REQUIRE_OK(par_free(context.get(), array));
+    CHECK(sort_three(strict_context().get()) == "hip");
+}
+
 TEST_CASE("hipStreamLegacy is the default stream") {
     const Context context = strict_context("hip", std::bit_cast<void*>(uintptr_t{1}));
     for (int round = 0; round < 2; ++round) CHECK(tests::sort_three(context.get()) == "hip");

@@ -6,6 +6,7 @@
 #include "hip_emulation/control.h"
 #include "hip_program.h"
 #include "probes.h"
+#include "support/log_lines.h"
 
 using namespace conformance;
 using emulation::control;
@@ -83,6 +84,36 @@ TEST_CASE("a pipeline whose count stays on the device never waits") {
     REQUIRE_OK(par_wait(context.get()));
     CHECK(total.now() == Numbers{21});
     CHECK(count.fetch() == 3);
+}
+
+TEST_CASE("a call may read the count that it replaces, on any backend") {
+    for (const char* backend : {"hip", "builtin"}) {
+        CAPTURE(backend);
+        const Context context = strict_context(backend, nullptr, PAR_ON);
+        const auto holding = [&](const Numbers& values) {
+            par_array array{};
+            require_ok(par_alloc(context.get(), values.size(), PAR_I32, &array));
+            require_ok(par_copy(context.get(), view(values), array));
+            return array;
+        };
+        const std::array arrays{holding({5, -1, 7, -2, 9}), holding({8, 8, 8, 8, 8}), holding(Numbers(5)),
+                                holding(Numbers(5))};
+        const Count count(context.get());
+        REQUIRE_OK(par_copy_if(context.get(), arrays[0], arrays.data(), 1, arrays[1],
+                               parse("(x) => x > 0").get(), count.address()));
+        REQUIRE_OK(par_copy_if(context.get(), arrays[1], std::array{arrays[1], count.array}.data(), 2,
+                               arrays[2], parse("(x, count) => i < count[0] && x > 5").get(),
+                               count.address()));
+        CHECK(count.fetch() == 2);
+
+        // This has a step for its values, and then one for its keys. They are 0, 0, 1, 1, 2.
+        Views views;
+        const Operator divide = parse("(x, count) => i32(i / count[0]) + 0 * x");
+        REQUIRE_OK(par_reduce_by_key(context.get(), views.map({arrays[0], count.array}, divide.get()),
+                                     arrays[0], arrays[2], arrays[3], PAR_SUM, count.address()));
+        CHECK(count.fetch() == 3);
+        for (const par_array& array : arrays) REQUIRE_OK(par_free(context.get(), array));
+    }
 }
 
 TEST_CASE("a count on the device is right when its call must wait") {
@@ -195,7 +226,8 @@ TEST_CASE("a call that cannot be captured is refused, and costs neither the capt
     const Context blocking = create_context({.backend = "hip", .stream = stream.get()});
     const Context on_default_stream = create_context({.backend = "hip", .asynchronous = PAR_ON});
     const Managed data(queued.get(), {2, 1});
-    const Count owned(queued.get());
+    par_array pinned{};
+    REQUIRE_OK(par_alloc_pinned(queued.get(), 1, PAR_I32, &pinned));
     Numbers on_host{2, 1};
     Views views;
     const Graph graph(stream, [&] {
@@ -209,7 +241,7 @@ TEST_CASE("a call that cannot be captured is refused, and costs neither the capt
         CHECK_REJECTED(par_copy(queued.get(), view(on_host), data.array), why);
         CHECK_REJECTED(par_unique(queued.get(), data.array, data.array, &count), why);
         CHECK_REJECTED(par_alloc(queued.get(), 1, PAR_I32, &array), "cannot allocate an array");
-        CHECK_REJECTED(par_free(queued.get(), owned.array), "cannot free an array");
+        CHECK_REJECTED(par_free(queued.get(), pinned), "cannot free a pinned array");
         CHECK_REJECTED(par_wait(queued.get()), "cannot wait");
         CHECK_REJECTED(par_trim(queued.get()), "cannot give memory back");
     });
@@ -217,6 +249,25 @@ TEST_CASE("a call that cannot be captured is refused, and costs neither the capt
     REQUIRE_OK(par_wait(queued.get()));
     CHECK(data.now() == Numbers{2, 1});
     CHECK(sort_three(blocking.get()) == "hip");
+    REQUIRE_OK(par_free(queued.get(), pinned));
+}
+
+TEST_CASE("during a capture, arrays and contexts may go, and the host sorts its own arrays") {
+    const Stream stream = create_stream();
+    const Context lenient = lenient_context("hip");
+    Context context = strict_context("hip", stream.get(), PAR_ON);
+    std::optional<Count> array(std::in_place, context.get());
+    const Managed zero(context.get(), {0});
+    const Managed out(context.get(), {1});
+    REQUIRE_OK(par_gather(context.get(), zero.array, zero.array, out.array));
+    const LogLines log;
+    const Graph graph(stream, [&] {
+        REQUIRE_OK(par_free(context.get(), std::exchange(array->array, {})));
+        array.reset();
+        context.reset();
+        CHECK(sort_three(lenient.get()) == "builtin");
+    });
+    CHECK_CONTAINS(joined(log.lines), "hip:0 declines: a stream is being captured");
 }
 
 TEST_CASE("a blocking call does not spoil the capture of another stream") {

@@ -1,6 +1,7 @@
 // Host arrays beside a GPU: their transfers, what `auto` learns of those, and the mistakes of a GPU program.
 // A process starts a GPU once, so each case runs in a child of this one.
 #include <hip/hip_runtime_api.h>
+#include <sys/mman.h>
 
 #include <filesystem>
 #include <fstream>
@@ -215,4 +216,24 @@ TEST_CASE("after a reset, a device's arrays are errors and host arrays go to the
         return ran + (hipFree(own) == hipSuccess ? "" : ", and the program's memory was freed");
     });
     CHECK(seen == "hip, builtin, ok, par_sort: hip:0 is lost: the program has reset it, ok, ok, ok");
+}
+
+TEST_CASE("after a reset, a count is the host's if the host has taken over its address") {
+    CHECK(in_child([] {
+              const Context context = lenient_context("hip");
+              const par_array first = allocated(context.get(), 1024);
+              const par_array second = allocated(context.get(), 1024);
+              if (hipDeviceReset() != hipSuccess) return std::string("no reset");
+              auto* const count = static_cast<size_t*>(first.data);
+              const Numbers keys{4, 4, 5};
+              Numbers out(3);
+              const Context host = lenient_context("builtin");
+              std::string seen = error_of(par_free(context.get(), second));
+              seen += ", " + error_of(par_unique(host.get(), view(keys), view(out), count));
+              if (mmap(count, sizeof *count, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != count)
+                  return seen + ", the address is taken";
+              seen += ", " + error_of(par_unique(host.get(), view(keys), view(out), count));
+              return seen + ", " + std::to_string(*count);
+          }) == "ok, par_unique: hip:0 is lost: the program has reset it, ok, 2");
 }

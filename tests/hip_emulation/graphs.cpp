@@ -1,4 +1,6 @@
 // Stream capture, by CUDA's rules for the global mode. It is stricter in that no event may touch a capture.
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -49,6 +51,8 @@ hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode /*mode
 hipError_t hipStreamIsCapturing(hipStream_t handle, hipStreamCaptureStatus* status) {
     return api_call([&] {
         const Stream stream = find_stream(handle);
+        // Recent HIP reads the stream without checking that it exists.
+        if (!stream && std::ranges::count(streams(), handle, &Stream::get) == 0) std::abort();
         if (!stream) return hipErrorInvalidHandle;
         for (const Stream& other : streams()) {
             if (handle == nullptr && other->capture && other->blocks) return hipErrorStreamCaptureImplicit;

@@ -127,6 +127,25 @@ public:
         }
     }
 
+    void set_operation(const par_merge_operands& sets) const {
+        const std::vector<uint64_t> a = ranks(sets.a_keys);
+        const std::vector<uint64_t> b = ranks(sets.b_keys);
+        size_t count = 0;
+        for (size_t next_a = 0, next_b = 0; next_a + next_b < request_.size;) {
+            const bool in_a = next_b == b.size() || (next_a < a.size() && a[next_a] <= b[next_b]);
+            const bool in_b = next_a == a.size() || (next_b < b.size() && b[next_b] <= a[next_a]);
+            const uint64_t kind = in_a && in_b ? PAR_KEEP_PAIRED
+                                  : in_a       ? PAR_KEEP_REST_OF_A
+                                               : PAR_KEEP_REST_OF_B;
+            if ((sets.keeps & kind) != 0 && count++ < sets.keys_out->size)
+                put(column(sets.keys_out), count - 1,
+                    in_a ? element(column(sets.a_keys), next_a) : element(column(sets.b_keys), next_b));
+            next_a += in_a ? 1 : 0;
+            next_b += in_b ? 1 : 0;
+        }
+        *sets.count = count;
+    }
+
 private:
     static void require(par_status status) {
         if (status != PAR_OK) throw Failed{status};
@@ -284,7 +303,10 @@ par_status run_family(const par_core& core, const par_request& request, const Re
         if (request.family == PAR_CAN_SELECT) families.select(*request.operands.select);
         if (request.family == PAR_CAN_SCATTER) families.scatter(*request.operands.scatter);
         if (request.family == PAR_CAN_SEARCH) families.search(*request.operands.search);
-        if (request.family == PAR_CAN_MERGE) families.merge(*request.operands.merge);
+        if (request.family == PAR_CAN_MERGE) {
+            const par_merge_operands& merge = *request.operands.merge;
+            merge.count != nullptr ? families.set_operation(merge) : families.merge(merge);
+        }
         return PAR_OK;
     } catch (const Failed& failed) {
         return failed.status;

@@ -105,15 +105,17 @@ Trial set_operation(ViewTrial& t, const KeyFormat& format, SetOperation which, b
     const Positions kept = kept_by(which, sides);
     if (is_spoilt) spoil_order(t, sides);
     sides.add_keys(t, format.descending);
-    t.compacted_output("out", permuted(sides.keys, kept),
-                       t.random.pick(std::array{Room::kExact, Room::kExact, Room::kSpare, Room::kOneShort}));
+    const Room room = t.random.pick(std::array{Room::kExact, Room::kExact, Room::kSpare, Room::kOneShort});
+    t.compacted_output("out", permuted(sides.keys, kept), is_spoilt ? Room::kSpare : room);
     const auto call =
         std::array{par_set_union, par_set_intersection, par_set_difference, par_set_symmetric_difference}.at(
             static_cast<size_t>(which));
-    return t.counting(kept.size(),
-                      [call, order = format.order](par_context* context, const Operands& a, size_t* count) {
-                          return call(context, a[0], a[1], a[2], order, count);
-                      });
+    Trial trial = t.counting(
+        kept.size(), [call, order = format.order](par_context* context, const Operands& a, size_t* count) {
+            return call(context, a[0], a[1], a[2], order, count);
+        });
+    // A device checks the order as it writes.
+    return t.status == PAR_ERROR_INDEX ? with_unspecified_outputs(std::move(trial), t.status) : trial;
 }
 
 }  // namespace
