@@ -332,7 +332,7 @@ TEST_CASE(
     const Context other = strict_context("hip:1", stream.get(), PAR_ON);
     par_array array = filled(other.get(), 1000, 3);
     CHECK(control().allocations == before.allocations);
-    CHECK(control().waits == before.waits);
+    CHECK(control().waits == before.waits + 1);
     REQUIRE_OK(par_wait(other.get()));
     REQUIRE_OK(par_wait(context.get()));
     CHECK(first_of(other.get(), array) == 3);
