@@ -110,12 +110,12 @@ Trial set_operation(ViewTrial& t, const KeyFormat& format, SetOperation which, b
     const auto call =
         std::array{par_set_union, par_set_intersection, par_set_difference, par_set_symmetric_difference}.at(
             static_cast<size_t>(which));
-    Trial trial = t.counting(
-        kept.size(), [call, order = format.order](par_context* context, const Operands& a, size_t* count) {
-            return call(context, a[0], a[1], a[2], order, count);
-        });
     // A device checks the order as it writes.
-    return t.status == PAR_ERROR_INDEX ? with_unspecified_outputs(std::move(trial), t.status) : trial;
+    t.may_write_and_fail = true;
+    return t.counting(kept.size(),
+                      [call, order = format.order](par_context* context, const Operands& a, size_t* count) {
+                          return call(context, a[0], a[1], a[2], order, count);
+                      });
 }
 
 }  // namespace

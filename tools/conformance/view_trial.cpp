@@ -235,7 +235,8 @@ Trial ViewTrial::calling(const std::function<par_status(par_context*, const Oper
     trial.uses_callback = uses_callback;
     trial.is_deterministic = is_deterministic;
     trial.status = status;
-    if (status == PAR_ERROR_CAPACITY) return with_unspecified_outputs(std::move(trial), status);
+    if (status == PAR_ERROR_CAPACITY || (status != PAR_OK && may_write_and_fail))
+        return with_unspecified_outputs(std::move(trial), status);
     for (Argument& argument : trial.arguments) {
         if (status != PAR_OK) argument.after.reset();
     }

@@ -52,7 +52,7 @@ public:
     void operand(ViewRecipe recipe) { operands_.push_back(std::move(recipe)); }
     ViewRecipe argument(const std::string& name, const Column& before, std::optional<Column> after = {});
 
-    // Unless the status is PAR_OK or PAR_ERROR_CAPACITY, nothing may change.
+    // Unless the status is PAR_OK or PAR_ERROR_CAPACITY, nothing may change without `may_write_and_fail`.
     Trial calling(const std::function<par_status(par_context*, const Operands&)>& call);
     Trial counting(size_t expected,
                    const std::function<par_status(par_context*, const Operands&, size_t*)>& call);
@@ -62,6 +62,7 @@ public:
     ViewKind input_kind;
     ViewKind output_kind;
     par_status status = PAR_OK;
+    bool may_write_and_fail = false;
     bool uses_callback = false;
     bool is_deterministic = false;
 
