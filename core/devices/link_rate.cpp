@@ -1,5 +1,6 @@
 #include "devices/link_rate.h"
 
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <fstream>

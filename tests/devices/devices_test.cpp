@@ -247,10 +247,11 @@ TEST_CASE_METHOD(
                                     parse("(x) => sin(x) * exp(x)").get(), PAR_SUM, nullptr));
     CHECK(std::string(par_last_backend()) == "testdev");
 
-    control.estimate = 1;
+    // The host's time is measured, so these are far beyond any host's.
+    control.estimate = 1e3;
     CHECK(backend_of_sort(automatic, 1'000'000) == "cpp");
     control.estimate = 0;
-    control.bytes_per_second = 1e8;
+    control.bytes_per_second = 1e4;
     CHECK(backend_of_sort(automatic, 1'000'000) == "cpp");
     fresh_control().declines = true;
     CHECK(backend_of_sort(automatic, 1'000'000) == "cpp");
