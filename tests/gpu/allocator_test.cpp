@@ -79,7 +79,7 @@ TEST_CASE("a stream-ordered allocator costs a queued call no wait, and gets the 
     REQUIRE_OK(par_sort(context.get(), array, PAR_ASCENDING));
     REQUIRE_OK(par_free(context.get(), array));
     CHECK(control().waits == waits);
-    CHECK(arena.used > 2 * 5000 * sizeof(int32_t));
+    CHECK(arena.used > 2 * array.size * sizeof(int32_t));
     CHECK(arena.last_stream == stream.get());
 }
 
