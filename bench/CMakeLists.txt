@@ -11,7 +11,7 @@ target_compile_options(par_contest PRIVATE -O1)
 
 file(GLOB passes CONFIGURE_DEPENDS contests/passes/*.cpp)
 par_add_program(par-bench main.cpp targets.cpp ${passes} contests/sorts/sorts.cpp contests/sorts/std_sorts.cpp
-    contests/lambdas.cpp contests/views.cpp contests/catalogue/loops.cpp)
+    contests/kernels.cpp contests/lambdas.cpp contests/views.cpp contests/catalogue/loops.cpp)
 par_precompile(par-bench)
 target_include_directories(par-bench PRIVATE contests)
 target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)

@@ -18,8 +18,8 @@ std::vector<Entry> all_contests() {
     const auto add = [&](const std::vector<Entry>& more) {
         std::ranges::copy(more, std::back_inserter(entries));
     };
-    for (const auto family :
-         {sort_contests, scan_contests, reduce_contests, transform_contests, lambda_contests, view_contests})
+    for (const auto family : {sort_contests, scan_contests, reduce_contests, transform_contests,
+                              lambda_contests, kernel_contests, view_contests})
         add(family());
 #ifdef PAR_HAS_THRUST
     add(thrust_element_contests());

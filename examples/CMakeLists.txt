@@ -14,6 +14,11 @@ foreach(name cell_list pricing_summary query)
     set_target_properties(par_example_${name}_cpp PROPERTIES OUTPUT_NAME ${name}_cpp CXX_STANDARD 17)
 endforeach()
 
+foreach(name breadth_first_search conjugate_gradient)
+    par_add_program(par_example_${name} ${name}.cpp)
+    set_target_properties(par_example_${name} PROPERTIES OUTPUT_NAME ${name} CXX_STANDARD 17)
+endforeach()
+
 # Each is a project of its own, built against an installed libpar. These targets only hold them to the
 # project's warnings and linter.
 foreach(name pool radix32)

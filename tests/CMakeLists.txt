@@ -20,7 +20,7 @@ list(GET CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES 0 standard_headers)
 
 add_library(par_test_support STATIC
     support/contexts.cpp support/installation.cpp support/process.cpp support/random_expression.cpp
-    support/sampled_checks.cpp support/snippets.cpp)
+    support/random_kernel.cpp support/sampled_checks.cpp support/snippets.cpp)
 par_configure_target(par_test_support)
 par_precompile(par_test_support "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/catch.h>")
 target_include_directories(par_test_support PUBLIC .)

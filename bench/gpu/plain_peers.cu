@@ -110,9 +110,30 @@ struct AddToGroup {
 };
 
 template <class T>
-Error scatter_reduce(Job& job) {
-    if (job.output_size(0) <= kMostLocalSums) return sum_locally<T, int>(job, Identity());
+Error add_to_groups(Job& job) {
     return for_each(job.size, AddToGroup<T>{job.input<T>(0), job.input<int>(1), job.output<T>(0)});
+}
+
+template <class T>
+Error scatter_reduce(Job& job) {
+    return job.output_size(0) <= kMostLocalSums ? sum_locally<T, int>(job, Identity())
+                                                : add_to_groups<T>(job);
+}
+
+struct SumOfSegment {
+    const int* in;
+    const int* offsets;
+    int* sums;
+
+    __device__ void operator()(int i) const {
+        int sum = 0;
+        for (int k = offsets[i]; k < offsets[i + 1]; ++k) sum += in[k];
+        sums[i] = sum;
+    }
+};
+
+Error sum_segments(Job& job) {
+    return for_each(job.segments(), SumOfSegment{job.input<int>(0), job.offsets(), job.output<int>(0)});
 }
 
 struct EvenBin {
@@ -151,6 +172,8 @@ std::vector<Peer> plain_peers() {
     return {{"copy", "the runtime's copy", copy},
             {"fill", "the runtime's memset", fill},
             {"transform_shaped", kKernel, stencil},
+            {"forall loops", kKernel, sum_segments},
+            {"forall atomics", kKernel, add_to_groups<int>},
             {"gather", kKernel, gather},
             {"scatter", kKernel, scatter<false>},
             {"scatter_unique", kKernel, scatter<false>},

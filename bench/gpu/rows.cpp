@@ -390,13 +390,38 @@ Rows histograms(size_t n) {
              }}};
 }
 
+// Unlike its peer, libpar checks each index.
+Rows kernels(size_t n) {
+    const auto forall = [](const char* text, bool is_by_segment) {
+        return [=, body = parse(text)](par_context* c, Job& j) {
+            const size_t size = (is_by_segment ? j.out[0] : j.in[0]).size;
+            return par_forall(c, &size, 1, PAR_LAYOUT_RIGHT, j.in.data(), 2, j.out.data(), 1, body.get(),
+                              nullptr, 0);
+        };
+    };
+    const size_t segments = std::max<size_t>(1, n / kShort);
+    const auto groups = static_cast<uint32_t>(std::max<size_t>(1, n / 8));
+    const Input ints{PAR_I32, n, {kSmall}};
+    return {
+        {"forall loops",
+         kCatalogue,
+         {ints, {PAR_I32, segments + 1, {kOffsets, kShort, 1}}},
+         {{PAR_I32, segments}},
+         forall("(x, s, y) => sum = 0; for (k = s[i]; k < s[i + 1]; ++k) sum += x[k]; y[i] = sum;", true)},
+        {"forall atomics",
+         kCatalogue,
+         {ints, {PAR_I32, n, {kBelow, groups, 1}}},
+         {{PAR_I32, groups, Start::kZeros}},
+         forall("(x, group, y) => atomic_add(y[group], x);", false)}};
+}
+
 }  // namespace
 
 Rows rows_of_size(size_t size) {
     Rows all;
-    for (const Rows& part :
-         {sorts(size), folds(size), transforms(size), moves(size), selections(size), by_key(size),
-          by_segment(size, kShort), by_segment(size, kLong), on_sorted_keys(size), histograms(size)})
+    for (const Rows& part : {sorts(size), folds(size), transforms(size), moves(size), selections(size),
+                             by_key(size), by_segment(size, kShort), by_segment(size, kLong),
+                             on_sorted_keys(size), histograms(size), kernels(size)})
         all.insert(all.end(), part.begin(), part.end());
     return all;
 }

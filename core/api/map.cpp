@@ -40,7 +40,7 @@ par_status par_transform_shaped(par_context* context, const size_t* extents, siz
     return run_call<Map>(__func__, context, [&](Map& map) {
         map.in = inputs("in", in, in_count, out.size);
         map.out = output("out", out);
-        checked_grid(extents, rank, layout, out.size);
+        check_grid(extents, rank, layout, out.size);
         const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
         map.in.map = expression != nullptr
                          ? fit_tuple_map(op, "op", "in", map.in.columns, {&out.type, 1}, grid)

@@ -176,7 +176,7 @@ void set_even_bins(Scatter& histogram, double low, double high) {
     histogram.high = high;
 }
 
-std::span<const size_t> checked_grid(const size_t* extents, size_t rank, par_layout layout, size_t size) {
+size_t grid_size(const size_t* extents, size_t rank, par_layout layout) {
     if (rank == 0 || rank > expr::kMostDimensions)
         reject("rank is ", rank, ", but a grid has 1 to ", expr::kMostDimensions, " dimensions");
     require_pointer("extents", extents);
@@ -187,9 +187,12 @@ std::span<const size_t> checked_grid(const size_t* extents, size_t rank, par_lay
     for (const size_t extent : grid) {
         if (__builtin_mul_overflow(product, extent, &product)) reject("the product of the extents overflows");
     }
-    if (product != size)
+    return product;
+}
+
+void check_grid(const size_t* extents, size_t rank, par_layout layout, size_t size) {
+    if (const size_t product = grid_size(extents, rank, layout); product != size)
         reject("out has ", counted(size, "element"), ", but the product of the extents is ", product);
-    return grid;
 }
 
 void require_numbers(const Operand& operand) {

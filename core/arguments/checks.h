@@ -89,7 +89,8 @@ void require_segment_count(size_t out_size, size_t offsets_size);
 void require_edge_count(size_t edges_size, Name bins_name, size_t bins);
 // Sets the bounds of a histogram whose `out` is set.
 void set_even_bins(Scatter& histogram, double low, double high);
-std::span<const size_t> checked_grid(const size_t* extents, size_t rank, par_layout layout, size_t size);
+size_t grid_size(const size_t* extents, size_t rank, par_layout layout);
+void check_grid(const size_t* extents, size_t rank, par_layout layout, size_t size);
 
 // These check operands of one column.
 

@@ -75,8 +75,7 @@ void DeferredChecks::forget_calls() noexcept {
     }
 }
 
-void DeferredChecks::add(const Queue& queue, std::string_view call, const DataCheck& check,
-                         const par_array& verdict) {
+void DeferredChecks::add(const Queue& queue, std::string_view call, Judge judge, const par_array& verdict) {
     const std::lock_guard lock(mutex_);
     calls_.reserve(kCapacity);
     if (calls_.size() == kCapacity) collect();
@@ -84,14 +83,14 @@ void DeferredChecks::add(const Queue& queue, std::string_view call, const DataCh
         verdicts_ = queue_.emplace(queue).allocate(PAR_FOR_STAGING, kCapacity * sizeof(FaultCode));
     queue.copy(PAR_ON_DEVICE, static_cast<FaultCode*>(verdicts_) + calls_.size(), verdict.data,
                sizeof(FaultCode));
-    calls_.push_back({call, check});
+    calls_.push_back({call, std::move(judge)});
 }
 
-par_array DeferredChecks::add_captured(const Queue& queue, std::string_view call, const DataCheck& check) {
+par_array DeferredChecks::add_captured(const Queue& queue, std::string_view call, Judge judge) {
     const PinnedVerdicts::Addresses verdict = singleton<PinnedVerdicts>().take(queue);
     *verdict.on_host = kNoFault;
     const std::lock_guard lock(mutex_);
-    captured_.emplace_back(Call{call, check}, verdict.on_host);
+    captured_.emplace_back(Call{call, std::move(judge)}, verdict.on_host);
     return {verdict.on_device, 1, 0, PAR_I64, queue.device().space};
 }
 
@@ -104,10 +103,10 @@ void DeferredChecks::report() {
         throw;
     }
     for (const auto& [call, verdict] : captured_) {
-        if (const FaultCode code = std::atomic_ref(*verdict).load(); is_fault(code)) {
-            std::atomic_ref(*verdict).store(kNoFault);
-            note_verdict(call, code);
-        }
+        // A graph may be running, so a verdict is reset only if it is a fault.
+        const FaultCode code = std::atomic_ref(*verdict).load();
+        if (call.judge(code)) std::atomic_ref(*verdict).store(kNoFault);
+        note_verdict(call, code);
     }
     if (fault_) throw *std::exchange(fault_, std::nullopt);
 }
@@ -119,9 +118,8 @@ void DeferredChecks::discard() {
 }
 
 void DeferredChecks::note_verdict(const Call& call, FaultCode code) {
-    if (fault_ || !is_fault(code)) return;
-    const Error error = call.check.error(code);
-    fault_.emplace(error.status(), concat("a queued ", call.name, " failed: ", error.what()));
+    const std::optional<Error> error = fault_ ? std::nullopt : call.judge(code);
+    if (error) fault_.emplace(error->status(), concat("a queued ", call.name, " failed: ", error->what()));
 }
 
 void DeferredChecks::collect() {

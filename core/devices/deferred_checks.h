@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -12,17 +13,20 @@ namespace libpar {
 // synchronisation, so they stay in the device's memory until the context waits.
 class DeferredChecks {
 public:
+    // Gives the error that a verdict stands for, if it is a fault. kNoFault never is.
+    using Judge = std::function<std::optional<Error>(FaultCode verdict)>;
+
     DeferredChecks() = default;
     DeferredChecks(const DeferredChecks&) = delete;
     DeferredChecks& operator=(const DeferredChecks&) = delete;
     ~DeferredChecks();
 
     // `verdict` is one FaultCode on the device.
-    void add(const Queue& queue, std::string_view call, const DataCheck& check, const par_array& verdict);
+    void add(const Queue& queue, std::string_view call, Judge judge, const par_array& verdict);
 
     // This is for a call that is being captured. It gives a FaultCode in pinned memory, which each launch of
     // the graph is to lower to its own verdict.
-    par_array add_captured(const Queue& queue, std::string_view call, const DataCheck& check);
+    par_array add_captured(const Queue& queue, std::string_view call, Judge judge);
 
     // Throws the first fault since it was last asked.
     void report();
@@ -36,7 +40,7 @@ private:
 
     struct Call {
         std::string_view name;
-        DataCheck check;
+        Judge judge;
     };
 
     void note_verdict(const Call& call, FaultCode code);

@@ -18,8 +18,7 @@ void Launcher::call(std::string_view action, const Request& request, const Call&
 }
 
 void Launcher::estimate(const Request& request, double& seconds) const {
-    const auto* fold = std::get_if<Fold>(&request.family);
-    if (fold != nullptr && fold->rounds() && transport_.host().deterministic &&
+    if (request.rounds() && transport_.host().deterministic &&
         (algorithms_.flags & PAR_ALGORITHMS_KEEP_FLOAT_ORDER) == 0) {
         fail(PAR_ERROR_UNSUPPORTED, backend_.name(),
              " lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER, which deterministic mode demands");

@@ -60,7 +60,7 @@ private:
 
     void check_operands(NodeId id) const {
         const Node& node = source_.nodes[id];
-        const auto [a, b, unused] = node.operands;
+        const auto [a, b, c, d] = node.operands;
         const par_type type = is_comparison(node.op) ? common_type(types_[a], types_[b]) : types_[id];
         const bool divides = node.op == Op::kDivide || node.op == Op::kRemainder;
         if (divides && is_integer(type) && constants_[b].value == 0) fail_at_node(id, "this divides by zero");
@@ -78,8 +78,8 @@ private:
         if (node.op == Op::kIndexedRead || node.op == Op::kShapedRead) return;
         // Sums, products and bit operations wrap to the same bits whatever the sign, and orderings go by
         // value.
-        const bool minds_sign =
-            divides || node.op == Op::kSelect || node.op == Op::kEqual || node.op == Op::kNotEqual;
+        const bool minds_sign = divides || node.op == Op::kSelect || node.op == Op::kValueOr ||
+                                node.op == Op::kEqual || node.op == Op::kNotEqual;
         for (const NodeId operand : node.used_operands().subspan(node.op == Op::kSelect ? 1 : 0)) {
             check_use_as(type, operand);
             if (minds_sign && is_unsigned(type) && constants_[operand].value.value_or(0) < 0) {
@@ -95,7 +95,7 @@ private:
         const par_type type = types_[id];
         if (!is_integer(type)) return {};
         if (node.op == Op::kLiteral) return {node.value};
-        std::array<Int128, 3> operands{};
+        std::array<Int128, 4> operands{};
         Constant result;
         for (size_t k = 0; k < node.operand_count; ++k) {
             const Constant& operand = constants_[node.operands[k]];
@@ -104,7 +104,7 @@ private:
             if (operand.lossy_division && node.op != Op::kConvert)
                 result.lossy_division = operand.lossy_division;
         }
-        const auto [a, b, unused] = operands;
+        const auto [a, b, c, d] = operands;
         const std::optional<Int128> exact = exact_result(node.op, a, b, type);
         if (!exact) return {};
         result.value = wrapped(*exact, type);

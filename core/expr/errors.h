@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "expr/tree.h"
 #include "support/error.h"
 
 namespace libpar::expr {
@@ -17,5 +18,16 @@ template <class... Parts>
     fail(PAR_ERROR_EXPRESSION, line, "column ", offset - line_start + 1, " of ", in_quotes(text), ": ",
          parts...);
 }
+
+// The node of a syntax tree that is being worked on.
+struct Cursor {
+    template <class... Parts>
+    [[noreturn]] void fail(const Parts&... parts) const {
+        fail_at(source.text, source.offsets[node], parts...);
+    }
+
+    const Expression& source;
+    NodeId node = 0;
+};
 
 }  // namespace libpar::expr

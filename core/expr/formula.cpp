@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "expr/checks.h"
+
 namespace libpar {
 
 Formula::Formula(std::string key, expr::TypedTree tree) {
@@ -23,7 +25,8 @@ const Specialization& Formula::specialize(const expr::Signature& signature) cons
         const expr::TypedTree& tree = known->tree;
         if (std::ranges::equal(known->wanted_results, signature.results) &&
             tree.input_count() == signature.input_count && known->role == signature.role &&
-            known->grid == signature.grid && std::ranges::equal(tree.parameters, signature.parameters)) {
+            known->grid == signature.grid && known->output_count == signature.output_count &&
+            std::ranges::equal(tree.parameters, signature.parameters)) {
             return *known;
         }
     }
@@ -34,12 +37,16 @@ const Specialization& Formula::add(const expr::Signature& signature, expr::Typed
     static constinit std::atomic<uint64_t> last_id = 0;
     std::vector<par_type> results(tree.results.size());
     for (size_t k = 0; k < results.size(); ++k) results[k] = tree.result(k);
+    std::shared_ptr<const Formula> checks;
+    if (tree.has(expr::Op::kChecked)) checks = std::make_shared<const Formula>("", expr::checks_of(tree));
     auto* made = new Specialization{++last_id,
                                     signature.role,
                                     signature.grid,
+                                    signature.output_count,
                                     {signature.results.begin(), signature.results.end()},
                                     std::move(tree),
                                     TupleLayout(std::move(results)),
+                                    std::move(checks),
                                     specializations_.load()};
     // Racing threads may each add the same one, which is harmless.
     while (!specializations_.compare_exchange_weak(made->next, made, std::memory_order_acq_rel)) {

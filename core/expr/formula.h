@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "expr/parser.h"
 #include "expr/typing.h"
@@ -16,14 +17,19 @@ struct CompiledCode {
     virtual ~CompiledCode() = default;
 };
 
+class Formula;
+
 // An expression with the types of one call.
 struct Specialization {
     uint64_t id;  // unique in the process
     expr::Role role;
     expr::Grid grid;
+    size_t output_count;
     std::vector<par_type> wanted_results;
     expr::TypedTree tree;
     TupleLayout layout;  // of the results
+    // Engines ignore a map's checked reads. If it has any, this has a kernel that checks them beforehand.
+    std::shared_ptr<const Formula> checks;
     const Specialization* next;
     // Each engine fills its slot at first use, with once(). The formula deletes the code.
     mutable std::array<std::atomic<const CompiledCode*>, static_cast<size_t>(Engine::kCount)> compiled{};

@@ -14,7 +14,7 @@ namespace {
 // "++" and "--" are tokens so that they are errors, not two signs.
 constexpr auto kTwoCharacterSymbols =
     std::to_array<std::string_view>({"=>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--"});
-constexpr std::string_view kOneCharacterSymbols = "()[],;=?:+-*/%&|^~!<>";
+constexpr std::string_view kOneCharacterSymbols = "()[]{},;=?:+-*/%&|^~!<>";
 constexpr std::string_view kSpace = " \t\r\n\f\v";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }

@@ -1,68 +1,111 @@
+// Statements become SSA form as they are parsed. An `if` leaves no branch: it narrows the guard of the
+// assignments, effects and loops inside it.
 #include "expr/parser.h"
 
-#include <bit>
-#include <cmath>
-#include <map>
+#include <set>
+#include <utility>
 
 #include "expr/errors.h"
-#include "expr/lexer.h"
-#include "expr/vocabulary.h"
+#include "expr/value_parser.h"
 
 namespace libpar::expr {
 namespace {
 
-// The names i0 to i2 are a grid's coordinates, and n0 to n2 are its extents.
-bool names_dimension(std::string_view name) {
-    return name.size() == 2 && (name[0] == 'i' || name[0] == 'n') &&
-           static_cast<size_t>(name[1] - '0') < kMostDimensions;
+constexpr std::string_view kLoopForm = "for (k = first; k < end; ++k)";
+
+bool is_end(const Token* token) { return token->kind == Token::Kind::kEnd; }
+bool is_step(const Token* token) { return token->text == "++" || token->text == "--"; }
+
+// Gives 1 for an opening bracket of any kind, -1 for a closing one, and else 0.
+int nesting_of(const Token* token) {
+    const auto is_in = [&](std::string_view symbols) {
+        return token->kind == Token::Kind::kSymbol && symbols.find(token->text[0]) != std::string_view::npos;
+    };
+    return is_in("([{") ? 1 : is_in(")]}") ? -1 : 0;
 }
 
-bool uses_position(Op op) {
-    return op == Op::kIndex || op == Op::kIndexedRead || op == Op::kDimensionIndex || op == Op::kExtent ||
-           op == Op::kShapedRead;
+// Gives the operator of a +=, ++ or the like that starts here, or null.
+const Syntax* compound_operator(const Token* token) {
+    if (is_step(token))
+        return token[1].text == ";" ? find_syntax(kOperators, token->text.substr(1), 2) : nullptr;
+    const Syntax* syntax = find_syntax(kOperators, token->text, 2);
+    const bool is_arithmetic = syntax != nullptr && syntax->op >= Op::kAdd && syntax->op <= Op::kBitXor;
+    return is_arithmetic && token[1].text == "=" ? syntax : nullptr;
 }
 
-bool is_bitwise(Op op) { return op == Op::kBitAnd || op == Op::kBitOr || op == Op::kBitXor; }
-bool is_logical(Op op) { return op == Op::kNot || op == Op::kAnd || op == Op::kOr || op == Op::kIsNan; }
+// Gives the token after a name and any indices of it.
+const Token* past_target(const Token* name) {
+    const Token* token = name + 1;
+    if (token->text != "[") return token;
+    int depth = 0;
+    do depth += nesting_of(token++);
+    while (depth > 0 && !is_end(token));
+    return token;
+}
 
-// Recursive descent, with the shunting-yard algorithm for operators. Only brackets and conditionals recurse,
-// and `noinline` keeps their frames small, so the deepest text parses on a thread with a small stack.
-class Parser {
+// Gives the name that a statement which starts here assigns or stores to, or null.
+const Token* assigned_at(const Token* token) {
+    const Token* name = is_step(token) ? token + 1 : token;
+    if (name->kind != Token::Kind::kName) return nullptr;
+    const Token* after = past_target(name);
+    const bool assigns =
+        name != token ? after->text == ";" : after->text == "=" || compound_operator(after) != nullptr;
+    return assigns ? name : nullptr;
+}
+
+// Gives the token after the statement that starts here, and after any `else` that follows it.
+const Token* past_statement(const Token* token) {
+    for (int depth = 0; !is_end(token); ++token) {
+        depth += nesting_of(token);
+        if (depth <= 0 && (token->text == ";" || token->text == "}") && token[1].text != "else")
+            return token + 1;
+    }
+    return token;
+}
+
+class Parser : ValueParser {
 public:
-    explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)), next_(tokens_.data()) {}
+    explicit Parser(std::string_view text) : ValueParser(text) {}
 
     Expression parse() && {
         result_.text = text_;
         parse_parameters();
-        while (next_->kind == Token::Kind::kName && next_[1].text == "=") parse_local();
-        if (opens_tuple()) {
+        while (accept_statement()) {
+        }
+        if (next_->text == "(" && next_[1].text == ")") {
+            next_ += 2;
+        } else if (opens_tuple()) {
             ++next_;
-            parse_list(")");
-        } else {
-            parse_conditional();
+            result_.results = parse_values(")");
+        } else if (!is_end(next_) || !result_.first_write) {
+            result_.results = {parse_value()};
         }
         accept(";");
-        if (next_->kind != Token::Kind::kEnd) fail_expecting("an operator or the end");
-        result_.results = std::move(operands_);
+        if (!is_end(next_)) fail_expecting("an operator or the end");
         return std::move(result_);
     }
 
 private:
-    struct Binding {
-        bool is_parameter;
-        uint32_t target;  // a parameter's position, or a local's node
+    // Where it is absent, all elements run the statement.
+    using Guard = std::optional<NodeId>;
+
+    struct Variable {
+        std::string_view name;
+        NodeId carried;
     };
 
-    // How a node was written.
-    struct Form {
-        bool is_truth;        // Its value is 0 or 1.
-        bool is_bare = true;  // It is neither in parentheses nor a local.
+    struct Loop {
+        const Token* keyword;
+        Guard outer_guard;
+        NodeId end;
+        NodeId counter = 0;
+        NodeId start = 0;
+        std::vector<Variable> variables{};
+        size_t breaks = 0;
     };
 
-    struct WaitingOperator {
-        const Syntax* syntax;
-        const Token* token;
-    };
+    // A block has the names that it defines, with what each shadows.
+    using Block = std::vector<std::pair<std::string_view, std::optional<Binding>>>;
 
     void parse_parameters() {
         if (next_->kind == Token::Kind::kName && next_[1].text == "=>") {
@@ -99,236 +142,209 @@ private:
         return false;
     }
 
-    // Leaves each item on the operand stack, and returns their number.
-    size_t parse_list(std::string_view closing_bracket) {
-        const size_t outer_operands = operands_.size();
-        do parse_nested();
-        while (accept(","));
-        expect(closing_bracket);
-        return operands_.size() - outer_operands;
+    // Where a keyword starts a statement, no name could have stood.
+    bool accept_statement() {
+        const bool is_call = !is_end(next_) && next_[1].text == "(";
+        if (next_->text == "{") {
+            parse_block();
+        } else if (is_call && next_->text == "if") {
+            parse_if();
+        } else if (is_call && next_->text == "for") {
+            begin_loop();
+            parse_block();
+            end_loop();
+        } else if (is_call && next_->text == "while") {
+            fail_at(text_, next_->offset, "a loop is written ", kLoopForm, ", and may end early with break");
+        } else {
+            return accept_simple_statement();
+        }
+        return true;
     }
 
-    void parse_local() {
-        const std::string_view name = next_->text;
-        next_ += 2;
-        parse_conditional();
-        expect(";");
-        forms_[operands_.back()].is_bare = false;
-        names_.insert_or_assign(name, Binding{false, pop()});
-    }
-
-    // This and the functions below leave one node on the operand stack.
-    void parse_conditional() {
-        const size_t outer_operators = operators_.size();
-        do parse_operand();
-        while (accept_binary_operator(outer_operators));
-        while (operators_.size() > outer_operators) apply_waiting_operator();
-
-        const Token& question = *next_;
-        if (!accept("?")) return;
-        parse_nested();
-        expect(":");
-        parse_nested();
-        apply(Op::kSelect, 3, question);
-    }
-
-    void parse_nested() {
+    // A single statement is a block too.
+    void parse_block() {
         descend();
-        parse_conditional();
-        --depth_;
-    }
-
-    void parse_operand() {
-        const size_t outer_operators = operators_.size();
-        while (accept_unary_operator()) descend();
-        parse_primary();
-        for (; operators_.size() > outer_operators; --depth_) apply_waiting_operator();
-    }
-
-    void parse_primary() {
-        if (accept("(")) {
-            parse_nested();
-            expect(")");
-            forms_[operands_.back()].is_bare = false;
-            return;
+        blocks_.emplace_back();
+        const bool has_braces = accept("{");
+        while (!has_braces || !accept("}")) {
+            if (!accept_statement()) fail_expecting(has_braces ? "a statement or }" : "a statement");
+            if (!has_braces) break;
         }
-        if (next_->kind != Token::Kind::kLiteral && next_->kind != Token::Kind::kName)
-            fail_expecting("a value");
-        const Token& token = *next_++;
-        if (token.kind == Token::Kind::kLiteral) {
-            push_literal(token);
-        } else if (accept("(")) {
-            apply_function(token, parse_list(")"));
-        } else if (accept("[")) {
-            apply_indexed_read(token, parse_list("]"));
-        } else {
-            push_name(token);
+        close_block();
+        ascend();
+    }
+
+    [[gnu::noinline]] void close_block() {
+        for (const auto& [name, shadowed] : blocks_.back()) {
+            names_.erase(name);
+            if (shadowed) names_.emplace(name, *shadowed);
+        }
+        blocks_.pop_back();
+    }
+
+    void parse_if() {
+        const Token& keyword = *next_;
+        next_ += 2;
+        const NodeId condition = parse_value();
+        expect(")");
+        const Guard outer = guard_;
+        const size_t breaks = break_count();
+        narrow_guard(condition, true, keyword);
+        parse_block();
+        const NodeId after_first = guard(keyword);
+        guard_ = outer;
+        narrow_guard(condition, false, keyword);
+        if (accept("else")) parse_block();
+        guard_ = break_count() == breaks ? outer : add(Op::kOr, {after_first, guard(keyword)}, keyword);
+    }
+
+    size_t break_count() const { return loops_.empty() ? 0 : loops_.back().breaks; }
+
+    [[gnu::noinline]] void narrow_guard(NodeId condition, bool holds, const Token& token) {
+        const Op written = result_.nodes[condition].op;
+        if (!holds) condition = add(Op::kNot, {condition}, token);
+        const bool is_truth = !holds || is_comparison(written) || written == Op::kAnd || written == Op::kOr;
+        guard_ = !guard_ && is_truth ? condition : add(Op::kAnd, {guard(token), condition}, token);
+    }
+
+    [[gnu::noinline]] NodeId guard(const Token& token) {
+        return guard_ ? *guard_ : add(literal(PAR_I32, 1), token);
+    }
+
+    // Parses `for (k = first; k < end; ++k)`. The loop is rotated: it tests on entry and after each
+    // iteration.
+    [[gnu::noinline]] void begin_loop() {
+        const Token& keyword = *next_;
+        next_ += 2;
+        const Token& name = *next_;
+        const auto require = [&](bool is_there) {
+            if (!is_there) fail_expecting(concat("a loop of the form ", kLoopForm));
+        };
+        require(name.kind == Token::Kind::kName && accept(name.text) && accept("="));
+        const NodeId first = add(Op::kLoopBound, {parse_value()}, name);
+        require(accept(";") && accept(name.text) && accept("<"));
+        const Token& end = *next_;
+        Loop& loop =
+            loops_.emplace_back(Loop{&keyword, guard_, add(Op::kLoopBound, {parse_compared()}, end)});
+        require(accept(";"));
+        require(accept("++") ? accept(name.text) : accept(name.text) && accept("++"));
+        require(accept(")"));
+
+        const NodeId outer = guard(keyword);
+        narrow_guard(add(Op::kLess, {first, loop.end}, keyword), true, keyword);
+        loop.counter = add(Op::kCarried, {first, outer}, name);
+        blocks_.emplace_back();
+        define(name.text, loop.counter).is_counter = true;
+        carry_assigned_names(loop, outer);
+        loop.start = add(Op::kLoop, {guard(keyword)}, keyword);
+        guard_.reset();
+    }
+
+    // A name's value must be the variable from the start of the body, so the body is scanned beforehand.
+    void carry_assigned_names(Loop& loop, NodeId outer_guard) {
+        std::set<std::string_view> seen;
+        for (const Token *token = next_, *end = past_statement(next_); token != end; ++token) {
+            // After a parenthesis, the name is an inner loop's counter.
+            const bool is_element = token->kind == Token::Kind::kName && token[1].text == "[";
+            const Token* name = is_element || token[-1].text == "(" ? nullptr : assigned_at(token);
+            if (name == nullptr || name[1].text == "[") continue;
+            const auto known = names_.find(name->text);
+            if (known == names_.end() || known->second.is_counter || !seen.insert(name->text).second)
+                continue;
+            const NodeId carried = add(Op::kCarried, {value_of(*name), outer_guard}, *name);
+            known->second = local_for(carried, known->second.block);
+            loop.variables.push_back({name->text, carried});
         }
     }
 
-    const Syntax* next_operator(uint8_t operand_count) const {
-        const auto* syntax = std::ranges::find_if(kOperators, [&](const Syntax& candidate) {
-            return candidate.operand_count == operand_count && candidate.spelling == next_->text;
-        });
-        return syntax != kOperators.end() ? syntax : nullptr;
+    [[gnu::noinline]] void end_loop() {
+        const Loop& loop = loops_.back();
+        const Token& keyword = *loop.keyword;
+        const NodeId next = add(Op::kAdd, {loop.counter, add(literal(PAR_I64, 1), keyword)}, keyword);
+        narrow_guard(add(Op::kLess, {next, loop.end}, keyword), true, keyword);
+        NodeId chain = add(Op::kNext, {loop.counter, next, loop.start}, keyword);
+        for (const auto& [name, carried] : loop.variables)
+            chain = add(Op::kNext, {carried, names_.at(name).target, chain}, keyword);
+        chain = add(Op::kRepeat, {chain, guard(keyword)}, keyword);
+        for (const auto& [name, carried] : loop.variables)
+            names_.at(name) = local_for(add(Op::kResult, {carried, chain}, keyword), names_.at(name).block);
+        guard_ = loop.outer_guard;
+        close_block();
+        loops_.pop_back();
     }
 
-    [[gnu::noinline]] bool accept_unary_operator() {
-        const Syntax* syntax = next_operator(1);
-        if (syntax != nullptr) operators_.push_back({syntax, next_++});
-        return syntax != nullptr;
-    }
-
-    [[gnu::noinline]] bool accept_binary_operator(size_t outer_operators) {
-        const Syntax* syntax = next_operator(2);
-        if (syntax == nullptr) return false;
-        while (operators_.size() > outer_operators &&
-               operators_.back().syntax->precedence >= syntax->precedence) {
-            apply_waiting_operator();
+    [[gnu::noinline]] bool accept_simple_statement() {
+        const Token& first = *next_;
+        if (const Token* name = assigned_at(next_)) {
+            parse_assignment(*name);
+        } else if (first.text == "break" && !names_.contains(first.text)) {
+            if (loops_.empty()) fail_at(text_, first.offset, "break is not in a loop");
+            ++loops_.back().breaks;
+            guard_ = add(literal(PAR_I32, 0), *next_++);
+        } else if (!accept_atomic()) {
+            return false;
         }
-        operators_.push_back({syntax, next_++});
+        if (!result_.first_write || !is_end(next_)) expect(";");
         return true;
     }
 
-    [[gnu::noinline]] void apply_waiting_operator() {
-        const WaitingOperator waiting = operators_.back();
-        operators_.pop_back();
-        apply(waiting.syntax->op, waiting.syntax->operand_count, *waiting.token);
-        if (waiting.syntax->operand_count == 2)
-            refuse_misleading_precedence(result_.nodes.back(), *waiting.token);
+    std::optional<NodeId> accept_atomic() {
+        const Token& name = *next_;
+        const Syntax* function = find_syntax(kFunctions, name.text);
+        if (function == nullptr || !writes(function->op) || next_[1].text != "(") return std::nullopt;
+        next_ += 2;
+        const std::vector<NodeId> arguments = parse_values(")");
+        check_arguments(*function, arguments, name);
+        Node atomic{function->op, static_cast<uint8_t>(arguments.size() + 1), 0, {guard(name)}};
+        std::ranges::copy(arguments, atomic.operands.begin() + 1);
+        return add(atomic, name);
     }
 
-    // C groups these in a way that writers rarely mean, and its compilers warn of them.
-    void refuse_misleading_precedence(const Node& node, const Token& token) const {
-        const auto [left, right, unused] = node.operands;
-        const auto bare = [&](NodeId id) { return forms_[id].is_bare ? result_.nodes[id].op : Op::kLiteral; };
-        const bool is_shift = node.op == Op::kShiftLeft || node.op == Op::kShiftRight;
-        const bool is_equality = node.op == Op::kEqual || node.op == Op::kNotEqual;
-        const bool joins_truths =
-            (is_equality || is_bitwise(node.op)) && forms_[left].is_truth && forms_[right].is_truth;
-        const bool expects_numbers = (is_comparison(node.op) || is_bitwise(node.op)) && !joins_truths;
-        for (const NodeId operand : {left, right}) {
-            const Op inner = bare(operand);
-            if (is_comparison(inner) && is_comparison(node.op) && expects_numbers)
-                fail_at(text_, token.offset,
-                        "comparisons do not chain; join them with &&, or add parentheses");
-            const bool gives_truth = is_comparison(inner) || (inner == Op::kNot && operand == left);
-            if ((gives_truth && expects_numbers) ||
-                (is_shift && (inner == Op::kAdd || inner == Op::kSubtract))) {
-                fail_at(text_, token.offset, spelling(inner), " is applied before ", token.text,
-                        "; add parentheses to say which is meant");
-            }
-        }
-    }
-
-    [[gnu::noinline]] void apply_function(const Token& name, size_t argument_count) {
-        const auto* cast = std::ranges::find(kNumberTypes, name.text, &NumberType::name);
-        const auto* function = std::ranges::find(kFunctions, name.text, &Syntax::spelling);
-        const bool is_cast = cast != kNumberTypes.end();
-        if (!is_cast && function == kFunctions.end()) {
-            fail_at(text_, name.offset, "unknown function ", in_quotes(name.text));
-        }
-        const uint8_t wanted = is_cast ? 1 : function->operand_count;
-        if (argument_count != wanted) {
-            fail_at(text_, name.offset, name.text, " takes ", counted(wanted, "argument"), ", not ",
-                    argument_count);
-        }
-        apply(is_cast ? Op::kConvert : function->op, wanted, name);
-        if (is_cast) result_.nodes.back().type = static_cast<par_type>(cast - kNumberTypes.data());
-    }
-
-    [[gnu::noinline]] void apply_indexed_read(const Token& name, size_t index_count) {
-        const auto found = names_.find(name.text);
-        if (found == names_.end() || !found->second.is_parameter) {
-            fail_at(text_, name.offset, in_quotes(name.text), " is not a parameter, so it cannot be indexed");
-        }
-        if (index_count > kMostDimensions) {
-            fail_at(text_, name.offset, in_quotes(name.text), " has ", index_count,
-                    " indices, but the most is ", kMostDimensions);
-        }
-        Parameter& parameter = result_.parameters[found->second.target];
-        parameter.indexed = true;
-        parameter.has_shape |= index_count > 1;
-        push({.op = index_count > 1 ? Op::kShapedRead : Op::kIndexedRead,
-              .operand_count = static_cast<uint8_t>(index_count),
-              .value = found->second.target},
-             name);
-    }
-
-    [[gnu::noinline]] void push_literal(const Token& token) { push(parse_literal(text_, token), token); }
-
-    // Parameters and locals shadow built-in names, so adding a name to the language breaks no expression.
-    [[gnu::noinline]] void push_name(const Token& name) {
-        if (const auto found = names_.find(name.text); found != names_.end()) {
-            const Binding binding = found->second;
-            if (!binding.is_parameter) return operands_.push_back(binding.target);
-            result_.parameters[binding.target].read_by_value = true;
-            push({.op = Op::kParameter, .value = binding.target}, name);
-        } else if (name.text == "i") {
-            push({.op = Op::kIndex}, name);
-        } else if (names_dimension(name.text)) {
-            push({.op = name.text[0] == 'i' ? Op::kDimensionIndex : Op::kExtent,
-                  .value = static_cast<uint64_t>(name.text[1] - '0')},
-                 name);
-        } else if (name.text == "inf" || name.text == "nan") {
-            push(literal(PAR_F32, std::bit_cast<uint32_t>(name.text == "inf" ? INFINITY : NAN)), name);
+    void parse_assignment(const Token& name) {
+        const Token* prefix = next_ != &name ? next_++ : nullptr;
+        const std::optional<NodeId> element =
+            name_has_indices(name) ? std::optional(parse_element()) : std::nullopt;
+        if (!element) ++next_;
+        const Token& symbol = prefix != nullptr ? *prefix : *next_++;
+        NodeId value = 0;
+        if (symbol.text == "=") {
+            const std::optional<NodeId> old = accept_atomic();
+            value = old ? *old : parse_value();
         } else {
-            fail_at(text_, name.offset, "unknown name ", in_quotes(name.text));
+            const NodeId old = element ? *element : value_of(name);
+            const NodeId change =
+                !is_step(&symbol) && accept("=") ? parse_value() : add(literal(PAR_I32, 1), symbol);
+            const std::string_view spelt = is_step(&symbol) ? symbol.text.substr(1) : symbol.text;
+            value = add(find_syntax(kOperators, spelt, 2)->op, {old, change}, symbol);
         }
+        if (element) add(Op::kStore, {guard(name), *element, value}, name);
+        if (!element) assign(name, value);
     }
 
-    [[gnu::noinline]] void apply(Op op, uint8_t operand_count, const Token& token) {
-        push({.op = op, .operand_count = operand_count}, token);
+    static bool name_has_indices(const Token& name) { return (&name)[1].text == "["; }
+
+    // In its own block a name just stands for the new value. From an inner block it keeps its type.
+    void assign(const Token& name, NodeId value) {
+        const auto known = names_.find(name.text);
+        if (known == names_.end()) return void(define(name.text, value));
+        const Binding old = known->second;
+        if (old.is_counter) fail_at(text_, name.offset, "a loop's counter cannot be assigned");
+        if (old.block != blocks_.size()) value = add(Op::kAssign, {guard(name), value, value_of(name)}, name);
+        known->second = local_for(value, old.block);
     }
 
-    // Takes the node's operands from the stack, and puts the node there.
-    void push(Node node, const Token& token) {
-        for (size_t k = node.operand_count; k-- > 0;) node.operands[k] = pop();
-        operands_.push_back(static_cast<NodeId>(result_.nodes.size()));
-        result_.nodes.push_back(node);
-        const bool joins_truths =
-            is_bitwise(node.op) && forms_[node.operands[0]].is_truth && forms_[node.operands[1]].is_truth;
-        forms_.push_back({.is_truth = joins_truths || is_comparison(node.op) || is_logical(node.op)});
-        result_.offsets.push_back(token.offset);
-        if (uses_position(node.op) && !result_.first_use_of_position)
-            result_.first_use_of_position = token.offset;
+    Binding& define(std::string_view name, NodeId value) {
+        const auto known = names_.find(name);
+        if (!blocks_.empty())
+            blocks_.back().emplace_back(name,
+                                        known != names_.end() ? std::optional(known->second) : std::nullopt);
+        return names_.insert_or_assign(name, local_for(value, blocks_.size())).first->second;
     }
 
-    NodeId pop() {
-        const NodeId node = operands_.back();
-        operands_.pop_back();
-        return node;
-    }
-
-    void descend() {
-        if (++depth_ > kDeepestNesting) fail_at(text_, next_->offset, "nested deeper than ", kDeepestNesting);
-    }
-
-    bool accept(std::string_view symbol) {
-        if (next_->text != symbol) return false;
-        ++next_;
-        return true;
-    }
-
-    [[gnu::noinline]] void expect(std::string_view symbol) {
-        if (!accept(symbol)) fail_expecting(in_quotes(symbol));
-    }
-
-    [[noreturn, gnu::noinline]] void fail_expecting(std::string_view wanted) const {
-        const bool at_end = next_->kind == Token::Kind::kEnd;
-        fail_at(text_, next_->offset, "expected ", wanted, ", but found ",
-                at_end ? "the end" : in_quotes(next_->text));
-    }
-
-    std::string_view text_;
-    std::vector<Token> tokens_;
-    const Token* next_;
-    std::map<std::string_view, Binding> names_;
-    std::vector<WaitingOperator> operators_;
-    std::vector<NodeId> operands_;
-    std::vector<Form> forms_;  // one for each node
-    size_t depth_ = 0;
-    Expression result_;
+    Guard
+        guard_;  // It is an i32 that is 0 or 1. In a loop it starts again, from the elements that are in it.
+    std::vector<Block> blocks_;
+    std::vector<Loop> loops_;
 };
 
 }  // namespace

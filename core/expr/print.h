@@ -7,7 +7,8 @@ namespace libpar::expr {
 
 // The function computes what expr/semantics.h defines, has no undefined behaviour, and contains none of the
 // expression's text. docs/plugins.md describes its parameters and macros. It returns a single result, and
-// stores several through the further pointer parameters r0, r1 and so on.
+// stores several through the further pointer parameters r0, r1 and so on. A kernel stores all its
+// results, and returns 0 or the code of its Fault.
 std::string print_as_c(const TypedTree& tree, std::string_view name);
 
 }  // namespace libpar::expr

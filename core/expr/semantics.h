@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "expr/tree.h"
+#include "par/cpp/detail/philox.hpp"
 
 namespace libpar::expr {
 
@@ -139,6 +140,7 @@ template <Op kOp, class First, class T>
 [[gnu::always_inline]] constexpr T apply(First a, T b, T c) {
     if constexpr (kOp == Op::kSelect) return a != 0 ? b : c;
     if constexpr (kOp == Op::kFma) return std::fma(a, b, c);
+    if constexpr (kOp == Op::kPhilox) return par::detail::Philox::block(a, b, c);
 }
 
 }  // namespace libpar::expr

@@ -15,13 +15,29 @@ namespace libpar::expr {
 inline constexpr size_t kLongestText = size_t{64} << 10;
 inline constexpr size_t kDeepestNesting = 256;
 inline constexpr size_t kMostDimensions = 3;
+// No text without loops or checked reads comes near this.
+inline constexpr size_t kMostNodes = size_t{1} << 17;
 
 // clang-format off
 enum class Op : uint8_t {
     // These use Node::value: a literal's bits, or the parameter's position.
     kLiteral, kParameter, kIndexedRead,
+    kSize,     // of that array
+    kChecked,  // (x, index, size): x, which is a fault to use unless 0 <= index < size
+    kLoad,     // (index): an indexed read of an array that may change, so it keeps its place among the effects
+    // These have effects, where their first operand, the guard, is not 0. The atomics give the old value.
+    kCheck,    // (guard, index, size)
+    kStore,    // (guard, index, x), as are all but the last below
+    kAtomicAdd, kAtomicMin, kAtomicMax, kAtomicAnd, kAtomicOr, kExchange,
+    kCompareExchange,  // (guard, index, expected, x)
+    // A loop is these five in order. Its body is between kLoop and kRepeat, and only kResult leads out of it.
+    kCarried,  // (first value, guard): a variable. The guard says only whether that value counts as used.
+    kLoop,     // (condition): enters the body if that is not 0
+    kNext,     // (carried, its next value, the kLoop or the kNext before this one)
+    kRepeat,   // (the last kNext, condition): assigns all variables at once, and repeats if that is not 0
+    kResult,   // (carried, kRepeat): the variable after the loop
     kIndex, kConvert,
-    kReinterpret,  // It keeps the bits. Only the core makes these, since the language has no word for it.
+    kReinterpret,  // It keeps the bits.
     // These work on a grid. A Node::value of 1 marks the slowest dimension, where the % can be left out.
     kCoordinate,   // (stride, extent): i / stride % extent
     kZeroOutside,  // (x, period, offset): x if 0 <= i % period + offset < period, and otherwise 0
@@ -31,11 +47,16 @@ enum class Op : uint8_t {
     kLess, kLessOrEqual, kEqual, kNotEqual, kSelect,
     kAbs, kMin, kMax, kFma, kSqrt, kFloor, kCeil, kTrunc, kRound,
     kExp, kLog, kLog2, kPow, kSin, kCos, kTan, kTanh, kAtan2,
-    kPopcount, kClz,
+    kPopcount, kClz, kPhilox,
     // Typing rewrites the rest in terms of those above.
     kPlus, kNot, kAnd, kOr, kGreater, kGreaterOrEqual, kClamp, kIsNan,
     kDimensionIndex, kExtent,  // the value is the dimension
     kShapedRead,               // the value is the parameter's position, and each index is an operand
+    kUniform,
+    kValueOr, kCheckedRead,    // the first operand is a read, as the second is of a store or an atomic
+    kLowerBound, kUpperBound,  // (key), and the value is the parameter's position
+    kLoopBound,                // an integer as an i64, saturated
+    kAssign,                   // (guard, new value, old value), in the old value's type
 };
 // clang-format on
 
@@ -44,6 +65,11 @@ inline constexpr size_t kTypedOpCount = static_cast<size_t>(Op::kPlus);
 constexpr bool is_comparison(Op op) {
     return (op >= Op::kLess && op <= Op::kNotEqual) || op == Op::kGreater || op == Op::kGreaterOrEqual;
 }
+
+constexpr bool has_effect(Op op) { return op >= Op::kCheck && op <= Op::kCompareExchange; }
+constexpr bool writes(Op op) { return has_effect(op) && op != Op::kCheck; }
+// Such a node is never moved, nor merged with an equal one.
+constexpr bool is_pinned(Op op) { return op >= Op::kLoad && op <= Op::kResult; }
 
 // C's integer promotions.
 constexpr par_type promoted(par_type type) { return size_of(type) < 4 ? par_type{PAR_I32} : type; }
@@ -65,13 +91,20 @@ struct Node {
     Op op = Op::kLiteral;
     uint8_t operand_count = 0;
     par_type type = 0;  // before typing, only literals and casts have one
-    std::array<NodeId, 3> operands{};
+    std::array<NodeId, 4> operands{};
     uint64_t value = 0;
     Variation variation = Variation::kUniform;  // set by typing
 
     std::span<const NodeId> used_operands() const { return {operands.data(), operand_count}; }
     friend auto operator<=>(const Node&, const Node&) = default;
 };
+
+// `ids` gives the new id of each operand.
+template <class Ids>
+Node with_operands_from(Node node, Ids& ids) {
+    for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = ids[node.operands[k]];
+    return node;
+}
 
 constexpr Node literal(par_type type, uint64_t bits) { return {.type = type, .value = bits}; }
 
@@ -89,10 +122,12 @@ struct Expression {
     std::vector<uint32_t> offsets;  // of each node in the text
     std::vector<NodeId> results;
     std::optional<uint32_t> first_use_of_position;  // the offset of an index, extent or indexed read
+    std::optional<uint32_t> first_write;            // the offset of a store or an atomic
 };
 
 // Every conversion is a node, so an operation's operands have one type, except that a select's condition is
-// an i32 and an index an i64. Dead code and common subexpressions are eliminated, across all the results.
+// an i32, as is a guard or a loop's, and an index an i64. Dead code and common subexpressions are eliminated,
+// across all the results, and no loop computes what it could be given.
 struct TypedTree {
     std::vector<Node> nodes;
     std::vector<NodeId> results;       // two may be the same node, and one may be an operand of another
@@ -100,7 +135,10 @@ struct TypedTree {
     std::vector<uint8_t> input_reads;  // PAR_READ_* flags; an unused input counts as read by value
     uint64_t uses = 0;                 // PAR_USES_* flags
     uint64_t needs = 0;                // the PAR_CAN_* flags that a plugin must have to be offered this
+    bool is_kernel = false;            // It may have effects and any number of results, but has no kChecked.
 
+    bool has(Op op) const { return std::ranges::find(nodes, op, &Node::op) != nodes.end(); }
+    bool can_fault() const { return std::ranges::any_of(nodes, has_effect, &Node::op); }
     size_t input_count() const { return input_reads.size(); }
     par_type result(size_t k = 0) const { return nodes[results[k]].type; }
 };
@@ -108,7 +146,10 @@ struct TypedTree {
 // `nodes` has the node's operands. A parameter already has its variation.
 Variation variation_of(const Node& node, std::span<const Node> nodes);
 
-// Drops the nodes that no result needs, and then records what the rest use and need.
+// Drops the nodes that no result or effect needs.
+void eliminate_dead_code(TypedTree& tree);
+
+// Does that, hoists invariants out of loops, and then records what the nodes use and need.
 void finish(TypedTree& tree);
 
 }  // namespace libpar::expr

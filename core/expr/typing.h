@@ -10,6 +10,7 @@ enum class Role : uint8_t {
     kPlain,
     kBuiltin,    // the inputs are first converted to the result's type
     kPredicate,  // the result is 1 where the expression is not 0, and else 0
+    kKernel,     // the body of a forall, whose reads are checked
 };
 
 // The grid that a transform runs over. Its extents are i64 values, bound after all others.
@@ -26,6 +27,7 @@ struct Signature {
     std::span<const par_type> results;  // a 0 leaves that result as the expression gives it
     Role role = Role::kPlain;
     Grid grid{};
+    size_t output_count = 0;  // a kernel may store to this many of the last inputs
 };
 
 // Applies C's conversions. Throws PAR_ERROR_EXPRESSION with the column.

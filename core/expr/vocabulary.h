@@ -35,8 +35,25 @@ inline constexpr auto kFunctions = std::to_array<Syntax>({
     {"sin", Op::kSin, 1}, {"cos", Op::kCos, 1}, {"tan", Op::kTan, 1}, {"tanh", Op::kTanh, 1},
     {"atan2", Op::kAtan2, 2}, {"isnan", Op::kIsNan, 1},
     {"popcount", Op::kPopcount, 1}, {"clz", Op::kClz, 1},
+    {"philox", Op::kPhilox, 3}, {"uniform", Op::kUniform, 1},
+    // The first argument of these is an array's name.
+    {"size", Op::kSize, 1}, {"lower_bound", Op::kLowerBound, 2}, {"upper_bound", Op::kUpperBound, 2},
+    // The first argument of the rest is an element of one.
+    {"checked", Op::kCheckedRead, 1}, {"value_or", Op::kValueOr, 2},
+    {"atomic_add", Op::kAtomicAdd, 2}, {"atomic_min", Op::kAtomicMin, 2}, {"atomic_max", Op::kAtomicMax, 2},
+    {"atomic_and", Op::kAtomicAnd, 2}, {"atomic_or", Op::kAtomicOr, 2}, {"atomic_exchange", Op::kExchange, 2},
+    {"atomic_compare_exchange", Op::kCompareExchange, 3},
 });
 // clang-format on
+
+template <size_t kCount>
+const Syntax* find_syntax(const std::array<Syntax, kCount>& table, std::string_view spelling,
+                          uint8_t operand_count = 0) {
+    const auto* found = std::ranges::find_if(table, [&](const Syntax& each) {
+        return each.spelling == spelling && (operand_count == 0 || each.operand_count == operand_count);
+    });
+    return found != table.end() ? found : nullptr;
+}
 
 inline bool is_operator(Op op) { return std::ranges::find(kOperators, op, &Syntax::op) != kOperators.end(); }
 

@@ -67,6 +67,7 @@ void run(const Host& host, const Search& request) { search(host, request); }
 void run(const Host& host, const Merge& request) {
     request.count != nullptr ? set_operation(host, request) : merge(host, request);
 }
+void run(const Host& host, const Forall& request) { forall(host, request); }
 void run(const Host& host, const ComparisonSort& sort) { comparison_sort(host, sort); }
 
 void run(const Host& host, const ParallelFor& loop) {
@@ -107,6 +108,8 @@ double compute_cost(const Request& request) {
     if (const auto* sort = std::get_if<Sort>(&request.family)) return cost_of(*sort);
     if (const auto* map = std::get_if<Map>(&request.family); map != nullptr && !map->is_sequence)
         return cost_of(map->in.map, map->size());
+    if (const auto* kernel = std::get_if<Forall>(&request.family))
+        return cost_of(kernel->in.map, kernel->size());
     const auto* fold = std::get_if<Fold>(&request.family);
     if (fold == nullptr || !fold->is_plain()) return 0;
     return cost_of(fold->in.map, fold->size()) + cost_of(fold->combine, fold->size());

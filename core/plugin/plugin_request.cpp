@@ -15,7 +15,7 @@ constexpr uint64_t kForEightFunctions = PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SOR
 constexpr auto kCapabilityNames = std::to_array<std::pair<uint64_t, const char*>>({
     {PAR_CAN_MAP, "MAP"}, {PAR_CAN_FOLD, "FOLD"}, {PAR_CAN_SORT, "SORT"}, {PAR_CAN_SELECT, "SELECT"},
     {PAR_CAN_SCATTER, "SCATTER"}, {PAR_CAN_SEARCH, "SEARCH"}, {PAR_CAN_MERGE, "MERGE"},
-    {PAR_CAN_GROUP, "GROUP"}, {PAR_CAN_VIEWS, "VIEWS"}, {PAR_CAN_SETS, "SETS"},
+    {PAR_CAN_GROUP, "GROUP"}, {PAR_CAN_FORALL, "FORALL"}, {PAR_CAN_VIEWS, "VIEWS"}, {PAR_CAN_SETS, "SETS"},
     {PAR_CAN_INTEGERS, "INTEGERS"}, {PAR_CAN_F32, "F32"}, {PAR_CAN_F64, "F64"}, {PAR_CAN_RECORDS, "RECORDS"},
     {PAR_CAN_EXPRESSIONS, "EXPRESSIONS"}, {PAR_CAN_INDEXED_READS, "INDEXED_READS"},
     {PAR_CAN_MATH_FUNCTIONS, "MATH_FUNCTIONS"}, {PAR_CAN_REPEATED_INDICES, "REPEATED_INDICES"}});
@@ -62,6 +62,9 @@ par_algorithm_fn entry_for(const par_algorithms& algorithms, const Request& requ
 
 std::string missing_capabilities(const par_algorithms* algorithms, const Request& request) {
     if (request.needs_composing()) return ": a fold that converts its results is composed only on a device";
+    if (std::holds_alternative<Forall>(request.family) &&
+        (algorithms == nullptr || algorithms->run == nullptr))
+        return ": a kernel, and so a checked read, needs `run` with PAR_CAN_FORALL";
     if (algorithms == nullptr || algorithms->run == nullptr)
         return request.has_views() ? ": tuples, fused views and short outputs are composed only on a device"
                                    : "";
@@ -98,7 +101,7 @@ PluginRequest::PluginRequest(const Request& request, const host::Host& host, con
         const bool has_map = access.map != nullptr && !access.map->is_absent();
         operands_[&access - accesses_.begin()] = {
             sizeof(par_operand), columns, access.operand->columns.size(), access.operand->size,
-            has_map ? describe(*access.map, access.map->code->tree.result()) : nullptr};
+            has_map ? describe(*access.map, access.map->code->layout.type()) : nullptr};
         columns += access.operand->columns.size();
     }
     request.visit([&](const auto& family) { this->describe(family); });
@@ -183,6 +186,14 @@ void PluginRequest::describe(const Merge& merge) {
         find(merge.keys[0]), find(merge.keys[1]), find(merge.keys_out), find(merge.values[0]),
         find(merge.values[1]), find(merge.values_out), merge.count, merge.keeps);
     request_.order = merge.order;
+}
+
+void PluginRequest::describe(const Forall& forall) {
+    // The columns of `out` follow those of `in`, which is the first operand.
+    operands_[0].column_count += forall.out.columns.size();
+    request_.operands.forall = keep<par_forall_operands>(find(forall.in), find(forall.totals), forall.fault);
+    request_.map = find(forall.in)->map;
+    if (forall.totals) request_.combine = describe(forall.combine, forall.combine.code->layout.type());
 }
 
 }  // namespace libpar

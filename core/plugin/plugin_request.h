@@ -46,6 +46,7 @@ private:
     void describe(const Group& group);
     void describe(const Search& search);
     void describe(const Merge& merge);
+    void describe(const Forall& forall);
     // No plugin is offered the other families.
     static void describe(const Family& /*other*/) {}
     const par_operation* describe(const Operation& operation, par_type result);
@@ -64,7 +65,8 @@ private:
     std::list<OperationContext> operations_;
     std::array<par_operand, Accesses::kMostOperands> operands_{};
     std::variant<par_map_operands, par_fold_operands, par_sort_operands, par_select_operands,
-                 par_scatter_operands, par_group_operands, par_search_operands, par_merge_operands>
+                 par_scatter_operands, par_group_operands, par_search_operands, par_merge_operands,
+                 par_forall_operands>
         family_;
     uint64_t init_ = 0;
     par_request request_;

@@ -65,6 +65,7 @@ par_status map_block(const par_operation* map, const par_array* inputs, size_t f
                      void* out) noexcept {
     return serve(map, [&](const OperationContext& context) {
         if (context.operation.code == nullptr) reject("map_block was given a combine");
+        if (context.operation.code->tree.is_kernel) reject("map_block was given the body of a forall");
         host::run_in_scratch(context.host.scratch, [&](host::Arena& arena) {
             host::Evaluator evaluator(arena, context.operation, context.host.instruction_set);
             if (arena.measuring()) return;

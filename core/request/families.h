@@ -21,6 +21,7 @@ struct Family {
     static bool has_views() { return false; }
     // Whether the outputs that are written up to a count are sure to be long enough.
     static bool has_room() { return true; }
+    static bool rounds() { return false; }
 };
 
 // out[j] = in[j]: transform, sequence, copy, gather and fill.
@@ -240,6 +241,35 @@ struct Merge : Family {
         return keys_out.size >= (keeps == PAR_KEEP_REST_OF_A ? keys[0].size : size());
     }
     std::optional<DataCheck> data_check() const { return DataCheck::of_order(keys[0], keys[1], order); }
+};
+
+// A kernel: the body runs for each index, reads and stores where it likes, and gives values to be reduced.
+struct Forall : Family {
+    static constexpr uint64_t kCapability = PAR_CAN_FORALL;
+
+    struct Reduction {
+        int32_t builtin;
+        bool has_position;
+    };
+
+    Source in{};  // Its map is the body, whose arrays are these and then those of `out`.
+    Sink out{};
+    Sink totals{};  // There is a column for each reduction, and then one for each position.
+    std::span<const Reduction> reductions{};
+    Operation combine{};  // Plugins fold tuples of those columns with this.
+    // Unless the body cannot fail, this gets 0 or the code of an expr::Fault. It is where the arrays are.
+    int64_t* fault = nullptr;
+
+    bool rounds() const {
+        for (size_t k = 0; k < reductions.size(); ++k) {
+            if (builtin_rounds(reductions[k].builtin, totals.columns[k].type)) return true;
+        }
+        return false;
+    }
+
+    size_t size() const { return in.size; }
+    Accesses accesses() const { return Accesses(in, Access(out, Role::kUpdated), totals); }
+    const Source* fused_source() const { return &in; }
 };
 
 // The last two run the program's own code, so they stay on the host and no plugin is offered them.

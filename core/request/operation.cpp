@@ -15,7 +15,7 @@ constexpr std::string_view kRecordAdvice = "; use par_field to pick a member, or
 // `values` are the bound ones, and then a grid's extents.
 Operation specialize(const Formula& formula, std::span<const par_array> inputs,
                      std::span<const par_value> values, std::span<const par_type> results,
-                     expr::Role role = expr::Role::kPlain, expr::Grid grid = {}) {
+                     expr::Role role = expr::Role::kPlain, expr::Grid grid = {}, size_t output_count = 0) {
     // The types stay on the stack unless there are very many.
     alignas(par_type) std::array<std::byte, 256> storage;
     std::pmr::monotonic_buffer_resource resource(storage.data(), storage.size(),
@@ -24,7 +24,17 @@ Operation specialize(const Formula& formula, std::span<const par_array> inputs,
     types.reserve(inputs.size() + values.size());
     for (const par_array& input : inputs) types.push_back(input.type);
     for (const par_value& value : values) types.push_back(value.type);
-    return {.code = &formula.specialize({types, inputs.size(), results, role, grid}), .values = values};
+    return {.code = &formula.specialize({types, inputs.size(), results, role, grid, output_count}),
+            .values = values};
+}
+
+Operation specialize_on_grid(const ExpressionOp& op, std::span<const par_array> inputs,
+                             std::span<const par_type> results, const GridExtents& grid,
+                             expr::Role role = expr::Role::kPlain, size_t output_count = 0) {
+    *grid.values = op.values;
+    for (const size_t extent : grid.extents) grid.values->push_back({extent, PAR_I64});
+    return specialize(*op.formula, inputs, *grid.values, results, role, {grid.extents.size(), grid.layout},
+                      output_count);
 }
 
 void require_parameter_count(const ExpressionOp& op, const char* name, size_t input_count) {
@@ -105,16 +115,19 @@ Operation fit_tuple_map(const par_op* op, const char* name, const char* list,
     if (const auto* expression = std::get_if<ExpressionOp>(&op->kind)) {
         if (grid.values == nullptr)
             return specialize(*expression->formula, inputs, expression->values, results);
-        *grid.values = expression->values;
-        for (const size_t extent : grid.extents) grid.values->push_back({extent, PAR_I64});
-        return specialize(*expression->formula, inputs, *grid.values, results, expr::Role::kPlain,
-                          {grid.extents.size(), grid.layout});
+        return specialize_on_grid(*expression, inputs, results, grid);
     }
     const int32_t which = std::get<BuiltinOp>(op->kind).which;
     Operation operation = specialize(builtin_formula(which), inputs, {}, results,
                                      results[0] != 0 ? expr::Role::kBuiltin : expr::Role::kPlain);
     operation.builtin = which;
     return operation;
+}
+
+Operation fit_kernel(const ExpressionOp& op, const char* name, std::span<const par_array> arrays,
+                     size_t output_count, std::span<const par_type> results, const GridExtents& grid) {
+    require_parameter_count(op, name, arrays.size());
+    return specialize_on_grid(op, arrays, results, grid, expr::Role::kKernel, output_count);
 }
 
 Operation fit_predicate(const par_op* op, const char* name, const char* list,

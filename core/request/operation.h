@@ -54,6 +54,9 @@ struct GridExtents {
 Operation fit_tuple_map(const par_op* op, const char* name, const char* list,
                         std::span<const par_array> inputs, std::span<const par_type> results,
                         const GridExtents& grid = {});
+// Fits a forall's body. Of its arrays, the last `output_count` are those that it may store to.
+Operation fit_kernel(const ExpressionOp& op, const char* name, std::span<const par_array> arrays,
+                     size_t output_count, std::span<const par_type> results, const GridExtents& grid);
 // The operator takes the left tuple's columns, and then the right one's.
 Operation fit_tuple_combine(const ExpressionOp& op, const char* name, std::span<const par_type> accumulators);
 

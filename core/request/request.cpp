@@ -45,6 +45,7 @@ uint64_t Request::needs() const {
         for (const par_array& column : access.operand->columns) needs |= capability_of(column.type);
     }
     if (const auto* fold = std::get_if<Fold>(&family)) needs |= fold->combine.needs();
+    if (const auto* forall = std::get_if<Forall>(&family)) needs |= forall->combine.needs();
     if (is_set_operation()) needs |= PAR_CAN_SETS;
     const auto* scatter = std::get_if<Scatter>(&family);
     if (scatter != nullptr && scatter->indices && !scatter->is_unique) needs |= PAR_CAN_REPEATED_INDICES;

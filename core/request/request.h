@@ -12,7 +12,8 @@ inline constexpr size_t kCountIsOnDevice = SIZE_MAX;
 
 // One call whose arguments have been checked. Routing and staging need no more than this interface.
 struct Request {
-    std::variant<Map, Fold, Sort, Select, Scatter, Group, Search, Merge, ComparisonSort, ParallelFor> family;
+    std::variant<Map, Fold, Sort, Select, Scatter, Group, Search, Merge, Forall, ComparisonSort, ParallelFor>
+        family;
     std::string_view call{};  // This is the C function's name.
     // If the caller's count is on a device, this is that u64. A plugin may then write it there and not wait.
     const par_array* device_count = nullptr;
@@ -55,6 +56,10 @@ struct Request {
     bool suits_plugins() const;
     // Whether no plugin can run it whole, although it can be composed.
     bool needs_composing() const;
+    // Whether it has a built-in sum or product of floats.
+    bool rounds() const {
+        return visit([](const auto& own) { return own.rounds(); });
+    }
     // Whether it changes an operand in place, which a call that fails must leave as it was.
     bool updates_an_operand() const;
     // The PAR_CAN_* bits of its family, its element types and its operations.

@@ -4,6 +4,7 @@
 #include "host/move/move.h"
 #include "host/run.h"
 #include "plugin/plugin_request.h"
+#include "request/access_check.h"
 
 namespace libpar {
 namespace {
@@ -99,6 +100,8 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
         if (check) host::check_data(launcher_.transport().host(), *check);
         return launcher_.launch(request);
     }
+    const auto* forall = std::get_if<Forall>(&request.family);
+    if (forall != nullptr && forall->fault != nullptr) return run_kernel(*forall, only_queued);
     composed::Steps steps(launcher_);
     const auto run = [&](const Request& own) {
         is_composed_ ? composed::run(steps, own) : launcher_.launch(own);
@@ -110,18 +113,44 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
     if (!check || !only_queued) return run(request);
 
     const par_array code = composed::find_fault(steps, *check);
-    const Queue& queue = *launcher_.queue();
-    DeferredChecks& deferred = context_.deferred_checks(queue.device());
-    if (queue.is_capturing()) {
-        const par_array worst = deferred.add_captured(queue, request.call, *check);
-        steps.transform({"(code, worst) => min(code, worst)", {code, worst}}, worst);
-    } else {
-        deferred.add(queue, request.call, *check, code);
-    }
+    defer(
+        steps,
+        [own = *check](FaultCode verdict) {
+            return is_fault(verdict) ? std::optional(own.error(verdict)) : std::nullopt;
+        },
+        code);
     if (!request.updates_an_operand()) return run(request);
     // The fault is read after the call has run, which must not have changed that operand.
     const par_array harmless = composed::harmless_if_faulty(steps, *check, code);
     run(request.with_checked_data(harmless));
+}
+
+void Offer::run_kernel(const Forall& forall, bool only_queued) const {
+    composed::Steps steps(launcher_);
+    const par_array code = steps.temporary(1, PAR_I64);
+    Forall on_device = forall;
+    on_device.fault = static_cast<int64_t*>(code.data);
+    launcher_.launch({on_device, request_.call});
+    // The kernel has changed its outputs, so no failure from here on may pass for a refusal.
+    try {
+        if (!only_queued) return steps.copy(code, packed_array(forall.fault, 1, PAR_I64));
+        defer(
+            steps,
+            [check = AccessCheck(forall)](FaultCode verdict) {
+                return verdict < 0 ? std::optional(check.error(verdict)) : std::nullopt;
+            },
+            code);
+    } catch (const std::exception& failure) {
+        fail(PAR_ERROR_DEVICE, "the kernel ran, but its checks could not be read: ", failure.what());
+    }
+}
+
+void Offer::defer(const composed::Steps& steps, DeferredChecks::Judge judge, const par_array& code) const {
+    const Queue& queue = *launcher_.queue();
+    DeferredChecks& deferred = context_.deferred_checks(queue.device());
+    if (!queue.is_capturing()) return deferred.add(queue, request_.call, std::move(judge), code);
+    const par_array worst = deferred.add_captured(queue, request_.call, std::move(judge));
+    steps.transform({"(code, worst) => min(code, worst)", {code, worst}}, worst);
 }
 
 // A lack of room must be reported, and the count of an empty request is known without the device.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "devices/launcher.h"
+#include "devices/composed/steps.h"
+#include "devices/deferred_checks.h"
 #include "routing/context.h"
 
 namespace libpar {
@@ -26,6 +27,9 @@ public:
 
 private:
     void run_staged(const Request& request, bool only_queued) const;
+    void run_kernel(const Forall& forall, bool only_queued) const;
+    // `code` is on the device, and is read when the context waits.
+    void defer(const composed::Steps& steps, DeferredChecks::Judge judge, const par_array& code) const;
     bool is_only_queued() const;
     bool can_leave_count() const;
 

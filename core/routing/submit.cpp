@@ -5,11 +5,13 @@
 #include <cmath>
 
 #include "devices/staging.h"
+#include "expr/fault.h"
 #include "host/run.h"
 #include "plugin/plugin_request.h"
 #include "plugin/registry.h"
 #include "process/log.h"
 #include "process/start_lock.h"
+#include "request/access_check.h"
 #include "routing/costs.h"
 #include "routing/fallback.h"
 #include "routing/host_arrays.h"
@@ -253,7 +255,9 @@ private:
         if (!logs(PAR_LOG_DEBUG)) return;
         const Accesses accesses = request.accesses();
         const Access* sink = std::ranges::find_if(accesses, &Access::writes);
-        const std::string type = sink != accesses.end() ? type_name(sink->operand->array().type) : "indices";
+        const std::string type = sink != accesses.end() && !std::holds_alternative<Forall>(request.family)
+                                     ? type_name(sink->operand->array().type)
+                                     : "indices";
         const std::string where =
             destination.device != nullptr
                 ? destination.device->label
@@ -295,9 +299,31 @@ void require_room(const Request& request, const Accesses& accesses) {
     }
 }
 
+// A pass of its own makes the checks, so that every algorithm has them, and fails before it changes any data.
+[[gnu::noinline]] void check_reads(par_context* context, std::string_view call, const Access& access) {
+    if (access.operand->size == 0) return;
+    if (access.operand->size > expr::Fault::kMostElements)
+        reject("a checked read serves at most 2^46 elements");
+    Forall checks{.in = Source(access.operand->columns, access.operand->size)};
+    checks.in.map = {.code = &access.map->code->checks->newest(), .values = access.map->values};
+    submit_kernel(context, call, checks);
+}
+
 }  // namespace
 
+void submit_kernel(par_context* context, std::string_view call, Forall forall) {
+    int64_t fault = 0;
+    if (forall.in.map.code->tree.can_fault()) forall.fault = &fault;
+    const Request request{forall, call};
+    submit(context, request, request.accesses());
+    if (fault != 0) throw AccessCheck(forall).error(fault);
+}
+
 void submit(par_context* context, const Request& request, const Accesses& accesses) {
+    for (const Access& access : accesses) {
+        if (access.map != nullptr && access.map->code != nullptr && access.map->code->checks)
+            check_reads(context, request.call, access);
+    }
     par_context& chosen = par_context::or_default(context);
     try {
         Submission(chosen, request, accesses).run();

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "expr/fault.h"
 #include "expr/formula_cache.h"
 
 namespace libpar::views {
@@ -12,29 +13,21 @@ using expr::Op;
 using expr::Variation;
 
 // Each indexed read of a computed column repeats its nodes, so nested stencils grow exponentially.
-constexpr size_t kMostNodes = size_t{1} << 16;
+constexpr size_t kMostFusedNodes = size_t{1} << 16;
 
 bool reads_array(const Node& node) {
     return node.op == Op::kIndexedRead ||
            (node.op == Op::kParameter && node.variation != Variation::kUniform);
 }
 
-template <class Ids>
-Node with_operands_from(Node node, Ids& ids) {
-    for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = ids[node.operands[k]];
-    return node;
-}
-
 }  // namespace
 
-NodeId Graph::add(Node node) {
-    node.variation = expr::variation_of(node, nodes_);
-    const auto [entry, is_new] = ids_.emplace(node, static_cast<NodeId>(nodes_.size()));
-    if (is_new && nodes_.size() == kMostNodes)
-        reject("its views have more than ", kMostNodes,
+NodeId Graph::add(const Node& node) {
+    const NodeId id = nodes_.add(node);
+    if (nodes_.size() > kMostFusedNodes)
+        reject("its views have more than ", kMostFusedNodes,
                " operations once they are fused; store one with par_copy");
-    if (is_new) nodes_.push_back(node);
-    return entry->second;
+    return id;
 }
 
 bool Graph::is_input(NodeId id) const { return nodes_[id].op == Op::kParameter && reads_array(nodes_[id]); }
@@ -84,8 +77,12 @@ std::vector<NodeId> Graph::apply(const Operation& map, std::span<const Argument>
     const expr::TypedTree& tree = map.code->tree;
     std::vector<NodeId> ids;
     for (const Node& original : tree.nodes) {
-        const Node node = with_operands_from(original, ids);
-        if (node.op == Op::kIndexedRead) {
+        Node node = with_operands_from(original, ids);
+        if (node.op == Op::kChecked) node.value = expr::Fault::kUnknownArray;
+        if (node.op == Op::kSize) {
+            const auto [value, size] = arguments[node.value];
+            ids.push_back(bound(is_input(value) ? inputs_[nodes_[value].value].size : size));
+        } else if (node.op == Op::kIndexedRead) {
             ids.push_back(read_by_index(arguments[node.value], node.operands[0]));
         } else if (node.op == Op::kParameter) {
             ids.push_back(node.value < arguments.size() ? arguments[node.value].value

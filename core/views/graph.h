@@ -1,8 +1,8 @@
 #pragma once
 
 #include <list>
-#include <map>
 
+#include "expr/builder.h"
 #include "request/operands.h"
 
 namespace libpar::views {
@@ -56,15 +56,14 @@ private:
         std::shared_ptr<const Specialization> code;
     };
 
-    NodeId add(expr::Node node);
+    NodeId add(const expr::Node& node);
     NodeId read_by_index(const Argument& argument, NodeId position);
     bool is_input(NodeId id) const;
     // They are in topological order, and include the values.
     std::vector<NodeId> ancestors(std::span<const NodeId> values) const;
 
     // A parameter's value is its position in `inputs_` or, if it is uniform, in `values_`.
-    std::vector<expr::Node> nodes_;
-    std::map<expr::Node, NodeId> ids_;
+    expr::Builder nodes_;
     std::vector<par_array> inputs_;
     std::vector<par_value> values_;
     std::list<Extracted> extracted_;

@@ -7,7 +7,7 @@ void transform(Plan& plan, List in, const par_array& out, const par_op* op, std:
     Table inputs = plan.arguments("in", in.arrays, in.count);
     const Table outputs = plan.operand("out", out, Use::kWritten);
     if (grid) {
-        checked_grid(grid->extents.data(), grid->extents.size(), grid->layout, outputs.known_size());
+        check_grid(grid->extents.data(), grid->extents.size(), grid->layout, outputs.known_size());
         const auto* expression = op != nullptr ? std::get_if<ExpressionOp>(&op->kind) : nullptr;
         for (size_t k = 0; expression != nullptr &&
                            k < std::min(inputs.width(), expression->formula->expression().parameters.size());

@@ -7,6 +7,7 @@
 #include "par/by_key.h"
 #include "par/context.h"
 #include "par/find.h"
+#include "par/forall.h"
 #include "par/log.h"
 #include "par/memory.h"
 #include "par/move.h"

@@ -7,8 +7,10 @@
 #endif
 
 #include "par/cpp/backends.hpp"
+#include "par/cpp/bits.hpp"
 #include "par/cpp/by_key.hpp"
 #include "par/cpp/find.hpp"
+#include "par/cpp/forall.hpp"
 #include "par/cpp/lazy.hpp"
 #include "par/cpp/math.hpp"
 #include "par/cpp/move.hpp"

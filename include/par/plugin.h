@@ -146,7 +146,11 @@ enum {
     PAR_OPERATION_EXPRESSION = 3
 };
 
-enum { PAR_READ_BY_VALUE = 1, PAR_READ_BY_INDEX = 2 };
+enum {
+    PAR_READ_BY_VALUE = 1,
+    PAR_READ_BY_INDEX = 2,
+    PAR_READ_AND_WRITE = 4 /* a forall's body may store to it; it comes with PAR_READ_BY_INDEX */
+};
 
 /* What an operation computes with, of the things that some devices lack. */
 enum {
@@ -174,7 +178,7 @@ typedef struct par_operation {
     size_t value_count;
     const void* core_data;   /* for the core's services */
     uint64_t uses;           /* PAR_USES_* */
-    const par_type* results; /* the type of each; there are several only with PAR_CAN_VIEWS */
+    const par_type* results; /* the type of each; one, but with PAR_CAN_VIEWS or PAR_CAN_FORALL */
     size_t result_count;
 } par_operation;
 
@@ -188,6 +192,7 @@ typedef struct par_operation {
 #define PAR_CAN_SEARCH (UINT64_C(1) << 5)
 #define PAR_CAN_MERGE (UINT64_C(1) << 6)
 #define PAR_CAN_GROUP (UINT64_C(1) << 7) /* it needs PAR_CAN_VIEWS too */
+#define PAR_CAN_FORALL (UINT64_C(1) << 8)
 
 #define PAR_CAN_INTEGERS (UINT64_C(1) << 16) /* of 8 to 64 bits; indices, offsets and counts too */
 #define PAR_CAN_F32 (UINT64_C(1) << 17)
@@ -335,6 +340,18 @@ typedef struct par_merge_operands {
     uint64_t keeps; /* PAR_KEEP_* */
 } par_merge_operands;
 
+/* par_forall. The map of `arrays` is the body, whose source is a function that docs/plugins.md describes. */
+typedef struct par_forall_operands {
+    size_t struct_size;
+    const par_operand* arrays; /* the inputs, and then the outputs that the body may store to */
+    /* Each column has one element. The request's combine folds a tuple for each element of the grid: the
+     * body's results, and then `i` for each column that is left. Without reductions both are NULL. */
+    const par_operand* totals;
+    /* This is where the arrays are, or NULL if the body cannot fail. `run` sets it, or queues that, to the
+     * least of the codes that the body returns. */
+    int64_t* fault;
+} par_forall_operands;
+
 /* The eight cases of those families that have a function of their own. A request that is none of them has 0.
  */
 typedef int32_t par_algorithm;
@@ -369,12 +386,12 @@ typedef struct par_request {
     const par_array* outputs;
     size_t output_count;
     const par_operation* map;     /* that of a map's or fold's `in`, giving the output's type; or NULL */
-    const par_operation* combine; /* NULL but in a fold */
+    const par_operation* combine; /* NULL but in a fold, or a forall with totals */
     const void* init;             /* NULL, or one aligned value of the output's type, on the host */
     const par_queue* queue;       /* NULL if the plugin has no memory part */
     par_order order;              /* of a sort, search or merge */
     uint32_t threads;             /* how many host threads the program allows */
-    uint64_t family;              /* PAR_CAN_MAP to PAR_CAN_GROUP, which says which of the operands is set */
+    uint64_t family;              /* PAR_CAN_MAP to PAR_CAN_FORALL, which says which of the operands is set */
     union {
         const par_map_operands* map;
         const par_fold_operands* fold;
@@ -384,6 +401,7 @@ typedef struct par_request {
         const par_search_operands* search;
         const par_merge_operands* merge;
         const par_group_operands* group;
+        const par_forall_operands* forall;
     } operands;
     /* Unless this is NULL, the core has not checked the indices, slots, offsets, edges or merged keys. If
      * they are bad, `run` sets it to 1 before it returns, and changes nothing but write-only outputs. A group

@@ -43,9 +43,10 @@ std::shared_ptr<const Program> KernelCache::program_for(const Recipe& recipe, co
     const std::string key = recipe.key();
     std::shared_ptr<Entry> entry = find(key);
     if (!entry) {
-        entry =
-            find_or_add(key, print_program(recipe, driver_.compiler().dialect(), driver_.traits.group_size),
-                        !is_captured(queue));
+        entry = find_or_add(key,
+                            print_program(recipe, driver_.compiler().dialect(), driver_.traits.group_size,
+                                          driver_.traits.most_arguments),
+                            !is_captured(queue));
     }
     if (is_captured(queue)) {
         const std::lock_guard lock(mutex_);

@@ -172,8 +172,10 @@ bool check_recipe(Device& device, const Recipe& recipe) {
     Driver& driver = *device.driver;
     driver.require_support(recipe.uses());
     driver.compiler();
-    if (kMostOwnParameters + recipe.arguments().size() > driver.traits.most_arguments)
-        decline("the expression has more inputs and bound values than a kernel has parameters");
+    const Operands operands = recipe.operands(driver.traits.most_arguments);
+    if (kMostOwnParameters + operands.arguments.size() + (operands.buffered.empty() ? 0 : 1) >
+        driver.traits.most_arguments)
+        decline("the expression has more arrays than a kernel has parameters");
     return device.kernels.has(recipe);
 }
 

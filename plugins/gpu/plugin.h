@@ -12,9 +12,9 @@ inline constexpr uint64_t kAlgorithmFlags = PAR_ALGORITHMS_TAKE_STRIDES | PAR_AL
 inline constexpr uint64_t kSharedRuntimeFlags = PAR_MEMORY_USES_ALLOCATOR | PAR_MEMORY_FAILS_FOR_GOOD;
 inline constexpr uint64_t kCapabilities =
     PAR_CAN_MAP | PAR_CAN_FOLD | PAR_CAN_SORT | PAR_CAN_SELECT | PAR_CAN_SCATTER | PAR_CAN_SEARCH |
-    PAR_CAN_MERGE | PAR_CAN_GROUP | PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 | PAR_CAN_RECORDS |
-    PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS | PAR_CAN_REPEATED_INDICES |
-    PAR_CAN_VIEWS | PAR_CAN_SETS;
+    PAR_CAN_MERGE | PAR_CAN_GROUP | PAR_CAN_FORALL | PAR_CAN_INTEGERS | PAR_CAN_F32 | PAR_CAN_F64 |
+    PAR_CAN_RECORDS | PAR_CAN_EXPRESSIONS | PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS |
+    PAR_CAN_REPEATED_INDICES | PAR_CAN_VIEWS | PAR_CAN_SETS;
 
 // Returns the table that the plugin's par_plugin_entry should return.
 const par_plugin* plugin_for(const Vendor& vendor, int32_t priority, const par_core* services);

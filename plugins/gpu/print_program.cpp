@@ -66,6 +66,7 @@ public:
             case kArrays:
             case kParameter: return "";
             case kSource: return element_type() + read() + load();
+            case kBody: return element_type() + body();
             case kSink: return sink();
             case kMove: return move();
             case kCombine: return combine();
@@ -103,9 +104,13 @@ private:
     std::string call(const char* i, std::string inputs, const std::string& result) const {
         for (size_t k = 0; k < part_.operation->value_count; ++k)
             inputs += concat(", ", operand("_value", k));
-        for (size_t k = 0; is_tuple() && k < part_.types.size(); ++k)
+        const bool is_body = part_.kind == Part::Kind::kBody;
+        for (size_t k = 0; (is_tuple() || is_body) && k < part_.operation->result_count; ++k)
             inputs += concat(", &", result, member(k));
-        return concat(is_tuple() ? "" : result + " = ", "par_operator_", name_, "(", i, inputs, ");\n");
+        return concat(is_body      ? "return "
+                      : is_tuple() ? ""
+                                   : result + " = ",
+                      "par_operator_", name_, "(", i, inputs, ");\n");
     }
 
     // value(k) is column k's element i.
@@ -122,12 +127,23 @@ private:
         return part_.operation != nullptr ? call("i", text, result) : text;
     }
 
-    std::string read() const {
-        const auto value = [&](size_t k) {
+    std::string evaluate_from_memory(const std::string& result) const {
+        return evaluate(result, [&](size_t k) {
             return concat("*(PAR_GLOBAL const ", column_type(k), "*)(", address(k, "i"), ")");
-        };
+        });
+    }
+
+    std::string read() const {
         return concat("PAR_FUNCTION par_", name_, " par_read_", name_, "(par_i64 i PAR_OPERANDS) {\npar_",
-                      name_, " element;\n", evaluate("element", value), "return element;\n}\n");
+                      name_, " element;\n", evaluate_from_memory("element"), "return element;\n}\n");
+    }
+
+    std::string body() const {
+        std::string positions;
+        for (size_t k = part_.operation->result_count; k < part_.types.size(); ++k)
+            positions += concat("(*element)", member(k), " = (", c_type(part_.types[k]), ")i;\n");
+        return concat("PAR_FUNCTION par_i64 par_run_", name_, "(par_i64 i, par_", name_,
+                      "* element PAR_OPERANDS) {\n", positions, evaluate_from_memory("(*element)"), "}\n");
     }
 
     std::string load() const {
@@ -216,21 +232,30 @@ private:
 
 }  // namespace
 
-std::string print_program(const Recipe& recipe, std::string_view dialect, size_t group_size) {
+std::string print_program(const Recipe& recipe, std::string_view dialect, size_t group_size,
+                          size_t most_arguments) {
     std::string declared;
     std::string passed;
+    std::string buffered;
+    for (size_t words = 0; const Parameter& parameter : parameters_of(recipe, most_arguments)) {
+        const std::string name =
+            concat(parameter.part, parameter.role, parameter.index != SIZE_MAX ? piece(parameter.index) : "");
+        const std::string type = parameter.type != 0 ? c_type(parameter.type) : "PAR_GLOBAL char*";
+        if (parameter.is_buffered) {
+            buffered += concat("#define ", name, " (*(PAR_GLOBAL const ", type, "*)(par_buffered + ",
+                               words++ * sizeof(uint64_t), "))\n");
+        } else {
+            declared += concat(", ", type, " ", name);
+            passed += concat(", ", name);
+        }
+    }
+    if (!buffered.empty()) {
+        declared += ", PAR_GLOBAL const char* par_buffered";
+        passed += ", par_buffered";
+    }
     std::string operators;
     std::string parts;
     for (const Part& part : recipe.parts()) {
-        std::vector<Parameter> parameters;
-        add_parameters(part, parameters);
-        for (const Parameter& parameter : parameters) {
-            const std::string name =
-                concat(part.name, parameter.role, parameter.index != SIZE_MAX ? piece(parameter.index) : "");
-            declared +=
-                concat(", ", parameter.type != 0 ? c_type(parameter.type) : "PAR_GLOBAL char*", " ", name);
-            passed += concat(", ", name);
-        }
         if (part.operation != nullptr)
             operators += source_of(*part.operation, concat("par_operator_", part.name));
         parts += PartPrinter(part).print();
@@ -239,8 +264,8 @@ std::string print_program(const Recipe& recipe, std::string_view dialect, size_t
         "#define PAR_GROUP_SIZE ", group_size, "\n#define PAR_ROWS ", recipe.rows, "\n", dialect,
         "#ifndef PAR_UNROLL\n#define PAR_UNROLL ",
         operators.size() <= kLongestUnrolledSource ? R"(_Pragma("unroll"))" : R"(_Pragma("unroll 1"))",
-        "\n#endif\n#define PAR_OPERANDS ", declared, "\n#define PAR_OPERAND_NAMES ", passed, "\n", operators,
-        texts::kTile, texts::kWords, parts);
+        "\n#endif\n#define PAR_OPERANDS ", declared, "\n#define PAR_OPERAND_NAMES ", passed, "\n", buffered,
+        operators, texts::kTile, texts::kWords, parts);
 }
 
 }  // namespace gpu

@@ -51,6 +51,17 @@ void add_members(const Part& part, std::vector<Parameter>& parameters) {
     }
 }
 
+void add_parameters(const Part& part, std::vector<Parameter>& parameters) {
+    if (part.kind == Part::Kind::kParameter) parameters.push_back({integer(part.value), PAR_I64});
+    if (part.kind == Part::Kind::kConstant) add_members(part, parameters);
+    add_inputs(part, parameters);
+    add_outputs(part, parameters);
+    for (size_t k = 0; part.operation != nullptr && k < part.operation->value_count; ++k) {
+        const par_value& value = part.operation->values[k];
+        parameters.push_back({{value.bits, size_of(value.type), false}, value.type, "_value", k});
+    }
+}
+
 }  // namespace
 
 std::vector<par_type> members_of(const par_operand& operand) {
@@ -80,15 +91,20 @@ size_t register_bytes(const par_operand& operand) {
     return std::max(loaded, mapped);
 }
 
-void add_parameters(const Part& part, std::vector<Parameter>& parameters) {
-    if (part.kind == Part::Kind::kParameter) parameters.push_back({integer(part.value), PAR_I64});
-    if (part.kind == Part::Kind::kConstant) add_members(part, parameters);
-    add_inputs(part, parameters);
-    add_outputs(part, parameters);
-    for (size_t k = 0; part.operation != nullptr && k < part.operation->value_count; ++k) {
-        const par_value& value = part.operation->values[k];
-        parameters.push_back({{value.bits, size_of(value.type), false}, value.type, "_value", k});
+std::vector<Parameter> parameters_of(const Recipe& recipe, size_t most_arguments) {
+    constexpr size_t kUsualParameters = 32;
+    std::vector<Parameter> parameters;
+    parameters.reserve(kUsualParameters);
+    for (const Part& part : recipe.parts()) {
+        const size_t first = parameters.size();
+        add_parameters(part, parameters);
+        for (Parameter& parameter : std::span(parameters).subspan(first)) parameter.part = part.name;
     }
+    if (kMostOwnParameters + parameters.size() <= most_arguments) return parameters;
+    // A buffered parameter is a macro, so it needs a name that no kernel has for a variable.
+    for (Parameter& parameter : parameters)
+        parameter.is_buffered = !parameter.argument.is_address && parameter.index != SIZE_MAX;
+    return parameters;
 }
 
 void Recipe::define_type(const char* name, par_type type) {
@@ -113,6 +129,10 @@ void Recipe::source(const char* name, const par_operand& operand) {
                       .types = members_of(operand),
                       .from = columns_of(operand),
                       .operation = operand.map});
+}
+
+void Recipe::body(const char* name, const par_operand& operand, std::vector<par_type> members) {
+    parts_.push_back({Part::Kind::kBody, name, 0, std::move(members), columns_of(operand), {}, operand.map});
 }
 
 void Recipe::source_of_bits(const char* name, const par_array& column) {
@@ -180,13 +200,15 @@ std::string Recipe::key() const {
     return key;
 }
 
-std::vector<Argument> Recipe::arguments() const {
-    std::vector<Parameter> parameters;
-    parameters.reserve(2 * kUsualParts);
-    for (const Part& part : parts_) add_parameters(part, parameters);
-    std::vector<Argument> arguments(parameters.size());
-    std::ranges::transform(parameters, arguments.begin(), &Parameter::argument);
-    return arguments;
+Operands Recipe::operands(size_t most_arguments) const {
+    const std::vector<Parameter> parameters = parameters_of(*this, most_arguments);
+    Operands operands;
+    operands.arguments.reserve(parameters.size());
+    for (const Parameter& parameter : parameters) {
+        if (parameter.is_buffered) operands.buffered.push_back(parameter.argument.bits);
+        if (!parameter.is_buffered) operands.arguments.push_back(parameter.argument);
+    }
+    return operands;
 }
 
 uint64_t Recipe::uses() const {

@@ -26,6 +26,7 @@ struct Part {
         kParameter,
         kArrays,
         kSource,
+        kBody,
         kSink,
         kMove,
         kCombine,
@@ -55,7 +56,17 @@ inline std::span<const par_array> columns_of(const par_operand& operand) {
     return {operand.columns, operand.column_count};
 }
 
-// It points into the request. The arrays' addresses are read only by `arguments`.
+// No kernel has more parameters than this, besides its operands.
+inline constexpr size_t kMostOwnParameters = 16;
+
+// The values of the parameters that a recipe adds. If a kernel would have too many, the bound values, sizes
+// and strides go in a buffer, a word each, whose address is then one more argument.
+struct Operands {
+    std::vector<Argument> arguments;
+    std::vector<uint64_t> buffered;
+};
+
+// It points into the request. The arrays' addresses are read only by `operands`.
 class Recipe {
 public:
     explicit Recipe(size_t its_rows) : rows(its_rows) { parts_.reserve(kUsualParts); }
@@ -69,6 +80,8 @@ public:
     void arrays(const char* name, std::span<const par_array> columns);
 
     void source(const char* name, const par_operand& operand);
+    // The operand's map is a forall's body. Those of the members for which it has no result are positions.
+    void body(const char* name, const par_operand& operand, std::vector<par_type> members);
     // The column is read as unsigned integers, so that one program serves all types of its size.
     void source_of_bits(const char* name, const par_array& column);
     // Adds `keys`, and the parameters with which par_rank orders them.
@@ -85,7 +98,7 @@ public:
     std::span<const Part> parts() const { return parts_; }
     // Recipes with equal keys have the same source.
     std::string key() const;
-    std::vector<Argument> arguments() const;
+    Operands operands(size_t most_arguments) const;
     // The PAR_USES_* flags of all that its kernels compute with.
     uint64_t uses() const;
 
@@ -104,12 +117,15 @@ struct Parameter {
     par_type type;  // It is 0 for an address.
     const char* role = "";
     size_t index = SIZE_MAX;
+    const char* part = "";
+    bool is_buffered = false;
 };
 
-// Appends the part's parameters. Each is named after the part, its role and its index, as in `in_stride0`.
-void add_parameters(const Part& part, std::vector<Parameter>& parameters);
+// Each parameter is named after its part, its role and its index, as in `in_stride0`.
+std::vector<Parameter> parameters_of(const Recipe& recipe, size_t most_arguments);
 
 // Gives the whole source of the program.
-std::string print_program(const Recipe& recipe, std::string_view dialect, size_t group_size);
+std::string print_program(const Recipe& recipe, std::string_view dialect, size_t group_size,
+                          size_t most_arguments);
 
 }  // namespace gpu

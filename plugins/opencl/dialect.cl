@@ -25,12 +25,20 @@ typedef double par_f64;
 // A scan in place writes what other threads have read.
 #define PAR_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define PAR_ALIGNED(bytes) __attribute__((aligned(bytes)))
-#define PAR_ATOMIC_ADD(place, x) atomic_add(place, x)
-#define PAR_ATOMIC_MAX(place, x) atomic_max(place, x)
+#define PAR_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
-#define PAR_COMPARE_EXCHANGE(place, expected, x) atom_cmpxchg(place, expected, x)
+#define PAR_COMPARE_EXCHANGE_32 atomic_cmpxchg
+#define PAR_COMPARE_EXCHANGE_64 atom_cmpxchg
+#define PAR_ATOMIC_ADD_32 atomic_add
+#define PAR_ATOMIC_ADD_64 atom_add
+#define PAR_ATOMIC_MIN_32 atomic_min
+#define PAR_ATOMIC_MAX_32 atomic_max
+#define PAR_ATOMIC_AND_32 atomic_and
+#define PAR_ATOMIC_OR_32 atomic_or
+#define PAR_ATOMIC_EXCHANGE_32 atomic_xchg
+#define PAR_ATOMIC_EXCHANGE_64 atom_xchg
 // OpenCL promises no forward progress between work-groups.
 #define PAR_CAN_WAIT 0
 #define PAR_LOAD_RELAXED(place) (*(place))

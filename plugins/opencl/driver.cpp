@@ -101,8 +101,9 @@ const Program& OpenclDriver::move_kernels() {
     if (!move_kernels_) {
         Recipe recipe(1);
         recipe.include(texts::kMove);
-        move_kernels_ =
-            build_program(*this, disk_cache(), print_program(recipe, compiler_.dialect(), traits.group_size));
+        move_kernels_ = build_program(
+            *this, disk_cache(),
+            print_program(recipe, compiler_.dialect(), traits.group_size, traits.most_arguments));
     }
     return *move_kernels_;
 }

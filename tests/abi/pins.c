@@ -35,6 +35,12 @@ FIELD(par_view, indices, 80, 32);
 ENDS(par_view, 112);
 GROWS_AFTER(par_view, indices);
 
+FIELD(par_reduction, op, 0, 8);
+FIELD(par_reduction, total, 8, 32);
+FIELD(par_reduction, position, 40, 32);
+ENDS(par_reduction, 72);
+VALUE(PAR_MOST_REDUCTIONS, 32);
+
 FIELD(par_backend_info, struct_size, 0, 8);
 FIELD(par_backend_info, name, 8, 8);
 FIELD(par_backend_info, file, 16, 8);
@@ -181,6 +187,13 @@ FIELD(par_group_operands, out, 16, 8);
 FIELD(par_group_operands, builtins, 24, 8);
 ENDS(par_group_operands, 32);
 GROWS_AFTER(par_group_operands, builtins);
+
+FIELD(par_forall_operands, struct_size, 0, 8);
+FIELD(par_forall_operands, arrays, 8, 8);
+FIELD(par_forall_operands, totals, 16, 8);
+FIELD(par_forall_operands, fault, 24, 8);
+ENDS(par_forall_operands, 32);
+GROWS_AFTER(par_forall_operands, fault);
 
 FIELD(par_sort_operands, struct_size, 0, 8);
 FIELD(par_sort_operands, in, 8, 8);
@@ -350,6 +363,7 @@ VALUE(PAR_OPERATION_EXPRESSION, 3);
 
 VALUE(PAR_READ_BY_VALUE, 1);
 VALUE(PAR_READ_BY_INDEX, 2);
+VALUE(PAR_READ_AND_WRITE, 4);
 
 VALUE(PAR_USES_F32, 1);
 VALUE(PAR_USES_F64, 2);
@@ -363,6 +377,7 @@ VALUE(PAR_CAN_SCATTER, 0x10);
 VALUE(PAR_CAN_SEARCH, 0x20);
 VALUE(PAR_CAN_MERGE, 0x40);
 VALUE(PAR_CAN_GROUP, 0x80);
+VALUE(PAR_CAN_FORALL, 0x100);
 VALUE(PAR_CAN_INTEGERS, 0x10000);
 VALUE(PAR_CAN_F32, 0x20000);
 VALUE(PAR_CAN_F64, 0x40000);

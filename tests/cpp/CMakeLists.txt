@@ -1,7 +1,7 @@
 set(plugin_folder devices)
 
 # One program, since each takes seconds to compile and link.
-par_build_test(ranges catalogue_test.cpp concrete_test.cpp sort_test.cpp traced_test.cpp views_test.cpp key_sorts_test.cpp)
+par_build_test(ranges catalogue_test.cpp concrete_test.cpp forall_test.cpp sort_test.cpp traced_test.cpp views_test.cpp key_sorts_test.cpp)
 par_register_test(cpp ranges_test ${plugin_folder})
 
 # compilers_test builds this itself. Here it is held to the project's linter.

@@ -98,6 +98,7 @@ const auto test = [](auto a) { return a > 1; };
 struct Mistake {
     const char* code;
     const char* message;
+    bool is_quoted = false;  // The message is on the line of libpar's that the error's note quotes.
 };
 
 const std::vector<Mistake> kMistakes = {
@@ -105,6 +106,25 @@ const std::vector<Mistake> kMistakes = {
     {"par::transform(v, v, [](auto x) { return x > 0 ? x : -x; })", "Use par::where"},
     {"par::transform(v, v, [](auto x) { return static_cast<int>(x); })", "par::cast<T>(x)"},
     {"par::transform(v, v, [](auto x) { return x % 2; })", "need integers"},
+    {"par::transform(v, v, [](auto x) { return std::sqrt(x); })", "write par::sqrt(x)", true},
+    {"par::transform(v, v, [](auto x) { return std::pow(x, 2) + 1; })", "write par::sqrt(x)", true},
+    {"par::transform(par::indices(), v, [&](auto i) { return v[i]; })", "capture t = par::indexed(t)", true},
+    {"par::transform(v, v, [](auto x) { float s = 0; s += x; return s; })", "par::traced<float> s = 0"},
+    {"float s = 0; par::forall(par::indices(2), [&](auto i) { s += i; })", "return the value and reduce it"},
+    {"par::vector<int> t(2); par::forall(par::indices(2), [&](auto i) { t[i]; })", "capture par::indexed(v)"},
+    {"par::vector<int> t(2); int* p = t.data()", "call host_data() or device_data()"},
+    {"par::forall(par::indices(2), [](int) {})", "an auto parameter for each dimension"},
+    {"par::forall(par::indices(2), [](auto i) { return i; })", "one value for each reduction"},
+    {"par::forall(par::indices(2), [](auto i) { return i; }, std::minus<>())", "or another built-in"},
+    {"par::forall(v, [](auto) {})", "runs over par::indices(size) or a par::grid"},
+    {"par::forall(par::indices(2), [y = par::writable(v)](auto i) { auto e = y[i]; e += 1; })",
+     "auto v = y.at(i)"},
+    {"par::forall(par::indices(2), [x = par::indexed(v)](auto i) { x[i] = 1; })", "capture par::writable"},
+    {"par::forall(par::indices(2), [x = par::indexed(v)](auto i) { x[i] += 1; })", "capture par::writable"},
+    {"par::forall(par::indices(2), [x = par::indexed(v)](auto i) { par::atomic_add(x[i], 1); })",
+     "an element of a par::writable"},
+    {"par::transform(v, v, [](auto x) { return par::loop(0, 3, 0, [&](auto s, auto) { return s + x; }); })",
+     "would be narrowed"},
     {"par::transform(v, v, [](auto) {})", "must return one number"},
     {"par::transform(v, v, v, [](float x) { return x; })", "cannot be called with one element of each input"},
     {"par::transform(v, strings, [](float x) { return &x; })", "cannot be converted to the output's type"},
@@ -156,7 +176,7 @@ TEST_CASE("one program gives the same results from each compiler on each backend
 
 TEST_CASE("the docs' C++ compiles and runs") {
     std::string main;
-    for (const std::string page : {"docs/cpp.md", "docs/porting.md", "docs/views.md"}) {
+    for (const std::string page : {"docs/cpp.md", "docs/kernels.md", "docs/porting.md", "docs/views.md"}) {
         const std::string snippets = snippets_of(page);
         CHECK_CONTAINS(snippets, "par::");
         main += snippets;
@@ -189,7 +209,9 @@ TEST_CASE("a mistake gives one error, in plain words") {
             const size_t first = errors.find(" error: ");
             CHECK(first != std::string::npos);
             if (first == std::string::npos) continue;
-            CHECK_CONTAINS(errors.substr(first, errors.find('\n', first) - first), mistake.message);
+            const std::string rest = errors.substr(first);
+            CHECK_CONTAINS(mistake.is_quoted ? rest : rest.substr(0, rest.find('\n')), mistake.message);
+            if (mistake.is_quoted) CHECK(count_lines(rest) < 25);
             CHECK(errors.find(" error: ", first + 1) == std::string::npos);
         }
     }

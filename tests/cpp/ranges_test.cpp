@@ -102,10 +102,10 @@ TEST_CASE("a par::vector lives in the backend's memory") {
 
         const par::vector<int> copied = numbers;
         CHECK(copied.is_on_device() == numbers.is_on_device());
-        const int* const memory = numbers.data();
+        const int* const memory = numbers.device_data();
         numbers.resize(1);
         numbers.resize(3);
-        CHECK(numbers.data() == memory);
+        CHECK(numbers.device_data() == memory);
         CHECK(numbers.to_host() == Ints{6, 0, 0});
         CHECK(copied.to_host() == Ints{6, 3, 4, 7, 7});
 
@@ -132,14 +132,14 @@ TEST_CASE("a call with a device array runs on the device under any policy") {
     par::vector<int> numbers(context, {2, 1});
     par::sort(par::seq, numbers);
     CHECK(par::last_backend() == "testdev");
-    CHECK(par::reduce(context, par::device_view(context, numbers.data() + 1, 1)) == 2);
+    CHECK(par::reduce(context, par::device_view(context, numbers.device_data() + 1, 1)) == 2);
     struct Column : par::vector<int> {
         using vector::vector;
     };
     CHECK(par::reduce(par::seq, Column(context, 4, 1)) == 4);
     CHECK(par::last_backend() == "testdev");
     CHECK(par::describe_device(context).space == numbers.native().space);
-    CHECK_CONTAINS(failure_of([&] { par::device_view(par::seq, numbers.data(), 1); }),
+    CHECK_CONTAINS(failure_of([&] { par::device_view(par::seq, numbers.device_data(), 1); }),
                    "PAR_ERROR_UNAVAILABLE");
 }
 

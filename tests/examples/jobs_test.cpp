@@ -27,14 +27,18 @@ const std::vector<Example> kExamples = {
     {"pricing_summary_cpp", "30000", "", "cDDDDDD"},
     {"stencil", "20", "", "cDcD"}};
 
+Finished run_strictly(const std::vector<std::string>& command, const std::string& backend,
+                      const std::string& plugins) {
+    return run(command, {"PAR_BACKEND=" + backend, "PAR_STRICT=1", "PAR_LOG=debug",
+                         "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/" + plugins,
+                         std::string("PAR_CACHE_DIR=") + PAR_BUILD "/kernel-cache"});
+}
+
 // Returns the debug log. With no size, the example takes its own.
 std::string check_example(const Example& example, const std::string& backend, const std::string& size) {
     std::vector<std::string> command = {PAR_BIN "/" + example.name};
     if (!size.empty()) command.push_back(size);
-    const std::string plugins = "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/devices";
-    const std::string cache = "PAR_CACHE_DIR=" PAR_BUILD "/kernel-cache";
-    const Finished finished =
-        run(command, {"PAR_BACKEND=" + backend, "PAR_STRICT=1", "PAR_LOG=debug", plugins, cache});
+    const Finished finished = run_strictly(command, backend, "devices");
     CAPTURE(example.name, backend, size, finished.out, finished.err);
     CHECK(finished.status == 0);
     CHECK(finished.out.starts_with(example.first_line));
@@ -98,6 +102,30 @@ TEST_CASE("each example stays on an OpenCL device") {
 #else
     SKIP_TEST("it needs opencl.so and PoCL (pocl-opencl-icd)");
 #endif
+}
+
+TEST_CASE("each example of kernels prints the same on the host and on each device that has them") {
+    std::vector<std::string> backends = built_backends();
+#ifdef PAR_HAS_POCL
+    backends.emplace_back("opencl");
+#else
+    WARN("SKIPPED: opencl needs opencl.so and PoCL (pocl-opencl-icd)");
+#endif
+    if (std::filesystem::exists(PAR_TEST_PLUGINS "/emulated64/hip.so")) backends.emplace_back("hip");
+    for (const std::string name : {"breadth_first_search", "conjugate_gradient"}) {
+        for (const char* size : {"1", "5000"}) {
+            std::string first;
+            for (const std::string& backend : backends) {
+                const Finished finished = run_strictly({PAR_BIN "/" + name, size}, backend, "emulated64");
+                CAPTURE(name, backend, size, finished.out);
+                REQUIRE(finished.out.ends_with(": right on " + backend + "\n"));
+                const std::string result = finished.out.substr(0, finished.out.rfind(':'));
+                if (first.empty()) first = result;
+                CHECK(result == first);
+                CHECK_CONTAINS(finished.err, " indices on " + backend);
+            }
+        }
+    }
 }
 
 TEST_CASE("a job that leaves its device shows in the log") {

@@ -1,12 +1,13 @@
-// Seeded random expressions, run by libpar and compiled by the C compiler, must give the same bits.
-#include <dlfcn.h>
-
+// Seeded random expressions and kernels, run by libpar and compiled by the C compiler, must give the same
+// bits.
+#include <algorithm>
 #include <sstream>
 
+#include "support/c_library.h"
 #include "support/catch.h"
 #include "support/contexts.h"
-#include "support/process.h"
 #include "support/random_expression.h"
+#include "support/random_kernel.h"
 
 using namespace conformance;
 using tests::RandomExpression;
@@ -15,9 +16,11 @@ namespace {
 
 constexpr size_t kExpressions = 1500;
 constexpr size_t kCompiledExpressions = 300;
+constexpr int kKernels = 400;
+constexpr size_t kCompiledKernels = 60;
 constexpr size_t kElements = 150;
 
-using Compiled = void (*)(const void* a, const void* b, const void* c, void* out, int64_t size);
+using Compiled = void(const void* a, const void* b, const void* c, void* out, int64_t size);
 
 // c is the same for all elements, so that it can be a bound value.
 std::string c_source(const std::vector<RandomExpression>& expressions) {
@@ -37,7 +40,7 @@ std::string c_source(const std::vector<RandomExpression>& expressions) {
     return source.str();
 }
 
-Trial trial_for(const RandomExpression& e, Compiled compiled, Random& random) {
+Trial trial_for(const RandomExpression& e, Compiled* compiled, Random& random) {
     const auto column = [&](size_t position, size_t size) {
         const Pattern pattern = random.pick(std::array{Pattern::kRareEdgeValues, Pattern::kEdgeValues,
                                                        Pattern::kSmallIntegers, Pattern::kPowersOfTwo});
@@ -61,24 +64,13 @@ TEST_CASE("random expressions agree with the C compiler") {
     std::vector<RandomExpression> expressions;
     while (expressions.size() < kExpressions) expressions.push_back(tests::make_random_expression(random));
 
-    const tests::TemporaryFolder folder;
-    const std::string library = (folder.path() / "oracle.so").string();
-    // Without -fno-builtin the compiler works out library functions of constants itself, to other last bits.
-    const tests::Finished compiler =
-        tests::run({PAR_C_COMPILER, "-std=gnu11", "-w", "-Wno-parentheses", "-O0", "-fwrapv",
-                    "-ffp-contract=off", "-fno-builtin", "-shared", "-fPIC",
-                    folder.write("oracle.c", c_source(expressions)), "-o", library, "-lm"});
-    INFO(compiler.err.substr(0, 2000));
-    REQUIRE(compiler.status == 0);
-    void* oracle = dlopen(library.c_str(), RTLD_NOW);
-    REQUIRE(oracle != nullptr);
-
+    const tests::CLibrary oracle(c_source(expressions));
     std::vector<tests::TestContext> contexts = tests::varied_contexts();
     for (size_t index = 0; index < expressions.size(); ++index) {
         const RandomExpression& e = expressions[index];
         const std::string text = e.text();
         const std::string name = "case_" + std::to_string(index);
-        const Trial trial = trial_for(e, reinterpret_cast<Compiled>(dlsym(oracle, name.c_str())), random);
+        const Trial trial = trial_for(e, oracle.find<Compiled>(name), random);
         // The C source that the core gives plugins must agree too. Each takes a run of the compiler.
         if (index == kExpressions - kCompiledExpressions) contexts.emplace_back(Setup{"compiler"});
         for (const tests::TestContext& context : contexts) {
@@ -88,5 +80,20 @@ TEST_CASE("random expressions agree with the C compiler") {
             REQUIRE(verdict.kind == Verdict::Kind::kPassed);
         }
     }
-    dlclose(oracle);
+}
+
+TEST_CASE("random kernels agree with the C compiler") {
+    const std::vector<tests::RandomKernel> kernels = tests::make_random_kernels(2027, kKernels);
+    const auto faults =
+        std::ranges::count(kernels, PAR_ERROR_INDEX, [](const auto& kernel) { return kernel.trial.status; });
+    CHECK((faults > 10 && faults < kKernels / 2));
+    std::vector<tests::TestContext> contexts = tests::varied_contexts();
+    for (size_t left = kernels.size(); const tests::RandomKernel& kernel : kernels) {
+        if (left-- == kCompiledKernels) contexts.emplace_back(Setup{"compiler"});
+        for (const tests::TestContext& context : contexts) {
+            const Verdict verdict = judge(kernel.trial, context);
+            CAPTURE(kernel.text, context.description, verdict.why);
+            REQUIRE(verdict.kind == Verdict::Kind::kPassed);
+        }
+    }
 }

@@ -1,9 +1,11 @@
 // The parser, the type checker, the C printer and the host's evaluator. An input is an expression.
+// A loop may run for years, so a text with a `for` is only printed. An @ stands for the head of a short one.
 #include <par/par.h>
 
 #include <array>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,7 @@ using fuzz::require;
 constexpr std::array<size_t, 3> kExtents{5, 2, 7};
 constexpr size_t kSize = 70;
 constexpr size_t kMostInputs = 4;
+constexpr size_t kMostLoops = 5;
 
 size_t printed_kernels = 0;
 
@@ -27,18 +30,20 @@ void check_kernel(void* /*user*/, par_log_level /*level*/, const char* source) {
     ++printed_kernels;
 }
 
-par_context* make_context() {
+par_context* make_context(const char* backends) {
     setenv("PAR_PLUGIN_PATH", PAR_PRINTER_FOLDER, 1);
     par_set_log_level(PAR_LOG_ERROR);
     par_set_log_sink(check_kernel, nullptr);
-    const par_options options{.struct_size = sizeof options, .backend = "printer,cpp", .strict = PAR_ON};
+    const par_options options{.struct_size = sizeof options, .backend = backends, .strict = PAR_ON};
     par_context* context = nullptr;
     require(par_context_create(&options, &context) == PAR_OK, "a context is made");
     return context;
 }
 
 bool is_accepted(par_status status) {
-    require(status == PAR_OK || status == PAR_ERROR_EXPRESSION || status == PAR_ERROR_ARGUMENT,
+    require(status == PAR_OK || status == PAR_ERROR_EXPRESSION || status == PAR_ERROR_ARGUMENT ||
+                status == PAR_ERROR_INDEX ||
+                (status == PAR_ERROR_UNSUPPORTED && std::strstr(par_last_error(), "printer") != nullptr),
             par_last_error());
     return status == PAR_OK;
 }
@@ -55,8 +60,28 @@ struct Column {
     par_array array;
 };
 
-void call_with_types(const par_op* op, uint64_t seed) {
-    static par_context* const context = make_context();
+void call_as_kernel(par_context* context, const par_op* op, std::span<const par_array> arrays,
+                    uint64_t seed) {
+    const size_t in_count = seed % (arrays.size() + 1);
+    const bool is_flat = seed / 8 % 2 == 0;
+    double total = 0;
+    int64_t position = 0;
+    const par_reduction reduction{PAR_MIN, par_host_array(&total, 1, PAR_F64),
+                                  par_host_array(&position, 1, PAR_I64)};
+    for (const size_t reductions : {0, 1}) {
+        const size_t before = printed_kernels;
+        const par_status status =
+            par_forall(context, is_flat ? &kSize : kExtents.data(), is_flat ? 1 : kExtents.size(),
+                       static_cast<par_layout>(seed / 16 % 2), arrays.data(), in_count,
+                       arrays.data() + in_count, arrays.size() - in_count, op, &reduction, reductions);
+        if (!is_accepted(status)) continue;
+        require(printed_kernels == before + 1, "a kernel that is accepted was printed");
+        require(position >= 0 && position < static_cast<int64_t>(kSize),
+                "an extreme is at one of the elements");
+    }
+}
+
+void call_with_types(par_context* context, const par_op* op, uint64_t seed) {
     const auto next_type = [&] { return static_cast<par_type>(PAR_I8 + (seed /= 11) % 10); };
     std::vector<Column> columns;
     std::vector<par_array> in;
@@ -68,12 +93,14 @@ void call_with_types(const par_op* op, uint64_t seed) {
     for (size_t count = 0; count <= kMostInputs; ++count) {
         const size_t before = printed_kernels;
         if (is_accepted(par_transform(context, in.data(), count, out.array, op)))
-            require(printed_kernels == before + 1, "a transform that is accepted was printed");
+            require(printed_kernels > before, "a transform that is accepted was printed");
         is_accepted(par_transform_shaped(context, kExtents.data(), kExtents.size(),
                                          static_cast<par_layout>(seed % 2), in.data(), count, out.array, op));
         size_t kept = 0;
         is_accepted(
             par_copy_if(context, Column(out.array.type, 1).array, in.data(), count, out.array, op, &kept));
+        for (size_t turn = 0; turn <= count; ++turn)
+            call_as_kernel(context, op, std::span(in).first(count), seed + turn);
     }
     is_accepted(par_inclusive_scan(context, in[0], out.array, op, nullptr));
 }
@@ -81,14 +108,20 @@ void call_with_types(const par_op* op, uint64_t seed) {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    const std::string text(reinterpret_cast<const char*>(data), size);
+    static par_context* const running = make_context("printer,cpp");
+    static par_context* const printing = make_context("printer");
+    std::string text(reinterpret_cast<const char*>(data), size);
+    par_context* const context = text.find("for") == std::string::npos ? running : printing;
+    for (size_t at = 0, loops = 0; loops < kMostLoops && (at = text.find('@', at)) != std::string::npos;
+         ++loops)
+        text.replace(at, 1, " for (k = 0; k < i % 4; ++k) ");
     par_op* op = nullptr;
     const par_status status = par_op_parse(text.c_str(), &op);
     const std::unique_ptr<par_op, decltype(&par_op_destroy)> owner(op, par_op_destroy);
     require(status == PAR_OK || status == PAR_ERROR_EXPRESSION, par_last_error());
     require((op != nullptr) == (status == PAR_OK), "an operator comes with success alone");
     if (op == nullptr) return 0;
-    call_with_types(op, std::hash<std::string>()(text));
-    call_with_types(op, std::hash<std::string>()(text + "again"));
+    call_with_types(context, op, std::hash<std::string>()(text));
+    call_with_types(context, op, std::hash<std::string>()(text + "again"));
     return 0;
 }

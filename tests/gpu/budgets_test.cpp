@@ -63,6 +63,9 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"top 100", 12, 4, 1},
     {"top 100 of equal keys", 12, 4.1, 1},
     {"sort of short segments", 3, 1.1},
+    // Each is one launch, after a fill of the word for its fault, and one of the place for its totals.
+    {"forall", 2, 1.0},
+    {"forall with totals", 3, 1.01},
     {"group-by", 3, 1.05},
     {"group-by with a float sum", 4, 2.1},
 });
@@ -117,6 +120,16 @@ TEST_CASE("each call keeps to its launches, waits, scratch and memory traffic") 
     }
 }
 
+TEST_CASE("a kernel is one launch") {
+    const conformance::Context context = counting_context(PAR_OFF);
+    const tests::CatalogueCalls catalogue(context.get(), 20'000);
+    for (const char* name : {"forall", "forall with totals"}) {
+        const size_t before = control().launches;
+        REQUIRE_OK(catalogue.calls.at(name).run());
+        CHECK(control().launches == before + 1);
+    }
+}
+
 TEST_CASE("the precompiled scans and reduces keep to their launches and waits") {
     const conformance::Context context = counting_context(PAR_OFF);
     for (const par_type type : {PAR_I32, PAR_F32}) {
@@ -144,7 +157,8 @@ TEST_CASE("a queued call that returns no count waits for nothing") {
     for (const char* name :
          {"transform", "reduce", "reduce of tuples", "argmin", "minmax", "scan", "integer scan by key",
           "float scan by key", "reduce of short segments", "scan of uneven segments", "merge", "search",
-          "histogram by edges", "histogram of 4,096 bins", "top 100", "scatter"}) {
+          "histogram by edges", "histogram of 4,096 bins", "top 100", "scatter", "forall",
+          "forall with totals"}) {
         CAPTURE(name);
         const Spent spent = measure(context.get(), catalogue.calls.at(name));
         CHECK(spent.launches != 0);

@@ -197,6 +197,16 @@ void CatalogueCalls::add_scatters() {
     });
     add("group-by with a float sum", 8, 0,
         [=, this] { return par_scatter_reduce(context_, both, groups, {}, sums, PAR_SUM, 0); });
+    const auto kernel = [this](const char* text, const std::vector<par_reduction>& reductions) {
+        return [=, this, body = op(text)] {
+            return par_forall(context_, &size_, 1, PAR_LAYOUT_RIGHT, &floats_, 1, &keys_out_, 1, body,
+                              reductions.data(), reductions.size());
+        };
+    };
+    add("forall", 8, 0, kernel("(x, y) => n = 0; for (k = 0; k < i32(x * 4); ++k) n++; y[i] = n;", {}));
+    add("forall with totals", 8, 0,
+        kernel("(x, y) => y[i] = x * 99; (x, x > 0)",
+               {{PAR_SUM, first(float_out_, 1), {}}, {PAR_SUM, first(int_out_, 1), {}}}));
     add("scatter", 12, 0, [=, this] { return par_scatter(context_, ints_, places, int_out_); });
 }
 

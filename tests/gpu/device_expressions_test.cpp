@@ -7,6 +7,7 @@
 #include "support/catch.h"
 #include "support/contexts.h"
 #include "support/random_expression.h"
+#include "support/random_kernel.h"
 #include "support/small_stack.h"
 
 using namespace conformance;
@@ -69,6 +70,15 @@ TEST_CASE("library functions of such expressions are within their bound") {
             "k == 0 ? exp(x) : k == 1 ? log(x) : k == 2 ? log2(x) : k == 3 ? pow(x, y) : k == 4 ? sin(x) : "
             "k == 5 ? cos(x) : k == 6 ? tan(x) : k == 7 ? tanh(x) : atan2(x, y)";
         compare_with_host(e, within_library_bound, random);
+    }
+}
+
+TEST_CASE("random kernels agree with the C compiler") {
+    const Subject subject({.backend = tested_device()});
+    for (const tests::RandomKernel& kernel : tests::make_random_kernels(7, 20)) {
+        const Verdict verdict = judge(kernel.trial, subject);
+        CAPTURE(kernel.text, verdict.why);
+        CHECK(verdict.kind == Verdict::Kind::kPassed);
     }
 }
 

@@ -291,15 +291,15 @@ TEST_CASE("loaded kernels are bounded, and one that is dropped finishes its queu
     CHECK(control().loaded_modules <= gpu::KernelCache::kCapacity + 1);  // and the other device's
 }
 
-TEST_CASE("an expression with more parameters than a kernel takes is declined") {
+TEST_CASE("an expression with more arrays than a kernel has parameters is declined") {
     const Numbers one{1};
     Numbers out{0};
-    const std::vector<par_array> inputs(300, view(one));
+    const std::vector<par_array> inputs(500, view(one));
     std::string text = "(x";
     for (size_t k = 1; k < inputs.size(); ++k) text += ", x" + std::to_string(k);
     CHECK_FAILS(par_transform(strict_context().get(), inputs.data(), inputs.size(), view(out),
                               parse(text + ") => x").get()),
-                PAR_ERROR_UNSUPPORTED, "more inputs and bound values than a kernel has parameters");
+                PAR_ERROR_UNSUPPORTED, "more arrays than a kernel has parameters");
 }
 
 TEST_CASE(

@@ -18,7 +18,7 @@ struct _hiprtcProgram {  // NOLINT(bugprone-reserved-identifier): HIP's name
 namespace {
 
 // Raise this when the headers in include/ change, so that modules in a disk cache are compiled again.
-constexpr int kModuleRevision = 2;
+constexpr int kModuleRevision = 3;
 
 // traffic.cpp has the hooks. emulated_traffic.h needs inlining, which needs the optimiser.
 constexpr const char* kTrafficFlags =

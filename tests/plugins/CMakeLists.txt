@@ -27,7 +27,7 @@ par_test_plugin(devices baredev device.cpp BARE)
 par_test_plugin(devices threaddev device.cpp BARE THREADS)
 par_test_plugin(devices threadless executor.c FAILING_RUN)
 
-set(all_but_views "~(PAR_CAN_GROUP|PAR_CAN_VIEWS)")
+set(all_but_views "~(PAR_CAN_GROUP|PAR_CAN_FORALL|PAR_CAN_VIEWS)")
 par_test_plugin(families rundev device.cpp ONLY_RUN "CAPABILITIES=${all_but_views}")
 par_test_plugin(families runhost device.cpp ONLY_RUN ON_HOST BARE "CAPABILITIES=${all_but_views}")
 par_test_plugin(families narrowdev device.cpp "CAPABILITIES=(PAR_CAN_SELECT|PAR_CAN_INTEGERS|PAR_CAN_F32|PAR_CAN_EXPRESSIONS)")

@@ -1,4 +1,4 @@
-// Runs transforms and reduces by compiling the core's C source for their operators, as a GPU plugin
+// Runs transforms, reduces and kernels by compiling the core's C source for their operators, as a GPU plugin
 // would. Undefined behaviour in that source traps.
 #include <dlfcn.h>
 
@@ -40,26 +40,36 @@ void print_values(std::ostream& out, const par_operation& operation, const char*
 
 std::string element(const par_request& request) {
     std::ostringstream out;
-    const auto by_value = [&](size_t k) {
-        return "AT(" + c_type(request.inputs[k].type) + ", r->inputs[" + std::to_string(k) + "], i)";
+    const bool is_kernel = request.family == PAR_CAN_FORALL;
+    const par_array* arrays = is_kernel ? request.operands.forall->arrays->columns : request.inputs;
+    const auto array = [&](size_t k) {
+        return (is_kernel ? "r->operands.forall->arrays->columns[" : "r->inputs[") + std::to_string(k) + ']';
     };
+    const auto by_value = [&](size_t k) { return "AT(" + c_type(arrays[k].type) + ", " + array(k) + ", i)"; };
     if (request.map == nullptr) return by_value(0);
     out << "map(i";
-    for (size_t k = 0; k < request.input_count; ++k) {
+    for (size_t k = 0; k < request.map->input_count; ++k) {
         if ((request.map->input_reads[k] & PAR_READ_BY_VALUE) != 0) out << ", " << by_value(k);
-        if ((request.map->input_reads[k] & PAR_READ_BY_INDEX) != 0) out << ", WHOLE(r->inputs[" << k << "])";
+        if ((request.map->input_reads[k] & PAR_READ_BY_INDEX) != 0) out << ", WHOLE(" << array(k) << ')';
     }
     print_values(out, *request.map, "map");
     return out.str() + ")";
 }
 
 std::string kernel_source(const par_request& request) {
-    const std::string result = c_type(request.outputs[0].type);
     std::ostringstream out;
     out << "#include <par/plugin.h>\n#define AT(T, a, i) (*(T*)((char*)(a).data + (i) * (a).stride))\n"
-        << "#define WHOLE(a) (const char*)(a).data, (par_i64)(a).size, (a).stride\n";
+        << "#define WHOLE(a) (char*)(a).data, (par_i64)(a).size, (a).stride\n";
     if (request.map != nullptr) out << source_of(*request.map, "map");
     if (request.combine != nullptr) out << source_of(*request.combine, "combine");
+    if (request.family == PAR_CAN_FORALL) {
+        out << "void kernel(const par_request* r) {\npar_i64 least = 0;\n"
+            << "for (par_i64 i = 0; i < (par_i64)r->size; ++i) {\nconst par_i64 code = " << element(request)
+            << ";\nif (code < least) least = code;\n}\nif (r->operands.forall->fault) "
+               "*r->operands.forall->fault = least;\n}\n";
+        return out.str();
+    }
+    const std::string result = c_type(request.outputs[0].type);
     out << "void kernel(const par_request* r) {\n"
         << result << " total = r->init ? *(const " << result << "*)r->init : 0;\n"
         << "for (par_i64 i = 0; i < (par_i64)r->size; ++i) {\nconst " << result
@@ -103,10 +113,18 @@ par_status run(const par_request* request) {
     return PAR_OK;
 }
 
+par_status run_kernel(const par_request* request) {
+    return request->combine == nullptr ? run(request) : core->fail(PAR_ERROR_UNSUPPORTED, "it has no totals");
+}
+
 constexpr par_algorithms kAlgorithms{.struct_size = sizeof(par_algorithms),
                                      .flags = PAR_ALGORITHMS_TAKE_STRIDES,
                                      .reduce = run,
-                                     .transform = run};
+                                     .transform = run,
+                                     .run = run_kernel,
+                                     .capabilities = PAR_CAN_FORALL | PAR_CAN_INTEGERS | PAR_CAN_F32 |
+                                                     PAR_CAN_F64 | PAR_CAN_EXPRESSIONS |
+                                                     PAR_CAN_INDEXED_READS | PAR_CAN_MATH_FUNCTIONS};
 constexpr par_plugin kPlugin{
     .struct_size = sizeof(par_plugin), .abi = PAR_PLUGIN_ABI, .priority = -1, .algorithms = &kAlgorithms};
 

@@ -36,7 +36,7 @@ par_status compile(const par_request* request) {
         std::string image;
         bool any_spills = false;
         const auto add = [&](const gpu::Recipe& recipe) {
-            image = compiler->compile(gpu::print_program(recipe, compiler->dialect(), kGroupSize));
+            image = compiler->compile(gpu::print_program(recipe, compiler->dialect(), kGroupSize, SIZE_MAX));
             any_spills |= image.starts_with("\177ELF") && spills(image);
         };
         if (gpu::is_sort(*request)) {

@@ -218,6 +218,13 @@ RandomExpression make_exact_expression(Random& random, size_t alternatives) {
     return make_expression(random, Functions::kExact, alternatives);
 }
 
+std::string make_exact_value(Random& random, const std::vector<Operand>& operands, par_type type) {
+    Generator generator(random, Functions::kExact);
+    for (const auto& [text, own_type] : operands) generator.add_name(text, own_type);
+    const Text value = generator.variable(generator.any(1 + static_cast<int>(random.below(2))));
+    return conformance::type_name(type) + '(' + value.text + ')';
+}
+
 const char* const kCPrelude = R"(
 #include <math.h>
 #include <stdint.h>

@@ -22,6 +22,16 @@ RandomExpression make_random_expression(conformance::Random& random);
 // Without library functions. The element's index chooses among that many expressions.
 RandomExpression make_exact_expression(conformance::Random& random, size_t alternatives);
 
+// A name, or any other text that binds as tightly.
+struct Operand {
+    std::string text;
+    par_type type;
+};
+
+// Gives an expression of these and `i`, without library functions, as a cast to `type`.
+std::string make_exact_value(conformance::Random& random, const std::vector<Operand>& operands,
+                             par_type type);
+
 // libpar's casts and functions, in C.
 extern const char* const kCPrelude;
 

@@ -35,11 +35,12 @@ if(PAR_BUILD_PARCTL)
     string(JOIN | deterministic_float_folds
         "par_(reduce|exclusive_scan): [a-z]+:0 declines: it adds in an order of its own"
         "par_[a-z_]+: [a-z]+ lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER, .*")
-    par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5 MAY_DECLINE "${deterministic_float_folds}")
+    # None of these plugins has PAR_CAN_FORALL, and a kernel cannot be composed.
+    par_check(device $<TARGET_FILE:par_test_testdev> --max-size 3e5 --except kernels MAY_DECLINE "${deterministic_float_folds}")
     # The core moves its strided arrays an element at a time.
-    par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3 MAY_DECLINE "${deterministic_float_folds}")
+    par_check(bare_device $<TARGET_FILE:par_test_baredev> --max-size 5e3 --except kernels MAY_DECLINE "${deterministic_float_folds}")
     # These two have every family through `run`, and none of the eight functions.
-    par_check(run_on_device $<TARGET_FILE:par_test_rundev> --max-size 1e3)
-    par_check(run_on_host $<TARGET_FILE:par_test_runhost> --max-size 1e3)
-    par_check(c_source $<TARGET_FILE:par_test_compiler> --only transform,transform_reduce --max-size 2e3)
+    par_check(run_on_device $<TARGET_FILE:par_test_rundev> --max-size 1e3 --except kernels)
+    par_check(run_on_host $<TARGET_FILE:par_test_runhost> --max-size 1e3 --except kernels)
+    par_check(c_source $<TARGET_FILE:par_test_compiler> --only transform,transform_reduce,loops --max-size 2e3)
 endif()

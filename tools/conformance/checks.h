@@ -41,6 +41,8 @@ std::vector<Check> tuple_key_checks();
 std::vector<Check> compaction_checks();
 std::vector<Check> group_checks();
 std::vector<Check> view_kind_checks();
+std::vector<Check> loop_checks();
+std::vector<Check> kernel_checks();
 std::vector<Check> contract_checks();
 
 inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known_answer_checks},
@@ -67,6 +69,8 @@ inline constexpr auto kFamilies = std::to_array<Family>({{"known_answers", known
                                                          {"compacting", compaction_checks},
                                                          {"grouping", group_checks},
                                                          {"view_kinds", view_kind_checks},
+                                                         {"loops", loop_checks},
+                                                         {"kernels", kernel_checks},
                                                          {"contracts", contract_checks}});
 
 }  // namespace conformance

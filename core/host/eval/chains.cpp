@@ -29,6 +29,8 @@ public:
     explicit ChainBuilder(Program& program) : program_(program), values_(program.value_count()) {
         for (const Step& step : program.uniform_steps) values_[step.result].is_uniform = true;
         for (const Program::Result& result : program.results) values_[result.value].is_result = true;
+        for (Loop& loop : program.loops)
+            loop.for_each_register([&](const Loop::Register& used) { values_[used.value].is_result = true; });
         for (const Step& step : program.block_steps) {
             values_[step.result].needs_prefetch = step.op == Op::kParameter;
             for (const NodeId operand : step.used_operands()) ++values_[operand].reads;
@@ -42,7 +44,8 @@ public:
             const bool needs_open =
                 std::ranges::any_of(step.used_operands(), [&](NodeId id) { return values_[id].is_open; });
             const bool fits = is_simple && (open_.empty() || step.type == open_.front().type);
-            if ((needs_open && !fits) || open_.size() == kLongestChain) close();
+            const bool is_jump = step.op == Op::kLoop || step.op == Op::kRepeat;
+            if ((needs_open && !fits) || is_jump || open_.size() == kLongestChain) close();
             if (is_simple && (fits || open_.empty())) {
                 open_.push_back(step);
                 values_[step.result].is_open = true;

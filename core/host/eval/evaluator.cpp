@@ -1,5 +1,6 @@
 #include "host/eval/evaluator.h"
 
+#include "host/eval/accesses.h"
 #include "host/eval/coordinates.h"
 #include "host/move/copy.h"
 #include "host/runtime/prefetcher.h"
@@ -41,21 +42,6 @@ const std::byte* read_window(const par_array& input, int64_t first, size_t count
     return buffer;
 }
 
-void gather(const par_array& input, Operand indices, size_t count, std::byte* out) {
-    const auto* index = reinterpret_cast<const uint64_t*>(indices.data);
-    const auto* data = static_cast<const std::byte*>(input.data);
-    const size_t index_mask = indices.group_bytes != 0 ? SIZE_MAX : 0;
-    with_element_size(size_of(input.type), [=, limit = input.size, stride = stride_of(input)](auto size) {
-        static constexpr uint64_t kZero = 0;
-        for (size_t j = 0; j < count; ++j) {
-            const uint64_t at = index[j & index_mask];
-            const void* from =
-                at < limit ? static_cast<const void*>(data + static_cast<ptrdiff_t>(at) * stride) : &kZero;
-            std::memcpy(out + j * size, from, std::min<size_t>(size, sizeof kZero));
-        }
-    });
-}
-
 }  // namespace
 
 Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set)
@@ -64,18 +50,28 @@ Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet in
       instruction_set_(instruction_set),
       buffer_bytes_(program_.block * program_.widest_element),
       buffers_(arena.take(program_.buffer_count * buffer_bytes_)),
+      places_(arena.take<std::byte*>(program_.buffer_count)),
       values_(arena.take<Operand>(program_.value_count())),
-      columns_(arena.take<par_array>(layout_.width() > 1 ? 2 * layout_.width() : 0)) {
-    std::byte* uniforms = arena.take(program_.uniform_steps.size() * kUniformBytes);
-    if (!arena.measuring()) compute_uniforms(operation.values, uniforms);
+      was_inside_(arena.take<bool>(program_.value_count())),
+      columns_(arena.take<par_array>(layout_.width() > 1 ? 2 * layout_.width() : 0)),
+      bound_(operation.values),
+      uniforms_(arena.take(program_.uniform_steps.size() * kUniformBytes)),
+      lanes_(arena, program_, instruction_set) {
+    if (arena.measuring()) return;
+    for (size_t k = 0; k < program_.buffer_count; ++k) places_[k] = buffers_ + k * buffer_bytes_;
 }
 
-void Evaluator::compute_uniforms(std::span<const par_value> bound, std::byte* storage) {
+// This waits for the first block, since only then are the arrays' sizes known.
+void Evaluator::compute_uniforms(std::span<const par_array> inputs) {
+    has_uniforms_ = true;
+    std::byte* storage = uniforms_;
     for (const Step& step : program_.uniform_steps) {
         if (step.op == Op::kLiteral) {
             fill_group_with_literal(storage, step);
         } else if (step.op == Op::kParameter) {
-            fill_group(storage, &bound[step.value].bits, step.element_size);
+            fill_group(storage, &bound_[step.value].bits, step.element_size);
+        } else if (step.op == Op::kSize) {
+            fill_group(storage, &inputs[step.value].size, step.element_size);
         } else {
             run_kernel(step, kGroupElements, storage);
         }
@@ -154,6 +150,8 @@ void Evaluator::prefetch_share() {
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
+    if (!has_uniforms_) compute_uniforms(inputs);
+    lanes_.begin_block(block);
     const std::span<const Step> steps = program_.block_steps;
     const auto place_of = [&](const Step& step) {
         return &step == &steps.back() && out != nullptr ? out : buffer_of(step);
@@ -161,6 +159,11 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
     for (size_t index = 0; index < steps.size(); ++index) {
         const Step& step = steps[index];
         if (!upcoming_.inputs.empty()) prefetch_share();
+        if (expr::is_pinned(step.op) && step.op != Op::kLoad) {
+            index = run_in_order(index, inputs);
+            block.count = lanes_.count();
+            continue;
+        }
         if (out == nullptr && step.is_copy && is_outside_buffers(values_[step.operands[0]])) {
             values_[step.result] = values_[step.operands[0]];
             continue;
@@ -182,8 +185,23 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
     }
 }
 
+size_t Evaluator::run_in_order(size_t index, std::span<const par_array> inputs) {
+    const Step& step = program_.block_steps[index];
+    if (step.op == Op::kLoop || step.op == Op::kRepeat) {
+        const Loop& loop = program_.loops[step.value];
+        const Operand condition = values_[step.operands[0]];
+        const bool runs_body = step.op == Op::kLoop ? lanes_.enter(loop, condition, values_, places_)
+                                                    : lanes_.repeat(loop, condition, values_, places_);
+        return runs_body ? loop.first_step : loop.last_step;
+    }
+    if (step.op == Op::kResult || (step.gather && was_inside_[*step.gather])) return index;
+    run_effect(step, values_, inputs, lanes_, instruction_set_, buffer_of(step));
+    values_[step.result] = {buffer_of(step), kGroupElements * step.element_size};
+    return index;
+}
+
 const std::byte* Evaluator::read(const Step& step, std::span<const par_array> inputs, Span block,
-                                 std::byte* buffer) const {
+                                 std::byte* buffer) {
     const Span padded{block.first, round_up(block.count, kGroupElements)};
     if (step.op == Op::kIndex) {
         fill_with_indices(instruction_set_, buffer, padded.first, padded.count);
@@ -206,8 +224,16 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
         return read_window(input, static_cast<int64_t>(block.first), block.count, buffer);
 
     const Operand indices = values_[step.operands[0]];
-    if (step.is_contiguous) return read_window(input, load<int64_t>(indices.data), block.count, buffer);
-    gather(input, indices, padded.count, buffer);
+    if (!step.is_contiguous) {
+        was_inside_[step.result] = gather(input, indices, block.count, buffer);
+        return buffer;
+    }
+    const Operand window{read_window(input, load<int64_t>(indices.data), block.count, buffer),
+                         kGroupElements * step.element_size};
+    if (!step.copy || window.data == buffer) return window.data;
+    // A later store may change the array, so it is not read in place.
+    static constexpr expr::NodeId kOnlyOperand = 0;
+    (*step.copy)[instruction_set_]({&window, &kOnlyOperand}, buffer, padded.count / kGroupElements);
     return buffer;
 }
 

@@ -1,6 +1,7 @@
 // The host's interpreter of expressions. It runs on one thread, a cache-sized block of elements at a time.
 #pragma once
 
+#include "host/eval/lanes.h"
 #include "host/eval/program.h"
 #include "host/runtime/arena.h"
 #include "host/runtime/team.h"
@@ -24,7 +25,7 @@ public:
         prefetches_ = false;
         for (size_t first = elements.first; first < elements.end(); first += block_size()) {
             const Span block{first, std::min(block_size(), elements.end() - first)};
-            aim_at_next(inputs, block);
+            if (program_.loops.empty()) aim_at_next(inputs, block);
             evaluate_block(inputs, block, nullptr);
             body(block);
         }
@@ -35,6 +36,9 @@ public:
         prefetch_share();
         return values_[program_.results[k].value].data;
     }
+
+    // It is 0, or the least code of a fault in a kernel's blocks so far.
+    int64_t fault() const { return lanes_.fault(); }
 
     // Writes the results side by side, as the records of the code's layout. One result is a plain number.
     void evaluate_tuples(std::span<const par_array> inputs, Span elements, std::byte* out);
@@ -55,20 +59,27 @@ private:
     void prefetch_share();
     // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
-    const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block,
-                          std::byte* buffer) const;
+    // This is for a step that is pinned. It returns the index of the last step that is not to be run next.
+    size_t run_in_order(size_t index, std::span<const par_array> inputs);
+    const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block, std::byte* buffer);
     bool is_outside_buffers(Operand value) const;
     void run_kernel(const Step& step, size_t count, std::byte* out) const;
-    void compute_uniforms(std::span<const par_value> bound, std::byte* storage);
-    std::byte* buffer_of(const Step& step) const { return buffers_ + step.buffer * buffer_bytes_; }
+    void compute_uniforms(std::span<const par_array> inputs);
+    std::byte* buffer_of(const Step& step) const { return places_[step.buffer]; }
 
     const Program& program_;
     const TupleLayout& layout_;
     InstructionSet instruction_set_;
     size_t buffer_bytes_;
     std::byte* buffers_;
+    std::byte** places_;  // This has where each buffer is now.
     Operand* values_;
+    bool* was_inside_;    // For each gather, this has whether all its indices were in range.
     par_array* columns_;  // These are the operands of a tuple's combine.
+    std::span<const par_value> bound_;
+    std::byte* uniforms_;
+    Lanes lanes_;
+    bool has_uniforms_ = false;
     bool prefetches_ = false;
     Upcoming upcoming_;
 };

@@ -6,6 +6,7 @@
 namespace libpar::host {
 
 void reduce(const Host& host, const Fold& fold);
+void forall(const Host& host, const Forall& request);
 void reduce_columns(const Host& host, const Fold& fold);
 void scan(const Host& host, const Fold& fold);
 // The most scratch that `scan` takes for any part of this fold's input.

@@ -56,7 +56,7 @@ constexpr bool is_binary(Op op) {
 
 template <Op kOp, class T>
 void on_lanes(Operands in, std::byte* out, size_t groups) {
-    if constexpr (kOp == Op::kSelect || kOp == Op::kFma) {
+    if constexpr (kOp == Op::kSelect || kOp == Op::kFma || kOp == Op::kPhilox) {
         using First = std::conditional_t<kOp == Op::kSelect, int32_t, T>;
         loop_over_lanes<kOp>(out, groups, Cursor<First>(in[0]), Cursor<T>(in[1]), Cursor<T>(in[2]));
     } else if constexpr (is_binary(kOp)) {
@@ -66,10 +66,53 @@ void on_lanes(Operands in, std::byte* out, size_t groups) {
     }
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// A lane holds two of Philox's words. Compilers do not find the 32-bit multiplications in the scalar
+// definition.
+void philox(Operands operands, std::byte* out_bytes, size_t groups) {
+    using Philox = par::detail::Philox;
+    const hn::CappedTag<uint64_t, kGroupElements / 2> d;
+    const hn::Repartition<uint32_t, decltype(d)> words;
+    const size_t lanes = hn::Lanes(d);
+    const auto swapped_product = [&](auto pair, uint32_t multiplier) HWY_ATTR {
+        const auto product = hn::MulEven(hn::BitCast(words, pair), hn::Set(words, multiplier));
+        return hn::BitCast(d, hn::Shuffle2301(hn::BitCast(words, product)));
+    };
+    const auto next_key = [&](auto key, uint64_t step) HWY_ATTR {
+        return hn::BitCast(d, hn::Add(hn::BitCast(words, key), hn::BitCast(words, hn::Set(d, step))));
+    };
+    Cursor<uint64_t> key(operands[0]);
+    Cursor<uint64_t> low(operands[1]);
+    Cursor<uint64_t> high(operands[2]);
+    for (auto* out = reinterpret_cast<uint64_t*>(out_bytes); groups-- > 0;
+         out += kGroupElements, key.group += key.step, low.group += low.step, high.group += high.step) {
+        for (size_t j = 0; j < kGroupElements; j += lanes) {
+            auto first_key = hn::And(hn::LoadU(d, key.group + j), hn::Set(d, uint64_t{UINT32_MAX}));
+            auto second_key = hn::ShiftRight<32>(hn::LoadU(d, key.group + j));
+            auto a = hn::LoadU(d, low.group + j);
+            auto b = hn::LoadU(d, high.group + j);
+#pragma GCC unroll 10
+            for (int round = 0; round < Philox::kRounds; ++round) {
+                const auto from_a = swapped_product(a, Philox::kMultipliers[0]);
+                a = hn::Xor(swapped_product(b, Philox::kMultipliers[1]),
+                            hn::Xor(hn::ShiftRight<32>(a), first_key));
+                b = hn::Xor(from_a, hn::Xor(hn::ShiftRight<32>(b), second_key));
+                first_key = next_key(first_key, Philox::kKeySteps[0]);
+                second_key = next_key(second_key, Philox::kKeySteps[1]);
+            }
+            hn::StoreU(a, d, out + j);
+        }
+    }
+}
+#else
+constexpr Kernel philox = &on_lanes<Op::kPhilox, uint64_t>;  // NOLINT(readability-identifier-naming)
+#endif
+
 // Whether a typed tree can apply the operation to this operand type.
 template <class T>
 constexpr bool occurs(Op op) {
     if (op == Op::kPopcount || op == Op::kClz) return std::is_integral_v<T>;
+    if (op == Op::kPhilox) return std::is_same_v<T, uint64_t>;
     if (op < Op::kNegate || sizeof(T) < 4) return false;
     if (op == Op::kBitNot || (op >= Op::kRemainder && op <= Op::kBitXor)) return std::is_integral_v<T>;
     return op < Op::kFma || std::is_floating_point_v<T>;
@@ -81,6 +124,8 @@ struct Row {
     static constexpr Kernel entry() {
         if constexpr (!occurs<T>(kOp)) {
             return nullptr;
+        } else if constexpr (kOp == Op::kPhilox) {
+            return philox;
         } else if constexpr (has_vector_form<kOp, T>()) {
             return &on_vectors<kOp, KernelType<kOp, T>>;
         } else {

@@ -15,7 +15,7 @@ Answer ask(const char* name, const policy& where, Native native, Arguments&... a
         auto&& own = detail::callable(test);
         const size_t size = detail::size_of_first(call, inputs...);
         const auto map = detail::make_map<bool>(call, {size}, own, inputs...);
-        par_view tests = zip_of(map.arrays.list.data(), map.arrays.count);
+        par_view tests = zip_of(map.inputs(), map.input_count());
         tests.size = size;
         tests.map = map.op;
         Answer answer = 0;

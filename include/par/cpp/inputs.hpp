@@ -4,7 +4,7 @@
 #include <array>
 
 #include "par/cpp/detail/on_host.hpp"
-#include "par/cpp/traced.hpp"
+#include "par/cpp/detail/table_reads.hpp"
 
 namespace par {
 
@@ -22,14 +22,31 @@ private:
     par_view view_ = detail::zip_of(nullptr, 0);
 };
 
-// Gives the lambda random access to a range, which it does not own. If it is read as x[i + 1], the range may
-// have any size; if as u(i, j - 1), it must have the grid's.
+// Gives a lambda random access to a range, which it does not own: as an input, or captured by a generic
+// lambda. If it is read as x[i + 1], the range may have any size; if as u(i, j - 1), it must have the grid's.
 template <class T>
-struct indexed {
+struct indexed : detail::TableReads<indexed<T>, T> {
     template <class Range, detail::If<detail::kIsRange<const Range> && !detail::kIsLazy<Range>> = 0>
     explicit indexed(const Range& range) : elements(range) {}
 
+    size_t size() const noexcept { return elements.size(); }
+
+    // These two are at().
+    template <class Index>
+    traced<T> operator[](const Index& index) const {
+        return this->at(index);
+    }
+    template <class... Indices>
+    traced<T> operator()(const Indices&... place) const {
+        return this->at(place...);
+    }
+
     view<const T> elements;
+
+private:
+    friend class detail::TableReads<indexed, T>;
+
+    detail::Symbol symbol() const { return detail::captured_symbol<T>(elements.native()); }
 };
 
 template <class Range, detail::If<detail::kIsRange<const Range>> = 0>
@@ -63,11 +80,19 @@ struct Shape {
     layout order = layout::right;
 };
 
-template <class... Indices>
-void require_indices() {
-    static_assert((std::is_integral_v<number_t<Indices>> && ...), "libpar: an index must be an integer");
-    static_assert(sizeof...(Indices) >= 1 && sizeof...(Indices) <= Shape::kMostDimensions,
-                  "libpar: a read takes one index for each of the grid's dimensions");
+// This is the ascending order of a sort: integers go by their values, and NaNs go last.
+template <class A, class B>
+bool goes_before(A a, B b) {
+    using Common = std::common_type_t<A, B>;
+    if constexpr (std::is_floating_point_v<Common>) {
+        return static_cast<Common>(a) < static_cast<Common>(b) ||
+               (__builtin_isnan(static_cast<Common>(b)) && !__builtin_isnan(static_cast<Common>(a)));
+    } else {
+        const bool is_a_negative = std::is_signed_v<A> && static_cast<int64_t>(a) < 0;
+        const bool is_b_negative = std::is_signed_v<B> && static_cast<int64_t>(b) < 0;
+        return is_a_negative != is_b_negative ? is_a_negative
+                                              : static_cast<Common>(a) < static_cast<Common>(b);
+    }
 }
 
 }  // namespace detail
@@ -114,8 +139,43 @@ public:
 
     template <class... Indices>
     T operator()(Indices... place) const {
+        return (*this)[position_of(place...)];
+    }
+
+    // The rest are as a traced table's.
+
+    template <class... Indices>
+    T at(Indices... place) const {
+        const size_t position = position_of(place...);
+        if (position >= size_)
+            detail::fail(PAR_ERROR_INDEX, "a read is out of range: the table has ", size_, " elements");
+        return elements_[position];
+    }
+
+    template <class First, class... Rest>
+    T value_or(const First& first, const Rest&... rest) const {
+        const auto read = [this](const auto& outside, auto... place) {
+            const size_t position = this->position_of(place...);
+            return position < size_ ? elements_[position] : static_cast<T>(outside);
+        };
+        return detail::with_outside_first(read, std::tie(first, rest...), std::index_sequence_for<Rest...>());
+    }
+
+    template <class Key>
+    int64_t lower_bound(Key key) const {
+        return count_while([key](T value) { return detail::goes_before(value, key); });
+    }
+    template <class Key>
+    int64_t upper_bound(Key key) const {
+        return count_while([key](T value) { return !detail::goes_before(key, value); });
+    }
+
+private:
+    // This is SIZE_MAX if the place is off the grid.
+    template <class... Indices>
+    size_t position_of(Indices... place) const {
         detail::require_indices<Indices...>();
-        if (sizeof...(Indices) == 1) return (*this)[(static_cast<size_t>(place) + ...)];
+        if (sizeof...(Indices) == 1) return (static_cast<size_t>(place) + ...);
         if (sizeof...(Indices) != shape_.rank)
             detail::fail(PAR_ERROR_EXPRESSION,
                          "a read needs a par::grid, and one index for each of its dimensions");
@@ -124,13 +184,22 @@ public:
         size_t position = 0;
         size_t dimension = 0;
         for (const size_t index : {static_cast<size_t>(place)...}) {
-            if (index >= shape_.extents[dimension]) return T();
+            if (index >= shape_.extents[dimension]) return SIZE_MAX;
             position += index * strides_[dimension++];
         }
-        return (*this)[position];
+        return position;
     }
 
-private:
+    template <class Holds>
+    int64_t count_while(const Holds& holds) const {
+        size_t first = 0;
+        for (size_t count = size_; count != 0; count /= 2) {
+            const size_t past = first + count - count / 2;
+            if (holds(elements_[past - 1])) first = past;
+        }
+        return static_cast<int64_t>(first);
+    }
+
     detail::Strided<const T> elements_;
     size_t size_;
     detail::Shape shape_;
@@ -138,9 +207,9 @@ private:
     bool has_grid_size_;
 };
 
-// A traced lambda's argument for a par::indexed input.
+// A traced lambda's argument for a par::indexed input. Out of range, [] and () give 0.
 template <class T>
-class table<traced<T>> {
+class table<traced<T>> : public detail::TableReads<table<traced<T>>, T> {
 public:
     table(detail::Symbol array, size_t size) : array_(array), size_(size) {}
 
@@ -148,28 +217,19 @@ public:
 
     template <class Index>
     traced<T> operator[](const Index& index) const {
-        detail::require_indices<Index>();
-        return detail::record<T>(array_, "[", index, "]");
+        return (*this)(index);
     }
 
-    template <class I>
-    traced<T> operator()(const I& i) const {
-        return (*this)[i];
-    }
-
-    template <class I, class J>
-    traced<T> operator()(const I& i, const J& j) const {
-        detail::require_indices<I, J>();
-        return detail::record<T>(array_, "[", i, ",", j, "]");
-    }
-
-    template <class I, class J, class K>
-    traced<T> operator()(const I& i, const J& j, const K& k) const {
-        detail::require_indices<I, J, K>();
-        return detail::record<T>(array_, "[", i, ",", j, ",", k, "]");
+    template <class... Indices>
+    traced<T> operator()(const Indices&... place) const {
+        return detail::record<T>(this->element(place...));
     }
 
 private:
+    friend class detail::TableReads<table, T>;
+
+    detail::Symbol symbol() const { return array_; }
+
     detail::Symbol array_;
     size_t size_;
 };

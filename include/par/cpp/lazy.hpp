@@ -118,6 +118,10 @@ template <class T>
 struct ElementFor<traced<T>> {
     using Type = T;
 };
+template <class T>
+struct ElementFor<place<T>> {
+    using Type = T;
+};
 template <class Member>
 using MemberFor = typename ElementFor<Bare<Member>>::Type;
 template <class Result>
@@ -136,7 +140,7 @@ auto result_of_map() {
 }
 
 template <class Value, class F, class... Inputs>
-struct KeptMap {
+struct [[gnu::abi_tag("kernel")]] KeptMap {
     KeptMap(const F& its_function, const Inputs&... its_inputs)
         : function(its_function),
           inputs(its_inputs...),
@@ -160,7 +164,7 @@ auto map_as(const F& function, const Inputs&... inputs) {
     const auto kept = std::make_shared<KeptMap<Value, F, Inputs...>>(function, inputs...);
     auto node = std::make_shared<ViewNode>();
     node->kept.push_back(kept);
-    node->columns.assign(kept->map.arrays.list.data(), kept->map.arrays.list.data() + kept->map.arrays.count);
+    node->columns.assign(kept->map.inputs(), kept->map.inputs() + kept->map.input_count());
     node->types = Computing<Value>::types();
     node->view.map = kept->map.op;
     node->view.size = node->size = detail::size_or_any(inputs...);

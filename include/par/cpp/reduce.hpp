@@ -93,8 +93,8 @@ Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inp
         const auto map = make_map<ComputedAs<Total>>(call, domain, function, inputs...);
         return reduce_with<Total>(
             call, op, init, [&](par_array out, const par_op* combine, const void* first) {
-                return par_transform_reduce(call.context, domain.size, map.arrays.list.data(),
-                                            map.arrays.count, out, map.op, combine, first);
+                return par_transform_reduce(call.context, domain.size, map.inputs(), map.input_count(), out,
+                                            map.op, combine, first);
             });
     } else {
         const ConcreteMap<Total, false, F, Inputs...> map(call, domain, function, inputs...);
@@ -201,7 +201,7 @@ size_t count_if(const policy& where, First&& first, Rest&&... rest) {
         const detail::Domain domain = {detail::size_of_first(call, inputs...)};
         const auto map = detail::make_map<bool>(call, domain, own, inputs...);
         size_t count = 0;
-        call.finish(par_transform_reduce(call.context, domain.size, map.arrays.list.data(), map.arrays.count,
+        call.finish(par_transform_reduce(call.context, domain.size, map.inputs(), map.input_count(),
                                          detail::array_of_one(count), map.op, PAR_SUM, nullptr));
         return count;
     };

@@ -17,7 +17,7 @@ size_t select(Call& call, decltype(par_copy_if)* native, In& in, Rest&... rest) 
         const size_t size =
             elements.size != PAR_ANY_SIZE ? elements.size : detail::size_of_first(call, tested...);
         const auto map = detail::make_map<bool>(call, domain_of(size, kept), own, tested...);
-        return call.count_with(native, elements, map.arrays.list.data(), map.arrays.count, kept, map.op);
+        return call.count_with(native, elements, map.inputs(), map.input_count(), kept, map.op);
     };
     if constexpr (sizeof...(Rest) == 1) {
         return detail::with_last_first<2>(keep, in, in, rest...);

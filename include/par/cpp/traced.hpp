@@ -10,9 +10,11 @@
 namespace par {
 
 template <class T>
-class traced;
+class [[gnu::abi_tag("kernel")]] traced;
 template <class T>
-class compared;
+class [[gnu::abi_tag("kernel")]] compared;
+template <class T>
+class place;
 
 namespace detail {
 
@@ -22,6 +24,8 @@ template <class T>
 inline constexpr bool kIsTraced<traced<T>> = true;
 template <class T>
 inline constexpr bool kIsTraced<compared<T>> = true;
+template <class T>
+inline constexpr bool kIsTraced<place<T>> = true;
 
 template <class T>
 inline constexpr bool kIsCompared = false;
@@ -50,6 +54,10 @@ struct NumberOf<traced<T>> {
     using Type = T;
 };
 template <class T>
+struct NumberOf<place<T>> {
+    using Type = T;
+};
+template <class T>
 struct NumberOf<compared<T>> {
     using Type = T;
 };
@@ -75,6 +83,7 @@ struct TracedAccess {
 
 inline const char* part_of(const char* text) { return text; }
 inline Symbol part_of(Symbol symbol) { return symbol; }
+inline const Element& part_of(const Element& element) { return element; }
 
 template <class T, If<kIsOperand<T>> = 0>
 Symbol part_of(const T& operand) {
@@ -97,7 +106,7 @@ auto made_of(Symbol symbol, [[maybe_unused]] const Parts&... parts) {
 }
 
 template <class Result, class... Parts>
-auto record(const Parts&... parts) {
+[[gnu::abi_tag("kernel")]] auto record(const Parts&... parts) {
     return detail::made_of<Result>(Trace::current().add_step(detail::part_of(parts)...), parts...);
 }
 
@@ -107,7 +116,7 @@ template <class To>
 inline constexpr const char* kCastTo = kCasts[type_of<To>() - PAR_I8];
 
 template <class To, class From>
-auto convert(const From& value) {
+[[gnu::abi_tag("kernel")]] auto convert(const From& value) {
     static_assert(kIsNumber<To>, "libpar: a traced value can only become an integer, float, double or bool");
     if constexpr (std::is_same_v<To, number_t<From>> || !kIsNumber<To>) {
         return detail::made_of<To>(detail::part_of(value), value);
@@ -124,6 +133,11 @@ inline constexpr bool kWidensTo = false;
 template <class To, class From>
 inline constexpr bool kWidensTo<To, From, std::enable_if_t<kIsOperand<From>>> =
     std::is_same_v<std::common_type_t<To, number_t<From>>, To>;
+
+// Only a size_t is offered as an index, and only where `flag ? x : size_t{0}` would not become ambiguous.
+template <class T, class To>
+inline constexpr bool kIsPlainIndex =
+    std::is_integral_v<T> && std::is_same_v<To, size_t> && !kWidensTo<T, To>;
 
 // These aliases give the operators' result types.
 template <class A>
@@ -160,6 +174,20 @@ void traced_first() {
         "libpar: && and || cannot skip a traced operand; test a plain value with if, or put it second");
 }
 
+template <class Variable>
+void never_plain() {
+    static_assert(kNever<Variable>,
+                  "libpar: a plain variable cannot take a traced value. Declare it as par::traced<float> s = "
+                  "0, or for a sum over all elements, return the value and reduce it");
+}
+
+template <class Value>
+void never_temporary() {
+    static_assert(
+        kNever<Value>,
+        "libpar: this would assign to a temporary; to store in a par::forall, capture par::writable");
+}
+
 template <class... Operands>
 void only_integers() {
     static_assert((std::is_integral_v<number_t<Operands>> && ...),
@@ -169,7 +197,7 @@ void only_integers() {
 }  // namespace detail
 
 template <class T>
-class traced {
+class [[gnu::abi_tag("kernel")]] traced {
 public:
     traced() : traced(T()) {}
     explicit traced(detail::Symbol symbol) noexcept : symbol_(symbol) {}
@@ -180,16 +208,29 @@ public:
     template <class From, detail::If<detail::kIsOperand<From> && !detail::kWidensTo<T, From>> = 0>
     explicit traced(const From& value) : traced(detail::convert<T>(value)) {}
 
+    traced(const traced&) = default;
+    ~traced() = default;
+
+    // Inside par::when, an assignment holds only where the condition does.
+    traced& operator=(const traced& value) & {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+        symbol_ = detail::Trace::assigned(value.symbol_, symbol_);
+        return *this;
+    }
     template <class From, detail::If<detail::kIsOperand<From>> = 0>
-    traced& operator=(const From& value) {
-        symbol_ = detail::convert<T>(value).symbol_;
+    traced& operator=(const From& value) & {
+        symbol_ = detail::Trace::assigned(detail::convert<T>(value).symbol_, symbol_);
+        return *this;
+    }
+    template <class From>
+    traced& operator=(const From& /*value*/) && {
+        detail::never_temporary<From>();
         return *this;
     }
 
-    traced& operator++() { return *this = *this + 1; }
-    traced& operator--() { return *this = *this - 1; }
-    traced operator++(int) { return std::exchange(*this, *this + 1); }
-    traced operator--(int) { return std::exchange(*this, *this - 1); }
+    traced& operator++() & { return *this = *this + 1; }
+    traced& operator--() & { return *this = *this - 1; }
+    traced operator++(int) & { return std::exchange(*this, *this + 1); }
+    traced operator--(int) & { return std::exchange(*this, *this - 1); }
 
     void* operator&() const {
         static_assert(detail::kNever<T>, "libpar: a traced value has no address, and no bytes to copy");
@@ -198,12 +239,22 @@ public:
 
     explicit operator bool() const {
         static_assert(detail::kNever<T>,
-                      "libpar: if, ?: and loops cannot test a traced value. Use par::where, par::min or "
+                      "libpar: if, ?: and loops cannot test a traced value. Use par::where, par::when, "
+                      "par::loop, par::min or "
                       "par::max, or give the lambda's parameters concrete types to run it on the host");
         return false;
     }
 
-    template <class To, detail::If<std::is_arithmetic_v<To> && !std::is_same_v<To, bool>> = 0>
+    // Each of these makes one overload of a plain function viable, in place of a list of all that are not.
+    // They are deleted, so that a concrete lambda is still not callable with traced values. Compilers quote
+    // the line.
+    template <class To, detail::If<std::is_same_v<To, long double>> = 0>
+    operator To() const = delete;  // libpar: write par::sqrt(x) for std::sqrt(x), and so for all of <cmath>
+    template <class To, detail::If<detail::kIsPlainIndex<T, To>> = 0>
+    operator To() const = delete;  // libpar: to read t[i], capture t = par::indexed(t); or use par::cast
+
+    template <class To, detail::If<std::is_arithmetic_v<To> && !detail::kIsOneOf<To, bool, long double> &&
+                                   !detail::kIsPlainIndex<T, To>> = 0>
     explicit operator To() const {
         static_assert(detail::kNever<To>, "libpar: convert a traced value with par::cast<T>(x)");
         return {};
@@ -230,11 +281,21 @@ private:
         return detail::record<bool>(detail::comparable<B>(a), #op, detail::comparable<A>(b)); \
     }
 
-#define PAR_DETAIL_ASSIGNING(op, Result, takes)                                                \
-    PAR_DETAIL_BINARY(op, Result, takes, IfTraced)                                             \
-    template <class A, class B, detail::If<detail::kIsTraced<A> && detail::kIsOperand<B>> = 0> \
-    A& operator op##=(A& a, const B& b) {                                                      \
-        return a = a op b;                                                                     \
+#define PAR_DETAIL_ASSIGNING(op, Result, takes)                                                           \
+    PAR_DETAIL_BINARY(op, Result, takes, IfTraced)                                                        \
+    template <class A, class B, detail::If<detail::kIsTraced<A> && detail::kIsOperand<B>> = 0>            \
+    A& operator op##=(A& a, const B& b) {                                                                 \
+        return a = a op b;                                                                                \
+    }                                                                                                     \
+    template <class A, class B,                                                                           \
+              detail::If<std::is_arithmetic_v<A> && detail::kIsTraced<B> && !detail::kIsCompared<B>> = 0> \
+    A& operator op##=(A& a, const B& /*b*/) {                                                             \
+        detail::never_plain<A>();                                                                         \
+        return a;                                                                                         \
+    }                                                                                                     \
+    template <class T, class B>                                                                           \
+    void operator op##=(traced<T>&& /*a*/, const B& /*b*/) {                                              \
+        detail::never_temporary<B>();                                                                     \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

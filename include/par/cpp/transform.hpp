@@ -19,11 +19,11 @@ void transform_over(Call& call, const Shape& shape, Out& out, F& function, const
     const Domain domain = domain_of(array.size, array, shape);
     if constexpr (kIsPlain<Value>) {
         const auto map = make_map<Value>(call, domain, function, inputs...);
-        const par_array* in = map.arrays.list.data();
-        call.finish(shape.rank == 0 ? par_transform(call.context, in, map.arrays.count, array, map.op)
+        const par_array* in = map.inputs();
+        call.finish(shape.rank == 0 ? par_transform(call.context, in, map.input_count(), array, map.op)
                                     : par_transform_shaped(call.context, shape.extents.data(), shape.rank,
                                                            static_cast<par_layout>(shape.order), in,
-                                                           map.arrays.count, array, map.op));
+                                                           map.input_count(), array, map.op));
     } else {
         const ConcreteMap<Value, false, F, Inputs...> map(call, domain, function, inputs...);
         const Strided<Value> elements = OnHost<Value>(call, view<Value>(array)).elements();
@@ -112,13 +112,14 @@ void adjacent_difference(const policy& where, const In& in, Out&& out, [[maybe_u
         const auto& input = detail::as_input(in);
         const auto map = detail::make_map<detail::ComputedAs<detail::ValueOf<Out>>>(call, {results.size}, op,
                                                                                     input, input);
+        if (map.input_count() != map.arrays.count) call.reject("this operator cannot use a captured table");
         call.finish(par_adjacent_difference(call.context, detail::numbers(in), results, map.op));
     }
 }
 PAR_DETAIL_OPTIONAL_POLICY(adjacent_difference)
 
 // Calls function(element), in any order, for each element of a range or of par::indices(size). It is called
-// for its effects, so it is never traced, and runs on the host.
+// for its effects, so it is never traced, and runs on the host. par::forall is for any backend.
 template <class Range, class F>
 void for_each(const policy& where, Range&& range, F function) {
     detail::Call call("par::for_each", where);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <utility>
 #include <vector>
 
 #include "par/cpp/move.hpp"
@@ -107,9 +108,33 @@ public:
     bool empty() const noexcept { return size_ == 0; }
     bool is_on_device() const noexcept { return memory_.array().space != 0; }
 
-    // This is a device pointer if the elements are on a device.
-    T* data() noexcept { return static_cast<T*>(memory_.array().data); }
-    const T* data() const noexcept { return static_cast<const T*>(memory_.array().data); }
+    // This is for the device's own runtime. Where there is no device, it is a pointer to the host's memory.
+    T* device_data() noexcept { return static_cast<T*>(memory_.array().data); }
+    const T* device_data() const noexcept { return static_cast<const T*>(memory_.array().data); }
+
+    // These throw if the elements are on a device.
+    T* host_data() { return const_cast<T*>(std::as_const(*this).host_data()); }
+    const T* host_data() const {
+        if (is_on_device())
+            detail::reject(
+                "par::vector::host_data: the elements are on a device; use par::forall, or copy them with "
+                "to_host()");
+        return device_data();
+    }
+
+    // These two only say what to write.
+    template <class Never = void>
+    void data() const {
+        static_assert(detail::kNever<Never>,
+                      "libpar: a par::vector may be on a device; call host_data() or device_data()");
+    }
+    template <class Index>
+    T operator[](const Index& /*index*/) const {
+        static_assert(detail::kNever<Index>,
+                      "libpar: a par::vector has no []; call get(i), or in a lambda capture par::indexed(v) "
+                      "or par::writable(v)");
+        return T();
+    }
 
     par_array native() const noexcept {
         return {memory_.array().data, size_, 0, kType, memory_.array().space};

@@ -31,11 +31,20 @@ struct RangeTraits {
     using Element = int;
 };
 
+// A par::vector, or a class derived from one, has native() and device_data() in place of data().
 template <class Range>
-struct RangeTraits<Range, std::enable_if_t<std::is_pointer_v<decltype(std::data(std::declval<Range&>()))>,
+auto first_element(Range& range, int /*preferred*/) -> decltype(void(range.native()), range.device_data());
+template <class Range>
+auto first_element(Range& range, long /*otherwise*/) -> decltype(std::data(range));
+
+template <class Range>
+using PointerInto = decltype(detail::first_element(std::declval<Range&>(), 0));
+
+template <class Range>
+struct RangeTraits<Range, std::enable_if_t<std::is_pointer_v<PointerInto<Range>>,
                                            decltype(void(std::size(std::declval<Range&>())))>> {
     static constexpr bool kIsRange = true;
-    using Element = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+    using Element = std::remove_pointer_t<PointerInto<Range>>;
 };
 
 template <class T>
@@ -97,8 +106,7 @@ using ElementOf = typename RangeTraits<std::remove_reference_t<Range>>::Element;
 template <class Range>
 using ValueOf = std::remove_cv_t<ElementOf<Range>>;
 
-// This detects native() so that classes derived from par::vector, whose data() may be a device pointer, are
-// not taken for host ranges.
+// This detects native() so that classes derived from par::vector are not taken for host ranges.
 template <class Range, class = void>
 inline constexpr bool kHasNativeArray = false;
 template <class Range>

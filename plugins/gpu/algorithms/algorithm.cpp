@@ -27,6 +27,7 @@ std::unique_ptr<Algorithm> algorithm_for(const par_request& request) {
         case PAR_CAN_GROUP:
             return request.operands.group->builtins != nullptr ? make_group_by(request)
                                                                : make_last_value_scatter(request);
+        case PAR_CAN_FORALL: return make_forall(request);
         case PAR_CAN_SEARCH: return make_search(request);
         default: return make_merge(request);
     }

@@ -31,6 +31,7 @@ private:
 std::unique_ptr<Algorithm> algorithm_for(const par_request& request);
 
 std::unique_ptr<Algorithm> make_transform(const par_request& request);
+std::unique_ptr<Algorithm> make_forall(const par_request& request);
 std::unique_ptr<Algorithm> make_whole_fold(const par_request& request);
 std::unique_ptr<Algorithm> make_extremes(const par_request& request);
 std::unique_ptr<Algorithm> make_fold_by_key(const par_request& request);

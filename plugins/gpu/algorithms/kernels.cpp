@@ -13,6 +13,20 @@ enum class Pass : uint8_t { kOnly, kFirst, kSecond };
 
 }  // namespace
 
+void Kernels::add_operands(Operands operands) {
+    operands_ = std::move(operands.arguments);
+    if (operands.buffered.empty()) return;
+    // A graph would keep the address of the host's copy, which is gone when the call returns.
+    if (is_captured(queue))
+        throw Failure(
+            PAR_ERROR_UNSUPPORTED,
+            "a graph cannot hold more bound values than a kernel has parameters; make some of them literals");
+    const size_t bytes = operands.buffered.size() * sizeof(uint64_t);
+    char* const buffer = buffered_.emplace(device.pool, queue, bytes).data();
+    device.driver->copy(stream, PAR_TO_DEVICE, buffer, operands.buffered.data(), bytes);
+    operands_.push_back(address(buffer));
+}
+
 Arguments Kernels::with_operands(const Arguments& first, const Arguments& own, const Arguments& more) const {
     Arguments arguments;
     arguments.reserve(kMostOwnParameters + operands_.size());

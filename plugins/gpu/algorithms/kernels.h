@@ -6,9 +6,6 @@
 
 namespace gpu {
 
-// No kernel has more parameters than this, besides its operands.
-inline constexpr size_t kMostOwnParameters = 16;
-
 using Arguments = std::vector<Argument>;
 
 // Whether a call may be repeated if a launch fails after an earlier one, which may have worked in place.
@@ -19,7 +16,9 @@ public:
     // This compiles the program unless it is cached, and reads the addresses of the recipe's arrays.
     Kernels(Device& its_device, const par_request& request, const Recipe& recipe)
         : Kernels(its_device, request, its_device.kernels.program_for(recipe, *request.queue), recipe.rows,
-                  recipe.arguments()) {}
+                  {}) {
+        add_operands(recipe.operands(traits.most_arguments));
+    }
     Kernels(Device& its_device, const par_request& request, std::shared_ptr<const Program> program,
             size_t rows, Arguments operands)
         : device(its_device),
@@ -71,10 +70,12 @@ public:
     const size_t tile;
 
 private:
+    void add_operands(Operands operands);
     Arguments with_operands(const Arguments& first, const Arguments& own, const Arguments& more) const;
 
     std::shared_ptr<const Program> program_;
     Arguments operands_;
+    std::optional<Scratch> buffered_;
 };
 
 // The board of kernels/look_back.cl, and the passes of a kernel that uses it.

@@ -64,7 +64,7 @@ PAR_FUNCTION par_u64 par_merge_words(par_u64 a, par_u64 b, int builtin) {
         for (par_u64 seen = word != 0 ? *(volatile SPACE par_u64*)place : 0;;) {                \
             const par_u64 merged = par_merge_words(seen, word, builtin);                        \
             if (merged == seen) return;                                                         \
-            const par_u64 found = PAR_COMPARE_EXCHANGE(place, seen, merged);                    \
+            const par_u64 found = PAR_COMPARE_EXCHANGE_64(place, seen, merged);                 \
             if (found == seen) return;                                                          \
             seen = found;                                                                       \
         }                                                                                       \

@@ -29,7 +29,7 @@ PAR_FUNCTION par_i64 par_find_bin(par_keys rank, PAR_REAL guess, par_i64 bins PA
 }
 
 PAR_FUNCTION void par_add_count(PAR_GLOBAL char* place, par_i64 bytes, par_u32 count) {
-    if (bytes == 4) PAR_ATOMIC_ADD((PAR_GLOBAL par_u32*)place, count);
+    if (bytes == 4) PAR_ATOMIC_ADD_32((PAR_GLOBAL par_u32*)place, count);
     if (bytes == 8) PAR_ATOMIC_ADD_WIDE((PAR_GLOBAL par_u32*)place, count)
 }
 
@@ -63,7 +63,7 @@ PAR_KERNEL void par_count_in_bins(par_i64 bins, PAR_GLOBAL char* out, par_i64 ou
             const par_keys rank = par_rank(keys[k], infinity, flip);
             if (first + PAR_PLACE(k) >= size || rank < lowest || rank > highest) continue;
             const par_i64 bin = par_find_bin(rank, par_distance(keys[k], bottom) * scale, bins PAR_OPERAND_NAMES);
-            if (copies != 0) PAR_ATOMIC_ADD(&counts[(int)bin * (int)copies + (PAR_THREAD & (int)(copies - 1))], 1U);
+            if (copies != 0) PAR_ATOMIC_ADD_32(&counts[(int)bin * (int)copies + (PAR_THREAD & (int)(copies - 1))], 1U);
             if (copies == 0) par_add_count(out + bin * out_stride, out_bytes, 1);
         }
     }

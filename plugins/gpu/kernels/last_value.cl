@@ -13,7 +13,7 @@ PAR_KERNEL void par_keep_last(par_i64 pass, par_i64 size, par_i64 slots, par_u64
         if (pass == PAR_CLAIMS && slot > limit) *has_bad_data = 1;
         if (slot >= (par_u64)slots) continue;
         if (pass == PAR_CLEARS) winners[slot] = 0;
-        if (pass == PAR_CLAIMS) PAR_ATOMIC_MAX(&winners[slot], (par_u32)i);
+        if (pass == PAR_CLAIMS) PAR_ATOMIC_MAX_32(&winners[slot], (par_u32)i);
         if (pass > PAR_CLAIMS && winners[slot] == i)
             par_put_in((par_i64)slot, i, par_read_in(i PAR_OPERAND_NAMES) PAR_OPERAND_NAMES);
     }

@@ -38,7 +38,7 @@ PAR_KERNEL void par_list_pieces(PAR_GLOBAL par_u32* verdict, par_i64 piece, PAR_
         const par_i64 start = par_offset(k PAR_OFFSET_NAMES);
         const par_i64 end = par_offset(k + 1 PAR_OFFSET_NAMES);
         if (end - start <= PAR_CHUNK) continue;
-        par_u32 slot = PAR_ATOMIC_ADD(&PAR_LISTED_PIECES(verdict), (par_u32)(end - start - 1) / (par_u32)piece + 1);
+        par_u32 slot = PAR_ATOMIC_ADD_32(&PAR_LISTED_PIECES(verdict), (par_u32)(end - start - 1) / (par_u32)piece + 1);
         for (par_i64 begin = start; begin < end; begin += piece, ++slot) {
             begins[slot] = (par_i32)begin;
             ends[slot] = (par_i32)par_least(begin + piece, end);

@@ -46,7 +46,7 @@ PAR_FUNCTION par_node par_await(PAR_GLOBAL par_u64* board, par_i64 tile) {
 PAR_FUNCTION par_i64 par_take_tile(PAR_GLOBAL par_u64* board, par_i64 pass, par_i64 first_tile,
                                    PAR_LOCAL par_i64* ticket) {
     if (PAR_THREAD == 0)
-        *ticket = pass == PAR_ONLY_PASS ? PAR_ATOMIC_ADD((PAR_GLOBAL par_u32*)board, 1U) : first_tile + PAR_GROUP;
+        *ticket = pass == PAR_ONLY_PASS ? PAR_ATOMIC_ADD_32((PAR_GLOBAL par_u32*)board, 1U) : first_tile + PAR_GROUP;
     PAR_BARRIER();
     return *ticket;
 }

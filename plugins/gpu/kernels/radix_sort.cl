@@ -21,7 +21,7 @@ PAR_KERNEL void par_count_digits(par_i64 size, par_i64 run_size, par_i64 infinit
     PAR_BARRIER();
     const par_i64 end = par_least(size, (PAR_GROUP + 1) * run_size);
     for (par_i64 j = PAR_GROUP * run_size + PAR_THREAD; j < end; j += PAR_GROUP_SIZE)
-        PAR_ATOMIC_ADD(&own[par_digit(keys[j], infinity, flip, shift)], 1U);
+        PAR_ATOMIC_ADD_32(&own[par_digit(keys[j], infinity, flip, shift)], 1U);
     PAR_BARRIER();
     for (int digit = PAR_THREAD; digit < PAR_DIGITS; digit += PAR_GROUP_SIZE)
         counts[PAR_GROUP * PAR_DIGITS + digit] = own[digit];

@@ -3,7 +3,6 @@
 PAR_KERNEL void par_reduce_tiles(par_i64 size, par_i64 share, PAR_GLOBAL const par_node* earlier,
                            PAR_GLOBAL par_node* totals PAR_OPERANDS) {
     PAR_SHARED par_node nodes[PAR_SLOT(PAR_LEAVES)];
-    // As in a binary counter, each set bit of the number of tiles so far has the total of that many.
     PAR_SHARED par_node pending[64];
     const par_i64 start = PAR_GROUP * share * PAR_TILE;
     const par_i64 tiles = par_least(share, (size - start + PAR_TILE - 1) / PAR_TILE);
@@ -25,13 +24,9 @@ PAR_KERNEL void par_reduce_tiles(par_i64 size, par_i64 share, PAR_GLOBAL const p
         }
         par_build_tree(nodes PAR_OPERAND_NAMES);
         if (PAR_THREAD == 0) {
-            par_node total = par_total_of(nodes, 0, (count + PAR_QUAD - 1) / PAR_QUAD PAR_OPERAND_NAMES);
             const int is_last = tile + 1 == tiles;
-            int bit = 0;
-            for (; tile >> bit != 0 && (is_last || (tile >> bit & 1) != 0); ++bit) {
-                if ((tile >> bit & 1) != 0) total = PAR_JOIN(pending[bit], total);
-            }
-            pending[bit] = total;
+            const par_node own = par_total_of(nodes, 0, (count + PAR_QUAD - 1) / PAR_QUAD PAR_OPERAND_NAMES);
+            const par_node total = par_count_tile(pending, own, tile, is_last PAR_OPERAND_NAMES);
             if (is_last && totals) totals[PAR_GROUP] = total;
             if (is_last && !totals) par_finish_reduce(total PAR_OPERAND_NAMES);
         }

@@ -11,7 +11,7 @@ PAR_KERNEL void par_measure_segments(par_i64 tiles, PAR_GLOBAL par_i64* firsts,
     for (par_i64 k = PAR_GROUP * PAR_GROUP_SIZE + PAR_THREAD; k < segments; k += PAR_GROUPS * PAR_GROUP_SIZE) {
         const par_i64 length = par_checked_length(k PAR_OFFSET_NAMES);
         if (length < 0) *verdict = PAR_BAD_OFFSETS;
-        if (length > PAR_CHUNK) PAR_ATOMIC_MAX(&PAR_LONGEST(verdict), (par_u32)par_least(length, 0x7fffffff));
+        if (length > PAR_CHUNK) PAR_ATOMIC_MAX_32(&PAR_LONGEST(verdict), (par_u32)par_least(length, 0x7fffffff));
     }
 }
 

@@ -20,12 +20,12 @@ PAR_KERNEL void par_count_digit(par_i64 size, PAR_GLOBAL const par_range* range,
         par_load_keys(first, size, keys PAR_OPERAND_NAMES);
         PAR_UNROLL for (int k = 0; k < PAR_ITEMS; ++k) {
             const par_keys digit = (par_keys)((par_rank(keys[k], infinity, flip) ^ low) >> shift);
-            if (first + PAR_PLACE(k) < size && digit < (par_u64)digits) PAR_ATOMIC_ADD(&own[digit], 1U);
+            if (first + PAR_PLACE(k) < size && digit < (par_u64)digits) PAR_ATOMIC_ADD_32(&own[digit], 1U);
         }
     }
     PAR_BARRIER();
     for (int digit = PAR_THREAD; digit < digits; digit += PAR_GROUP_SIZE) {
-        if (own[digit] != 0) PAR_ATOMIC_ADD(&counts[digit], own[digit]);
+        if (own[digit] != 0) PAR_ATOMIC_ADD_32(&counts[digit], own[digit]);
     }
 }
 

@@ -47,6 +47,17 @@ PAR_FUNCTION par_node par_total_of(PAR_LOCAL const par_node* nodes, int root, in
     return total;
 }
 
+// As in a binary counter, `pending` has a total for each set bit of the number of tiles so far. This adds a tile's,
+// and after the last gives that of all.
+PAR_FUNCTION par_node par_count_tile(PAR_LOCAL par_node* pending, par_node total, par_i64 tile, int is_last PAR_OPERANDS) {
+    int bit = 0;
+    for (; tile >> bit != 0 && (is_last || (tile >> bit & 1) != 0); ++bit) {
+        if ((tile >> bit & 1) != 0) total = PAR_JOIN(pending[bit], total);
+    }
+    pending[bit] = total;
+    return total;
+}
+
 // Appends `count` leaves in Brent-Kung order, which is from the largest node down.
 PAR_FUNCTION par_prefix par_append_leaves(par_prefix prefix, PAR_LOCAL const par_node* nodes, int root,
                                           int count PAR_OPERANDS) {

@@ -23,7 +23,7 @@ PAR_FUNCTION void par_copy_record(PAR_GLOBAL char* to, PAR_GLOBAL const char* fr
 #define PAR_ATOMIC_ADD_WIDE(halves, addend)                                                       \
     {                                                                                             \
         const par_u32 low = (par_u32)(addend);                                                    \
-        const par_u32 carry = low != 0 && PAR_ATOMIC_ADD(halves, low) > ~low ? 1 : 0;             \
+        const par_u32 carry = low != 0 && PAR_ATOMIC_ADD_32(halves, low) > ~low ? 1 : 0;          \
         const par_u32 high = (par_u32)((par_u64)(addend) >> 32) + carry;                          \
-        if (high != 0) PAR_ATOMIC_ADD((halves) + 1, high);                                        \
+        if (high != 0) PAR_ATOMIC_ADD_32((halves) + 1, high);                                     \
     }

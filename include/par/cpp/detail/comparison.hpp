@@ -118,7 +118,7 @@ int relation(const A& a, const B& b) {
 
 // This is the type of a generic comparison's arguments while it is tried.
 template <class T>
-class compared {
+class [[gnu::abi_tag("kernel")]] compared {
 public:
     template <class... Parts>
     explicit compared(detail::Symbol symbol, const Parts&... parts) : symbol_(symbol) {

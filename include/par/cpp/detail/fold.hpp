@@ -127,7 +127,7 @@ public:
         } else if constexpr (std::is_same_v<Op, expression>) {
             require_result<Total, Op>();
         } else if constexpr (is_traced_combine<Total, Op>()) {
-            owned_ = trace_function<Total>(call, function_, [](Trace& trace) {
+            owned_ = trace_function<Total>(call, function_, nullptr, [](Trace& trace) {
                 using Operand = Kind<typename InputOf<Total>::Type>;
                 return std::tuple<typename Operand::Traced, typename Operand::Traced>{
                     Operand::next_argument(trace), Operand::next_argument(trace)};

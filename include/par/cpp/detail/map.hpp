@@ -18,10 +18,33 @@ struct Map {
     Operator owned;
     const par_op* op = nullptr;
 
+    const par_array* inputs() const { return arrays.list.data(); }
+    size_t input_count() const { return arrays.count; }
+
     void hold(Operator made) {
         owned = std::move(made);
         op = owned.get();
     }
+};
+
+// A traced lambda's captured tables follow its arguments.
+template <class... Inputs>
+struct TracedMap : Map<Inputs...> {
+    const par_array* inputs() const { return captured_count != 0 ? all.data() : this->arrays.list.data(); }
+    size_t input_count() const { return this->arrays.count + captured_count; }
+
+    void add(const Call& call, const Captured& tables) {
+        if (tables.count == 0) return;
+        if (tables.output_count != 0)
+            fail(PAR_ERROR_EXPRESSION, call.name, ": only the body of par::forall can store");
+        all = Storage<par_array>(this->arrays.count + tables.count);
+        for (size_t k = 0; k < this->arrays.count; ++k) all.data()[k] = this->arrays.list.data()[k];
+        std::memcpy(all.data() + this->arrays.count, tables.arrays.data(), tables.count * sizeof(par_array));
+        captured_count = tables.count;
+    }
+
+    Storage<par_array> all;
+    size_t captured_count = 0;
 };
 
 template <class Out>
@@ -131,9 +154,26 @@ struct ResultWriter<Row<Members...>> {
 inline constexpr int kTracesOfFirstCall = 32;
 
 // One trace stands for all elements. So a function's first use traces it again and again, to catch one that
-// draws random numbers or counts its calls. arguments_in(trace) gives a tuple of its traced arguments.
+// draws random numbers or counts its calls. record(trace) calls it.
+template <class Record>
+Operator trace_repeatably(const Call& call, const Record& record, Captured* captured) {
+    static std::atomic<bool> is_repeatable{false};
+    Trace first;
+    record(first);
+    for (int traces = 1; traces < kTracesOfFirstCall && !is_repeatable; ++traces) {
+        Trace again;
+        again.is_trial = traces + 1 == kTracesOfFirstCall;
+        record(again);
+        if (!again.is_trial) first.require_same(again);
+    }
+    if (!is_repeatable) is_repeatable = true;
+    return first.to_operator(call.name, captured);
+}
+
+// arguments_in(trace) gives a tuple of the function's traced arguments.
 template <class Result, class F, class MakeArguments>
-Operator trace_function(const Call& call, F& function, const MakeArguments& arguments_in) {
+Operator trace_function(const Call& call, F& function, Captured* captured,
+                        const MakeArguments& arguments_in) {
     using Arguments = const std::invoke_result_t<MakeArguments, Trace&>;
     auto&& generic = detail::traceable(function);
     static_assert(
@@ -150,16 +190,7 @@ Operator trace_function(const Call& call, F& function, const MakeArguments& argu
             Arguments arguments = arguments_in(trace);
             ResultWriter<Result>::write(trace, std::apply(generic, arguments));
         };
-        static std::atomic<bool> is_repeatable{false};
-        Trace first;
-        record(first);
-        for (int traces = 1; traces < kTracesOfFirstCall && !is_repeatable; ++traces) {
-            Trace again;
-            record(again);
-            first.require_same(again);
-        }
-        if (!is_repeatable) is_repeatable = true;
-        return first.to_operator(call.name);
+        return detail::trace_repeatably(call, record, captured);
     } else {
         return nullptr;
     }
@@ -264,21 +295,24 @@ constexpr int32_t builtin_map() {
 // Chooses a built-in, an expression, a trace or a host callback. `Out` must satisfy kIsPlain, and `call` and
 // `function` must outlive the result.
 template <class Out, class F, class... Inputs>
-auto make_map(Call& call, const Domain& domain, F& function, const Inputs&... inputs) {
+[[gnu::abi_tag("kernel")]] auto make_map(Call& call, const Domain& domain, F& function,
+                                         const Inputs&... inputs) {
     constexpr int32_t kBuiltin = builtin_map<Out, F, Inputs...>();
     constexpr bool kIsText = std::is_same_v<F, expression>;
     if constexpr (kBuiltin != 0 || kIsText || is_traced<Out, F, Inputs...>()) {
-        Map<Inputs...> map;
+        TracedMap<Inputs...> map;
         (Kind<Inputs>::pass(call, inputs, domain, map.arrays), ...);
         if constexpr (kBuiltin != 0) {
             map.op = par_op_builtin(kBuiltin);
         } else if constexpr (kIsText) {
             map.op = function.native();
         } else {
-            map.hold(trace_function<Out>(call, function, [&]([[maybe_unused]] Trace& trace) {
+            Captured tables;
+            map.hold(trace_function<Out>(call, function, &tables, [&]([[maybe_unused]] Trace& trace) {
                 // Braces guarantee left-to-right evaluation, which numbers the parameters in order.
                 return std::tuple<typename Kind<Inputs>::Traced...>{Kind<Inputs>::trace(trace, inputs)...};
             }));
+            map.add(call, tables);
         }
         return map;
     } else {

@@ -64,6 +64,15 @@ T atomicMax(T* place, Value value) {
         place, [offer = static_cast<T>(value)](T old) { return old < offer ? offer : old; });
 }
 template <class T, class Value>
+T atomicMin(T* place, Value value) {
+    return emulation::atomic_update(
+        place, [offer = static_cast<T>(value)](T old) { return offer < old ? offer : old; });
+}
+template <class T, class Value>
+T atomicAnd(T* place, Value value) {
+    return emulation::atomic_update(place, [=](T old) { return old & static_cast<T>(value); });
+}
+template <class T, class Value>
 T atomicOr(T* place, Value value) {
     return emulation::atomic_update(place, [=](T old) { return old | static_cast<T>(value); });
 }

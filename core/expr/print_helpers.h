@@ -1,0 +1,32 @@
+// Prints the operations that take several statements as C functions, each once.
+#pragma once
+
+#include <set>
+
+#include "expr/tree.h"
+
+namespace libpar::expr {
+
+// Each member defines its function if that is new, and gives the function's name.
+class Helpers {
+public:
+    explicit Helpers(std::string_view prefix) : prefix_(prefix) {}
+
+    std::string reinterpreter(par_type from, par_type to);
+    std::string philox();
+    // It takes the address and then the node's values, and returns the old value.
+    std::string atomic(Op op, par_type type);
+
+    const std::string& definitions() const { return definitions_; }
+
+private:
+    std::string define(std::string_view what, par_type result, std::string_view parameters,
+                       std::string_view body);
+    std::string as(par_type to, par_type from, std::string_view value);
+
+    std::string_view prefix_;
+    std::set<std::string> names_;
+    std::string definitions_;
+};
+
+}  // namespace libpar::expr
