@@ -19,6 +19,10 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    par_option(ENABLE_JIT "machine code for kernels" PACKAGES xbyak NEEDS "Xbyak (libxbyak-dev)")
+endif()
+
 add_subdirectory(core)
 add_subdirectory(plugins)
 

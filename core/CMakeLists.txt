@@ -2,6 +2,9 @@ find_package(hwy 1.0.3 REQUIRED)
 find_package(spdlog REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(NOT PAR_ENABLE_JIT)
+    list(FILTER sources EXCLUDE REGEX /host/jit/x86_)
+endif()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.h" "${PROJECT_SOURCE_DIR}/include/*.hpp")
 add_library(par SHARED ${sources})
 add_library(par::par ALIAS par)
@@ -66,6 +69,12 @@ if(TARGET fmt::fmt)
     target_include_directories(par SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
 set_source_files_properties(process/log.cpp PROPERTIES COMPILE_DEFINITIONS "${spdlog_definitions}")
+
+# Xbyak is only headers too.
+if(PAR_ENABLE_JIT)
+    target_include_directories(par SYSTEM PRIVATE $<TARGET_PROPERTY:xbyak::xbyak,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_compile_definitions(par PRIVATE LIBPAR_HAS_JIT)
+endif()
 
 # The instruction sets of host/runtime/instruction_set.h: Highway's static target and, on x86, three more.
 # The kernels need no AES or half floats, so a CPU need not have them. Highway's assertions abort.

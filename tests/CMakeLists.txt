@@ -70,7 +70,7 @@ if(TARGET par_hip)
     endif()
 endif()
 
-foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET SCRATCH_LIMIT)
+foreach(variable BACKEND HOST_BACKEND NUM_THREADS STRICT DETERMINISTIC LOG INSTRUCTION_SET JIT SCRATCH_LIMIT)
     list(APPEND clean_environment "PAR_${variable}=unset:")
 endforeach()
 # PoCL's cache may outlive a build. libpar's own is under test, so it starts empty with each build folder.

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # No GPU toolchain: these build the core and the host backends.
-HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libtbb-dev libcli11-dev nlohmann-json3-dev)
+HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libxbyak-dev libtbb-dev libcli11-dev nlohmann-json3-dev)
 
 TEST_PACKAGES=(catch2 bsdutils git pkgconf)
 CI_PRESET_PACKAGES=(hipcc libamdhip64-dev librocprim-dev ocl-icd-opencl-dev pocl-opencl-icd
@@ -70,7 +70,7 @@ fetch_newest_packages() {
         exit 1
     fi
     # Unbounded, the solver prefers the newest fmt with an old spdlog.
-    micromamba create -q -y -p "$PWD/build/newest-packages" -c conda-forge libhwy tbb-devel 'spdlog>=1.17' catch2
+    micromamba create -q -y -p "$PWD/build/newest-packages" -c conda-forge libhwy xbyak tbb-devel 'spdlog>=1.17' catch2
 }
 
 # Unpacked in a folder, so that the machine needs no second architecture.

@@ -11,7 +11,7 @@
 namespace libpar {
 
 // An engine runs typed trees. Each derives its own compiled form from CompiledCode.
-enum class Engine : uint8_t { kHostInterpreter, kCount };
+enum class Engine : uint8_t { kHostInterpreter, kPackedMachineCode, kStridedMachineCode, kCount };
 
 struct CompiledCode {
     virtual ~CompiledCode() = default;

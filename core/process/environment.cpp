@@ -4,6 +4,13 @@
 
 namespace libpar {
 
+std::optional<bool> parse_switch(std::string_view text) {
+    const std::string word = lower_case(text);
+    if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
+    if (word == "0" || word == "false" || word == "off" || word == "no") return false;
+    return std::nullopt;
+}
+
 std::string expanded_path(const char* variable, std::string_view path) {
     // Quotes may be around a whole list of paths, so they need not pair.
     if (path.starts_with('"') || path.starts_with('\'')) path.remove_prefix(1);

@@ -42,13 +42,6 @@ std::optional<size_t> parse_bytes(std::string_view text) {
     return static_cast<size_t>(std::clamp(number, 1.0, kMostBytes));
 }
 
-std::optional<bool> parse_switch(std::string_view text) {
-    const std::string word = lower_case(text);
-    if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
-    if (word == "0" || word == "false" || word == "off" || word == "no") return false;
-    return std::nullopt;
-}
-
 std::optional<host::InstructionSet> parse_instruction_set(std::string_view text) {
     const auto* found = std::ranges::find(host::kInstructionSetNames, lower_case(text));
     if (found == host::kInstructionSetNames.end()) return std::nullopt;
@@ -92,7 +85,7 @@ public:
 
     bool read_switch(const char* variable, par_switch option) const {
         if (option != PAR_DEFAULT) return option == PAR_ON;
-        return read_variable(variable, parse_switch, "1, true, on, yes, 0, false, off or no").value_or(false);
+        return read_variable(variable, parse_switch, kSwitchWords).value_or(false);
     }
 
     Preferences read_preferences(const char* variable, std::string_view option_name,

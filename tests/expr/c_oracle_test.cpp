@@ -1,6 +1,7 @@
 // Seeded random expressions and kernels, run by libpar and compiled by the C compiler, must give the same
 // bits.
 #include <algorithm>
+#include <span>
 #include <sstream>
 
 #include "support/c_library.h"
@@ -40,7 +41,14 @@ std::string c_source(const std::vector<RandomExpression>& expressions) {
     return source.str();
 }
 
-Trial trial_for(const RandomExpression& e, Compiled* compiled, Random& random) {
+// A loop sends the whole expression to machine code, where there is any.
+std::string in_a_loop(const RandomExpression& e) {
+    const std::string type = type_name(e.out_type);
+    return "(a, b, c) => t = " + e.local + "; r = " + type + "(0); for (k = 0; k < 1; ++k) r = " + type +
+           '(' + e.result + "); r";
+}
+
+Trial trial_for(const RandomExpression& e, const std::string& text, Compiled* compiled, Random& random) {
     const auto column = [&](size_t position, size_t size) {
         const Pattern pattern = random.pick(std::array{Pattern::kRareEdgeValues, Pattern::kEdgeValues,
                                                        Pattern::kSmallIntegers, Pattern::kPowersOfTwo});
@@ -52,7 +60,7 @@ Trial trial_for(const RandomExpression& e, Compiled* compiled, Random& random) {
     return {{{"a", Layout::kPacked, in[0]},
              {"b", Layout::kStrided, in[1]},
              output("out", Layout::kPacked, expected, same_number)},
-            [op = parse(e.text(), {in[2]})](par_context* context, const std::vector<par_array>& a) {
+            [op = parse(text, {in[2]})](par_context* context, const std::vector<par_array>& a) {
                 return par_transform(context, a.data(), 2, a[2], op.get());
             }};
 }
@@ -68,17 +76,20 @@ TEST_CASE("random expressions agree with the C compiler") {
     std::vector<tests::TestContext> contexts = tests::varied_contexts();
     for (size_t index = 0; index < expressions.size(); ++index) {
         const RandomExpression& e = expressions[index];
-        const std::string text = e.text();
         const std::string name = "case_" + std::to_string(index);
-        const Trial trial = trial_for(e, oracle.find<Compiled>(name), random);
         // The C source that the core gives plugins must agree too. Each takes a run of the compiler.
         if (index == kExpressions - kCompiledExpressions) contexts.emplace_back(Setup{"compiler"});
-        for (const tests::TestContext& context : contexts) {
-            const Verdict verdict = judge(trial, context);
-            CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]),
-                    type_name(e.out_type), context.description, verdict.why);
-            REQUIRE(verdict.kind == Verdict::Kind::kPassed);
-        }
+        const auto check = [&](const std::string& text, std::span<const tests::TestContext> subjects) {
+            const Trial trial = trial_for(e, text, oracle.find<Compiled>(name), random);
+            for (const tests::TestContext& context : subjects) {
+                const Verdict verdict = judge(trial, context);
+                CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]),
+                        type_name(e.out_type), context.description, verdict.why);
+                REQUIRE(verdict.kind == Verdict::Kind::kPassed);
+            }
+        };
+        check(e.text(), contexts);
+        check(in_a_loop(e), std::span(contexts).first(1));
     }
 }
 

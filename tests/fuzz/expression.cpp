@@ -30,11 +30,14 @@ void check_kernel(void* /*user*/, par_log_level /*level*/, const char* source) {
     ++printed_kernels;
 }
 
-par_context* make_context(const char* backends) {
+par_context* make_context(const char* backends, const char* instruction_set = nullptr) {
     setenv("PAR_PLUGIN_PATH", PAR_PRINTER_FOLDER, 1);
     par_set_log_level(PAR_LOG_ERROR);
     par_set_log_sink(check_kernel, nullptr);
-    const par_options options{.struct_size = sizeof options, .backend = backends, .strict = PAR_ON};
+    const par_options options{.struct_size = sizeof options,
+                              .backend = backends,
+                              .strict = PAR_ON,
+                              .instruction_set = instruction_set};
     par_context* context = nullptr;
     require(par_context_create(&options, &context) == PAR_OK, "a context is made");
     return context;
@@ -81,6 +84,22 @@ void call_as_kernel(par_context* context, const par_op* op, std::span<const par_
     }
 }
 
+// A NaN's bits are not fixed, so the results are integers, and the caller leaves out bit_cast.
+void compare_engines(const par_op* op, uint64_t seed) {
+    static const std::array contexts{make_context("cpp"), make_context("cpp", "baseline")};
+    const Column a(static_cast<par_type>(PAR_I8 + seed % 10), seed);
+    const Column b(static_cast<par_type>(PAR_I8 + seed / 10 % 10), ~seed);
+    const std::array in{a.array, b.array};
+    for (size_t count = 0; count <= in.size(); ++count) {
+        const std::array out{Column(PAR_I64, 0), Column(PAR_I64, 0)};
+        const auto run = [&](size_t k) {
+            return par_transform(contexts[k], in.data(), count, out[k].array, op);
+        };
+        require(run(0) == run(1) && out[0].bytes == out[1].bytes,
+                "machine code gives what the interpreter does");
+    }
+}
+
 void call_with_types(par_context* context, const par_op* op, uint64_t seed) {
     const auto next_type = [&] { return static_cast<par_type>(PAR_I8 + (seed /= 11) % 10); };
     std::vector<Column> columns;
@@ -123,5 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (op == nullptr) return 0;
     call_with_types(context, op, std::hash<std::string>()(text));
     call_with_types(context, op, std::hash<std::string>()(text + "again"));
+    if (context == running && text.find("bit_cast") == std::string::npos)
+        compare_engines(op, std::hash<std::string>()(text));
     return 0;
 }

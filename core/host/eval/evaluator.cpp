@@ -57,6 +57,8 @@ Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet in
       bound_(operation.values),
       uniforms_(arena.take(program_.uniform_steps.size() * kUniformBytes)),
       lanes_(arena, program_, instruction_set) {
+    if (program_.fewest_interpreted != 0 && jit::is_allowed(instruction_set))
+        machine_code_.emplace(arena, operation);
     if (arena.measuring()) return;
     for (size_t k = 0; k < program_.buffer_count; ++k) places_[k] = buffers_ + k * buffer_bytes_;
 }
@@ -96,7 +98,7 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
         evaluate_block(inputs, {elements.first + done, count}, is_partial ? buffer_of(last) : last_output);
         // The other results are stored only now, since their outputs may be inputs that later steps read.
         for (size_t k = 0; k < outputs.size(); ++k) {
-            const auto [value, size] = program_.results[k];
+            const auto [value, size, buffer] = program_.results[k];
             std::byte* const out = outputs[k] + done * size;
             if (values_[value].data != out) std::memcpy(out, values_[value].data, count * size);
         }
@@ -150,6 +152,7 @@ void Evaluator::prefetch_share() {
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
+    if (block.count < program_.fewest_interpreted && run_machine_code(inputs, block)) return;
     if (!has_uniforms_) compute_uniforms(inputs);
     lanes_.begin_block(block);
     const std::span<const Step> steps = program_.block_steps;
@@ -183,6 +186,15 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
         const std::byte* const result = step.kernel ? place : read(step, inputs, needed, place);
         values_[step.result] = {result, kGroupElements * step.element_size};
     }
+}
+
+bool Evaluator::run_machine_code(std::span<const par_array> inputs, Span block) {
+    if (!machine_code_) return false;
+    for (size_t k = 0; const Program::Result& result : program_.results) {
+        machine_code_->set_output(k++, block.first, places_[result.buffer]);
+        values_[result.value] = {places_[result.buffer], kGroupElements * result.element_size};
+    }
+    return machine_code_->run(inputs, block);
 }
 
 size_t Evaluator::run_in_order(size_t index, std::span<const par_array> inputs) {

@@ -3,6 +3,7 @@
 
 #include "host/eval/lanes.h"
 #include "host/eval/program.h"
+#include "host/jit/machine_code.h"
 #include "host/runtime/arena.h"
 #include "host/runtime/team.h"
 
@@ -38,7 +39,7 @@ public:
     }
 
     // It is 0, or the least code of a fault in a kernel's blocks so far.
-    int64_t fault() const { return lanes_.fault(); }
+    int64_t fault() const { return std::min(lanes_.fault(), machine_code_ ? machine_code_->fault() : 0); }
 
     // Writes the results side by side, as the records of the code's layout. One result is a plain number.
     void evaluate_tuples(std::span<const par_array> inputs, Span elements, std::byte* out);
@@ -59,6 +60,7 @@ private:
     void prefetch_share();
     // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
+    bool run_machine_code(std::span<const par_array> inputs, Span block);
     // This is for a step that is pinned. It returns the index of the last step that is not to be run next.
     size_t run_in_order(size_t index, std::span<const par_array> inputs);
     const std::byte* read(const Step& step, std::span<const par_array> inputs, Span block, std::byte* buffer);
@@ -79,6 +81,7 @@ private:
     std::span<const par_value> bound_;
     std::byte* uniforms_;
     Lanes lanes_;
+    std::optional<jit::MachineCode> machine_code_;
     bool has_uniforms_ = false;
     bool prefetches_ = false;
     Upcoming upcoming_;

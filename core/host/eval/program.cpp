@@ -127,6 +127,7 @@ void assign_buffers(Program& program) {
             if (--reads_left[used] == 0 && buffer_of[used]) free_buffers.push_back(*buffer_of[used]);
         });
     }
+    for (Program::Result& result : program.results) result.buffer = buffer_of[result.value].value_or(0);
     for (Loop& loop : program.loops)
         loop.for_each_register(
             [&](Loop::Register& used) { used.buffer = buffer_of[used.value].value_or(0); });
@@ -152,6 +153,14 @@ size_t working_set_bytes(const Program& program) {
     return std::max<size_t>(std::reduce(bytes.begin(), bytes.end()), 1);
 }
 
+// Vectors pay for contiguous work, and for Philox. They do not for loops or scattered stores.
+size_t fewest_interpreted(const Program& program) {
+    const auto has = [&](auto test) { return std::ranges::any_of(program.block_steps, test); };
+    if (program.loops.empty() && !has([](const Step& step) { return expr::writes(step.op) && !step.copy; }))
+        return 0;
+    return has([](const Step& step) { return step.op == Op::kPhilox; }) ? kGroupElements / 2 : SIZE_MAX;
+}
+
 std::optional<std::array<size_t, 2>> float_factors_of(const expr::TypedTree& tree) {
     if (tree.is_kernel) return {};
     const Node& result = tree.nodes.back();
@@ -175,6 +184,7 @@ std::unique_ptr<Program> compile(const expr::TypedTree& tree) {
     program.loops = std::move(schedule.loops);
     program.loop_depth = schedule.loop_depth;
     program.can_fault = tree.can_fault();
+    program.fewest_interpreted = fewest_interpreted(program);
     skip_unread_elements(program);
     program.float_factors = float_factors_of(tree);
     form_chains(program);

@@ -79,6 +79,7 @@ struct Program : CompiledCode {
     struct Result {
         expr::NodeId value;  // a kernel among the block steps computes it
         size_t element_size;
+        uint32_t buffer = 0;
     };
 
     std::vector<Step> uniform_steps;  // loop invariants, which run once
@@ -87,6 +88,8 @@ struct Program : CompiledCode {
     std::vector<Loop> loops;
     size_t loop_depth = 0;
     bool can_fault = false;
+    // Machine code that takes an element at a time is faster for a block of fewer elements than this.
+    size_t fewest_interpreted = 0;
     std::vector<Result> results;
     size_t last_result = 0;  // the position of the result that the last block step computes
     std::optional<std::array<size_t, 2>> float_factors;  // the inputs' positions, if it is only their product
