@@ -62,7 +62,7 @@ std::string results_on(const std::string& program, const std::string& backend) {
 }
 
 // A page's C++ blocks, and the last cells of its rows that are calls, each in a scope of its own.
-std::string snippets_of(const std::string& page) {
+std::string snippets_of(const std::string& page, const char* in_each_row = "") {
     std::string code;
     bool in_block = false;
     std::istringstream lines(read_file(PAR_SOURCE "/" + page));
@@ -72,10 +72,12 @@ std::string snippets_of(const std::string& page) {
             code += in_block ? "{\n" : "}\n";
         } else if (in_block && !line.starts_with("#include")) {
             code += line + "\n";
-        } else if (page.ends_with("porting.md") && line.ends_with(")` |")) {
+        } else if (page.ends_with("porting.md") && line.ends_with(")` |") &&
+                   line.find(in_each_row) != std::string::npos) {
             const size_t start = line.rfind("| `") + 3;
-            code += "{ Ported p; p.run([&](auto& x, auto& y, auto& out, auto& keys, auto& at) { " +
-                    line.substr(start, line.size() - 3 - start) + "; }); }\n";
+            code +=
+                "{ Ported p; p.run([&](auto& x, auto& y, auto& out, auto& keys, auto& at) { PORTED_TABLES; " +
+                line.substr(start, line.size() - 3 - start) + "; }); }\n";
         }
     }
     return code;
@@ -90,6 +92,8 @@ struct Ported {
     std::vector<int> keys = {0, 1, 1}, at = {2, 0, 1};
     template <class Row> void run(Row row) { row(x, y, out, keys, at); }
 };
+#define PORTED_TABLES [[maybe_unused]] const par::indices n(3); [[maybe_unused]] const par::indexed in(x); \
+    [[maybe_unused]] const par::writable to(out); [[maybe_unused]] const par::writable bins(at)
 const auto f = [](auto a) { return a + 1; };
 const auto f2 = [](auto a, auto b) { return a * b; };
 const auto test = [](auto a) { return a > 1; };
@@ -188,6 +192,19 @@ TEST_CASE("the docs' C++ compiles and runs") {
         const Finished finished = run({build(compiler, source, folder, {"-Wno-unused-parameter"})});
         CAPTURE(compiler, finished.err);
         CHECK(finished.status == 0);
+#ifdef PAR_HAS_POCL
+        if (compiler == PAR_GXX) {
+            const std::string kernels =
+                snippets_of("docs/kernels.md") + snippets_of("docs/porting.md", "par::forall");
+            const std::string own =
+                folder.write("kernels.cpp", kSnippetPrelude + ("int main() {\n" + kernels + "}\n"));
+            const Finished on_device =
+                run({build(compiler, own, folder, {"-Wno-unused-parameter"})},
+                    {"PAR_BACKEND=opencl", "PAR_STRICT=1", "PAR_CACHE_DIR=" PAR_BUILD "/kernel-cache"});
+            CAPTURE(on_device.err);
+            CHECK(on_device.status == 0);
+        }
+#endif
         const std::string readme = folder.write("readme.cpp", snippet("README.md", "par.hpp"));
         CHECK(run({build(compiler, readme, folder, {})}).out == "15\n");
     }

@@ -29,9 +29,9 @@ const std::vector<Example> kExamples = {
 
 Finished run_strictly(const std::vector<std::string>& command, const std::string& backend,
                       const std::string& plugins) {
-    return run(command, {"PAR_BACKEND=" + backend, "PAR_STRICT=1", "PAR_LOG=debug",
-                         "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/" + plugins,
-                         std::string("PAR_CACHE_DIR=") + PAR_BUILD "/kernel-cache"});
+    const std::string path = "PAR_PLUGIN_PATH=" PAR_TEST_PLUGINS "/" + plugins;
+    const std::string cache = "PAR_CACHE_DIR=" PAR_BUILD "/kernel-cache";
+    return run(command, {"PAR_BACKEND=" + backend, "PAR_STRICT=1", "PAR_LOG=debug", path, cache});
 }
 
 // Returns the debug log. With no size, the example takes its own.

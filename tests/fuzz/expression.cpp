@@ -30,14 +30,12 @@ void check_kernel(void* /*user*/, par_log_level /*level*/, const char* source) {
     ++printed_kernels;
 }
 
-par_context* make_context(const char* backends, const char* instruction_set = nullptr) {
+par_context* make_context(const char* backends, const char* instruction_set = "") {
+    setenv("PAR_INSTRUCTION_SET", instruction_set, 1);
     setenv("PAR_PLUGIN_PATH", PAR_PRINTER_FOLDER, 1);
     par_set_log_level(PAR_LOG_ERROR);
     par_set_log_sink(check_kernel, nullptr);
-    const par_options options{.struct_size = sizeof options,
-                              .backend = backends,
-                              .strict = PAR_ON,
-                              .instruction_set = instruction_set};
+    const par_options options{.struct_size = sizeof options, .backend = backends, .strict = PAR_ON};
     par_context* context = nullptr;
     require(par_context_create(&options, &context) == PAR_OK, "a context is made");
     return context;
