@@ -69,11 +69,15 @@ std::optional<Error> Offer::run() const {
                          .completion = only_queued ? Completion::kQueued : Completion::kAwaited,
                          .has_several_steps = is_composed_,
                          .lends_host_arrays = queue != nullptr && queue->device().shares_host_memory()});
+        // Freeing a kernel's word for its fault queues an event, which would be waited for again.
+        composed::Steps fault_word(launcher_);
         try {
             can_repeat = !staging.works_on_originals();
             Request staged = staging.request();
             if (!only_queued || is_composed_) staged.device_count = nullptr;
-            run_staged(staged, only_queued);
+            const auto* forall = std::get_if<Forall>(&staged.family);
+            const bool has_fault_word = queue != nullptr && forall != nullptr && forall->fault != nullptr;
+            has_fault_word ? run_kernel(fault_word, *forall, only_queued) : run_staged(staged, only_queued);
             if (staged.device_count != nullptr) *staged.count() = kCountIsOnDevice;
         } catch (const Error& error) {
             can_repeat = can_repeat || is_refusal(error);
@@ -100,8 +104,6 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
         if (check) host::check_data(launcher_.transport().host(), *check);
         return launcher_.launch(request);
     }
-    const auto* forall = std::get_if<Forall>(&request.family);
-    if (forall != nullptr && forall->fault != nullptr) return run_kernel(*forall, only_queued);
     composed::Steps steps(launcher_);
     const auto run = [&](const Request& own) {
         is_composed_ ? composed::run(steps, own) : launcher_.launch(own);
@@ -125,8 +127,7 @@ void Offer::run_staged(const Request& request, bool only_queued) const {
     run(request.with_checked_data(harmless));
 }
 
-void Offer::run_kernel(const Forall& forall, bool only_queued) const {
-    composed::Steps steps(launcher_);
+void Offer::run_kernel(composed::Steps& steps, const Forall& forall, bool only_queued) const {
     const par_array code = steps.temporary(1, PAR_I64);
     Forall on_device = forall;
     on_device.fault = static_cast<int64_t*>(code.data);

@@ -27,7 +27,7 @@ public:
 
 private:
     void run_staged(const Request& request, bool only_queued) const;
-    void run_kernel(const Forall& forall, bool only_queued) const;
+    void run_kernel(composed::Steps& steps, const Forall& forall, bool only_queued) const;
     // `code` is on the device, and is read when the context waits.
     void defer(const composed::Steps& steps, DeferredChecks::Judge judge, const par_array& code) const;
     bool is_only_queued() const;

@@ -10,6 +10,7 @@
 #include "plugin/plugin_request.h"
 #include "plugin/registry.h"
 #include "process/log.h"
+#include "process/once.h"
 #include "process/start_lock.h"
 #include "request/access_check.h"
 #include "routing/costs.h"
@@ -299,6 +300,11 @@ void require_room(const Request& request, const Accesses& accesses) {
     }
 }
 
+// A kernel that has run must not report a lack of memory, after which a caller may repeat the call.
+struct UnwordedFault : Error {
+    UnwordedFault() : Error(PAR_ERROR_INDEX, "an element stores or reads out of range") {}
+};
+
 // A pass of its own makes the checks, so that every algorithm has them, and fails before it changes any data.
 [[gnu::noinline]] void check_reads(par_context* context, std::string_view call, const Access& access) {
     if (access.operand->size == 0) return;
@@ -314,9 +320,14 @@ void require_room(const Request& request, const Accesses& accesses) {
 void submit_kernel(par_context* context, std::string_view call, Forall forall) {
     int64_t fault = 0;
     if (forall.in.map.code->tree.can_fault()) forall.fault = &fault;
+    const Error& unworded = singleton<UnwordedFault>();
     const Request request{forall, call};
     submit(context, request, request.accesses());
-    if (fault != 0) throw AccessCheck(forall).error(fault);
+    try {
+        if (fault != 0) throw AccessCheck(forall).error(fault);
+    } catch (const std::bad_alloc&) {
+        throw Error(unworded);
+    }
 }
 
 void submit(par_context* context, const Request& request, const Accesses& accesses) {

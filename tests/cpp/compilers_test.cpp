@@ -102,7 +102,7 @@ const auto test = [](auto a) { return a > 1; };
 struct Mistake {
     const char* code;
     const char* message;
-    bool is_quoted = false;  // The message is on the line of libpar's that the error's note quotes.
+    bool is_quoted = false;  // g++ has the message on the line that the error's note quotes.
 };
 
 const std::vector<Mistake> kMistakes = {
@@ -227,8 +227,9 @@ TEST_CASE("a mistake gives one error, in plain words") {
             CHECK(first != std::string::npos);
             if (first == std::string::npos) continue;
             const std::string rest = errors.substr(first);
-            CHECK_CONTAINS(mistake.is_quoted ? rest : rest.substr(0, rest.find('\n')), mistake.message);
-            if (mistake.is_quoted) CHECK(count_lines(rest) < 25);
+            const bool is_quoted = mistake.is_quoted && !is_clang;
+            CHECK_CONTAINS(is_quoted ? rest : rest.substr(0, rest.find('\n')), mistake.message);
+            if (is_quoted) CHECK(count_lines(rest) < 25);
             CHECK(errors.find(" error: ", first + 1) == std::string::npos);
         }
     }

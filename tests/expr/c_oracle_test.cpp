@@ -79,7 +79,9 @@ TEST_CASE("random expressions agree with the C compiler") {
         const std::string name = "case_" + std::to_string(index);
         // The C source that the core gives plugins must agree too. Each takes a run of the compiler.
         if (index == kExpressions - kCompiledExpressions) contexts.emplace_back(Setup{"compiler"});
-        const auto check = [&](const std::string& text, std::span<const tests::TestContext> subjects) {
+        const auto check = [&, start = random](const std::string& text,
+                                               std::span<const tests::TestContext> subjects) {
+            random = start;
             const Trial trial = trial_for(e, text, oracle.find<Compiled>(name), random);
             for (const tests::TestContext& context : subjects) {
                 const Verdict verdict = judge(trial, context);

@@ -44,6 +44,7 @@ std::string repeat(const std::string& part, size_t count) {
 }  // namespace
 
 TEST_CASE("statements mean what they do in C") {
+    CHECK(stored_by("()") == Ints(4));
     CHECK(stored_by("y[i] = i") == Ints{0, 1, 2, 3});
     CHECK(stored_by("{ n = 1; n <<= i; n++; --n; y[i] += n; ++y[i]; }") == Ints{2, 3, 5, 9});
     CHECK(stored_by("if (i < 2) if (i == 0) y[i] = 1; else y[i] = 2;") == Ints{1, 2, 0, 0});

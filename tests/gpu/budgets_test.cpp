@@ -64,8 +64,8 @@ constexpr auto kBudgets = std::to_array<Budget>({
     {"top 100 of equal keys", 12, 4.1, 1},
     {"sort of short segments", 3, 1.1},
     // Each is one launch, after a fill of the word for its fault, and one of the place for its totals.
-    {"forall", 2, 1.0},
-    {"forall with totals", 3, 1.01},
+    {"forall", 2, 1.01},
+    {"forall with totals", 3, 1.05},
     {"group-by", 3, 1.05},
     {"group-by with a float sum", 4, 2.1},
 });

@@ -99,7 +99,7 @@ TEST_CASE("info says why a program runs in the wrong place") {
                                                   "PAR_BACKEND=testdev:5,compiler,cpp"})
                                     .out;
     CHECK_CONTAINS(skipped, "(testdev: it has no device 5)");
-    CHECK_CONTAINS(skipped, "(compiler does not offer it)");
+    CHECK_CONTAINS(skipped, "(compiler does not offer it: its capabilities lack PAR_CAN_SORT)");
     const Finished strict = parctl({"info"}, {"PAR_NUM_THREADS=many", "PAR_STRICT=1"});
     CHECK(strict.status == 3);
     CHECK_CONTAINS(strict.out, "FAILS: par_sort: PAR_NUM_THREADS=\"many\" makes no sense");

@@ -28,18 +28,21 @@ Trial KernelCall::trial(const std::string& fault) const {
                .is_deterministic = true,
                .status = fault.empty() ? PAR_OK : PAR_ERROR_INDEX};
     made.call = [own, fault](par_context* context, const Arrays& arrays) {
-        std::vector<par_reduction> reductions;
+        // The call may be short of memory, so nothing here allocates.
+        std::array<par_reduction, PAR_MOST_REDUCTIONS> reductions{};
         const par_array* next = arrays.data() + own.in_count_ + own.out_count_;
-        for (const auto [builtin, has_position] : own.reductions_) {
-            reductions.push_back({par_op_builtin(builtin), *next++, {}});
-            if (has_position) reductions.back().position = *next++;
+        for (size_t k = 0; k < own.reductions_.size(); ++k) {
+            reductions[k] = {par_op_builtin(own.reductions_[k].builtin), *next++, {}};
+            if (own.reductions_[k].has_position) reductions[k].position = *next++;
         }
-        par_status status = par_forall(context, own.extents_.data(), own.extents_.size(), own.layout_,
-                                       arrays.data(), own.in_count_, arrays.data() + own.in_count_,
-                                       own.out_count_, own.body_.get(), reductions.data(), reductions.size());
+        par_status status =
+            par_forall(context, own.extents_.data(), own.extents_.size(), own.layout_, arrays.data(),
+                       own.in_count_, arrays.data() + own.in_count_, own.out_count_, own.body_.get(),
+                       reductions.data(), own.reductions_.size());
         if (status == PAR_OK && !fault.empty()) status = par_wait(context);
-        if (status == PAR_ERROR_INDEX &&
-            (fault.empty() || std::string(par_last_error()).find(fault) == std::string::npos))
+        const auto says = [](const char* part) { return std::strstr(par_last_error(), part) != nullptr; };
+        // The core has shorter words for when it has no memory for these.
+        if (status == PAR_ERROR_INDEX && !says(fault.c_str()) && !says("an element stores or reads"))
             throw std::runtime_error(std::string("it says \"") + par_last_error() + "\", not \"" + fault +
                                      '"');
         return status;

@@ -130,7 +130,7 @@ void Evaluator::combine(const std::byte* left, const std::byte* right, size_t co
 void Evaluator::aim_at_next(std::span<const par_array> inputs, Span block) {
     size_t bytes = 0;
     for (const par_array& input : inputs) bytes += block.count * size_of(input.type);
-    const size_t shares = program_.block_steps.size() + program_.results.size();
+    const size_t shares = std::max<size_t>(program_.block_steps.size() + program_.results.size(), 1);
     upcoming_ = {inputs, {block.end(), block.count}, 0, round_up(bytes / shares, kCacheLineBytes)};
 }
 

@@ -7,6 +7,14 @@
 
 #include "par/cpp/detail/trace.hpp"
 
+// A use of such a function is an error with this message, but only a failure in overload resolution. g++
+// would pass over `unavailable` there, and quotes the line of a function that is deleted.
+#ifdef __clang__
+#define PAR_DETAIL_REFUSED(message) __attribute__((unavailable(message)))
+#else
+#define PAR_DETAIL_REFUSED(message) = delete
+#endif
+
 namespace par {
 
 template <class T>
@@ -245,13 +253,12 @@ public:
         return false;
     }
 
-    // Each of these makes one overload of a plain function viable, in place of a list of all that are not.
-    // They are deleted, so that a concrete lambda is still not callable with traced values. Compilers quote
-    // the line.
+    // Each of these makes one overload of a plain function viable, in place of a list of all that are not. A
+    // concrete lambda is still not callable with traced values.
     template <class To, detail::If<std::is_same_v<To, long double>> = 0>
-    operator To() const = delete;  // libpar: write par::sqrt(x) for std::sqrt(x), and so for all of <cmath>
+    operator To() const PAR_DETAIL_REFUSED("libpar: write par::sqrt(x) for std::sqrt(x), and so on");
     template <class To, detail::If<detail::kIsPlainIndex<T, To>> = 0>
-    operator To() const = delete;  // libpar: to read t[i], capture t = par::indexed(t); or use par::cast
+    operator To() const PAR_DETAIL_REFUSED("libpar: for t[i], capture t = par::indexed(t); or par::cast");
 
     template <class To, detail::If<std::is_arithmetic_v<To> && !detail::kIsOneOf<To, bool, long double> &&
                                    !detail::kIsPlainIndex<T, To>> = 0>
@@ -321,6 +328,7 @@ PAR_DETAIL_BINARY(||, Logical, traced_first, IfOnlyTraced)
 #undef PAR_DETAIL_ASSIGNING
 #undef PAR_DETAIL_BINARY
 #undef PAR_DETAIL_COMPARISON
+#undef PAR_DETAIL_REFUSED
 
 template <class T, detail::IfTraced<T> = 0>
 auto operator+(const T& a) {

@@ -124,9 +124,10 @@ public:
 
     // These two only say what to write.
     template <class Never = void>
-    void data() const {
+    T* data() const {
         static_assert(detail::kNever<Never>,
                       "libpar: a par::vector may be on a device; call host_data() or device_data()");
+        return nullptr;
     }
     template <class Index>
     T operator[](const Index& /*index*/) const {
