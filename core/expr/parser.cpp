@@ -301,11 +301,13 @@ private:
     }
 
     void parse_assignment(const Token& name) {
-        const Token* prefix = next_ != &name ? next_++ : nullptr;
+        const Token& first = *next_;
+        const bool has_prefix = is_step(&first);
+        if (has_prefix) ++next_;
         const std::optional<NodeId> element =
-            name_has_indices(name) ? std::optional(parse_element()) : std::nullopt;
+            next_[1].text == "[" ? std::optional(parse_element()) : std::nullopt;
         if (!element) ++next_;
-        const Token& symbol = prefix != nullptr ? *prefix : *next_++;
+        const Token& symbol = has_prefix ? first : *next_++;
         NodeId value = 0;
         if (symbol.text == "=") {
             const std::optional<NodeId> old = accept_atomic();
@@ -321,11 +323,14 @@ private:
         if (!element) assign(name, value);
     }
 
-    static bool name_has_indices(const Token& name) { return (&name)[1].text == "["; }
-
     // In its own block a name just stands for the new value. From an inner block it keeps its type.
     void assign(const Token& name, NodeId value) {
         const auto known = names_.find(name.text);
+        const bool is_index = name.text == "i" || (name.text[0] == 'i' && names_dimension(name.text));
+        if (known == names_.end() && is_index && !blocks_.empty())
+            fail_at(
+                text_, name.offset, name.text,
+                " is the element's index, so only this block would see the new value; give it another name");
         if (known == names_.end()) return void(define(name.text, value));
         const Binding old = known->second;
         if (old.is_counter) fail_at(text_, name.offset, "a loop's counter cannot be assigned");

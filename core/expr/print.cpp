@@ -68,8 +68,8 @@ private:
 
     void print_node(NodeId id) {
         const Node& node = tree_.nodes[id];
-        std::vector<std::string> operands;
-        for (const NodeId operand : node.operands) operands.push_back(concat('v', operand));
+        std::vector<std::string> operands(node.operands.size());
+        for (size_t k = 0; k < operands.size(); ++k) operands[k] = concat('v', node.operands[k]);
         const std::string declaration = concat(c_type(node.type), " v", id, " = ");
         if (node.op == Op::kLoop) return line("for (", declaration, operands[0], "; v", id, ";) {");
         if (node.op == Op::kRepeat) return end_loop(node);

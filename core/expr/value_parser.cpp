@@ -8,12 +8,6 @@
 namespace libpar::expr {
 namespace {
 
-// The names i0 to i2 are a grid's coordinates, and n0 to n2 are its extents.
-bool names_dimension(std::string_view name) {
-    return name.size() == 2 && (name[0] == 'i' || name[0] == 'n') &&
-           static_cast<size_t>(name[1] - '0') < kMostDimensions;
-}
-
 bool takes_array(Op op) { return op == Op::kSize || op == Op::kLowerBound || op == Op::kUpperBound; }
 bool takes_element(Op op) { return op == Op::kCheckedRead || op == Op::kValueOr || writes(op); }
 bool is_read(Op op) { return op == Op::kIndexedRead || op == Op::kShapedRead; }

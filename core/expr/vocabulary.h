@@ -55,6 +55,12 @@ const Syntax* find_syntax(const std::array<Syntax, kCount>& table, std::string_v
     return found != table.end() ? found : nullptr;
 }
 
+// The names i0 to i2 are a grid's coordinates, and n0 to n2 are its extents.
+inline bool names_dimension(std::string_view name) {
+    return name.size() == 2 && (name[0] == 'i' || name[0] == 'n') &&
+           static_cast<size_t>(name[1] - '0') < kMostDimensions;
+}
+
 inline bool is_operator(Op op) { return std::ranges::find(kOperators, op, &Syntax::op) != kOperators.end(); }
 
 inline std::string_view spelling(Op op) {

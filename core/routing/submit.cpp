@@ -312,6 +312,7 @@ struct UnwordedFault : Error {
         reject("a checked read serves at most 2^46 elements");
     Forall checks{.in = Source(access.operand->columns, access.operand->size)};
     checks.in.map = {.code = &access.map->code->checks->newest(), .values = access.map->values};
+    checks.is_never_queued = true;
     submit_kernel(context, call, checks);
 }
 

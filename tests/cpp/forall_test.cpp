@@ -259,6 +259,18 @@ TEST_CASE("a join does not match falsely") {
                    "PAR_ERROR_INDEX");
 }
 
+#ifdef PAR_HAS_POCL
+TEST_CASE("a checked read that fails keeps a queued call from changing its data") {
+    const par::context queued({.backend = "opencl", .strict = true, .asynchronous = true});
+    const par::vector<int> table(queued, {10, 20, 30, 40});
+    par::vector<int> keys(queued, {3, 9, 0});
+    const auto look_up = [t = par::indexed(table)](auto key) { return t[key]; };
+    CHECK_CONTAINS(failure_of([&] { par::transform(queued, keys, keys, look_up); }),
+                   "element 1 reads out of range");
+    CHECK(keys.to_host() == Ints{3, 9, 0});
+}
+#endif
+
 TEST_CASE("random numbers and bits are the same in plain and traced code") {
     static_assert(par::detail::Philox::block(0, 0, 0) == 0xe169c58d6627e8d5);
     const auto draw = [](auto i) {
@@ -337,4 +349,6 @@ TEST_CASE("a function of a size_t or a long double is still a concrete one") {
     CHECK(out == Ints{0, 2, 4});
     par::transform(out, par::indices(), out, [](auto x, long double i) { return std::sqrt(x * i * 2); });
     CHECK(out == Ints{0, 2, 4});
+    par::transform(out, par::indices(), out, [](auto x, size_t i) { return std::abs(x) + i; });
+    CHECK(out == Ints{0, 3, 6});
 }

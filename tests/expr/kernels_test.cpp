@@ -154,6 +154,7 @@ TEST_CASE("a mistake in a kernel is named, with its column") {
         {"for (k = 0; k < 3; k += 2) y[i] = 1;", "for (k = first; k < end; ++k)"},
         {"for (int k = 0; k < 3; ++k) y[i] = 1;", "for (k = first; k < end; ++k)"},
         {"while (i) y[i] = 1;", "for (k = first; k < end; ++k)"},
+        {"if (i > 1) i = 0; y[i] = 1;", "i is the element's index"},
         {"break;", "break is not in a loop"},
         {"if (i) { y[i] = 1;", "expected a statement or }, but found the end"},
         {"y[i] = i ? atomic_add(y[0], 1) : 0;", "atomic_add must be a statement of its own"},

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <span>
 #include <sstream>
 #include <thread>
 

@@ -41,8 +41,9 @@ namespace emulation {
 namespace {
 
 constexpr size_t kSavedRegisters = 6;
-// An odd number of cache lines, so that the stacks' tops spread over the cache.
-constexpr size_t kStackWords = (32 * 1024 + 5 * 64) / sizeof(void*);
+// Unoptimised, the longest expression takes over 100 KiB. It is an odd number of cache lines, so that the
+// stacks' tops spread over the cache.
+constexpr size_t kStackWords = (192 * 1024 + 5 * 64) / sizeof(void*);
 // rocPRIM spins without sleeping. A thread that polls this often in a row is put to sleep all the same.
 constexpr unsigned kPollsOfSpin = 128;
 

@@ -69,7 +69,7 @@ inline grid<1> as_grid(Call& call, const indices& domain) {
     return grid<1>(detail::size_of_first(call, domain));
 }
 template <size_t kRank>
-const grid<kRank>& as_grid(Call& /*call*/, const grid<kRank>& domain) {
+grid<kRank> as_grid(Call& /*call*/, const grid<kRank>& domain) {
     return domain;
 }
 
@@ -81,8 +81,9 @@ template <class Body, size_t... kDimensions>
 auto call_body(const Body& body, std::index_sequence<kDimensions...> /*dimensions*/) {
     constexpr bool kIsGeneric = std::is_invocable_v<const Body&, TracedIndex<kDimensions>...>;
     static_assert(kIsGeneric,
-                  "libpar: the body of a forall is a lambda that is not mutable, with an auto parameter for "
-                  "each dimension; par::for_each runs any other on the host");
+                  "libpar: the body of a forall is a lambda with an auto parameter for each dimension. It is "
+                  "not mutable, and reaches memory by capturing par::indexed and par::writable, not "
+                  "pointers. par::for_each runs other code, on the host");
     [[maybe_unused]] const Trace& trace = Trace::current();
     if constexpr (!kIsGeneric) {
         return std::tuple<>();
@@ -141,7 +142,7 @@ auto forall(const policy& where, const Domain& domain, const Body& body, Reducti
     static_assert(kIsDomain, "libpar: a forall runs over par::indices(size) or a par::grid");
     if constexpr (kIsDomain) {
         detail::Call call("par::forall", where);
-        const auto& space = detail::as_grid(call, domain);
+        const auto space = detail::as_grid(call, domain);
         using Values = decltype(detail::call_body(
             body, std::make_index_sequence<std::tuple_size_v<decltype(space.extents)>>()));
         return detail::forall_giving<Reductions...>(call, space, body, static_cast<Values*>(nullptr));

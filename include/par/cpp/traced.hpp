@@ -91,14 +91,16 @@ struct TracedAccess {
 
 inline const char* part_of(const char* text) { return text; }
 inline Symbol part_of(Symbol symbol) { return symbol; }
-inline const Element& part_of(const Element& element) { return element; }
+inline Element part_of(const Element& element) { return element; }
 
 template <class T, If<kIsOperand<T>> = 0>
 Symbol part_of(const T& operand) {
     if constexpr (kIsTraced<T>) {
         return TracedAccess::symbol_of(operand);
     } else {
-        static_assert(kIsNumber<number_t<T>>, "libpar: a traced lambda cannot use long double or __int128");
+        static_assert(kIsNumber<number_t<T>>,
+                      "libpar: a traced lambda cannot use long double or __int128; write par::sqrt for "
+                      "std::sqrt, and so on");
         return Trace::current().add_value(static_cast<number_t<T>>(operand));
     }
 }
@@ -128,6 +130,9 @@ template <class To, class From>
     static_assert(kIsNumber<To>, "libpar: a traced value can only become an integer, float, double or bool");
     if constexpr (std::is_same_v<To, number_t<From>> || !kIsNumber<To>) {
         return detail::made_of<To>(detail::part_of(value), value);
+    } else if constexpr (std::is_same_v<From, long double>) {
+        // This is what a refused std::sqrt(x) gives, which would else be a second error.
+        return detail::convert<To>(static_cast<To>(value));
     } else if constexpr (std::is_same_v<To, bool>) {
         return record<bool>(value, "!=0");
     } else {
@@ -258,7 +263,7 @@ public:
     template <class To, detail::If<std::is_same_v<To, long double>> = 0>
     operator To() const PAR_DETAIL_REFUSED("libpar: write par::sqrt(x) for std::sqrt(x), and so on");
     template <class To, detail::If<detail::kIsPlainIndex<T, To>> = 0>
-    operator To() const PAR_DETAIL_REFUSED("libpar: for t[i], capture t = par::indexed(t); or par::cast");
+    operator To() const PAR_DETAIL_REFUSED("libpar: capture t = par::indexed(t) to read t[i]");
 
     template <class To, detail::If<std::is_arithmetic_v<To> && !detail::kIsOneOf<To, bool, long double> &&
                                    !detail::kIsPlainIndex<T, To>> = 0>

@@ -53,14 +53,44 @@ template <class... Members>
 inline constexpr bool kIsTracedResult<Row<Members...>> =
     ((kIsNumber<Members> || std::is_same_v<Members, discard_t>)&&...);
 
+// It has the conversions that a traced<T> refuses.
+template <class Traced>
+struct Refused {};
+template <class T>
+struct Refused<traced<T>> {
+    template <class To, If<std::is_same_v<To, long double> || kIsPlainIndex<T, To>> = 0>
+    operator To() const;
+};
+
+// clang instantiates the body of [](auto x, size_t i) before it finds that conversion refused. Nothing is
+// deduced from braces, so this finds such a parameter first.
+template <class F, class Before, class Input, class After, class = void>
+inline constexpr bool kTakesRefused = false;
+template <class F, class... Before, class Input, class... After>
+inline constexpr bool kTakesRefused<
+    F, std::tuple<Before...>, Input, std::tuple<After...>,
+    std::void_t<decltype(std::declval<F&>()(std::declval<typename Kind<Before>::Concrete>()...,
+                                            {Refused<typename Kind<Input>::Traced>()},
+                                            std::declval<typename Kind<After>::Concrete>()...))>> = true;
+
+template <class F, class Before, class After>
+inline constexpr bool kTakesAnyRefused = false;
+template <class F, class... Before, class Input, class... After>
+inline constexpr bool kTakesAnyRefused<F, std::tuple<Before...>, std::tuple<Input, After...>> =
+    kTakesRefused<F, std::tuple<Before...>, Input, std::tuple<After...>> ||
+    kTakesAnyRefused<F, std::tuple<Before..., Input>, std::tuple<After...>>;
+
 // std::is_invocable instantiates a generic lambda's body, which may be a hard error for traced arguments. So
 // it is asked only if all types are traceable.
 template <class Out, class F, class... Inputs>
 constexpr bool is_traced() {
-    if constexpr (kIsTracedResult<Out> && (Kind<Inputs>::kIsTraceable && ...)) {
-        return std::is_invocable_v<Traceable<F>&, const typename Kind<Inputs>::Traced&...>;
-    } else {
+    if constexpr (!kIsTracedResult<Out> || !(Kind<Inputs>::kIsTraceable && ...)) {
         return false;
+    } else {
+        constexpr bool kIsConcrete =
+            kTakesAnyRefused<Bare<Traceable<F>>, std::tuple<>, std::tuple<Inputs...>>;
+        return std::conjunction_v<std::bool_constant<!kIsConcrete>,
+                                  std::is_invocable<Traceable<F>&, const typename Kind<Inputs>::Traced&...>>;
     }
 }
 
