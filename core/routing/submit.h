@@ -22,7 +22,7 @@ struct ExecutorFailure : Error {
 // Runs the request where the context sends it. `context` may be null, and `accesses` are the request's.
 void submit(par_context* context, const Request& request, const Accesses& accesses);
 
-// Submits a kernel of at least one element, whose `fault` is not set, and throws the fault if it has one.
+// Submits a kernel whose `fault` is not set, and throws the fault if it has one.
 void submit_kernel(par_context* context, std::string_view call, Forall forall);
 
 // Gives the device's space if either is one, and throws if they are two.
