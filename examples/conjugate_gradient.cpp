@@ -15,7 +15,8 @@ struct Matrix {
 
 // This is one implicit step of the heat equation, on a square grid whose last row may be short.
 Matrix heat_step(size_t size) {
-    const auto side = 1 + static_cast<size_t>(std::sqrt(size - 1));
+    size_t side = 1;
+    while (side * side < size) ++side;
     Matrix a;
     for (size_t row = 0; row < size; ++row) {
         const auto add = [&](bool exists, size_t column, double value) {
