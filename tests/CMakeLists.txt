@@ -87,6 +87,10 @@ function(par_register_test name program plugins)
         SKIP_REGULAR_EXPRESSION "SKIPPED: .*(All tests passed .[0-9a-z ]*|assertions: - none -)[^A-Za-z]*$")
 endfunction()
 
+function(par_set_jit test value)
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT_MODIFICATION PAR_JIT=set:${value})
+endfunction()
+
 function(par_skip_test name why)
     add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: ${why}")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)

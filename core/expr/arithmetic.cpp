@@ -2,8 +2,8 @@
 
 namespace libpar::expr {
 
-NodeId Arithmetic::add(const Node& node) {
-    const NodeId id = nodes_.add(node);
+NodeId Arithmetic::add(Node node) {
+    const NodeId id = Builder::add(node);
     if (id < facts_.size()) return id;
     const auto is_checked = [&](NodeId operand) { return has_checked_read(operand); };
     facts_.push_back(
@@ -70,7 +70,7 @@ NodeId Arithmetic::is_inside(NodeId index, NodeId size) {
 }
 
 NodeId Arithmetic::truth(NodeId value) {
-    return is_comparison(nodes_[value].op) ? value : compare(Op::kNotEqual, value, zero(type(value)));
+    return is_comparison((*this)[value].op) ? value : compare(Op::kNotEqual, value, zero(type(value)));
 }
 
 // Both operands of && and || are computed. Only a checked read can tell, and for that they are selects.

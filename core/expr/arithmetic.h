@@ -5,17 +5,14 @@
 
 namespace libpar::expr {
 
-class Arithmetic {
+class Arithmetic final : public Builder {
 public:
     // The node has its type, and operands of the types that it needs.
-    NodeId add(const Node& node);
+    NodeId add(Node node) override;
 
-    const Node& operator[](NodeId id) const { return nodes_[id]; }
-    par_type type(NodeId id) const { return nodes_[id].type; }
-    bool is_uniform(NodeId id) const { return nodes_[id].variation == Variation::kUniform; }
+    par_type type(NodeId id) const { return (*this)[id].type; }
+    bool is_uniform(NodeId id) const { return (*this)[id].variation == Variation::kUniform; }
     bool has_checked_read(NodeId id) const { return facts_[id].has_checked_read; }
-    bool is_in_loop() const { return nodes_.is_in_loop(); }
-    std::vector<Node> take() { return nodes_.take(); }
 
     NodeId constant(par_type type, uint64_t bits) { return add(literal(type, bits)); }
     NodeId zero(par_type of) { return constant(promoted(of), 0); }
@@ -54,7 +51,6 @@ private:
     }
     par_type type_for_either(NodeId a, NodeId b) const;
 
-    Builder nodes_;
     std::vector<Facts> facts_;  // one for each node
 };
 

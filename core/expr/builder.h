@@ -9,8 +9,10 @@ namespace libpar::expr {
 
 class Builder {
 public:
+    virtual ~Builder() = default;
+
     // A node that equals an earlier one gets that one's id, unless that is in a loop that has ended.
-    NodeId add(Node node);
+    virtual NodeId add(Node node);
 
     const Node& operator[](NodeId id) const { return nodes_[id]; }
     size_t size() const { return nodes_.size(); }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "expr/checks.h"
+#include "expr/math.h"
 
 namespace libpar {
 
@@ -39,12 +40,16 @@ const Specialization& Formula::add(const expr::Signature& signature, expr::Typed
     for (size_t k = 0; k < results.size(); ++k) results[k] = tree.result(k);
     std::shared_ptr<const Formula> checks;
     if (tree.has(expr::Op::kChecked)) checks = std::make_shared<const Formula>("", expr::checks_of(tree));
+    std::optional<expr::TypedTree> expanded;
+    if (std::ranges::any_of(tree.nodes, expr::is_math_function, &expr::Node::op))
+        expanded = expr::expand_math(tree);
     auto* made = new Specialization{++last_id,
                                     signature.role,
                                     signature.grid,
                                     signature.output_count,
                                     {signature.results.begin(), signature.results.end()},
                                     std::move(tree),
+                                    std::move(expanded),
                                     TupleLayout(std::move(results)),
                                     std::move(checks),
                                     specializations_.load()};

@@ -11,7 +11,7 @@
 namespace libpar {
 
 // An engine runs typed trees. Each derives its own compiled form from CompiledCode.
-enum class Engine : uint8_t { kHostInterpreter, kPackedMachineCode, kStridedMachineCode, kCount };
+enum class Engine : uint8_t { kHostInterpreter, kMachineCode, kCount };
 
 struct CompiledCode {
     virtual ~CompiledCode() = default;
@@ -27,7 +27,8 @@ struct Specialization {
     size_t output_count;
     std::vector<par_type> wanted_results;
     expr::TypedTree tree;
-    TupleLayout layout;  // of the results
+    std::optional<expr::TypedTree> expanded;  // It is absent if the tree has no mathematical function.
+    TupleLayout layout;                       // of the results
     // Engines ignore a map's checked reads. If it has any, this has a kernel that checks them beforehand.
     std::shared_ptr<const Formula> checks;
     const Specialization* next;
@@ -35,6 +36,8 @@ struct Specialization {
     mutable std::array<std::atomic<const CompiledCode*>, static_cast<size_t>(Engine::kCount)> compiled{};
     // A fingerprint of the bound values with which it last passed as a fold's operator, or 0.
     mutable std::atomic<uint64_t> last_associative_values = 0;
+
+    const expr::TypedTree& primitives() const { return expanded ? *expanded : tree; }
 };
 
 class Formula {

@@ -1,8 +1,10 @@
 #include "expr/print.h"
 
 #include "expr/fault.h"
+#include "expr/math.h"
 #include "expr/print_helpers.h"
 #include "expr/print_values.h"
+#include "expr/vocabulary.h"
 
 namespace libpar::expr {
 namespace {
@@ -39,9 +41,9 @@ std::string parameter_list(const TypedTree& tree) {
 
 class Printer {
 public:
-    Printer(const TypedTree& tree, std::string_view name) : tree_(tree), name_(name), helpers_(name) {}
+    Printer(const TypedTree& tree, Helpers& helpers) : tree_(tree), helpers_(helpers) {}
 
-    std::string print() && {
+    std::string function(std::string_view name) && {
         const bool has_pointers = tree_.is_kernel || tree_.results.size() > 1;
         std::string parameters = parameter_list(tree_);
         for (size_t k = 0; has_pointers && k < tree_.results.size(); ++k) {
@@ -56,33 +58,81 @@ public:
         const std::string result = tree_.is_kernel ? "par_i64"
                                    : has_pointers  ? "void"
                                                    : c_type(tree_.result());
-        return concat(kDialect, helpers_.definitions(), "PAR_FUNCTION ", result, ' ', name_, '(', parameters,
-                      ") {\n", body_, "}\n");
+        return concat("PAR_FUNCTION ", result, ' ', name, '(', parameters, ") {\n", body_, "}\n");
     }
 
 private:
+    // A mathematical function is printed once, however often it is called. Only these have rare selects.
+    std::string math_function(const Node& call) {
+        TypedTree own{.results = {call.operand_count}};
+        Node node = call;
+        std::vector<std::string> parameters;
+        for (NodeId k = 0; k < call.operand_count; ++k) {
+            own.nodes.push_back({Op::kParameter, 0, call.type, {}, k, Variation::kArbitrary});
+            node.operands[k] = k;
+            parameters.push_back(concat(c_type(call.type), " p", k));
+        }
+        own.nodes.push_back(node);
+        const std::string what = concat(spelling(call.op), '_', type_name(call.type));
+        return helpers_.define(
+            what, call.type, join(parameters, ", "),
+            helpers_.has(what) ? "" : Printer(expand_math(own), helpers_).body_with_rare_paths());
+    }
+
+    std::string body_with_rare_paths() && {
+        const std::vector<std::optional<NodeId>> conditions = rare_conditions(tree_.nodes, tree_.results);
+        for (NodeId id = 0; id < tree_.nodes.size(); ++id) {
+            if (conditions[id]) line(c_type(tree_.nodes[id].type), " v", id, " = 0;");
+        }
+        std::optional<NodeId> open;
+        for (NodeId id = 0; id < tree_.nodes.size(); ++id) {
+            const Node& node = tree_.nodes[id];
+            // A literal among rare nodes would cut their block in two.
+            if (node.op == Op::kLiteral) {
+                body_.insert(0,
+                             concat("    const ", c_type(node.type), " v", id, " = ", value_of(node), ";\n"));
+                continue;
+            }
+            if (open != conditions[id] && open) line('}');
+            if (open != conditions[id] && conditions[id]) line("if (v", *conditions[id], ") {");
+            open = conditions[id];
+            open ? line("    v", id, " = ", value_of(node), ';') : print_node(id);
+        }
+        line("return v", tree_.results[0], ';');
+        return std::move(body_);
+    }
+
     template <class... Parts>
     void line(const Parts&... parts) {
         body_ += concat("    ", parts..., '\n');
     }
 
-    void print_node(NodeId id) {
-        const Node& node = tree_.nodes[id];
+    static std::vector<std::string> operands_of(const Node& node) {
         std::vector<std::string> operands(node.operands.size());
         for (size_t k = 0; k < operands.size(); ++k) operands[k] = concat('v', node.operands[k]);
-        const std::string declaration = concat(c_type(node.type), " v", id, " = ");
-        if (node.op == Op::kLoop) return line("for (", declaration, operands[0], "; v", id, ";) {");
-        if (node.op == Op::kRepeat) return end_loop(node);
-        if (has_effect(node.op)) return print_effect(node, declaration, operands);
-        line(node.op == Op::kCarried ? "" : "const ", declaration, value_of(node, operands), ';');
+        return operands;
     }
 
-    std::string value_of(const Node& node, const std::vector<std::string>& operands) {
+    void print_node(NodeId id) {
+        const Node& node = tree_.nodes[id];
+        const std::string declaration = concat(c_type(node.type), " v", id, " = ");
+        if (node.op == Op::kLoop) return line("for (", declaration, 'v', node.operands[0], "; v", id, ";) {");
+        if (node.op == Op::kRepeat) return end_loop(node);
+        if (has_effect(node.op)) return print_effect(node, declaration, operands_of(node));
+        line(node.op == Op::kCarried ? "" : "const ", declaration, value_of(node), ';');
+    }
+
+    std::string value_of(const Node& node) {
+        std::vector<std::string> operands = operands_of(node);
         const par_type operand_type = tree_.nodes[node.operands[0]].type;
-        if (node.op == Op::kReinterpret)
-            return concat(helpers_.reinterpreter(operand_type, node.type), '(', operands[0], ')');
-        if (node.op != Op::kPhilox) return print_value(node, operands, operand_type);
-        return concat(helpers_.philox(), '(', operands[0], ", ", operands[1], ", ", operands[2], ')');
+        const std::string helper = node.op == Op::kReinterpret
+                                       ? helpers_.reinterpreter(operand_type, node.type)
+                                   : node.op == Op::kPhilox    ? helpers_.philox()
+                                   : is_math_function(node.op) ? math_function(node)
+                                                               : "";
+        if (helper.empty()) return print_value(node, operands, operand_type);
+        operands.resize(node.operand_count);
+        return concat(helper, '(', join(operands, ", "), ')');
     }
 
     // Each kNext holds a copy, and the condition is read first, so no variable is read after it has changed.
@@ -114,13 +164,16 @@ private:
     }
 
     const TypedTree& tree_;
-    std::string_view name_;
-    Helpers helpers_;
+    Helpers& helpers_;
     std::string body_;
 };
 
 }  // namespace
 
-std::string print_as_c(const TypedTree& tree, std::string_view name) { return Printer(tree, name).print(); }
+std::string print_as_c(const TypedTree& tree, std::string_view name) {
+    Helpers helpers(name);
+    const std::string function = Printer(tree, helpers).function(name);
+    return concat(kDialect, helpers.definitions(), function);
+}
 
 }  // namespace libpar::expr

@@ -24,6 +24,21 @@ using KernelType =
                            kOp != Op::kAbs && kOp != Op::kMin && kOp != Op::kMax,
                        BitsOf<T>, T>;
 
+// Whether a typed tree can apply the operation to this operand type.
+template <class T>
+constexpr bool occurs(Op op) {
+    if (op == Op::kPopcount || op == Op::kClz) return std::is_integral_v<T>;
+    if (op == Op::kPhilox) return std::is_same_v<T, uint64_t>;
+    if (op < Op::kNegate || sizeof(T) < 4) return false;
+    if (op == Op::kBitNot || (op >= Op::kRemainder && op <= Op::kBitXor)) return std::is_integral_v<T>;
+    return op < Op::kFma || std::is_floating_point_v<T>;
+}
+
+constexpr size_t operand_count(Op op) {
+    if (op == Op::kSelect || op == Op::kFma || op == Op::kPhilox) return 3;
+    return (op >= Op::kAdd && op <= Op::kNotEqual) || op == Op::kMin || op == Op::kMax ? 2 : 1;
+}
+
 // The operation's identity element, which preserves even the sign of a zero.
 template <Op kOp, class T>
 constexpr T neutral() {
@@ -101,13 +116,6 @@ template <Op kOp, class T>
     if constexpr (kOp == Op::kCeil) return std::ceil(a);
     if constexpr (kOp == Op::kTrunc) return std::trunc(a);
     if constexpr (kOp == Op::kRound) return std::round(a);
-    if constexpr (kOp == Op::kExp) return std::exp(a);
-    if constexpr (kOp == Op::kLog) return std::log(a);
-    if constexpr (kOp == Op::kLog2) return std::log2(a);
-    if constexpr (kOp == Op::kSin) return std::sin(a);
-    if constexpr (kOp == Op::kCos) return std::cos(a);
-    if constexpr (kOp == Op::kTan) return std::tan(a);
-    if constexpr (kOp == Op::kTanh) return std::tanh(a);
     if constexpr (kOp == Op::kPopcount) return int32_t{std::popcount(static_cast<BitsOf<T>>(a))};
     if constexpr (kOp == Op::kClz) return int32_t{std::countl_zero(static_cast<BitsOf<T>>(a))};
 }
@@ -132,8 +140,6 @@ template <Op kOp, class T>
     if constexpr (kOp == Op::kNotEqual) return int32_t{a != b};
     if constexpr (kOp == Op::kMin) return minimum(a, b);
     if constexpr (kOp == Op::kMax) return maximum(a, b);
-    if constexpr (kOp == Op::kPow) return std::pow(a, b);
-    if constexpr (kOp == Op::kAtan2) return std::atan2(a, b);
 }
 
 template <Op kOp, class First, class T>

@@ -57,7 +57,9 @@ uint64_t capability_of(Op op) {
     using enum Op;
     // clang-format off
     switch (op) {
-        case kExp: case kLog: case kLog2: case kPow: case kSin: case kCos: case kTan: case kTanh: case kAtan2:
+        case kExp: case kExp2: case kExpm1: case kLog: case kLog2: case kLog10: case kLog1p: case kSin: case kCos:
+        case kTan: case kTanh: case kAsin: case kAcos: case kAtan: case kErf: case kPow: case kAtan2: case kHypot:
+        case kFmod:
             return PAR_CAN_MATH_FUNCTIONS;
         case kStore: case kAtomicAdd: case kAtomicMin: case kAtomicMax: case kAtomicAnd: case kAtomicOr:
         case kExchange: case kCompareExchange: case kLoad: case kCheck:
@@ -72,7 +74,8 @@ uint64_t capability_of(Op op) {
         case kLessOrEqual: case kNotEqual: case kSelect: case kAbs: case kMin: case kMax: case kFma: case kSqrt:
         case kFloor: case kCeil: case kTrunc: case kRound: case kPopcount: case kClz: case kPlus: case kNot:
         case kAnd: case kOr: case kGreater: case kGreaterOrEqual: case kClamp: case kIsNan: case kExtent:
-        case kDimensionIndex: case kIndexedRead: case kShapedRead: break;
+        case kDimensionIndex: case kIndexedRead: case kShapedRead: case kIsInf: case kRint:
+        case kCopySign: break;
     }
     // clang-format on
     return 0;
@@ -80,7 +83,8 @@ uint64_t capability_of(Op op) {
 
 void record_requirements(TypedTree& tree, par_type type, Op op) {
     const NumberType& number = kNumberTypes[type];
-    tree.uses |= number.uses | (op == Op::kDivide || op == Op::kSqrt ? number.division_uses : 0);
+    const bool may_divide = op == Op::kDivide || op == Op::kSqrt || is_math_function(op);
+    tree.uses |= number.uses | (may_divide ? number.division_uses : 0);
     tree.needs |= number.capability | capability_of(op);
 }
 
@@ -96,6 +100,32 @@ Variation variation_of(const Node& node, std::span<const Node> nodes) {
     const auto [a, b, c, d] = node.operands;
     if ((node.op == Op::kAdd || node.op == Op::kSubtract) && is_uniform(b)) return nodes[a].variation;
     return node.op == Op::kAdd && is_uniform(a) ? nodes[b].variation : Variation::kArbitrary;
+}
+
+std::vector<std::optional<NodeId>> rare_conditions(std::span<const Node> nodes,
+                                                   std::span<const NodeId> results,
+                                                   std::span<const NodeId> order) {
+    std::vector<std::optional<NodeId>> conditions(nodes.size());
+    std::vector<bool> has_user(nodes.size());
+    std::vector<bool> is_passed(nodes.size());
+    const auto is_uniform = [&](NodeId id) { return nodes[id].variation == Variation::kUniform; };
+    for (const NodeId result : results) has_user[result] = true;
+    for (size_t position = nodes.size(); position-- > 0;) {
+        const NodeId id = order.empty() ? static_cast<NodeId>(position) : order[position];
+        const Node& node = nodes[id];
+        is_passed[id] = true;
+        if (conditions[id] && (is_passed[*conditions[id]] || is_pinned(node.op) || is_uniform(id) ||
+                               is_uniform(*conditions[id])))
+            conditions[id].reset();
+        for (size_t k = 0; k < node.operand_count; ++k) {
+            const NodeId used = node.operands[k];
+            const bool is_rare = node.op == Op::kSelect && node.value == kRarely && k == 1 && !conditions[id];
+            const std::optional<NodeId> when = is_rare ? node.operands[0] : conditions[id];
+            conditions[used] = !has_user[used] || conditions[used] == when ? when : std::nullopt;
+            has_user[used] = true;
+        }
+    }
+    return conditions;
 }
 
 void eliminate_dead_code(TypedTree& tree) {

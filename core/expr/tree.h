@@ -17,6 +17,8 @@ inline constexpr size_t kDeepestNesting = 256;
 inline constexpr size_t kMostDimensions = 3;
 // No text without loops or checked reads comes near this.
 inline constexpr size_t kMostNodes = size_t{1} << 17;
+// Each becomes up to 250 nodes.
+inline constexpr size_t kMostMathFunctions = 2048;
 
 // clang-format off
 enum class Op : uint8_t {
@@ -46,10 +48,12 @@ enum class Op : uint8_t {
     kShiftLeft, kShiftRight, kBitAnd, kBitOr, kBitXor,
     kLess, kLessOrEqual, kEqual, kNotEqual, kSelect,
     kAbs, kMin, kMax, kFma, kSqrt, kFloor, kCeil, kTrunc, kRound,
-    kExp, kLog, kLog2, kPow, kSin, kCos, kTan, kTanh, kAtan2,
     kPopcount, kClz, kPhilox,
+    // Engines get these functions as the primitives above. The last four take two arguments.
+    kExp, kExp2, kExpm1, kLog, kLog2, kLog10, kLog1p, kSin, kCos, kTan, kTanh, kAsin, kAcos, kAtan, kErf,
+    kPow, kAtan2, kHypot, kFmod,
     // Typing rewrites the rest in terms of those above.
-    kPlus, kNot, kAnd, kOr, kGreater, kGreaterOrEqual, kClamp, kIsNan,
+    kPlus, kNot, kAnd, kOr, kGreater, kGreaterOrEqual, kClamp, kIsNan, kIsInf, kRint, kCopySign,
     kDimensionIndex, kExtent,  // the value is the dimension
     kShapedRead,               // the value is the parameter's position, and each index is an operand
     kUniform,
@@ -60,7 +64,11 @@ enum class Op : uint8_t {
 };
 // clang-format on
 
-inline constexpr size_t kTypedOpCount = static_cast<size_t>(Op::kPlus);
+inline constexpr size_t kPrimitiveOpCount = static_cast<size_t>(Op::kExp);
+// This Node::value of a kSelect says that its condition is nearly always 0.
+inline constexpr uint64_t kRarely = 1;
+
+constexpr bool is_math_function(Op op) { return op >= Op::kExp && op <= Op::kFmod; }
 
 constexpr bool is_comparison(Op op) {
     return (op >= Op::kLess && op <= Op::kNotEqual) || op == Op::kGreater || op == Op::kGreaterOrEqual;
@@ -145,6 +153,12 @@ struct TypedTree {
 
 // `nodes` has the node's operands. A parameter already has its variation.
 Variation variation_of(const Node& node, std::span<const Node> nodes);
+
+// For each node, this gives the condition of the rare selects that alone need it, if there is one. That comes
+// before it in `order`, which is that of the ids if it is empty.
+std::vector<std::optional<NodeId>> rare_conditions(std::span<const Node> nodes,
+                                                   std::span<const NodeId> results,
+                                                   std::span<const NodeId> order = {});
 
 // Drops the nodes that no result or effect needs.
 void eliminate_dead_code(TypedTree& tree);

@@ -5,6 +5,7 @@
 
 #include "expr/checks.h"
 #include "expr/constants.h"
+#include "expr/math_floats.h"
 #include "expr/tables.h"
 #include "expr/vocabulary.h"
 
@@ -131,6 +132,9 @@ private:
             case Op::kGreater: return nodes_.compare(Op::kLess, b, a);
             case Op::kGreaterOrEqual: return nodes_.compare(Op::kLessOrEqual, b, a);
             case Op::kIsNan: return nodes_.compare(Op::kNotEqual, a, a);
+            case Op::kIsInf: return is_infinite(float_operand(node, 0)).id();
+            case Op::kRint: return nearest_even(float_operand(node, 0)).id();
+            case Op::kCopySign: return with_sign_of(float_operand(node, 0), float_operand(node, 1)).id();
             case Op::kNot: return nodes_.compare(Op::kEqual, a, nodes_.zero(type(a)));
             case Op::kAnd: return nodes_.both(a, b);
             case Op::kOr: return nodes_.either(a, b);
@@ -210,6 +214,10 @@ private:
     par_type float_type_of(const Node& node) const {
         const auto is_f32 = [&](NodeId id) { return type(id) == PAR_F32; };
         return std::ranges::all_of(node.used_operands(), is_f32) ? PAR_F32 : PAR_F64;
+    }
+
+    Term float_operand(const Node& node, size_t k) {
+        return Term(nodes_, node.operands[k]).converted(float_type_of(node));
     }
 
     void require_integers(const Node& node) const {

@@ -41,7 +41,7 @@ std::string c_source(const std::vector<RandomExpression>& expressions) {
     return source.str();
 }
 
-// A loop sends the whole expression to machine code, where there is any.
+// A loop is compiled at first use, where there is machine code.
 std::string in_a_loop(const RandomExpression& e) {
     const std::string type = type_name(e.out_type);
     return "(a, b, c) => t = " + e.local + "; r = " + type + "(0); for (k = 0; k < 1; ++k) r = " + type +
@@ -70,7 +70,7 @@ Trial trial_for(const RandomExpression& e, const std::string& text, Compiled* co
 TEST_CASE("random expressions agree with the C compiler") {
     Random random(2026);
     std::vector<RandomExpression> expressions;
-    while (expressions.size() < kExpressions) expressions.push_back(tests::make_random_expression(random));
+    while (expressions.size() < kExpressions) expressions.push_back(tests::make_exact_expression(random, 1));
 
     const tests::CLibrary oracle(c_source(expressions));
     std::vector<tests::TestContext> contexts = tests::varied_contexts();

@@ -32,6 +32,7 @@ void check_kernel(void* /*user*/, par_log_level /*level*/, const char* source) {
 
 par_context* make_context(const char* backends, const char* instruction_set = "") {
     setenv("PAR_INSTRUCTION_SET", instruction_set, 1);
+    setenv("PAR_JIT", "eager", 1);
     setenv("PAR_PLUGIN_PATH", PAR_PRINTER_FOLDER, 1);
     par_set_log_level(PAR_LOG_ERROR);
     par_set_log_sink(check_kernel, nullptr);
@@ -82,16 +83,20 @@ void call_as_kernel(par_context* context, const par_op* op, std::span<const par_
     }
 }
 
-// A NaN's bits are not fixed, so the results are integers, and the caller leaves out bit_cast.
+// A NaN's bits are not fixed, so the results are integers, and the caller leaves out bit_cast and copysign.
 void compare_engines(const par_op* op, uint64_t seed) {
-    static const std::array contexts{make_context("cpp"), make_context("cpp", "baseline")};
+    static par_context* const interpreter = make_context("cpp", "baseline");
+    static const std::array compilers{make_context("cpp"), make_context("cpp", "avx2")};
+    const std::array contexts{compilers[seed / 100 % 2], interpreter};
     const Column a(static_cast<par_type>(PAR_I8 + seed % 10), seed);
     const Column b(static_cast<par_type>(PAR_I8 + seed / 10 % 10), ~seed);
     const std::array in{a.array, b.array};
     for (size_t count = 0; count <= in.size(); ++count) {
         const std::array out{Column(PAR_I64, 0), Column(PAR_I64, 0)};
         const auto run = [&](size_t k) {
-            return par_transform(contexts[k], in.data(), count, out[k].array, op);
+            return par_transform_shaped(contexts[k], kExtents.data(), kExtents.size(),
+                                        static_cast<par_layout>(seed / 200 % 2), in.data(), count,
+                                        out[k].array, op);
         };
         require(run(0) == run(1) && out[0].bytes == out[1].bytes,
                 "machine code gives what the interpreter does");
@@ -140,7 +145,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (op == nullptr) return 0;
     call_with_types(context, op, std::hash<std::string>()(text));
     call_with_types(context, op, std::hash<std::string>()(text + "again"));
-    if (context == running && text.find("bit_cast") == std::string::npos)
+    if (context == running && text.find("bit_cast") == std::string::npos &&
+        text.find("copysign") == std::string::npos)
         compare_engines(op, std::hash<std::string>()(text));
     return 0;
 }

@@ -3,9 +3,9 @@
 #include <random>
 #include <stdexcept>
 
-#include "conformance/maps.h"
 #include "support/catch.h"
 #include "support/contexts.h"
+#include "support/math_functions.h"
 #include "support/random_expression.h"
 #include "support/random_kernel.h"
 #include "support/small_stack.h"
@@ -27,11 +27,11 @@ constexpr size_t kPrograms = 40;
 constexpr size_t kAlternatives = 10;
 constexpr size_t kElements = 1500;
 
-void compare_with_host(const RandomExpression& e, const Match& match, Random& random) {
+void compare_with_host(const RandomExpression& e, Random& random) {
     const std::string text = e.text();
     const auto column = [&](size_t position, size_t size) {
         const std::array patterns{Pattern::kRareEdgeValues, Pattern::kEdgeValues, Pattern::kSmallIntegers,
-                                  Pattern::kPowersOfTwo, Pattern::kNormal};
+                                  Pattern::kPowersOfTwo,    Pattern::kNormal,     Pattern::kRandomBits};
         return generate(e.types[position], size, random.pick(patterns), random.next());
     };
     const std::array in{column(0, kElements), column(1, kElements), column(2, 1)};
@@ -43,7 +43,7 @@ void compare_with_host(const RandomExpression& e, const Match& match, Random& ra
 
     const Verdict verdict = judge({{{"a", Layout::kPacked, in[0]},
                                     {"b", Layout::kBackwards, in[1]},
-                                    output("out", Layout::kPacked, expected, match)},
+                                    output("out", Layout::kPacked, expected, same_number)},
                                    call},
                                   Subject({.backend = tested_device(), .placement = Placement::kDevice}));
     CAPTURE(text, type_name(e.types[0]), type_name(e.types[1]), type_name(e.types[2]), type_name(e.out_type),
@@ -53,23 +53,21 @@ void compare_with_host(const RandomExpression& e, const Match& match, Random& ra
 
 }  // namespace
 
-TEST_CASE("expressions without library functions have the host's bits") {
+TEST_CASE("expressions have the host's bits") {
     Random random(5);
     for (size_t program = 0; program < kPrograms; ++program)
-        compare_with_host(tests::make_exact_expression(random, kAlternatives), same_number, random);
+        compare_with_host(tests::make_exact_expression(random, kAlternatives), random);
 }
 
-TEST_CASE("library functions of such expressions are within their bound") {
+TEST_CASE("mathematical functions have the host's bits") {
     Random random(6);
-    for (const par_type type : {PAR_F32, PAR_F64, PAR_F32, PAR_F64}) {
-        RandomExpression e = tests::make_exact_expression(random, kAlternatives);
-        e.out_type = type;
-        e.result =
-            "x = " + type_name(type) + "(" + e.result + "); y = " + type_name(type) +
-            "(t); k = i / 10 % 9; "
-            "k == 0 ? exp(x) : k == 1 ? log(x) : k == 2 ? log2(x) : k == 3 ? pow(x, y) : k == 4 ? sin(x) : "
-            "k == 5 ? cos(x) : k == 6 ? tan(x) : k == 7 ? tanh(x) : atan2(x, y)";
-        compare_with_host(e, within_library_bound, random);
+    for (const par_type type : {PAR_F32, PAR_F64}) {
+        RandomExpression e{
+            {type, type, type}, "i % " + std::to_string(tests::kMathFunctions.size()), "", type};
+        for (size_t k = 0; const tests::MathFunction& function : tests::kMathFunctions)
+            e.result += "t == " + std::to_string(k++) + " ? " + function.call("a", "b") + " : ";
+        e.result += '0';
+        for (int turn = 0; turn < 40; ++turn) compare_with_host(e, random);
     }
 }
 

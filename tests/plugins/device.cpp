@@ -232,8 +232,8 @@ uint64_t needs_of(const par_operation* operation) {
     std::array<char, 8192> text{};
     core->source(operation, "f", text.data(), text.size(), nullptr);
     if (std::strstr(text.data(), "_data + ") != nullptr) needs |= PAR_CAN_INDEXED_READS;
-    for (const char* name :
-         {"(exp)", "(log)", "(log2)", "(pow)", "(sin)", "(cos)", "(tan)", "(tanh)", "(atan2)"})
+    for (const char* name : {"f_exp", "f_log", "f_pow", "f_sin", "f_cos", "f_tan", "f_atan", "f_asin",
+                             "f_acos", "f_erf", "f_hypot", "f_fmod"})
         needs |= std::strstr(text.data(), name) != nullptr ? PAR_CAN_MATH_FUNCTIONS : 0;
     return needs;
 }

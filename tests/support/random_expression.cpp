@@ -154,15 +154,19 @@ private:
     }
 
     Text call(int depth) {
-        constexpr size_t kExactFunctions = 13;
-        constexpr std::array kNames{"abs",   "min",   "max",   "clamp",    "fma",  "sqrt", "floor", "ceil",
-                                    "trunc", "round", "isnan", "popcount", "clz",  "exp",  "log",   "log2",
-                                    "pow",   "sin",   "cos",   "tan",      "tanh", "atan2"};
+        // A NaN's sign is not fixed, so copysign is left out.
+        constexpr size_t kExactFunctions = 16;
+        constexpr std::array kNames{"abs",      "min",   "max",   "clamp", "fma",   "sqrt",  "floor",
+                                    "ceil",     "trunc", "round", "rint",  "isnan", "isinf", "fmod",
+                                    "popcount", "clz",   "exp",   "exp2",  "expm1", "log",   "log2",
+                                    "log10",    "log1p", "pow",   "sin",   "cos",   "tan",   "tanh",
+                                    "asin",     "acos",  "atan",  "atan2", "erf",   "hypot"};
         const std::string name =
             kNames.at(random_.below(functions_ == Functions::kExact ? kExactFunctions : kNames.size()));
         if (name == "popcount" || name == "clz")
             return {name + "(" + integer(any(depth)).text + ")", kPrimary, PAR_I32};
-        const bool takes_two = name == "min" || name == "max" || name == "pow" || name == "atan2";
+        const bool takes_two = name == "min" || name == "max" || name == "pow" || name == "atan2" ||
+                               name == "hypot" || name == "fmod";
         std::vector<Text> arguments(name == "clamp" || name == "fma" ? 3 : takes_two ? 2 : 1);
         const bool keeps_type = name == "abs" || name == "min" || name == "max" || name == "clamp";
         Text result{name + "(", kPrimary, keeps_type ? PAR_I32 : PAR_F32};
@@ -174,7 +178,7 @@ private:
         for (const Text& argument : arguments)
             result.text +=
                 comparable(result.type, argument).text + (&argument == &arguments.back() ? ")" : ", ");
-        if (name == "isnan") result.type = PAR_I32;
+        if (name == "isnan" || name == "isinf") result.type = PAR_I32;
         return result;
     }
 
@@ -264,6 +268,9 @@ FUNCTIONS(i32) FUNCTIONS(u32) FUNCTIONS(i64) FUNCTIONS(u64) FUNCTIONS(f32) FUNCT
 static int is_nan(double v) { return v != v; }
 #undef isnan
 #define isnan(x) is_nan(x)
+static int is_inf(double v) { return fabs(v) == INFINITY; }
+#undef isinf
+#define isinf(x) is_inf(x)
 static int ones(u64 v, int bits) { return bits == 0 ? 0 : (int)(v & 1) + ones(v >> 1, bits - 1); }
 static int zeros(u64 v, int bits) { return bits == 0 || v >> (bits - 1) & 1 ? 0 : 1 + zeros(v, bits - 1); }
 #define popcount(x) ones(x, 8 * sizeof(x))

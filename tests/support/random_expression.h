@@ -19,7 +19,8 @@ struct RandomExpression {
 
 RandomExpression make_random_expression(conformance::Random& random);
 
-// Without library functions. The element's index chooses among that many expressions.
+// Without the functions that round, such as exp, whose bits are not the C library's. The element's index
+// chooses among that many expressions.
 RandomExpression make_exact_expression(conformance::Random& random, size_t alternatives);
 
 // A name, or any other text that binds as tightly.
@@ -28,7 +29,7 @@ struct Operand {
     par_type type;
 };
 
-// Gives an expression of these and `i`, without library functions, as a cast to `type`.
+// Gives an expression of these and `i`, without those functions, as a cast to `type`.
 std::string make_exact_value(conformance::Random& random, const std::vector<Operand>& operands,
                              par_type type);
 

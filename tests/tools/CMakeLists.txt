@@ -32,6 +32,8 @@ if(PAR_BUILD_PARCTL)
     # The test "conformance" runs the same suite on these at every size and with every instruction set.
     separate_arguments(backends)
     par_check(shipped ${backends} builtin --max-size 1e3)
+    par_check(compiled cpp --max-size 2e4)
+    par_set_jit(check_compiled eager)
     string(JOIN | deterministic_float_folds
         "par_(reduce|exclusive_scan): [a-z]+:0 declines: it adds in an order of its own"
         "par_[a-z_]+: [a-z]+ lacks PAR_ALGORITHMS_KEEP_FLOAT_ORDER, .*")

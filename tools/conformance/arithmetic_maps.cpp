@@ -12,7 +12,7 @@ using Columns = std::vector<Column>;
 // Wide enough that no operation on the language's integers overflows.
 __extension__ using Wide = __int128;
 
-// The bound that docs/operators.md states for library functions, in units of the last place.
+// No bound that docs/operators.md states for a function is above this.
 constexpr long double kMostUlps = 4;
 
 Map conversion(par_type from, par_type to, Pattern pattern) {
@@ -86,6 +86,10 @@ constexpr auto kFloatFunctions = std::to_array<FloatFunction>({
     {"trunc(x)", [](long double x, long double) { return std::trunc(x); }, true},
     {"round(x)", [](long double x, long double) { return std::round(x); }, true},
     {"isnan(x)", [](long double x, long double) { return std::isnan(x) ? 1.0L : 0.0L; }, true},
+    {"rint(x)", [](long double x, long double) { return std::rint(x); }, true},
+    {"isinf(x)", [](long double x, long double) { return std::isinf(x) ? 1.0L : 0.0L; }, true},
+    {"copysign(x, y)", [](long double x, long double y) { return std::copysign(x, y); }, true},
+    {"fmod(x, y)", [](long double x, long double y) { return std::fmod(x, y); }, true},
     {"exp(x)", [](long double x, long double) { return std::exp(x); }, false},
     {"log(x)", [](long double x, long double) { return std::log(x); }, false},
     {"log2(x)", [](long double x, long double) { return std::log2(x); }, false},
@@ -93,6 +97,15 @@ constexpr auto kFloatFunctions = std::to_array<FloatFunction>({
     {"cos(x)", [](long double x, long double) { return std::cos(x); }, false},
     {"tan(x)", [](long double x, long double) { return std::tan(x); }, false},
     {"tanh(x)", [](long double x, long double) { return std::tanh(x); }, false},
+    {"exp2(x)", [](long double x, long double) { return std::exp2(x); }, false},
+    {"expm1(x)", [](long double x, long double) { return std::expm1(x); }, false},
+    {"log10(x)", [](long double x, long double) { return std::log10(x); }, false},
+    {"log1p(x)", [](long double x, long double) { return std::log1p(x); }, false},
+    {"asin(x)", [](long double x, long double) { return std::asin(x); }, false},
+    {"acos(x)", [](long double x, long double) { return std::acos(x); }, false},
+    {"atan(x)", [](long double x, long double) { return std::atan(x); }, false},
+    {"erf(x)", [](long double x, long double) { return std::erf(x); }, false},
+    {"hypot(x, y)", [](long double x, long double y) { return std::hypot(x, y); }, false},
     {"pow(x, y)", [](long double x, long double y) { return std::pow(x, y); }, false},
     {"atan2(x, y)", [](long double x, long double y) { return std::atan2(x, y); }, false},
 });
@@ -117,7 +130,7 @@ Map float_function(const FloatFunction& function, Pattern pattern) {
         });
     };
     return {text,         parse(text), {{type_of<T>(), pattern}, {type_of<T>(), Pattern::kSmallIntegers}},
-            type_of<T>(), reference,   function.is_exact ? same_number : within_library_bound};
+            type_of<T>(), reference,   function.is_exact ? same_number : within_bound<T>};
 }
 
 // One rounding each, and a * b + c has two.
@@ -141,10 +154,6 @@ void add_rounded_operations(std::vector<Map>& maps, Pattern pattern) {
 }
 
 }  // namespace
-
-bool within_library_bound(par_type type, const std::byte* actual, const std::byte* expected) {
-    return (type == PAR_F32 ? within_bound<float> : within_bound<double>)(type, actual, expected);
-}
 
 std::vector<Map> arithmetic_maps() {
     std::vector<Map> maps;

@@ -30,9 +30,6 @@ std::vector<Map> structural_maps();
 // Every conversion, built-in, operator and function, on every type's edge values.
 std::vector<Map> arithmetic_maps();
 
-// A Match for the float results of exp, sin and their kin.
-bool within_library_bound(par_type type, const std::byte* actual, const std::byte* expected);
-
 // A reference that calls function(index) for each element.
 template <class Function>
 Column tabulate(size_t size, const Function& function) {

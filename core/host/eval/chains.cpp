@@ -66,7 +66,7 @@ private:
     };
 
     std::optional<Actions> actions_for(const Step& step) const {
-        if (step.operand_count != 2 || step.first_element_only) return {};
+        if (step.operand_count != 2 || step.first_element_only || step.only_if) return {};
         const par_type type = step.type;
         const auto either = [](Action action) { return Actions{action, action}; };
         const auto only_if = [](bool can, Actions actions) {

@@ -2,7 +2,7 @@
 
 #include "host/eval/accesses.h"
 #include "host/eval/coordinates.h"
-#include "host/move/copy.h"
+#include "host/move/window.h"
 #include "host/runtime/prefetcher.h"
 
 namespace libpar::host {
@@ -27,38 +27,31 @@ void fill_group_with_literal(std::byte* group, const Step& step) {
 
 // Returns `count` packed elements from `first` on, in place if it can. Those out of bounds are 0.
 const std::byte* read_window(const par_array& input, int64_t first, size_t count, std::byte* buffer) {
-    const size_t size = size_of(input.type);
-    const size_t before = first < 0 ? std::min<uint64_t>(0 - static_cast<uint64_t>(first), count) : 0;
-    const size_t start = first < 0 ? 0 : std::min<uint64_t>(first, input.size);
-    const size_t inside = std::min(count - before, input.size - start);
     const size_t padded = round_up(count, kGroupElements);
-    if (inside == padded && is_packed(input)) return element(input, start);
-
-    std::memset(buffer, 0, before * size);
-    if (inside != 0)
-        copy_elements(subarray(input, start, inside),
-                      packed_array(buffer + before * size, inside, input.type));
-    std::memset(buffer + (before + inside) * size, 0, (padded - before - inside) * size);
+    if (padded == count && is_in_place(input, first, count)) return element(input, first);
+    copy_window(input, first, count, buffer);
+    std::memset(buffer + count * size_of(input.type), 0, (padded - count) * size_of(input.type));
     return buffer;
 }
 
 }  // namespace
 
 Evaluator::Evaluator(Arena& arena, const Operation& operation, InstructionSet instruction_set)
-    : program_(program_of(*operation.code)),
+    : tree_(operation.code->primitives()),
+      program_(program_of(*operation.code)),
       layout_(operation.code->layout),
       instruction_set_(instruction_set),
       buffer_bytes_(program_.block * program_.widest_element),
       buffers_(arena.take(program_.buffer_count * buffer_bytes_)),
       places_(arena.take<std::byte*>(program_.buffer_count)),
       values_(arena.take<Operand>(program_.value_count())),
-      was_inside_(arena.take<bool>(program_.value_count())),
+      findings_(arena.take<bool>(program_.value_count())),
+      outputs_(arena.take<std::byte*>(program_.results.size())),
       columns_(arena.take<par_array>(layout_.width() > 1 ? 2 * layout_.width() : 0)),
       bound_(operation.values),
       uniforms_(arena.take(program_.uniform_steps.size() * kUniformBytes)),
       lanes_(arena, program_, instruction_set) {
-    if (program_.fewest_interpreted != 0 && jit::is_allowed(instruction_set))
-        machine_code_.emplace(arena, operation);
+    if (jit::is_allowed(instruction_set)) machine_code_.emplace(arena, operation, instruction_set);
     if (arena.measuring()) return;
     for (size_t k = 0; k < program_.buffer_count; ++k) places_[k] = buffers_ + k * buffer_bytes_;
 }
@@ -84,6 +77,7 @@ void Evaluator::compute_uniforms(std::span<const par_array> inputs) {
 
 void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
                          std::span<std::byte* const> outputs) {
+    if (machine_code_ && machine_code_->run(inputs, elements, outputs, jit::Delivery::kStored)) return;
     const Step& last = program_.block_steps.back();
     prefetches_ = std::ranges::all_of(inputs, [](const par_array& input) {
         return input.size >= kFewestPrefetchedChainElements && is_packed(input);
@@ -152,7 +146,6 @@ void Evaluator::prefetch_share() {
 }
 
 void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
-    if (block.count < program_.fewest_interpreted && run_machine_code(inputs, block)) return;
     if (!has_uniforms_) compute_uniforms(inputs);
     lanes_.begin_block(block);
     const std::span<const Step> steps = program_.block_steps;
@@ -165,6 +158,10 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
         if (expr::is_pinned(step.op) && step.op != Op::kLoad) {
             index = run_in_order(index, inputs);
             block.count = lanes_.count();
+            continue;
+        }
+        if (step.only_if && !findings_[*step.only_if]) {
+            values_[step.result] = {buffer_of(step), kGroupElements * step.element_size};
             continue;
         }
         if (out == nullptr && step.is_copy && is_outside_buffers(values_[step.operands[0]])) {
@@ -185,16 +182,27 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
         if (step.kernel) run_kernel(step, needed.count, place);
         const std::byte* const result = step.kernel ? place : read(step, inputs, needed, place);
         values_[step.result] = {result, kGroupElements * step.element_size};
+        if (step.is_rare_condition) {
+            const auto* const truths = reinterpret_cast<const int32_t*>(result);
+            findings_[step.result] = std::reduce(truths, truths + block.count, 0, std::bit_or()) != 0;
+        }
     }
 }
 
+// A result that is an input is read where it is.
 bool Evaluator::run_machine_code(std::span<const par_array> inputs, Span block) {
     if (!machine_code_) return false;
+    const bool are_packed = std::ranges::all_of(inputs, is_packed);
     for (size_t k = 0; const Program::Result& result : program_.results) {
-        machine_code_->set_output(k++, block.first, places_[result.buffer]);
-        values_[result.value] = {places_[result.buffer], kGroupElements * result.element_size};
+        const expr::Node& node = tree_.nodes[tree_.results[k]];
+        const bool is_input = are_packed && node.op == Op::kParameter && node.value < inputs.size();
+        outputs_[k] = places_[result.buffer];
+        values_[result.value] = {is_input ? element(inputs[node.value], block.first) : outputs_[k],
+                                 kGroupElements * result.element_size};
+        ++k;
     }
-    return machine_code_->run(inputs, block);
+    return machine_code_->run(inputs, block, {outputs_, program_.results.size()},
+                              are_packed ? jit::Delivery::kOnlyNew : jit::Delivery::kStored);
 }
 
 size_t Evaluator::run_in_order(size_t index, std::span<const par_array> inputs) {
@@ -206,7 +214,7 @@ size_t Evaluator::run_in_order(size_t index, std::span<const par_array> inputs) 
                                                     : lanes_.repeat(loop, condition, values_, places_);
         return runs_body ? loop.first_step : loop.last_step;
     }
-    if (step.op == Op::kResult || (step.gather && was_inside_[*step.gather])) return index;
+    if (step.op == Op::kResult || (step.gather && findings_[*step.gather])) return index;
     run_effect(step, values_, inputs, lanes_, instruction_set_, buffer_of(step));
     values_[step.result] = {buffer_of(step), kGroupElements * step.element_size};
     return index;
@@ -237,7 +245,7 @@ const std::byte* Evaluator::read(const Step& step, std::span<const par_array> in
 
     const Operand indices = values_[step.operands[0]];
     if (!step.is_contiguous) {
-        was_inside_[step.result] = gather(input, indices, block.count, buffer);
+        findings_[step.result] = gather(input, indices, block.count, buffer);
         return buffer;
     }
     const Operand window{read_window(input, load<int64_t>(indices.data), block.count, buffer),

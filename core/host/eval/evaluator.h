@@ -1,4 +1,5 @@
-// The host's interpreter of expressions. It runs on one thread, a cache-sized block of elements at a time.
+// Evaluates an expression on one thread: as machine code if there is some, and otherwise in the interpreter,
+// a cache-sized block of elements at a time.
 #pragma once
 
 #include "host/eval/lanes.h"
@@ -19,6 +20,12 @@ public:
         evaluate(inputs, elements, std::span(&out, 1));
     }
 
+    // This does the same with non-temporal stores, to an output that starts at a cache line. Only machine
+    // code can, so it may do nothing and return false.
+    bool stream(std::span<const par_array> inputs, Span elements, std::byte* out) {
+        return machine_code_ && machine_code_->run(inputs, elements, {&out, 1}, jit::Delivery::kStreamed);
+    }
+
     // Calls body(block) once each block's results can be read with `result`, perhaps in an input. All blocks
     // but the last have block_size() elements, which is a power of two.
     template <class Body>
@@ -26,8 +33,10 @@ public:
         prefetches_ = false;
         for (size_t first = elements.first; first < elements.end(); first += block_size()) {
             const Span block{first, std::min(block_size(), elements.end() - first)};
-            if (program_.loops.empty()) aim_at_next(inputs, block);
-            evaluate_block(inputs, block, nullptr);
+            if (!run_machine_code(inputs, block)) {
+                if (program_.loops.empty()) aim_at_next(inputs, block);
+                evaluate_block(inputs, block, nullptr);
+            }
             body(block);
         }
     }
@@ -69,6 +78,7 @@ private:
     void compute_uniforms(std::span<const par_array> inputs);
     std::byte* buffer_of(const Step& step) const { return places_[step.buffer]; }
 
+    const expr::TypedTree& tree_;
     const Program& program_;
     const TupleLayout& layout_;
     InstructionSet instruction_set_;
@@ -76,8 +86,11 @@ private:
     std::byte* buffers_;
     std::byte** places_;  // This has where each buffer is now.
     Operand* values_;
-    bool* was_inside_;    // For each gather, this has whether all its indices were in range.
-    par_array* columns_;  // These are the operands of a tuple's combine.
+    // For a gather this has whether all its indices were in range, and for a rare condition whether it ever
+    // holds.
+    bool* findings_;
+    std::byte** outputs_;  // These are the results' buffers, for machine code.
+    par_array* columns_;   // These are the operands of a tuple's combine.
     std::span<const par_value> bound_;
     std::byte* uniforms_;
     Lanes lanes_;

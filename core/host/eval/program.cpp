@@ -45,24 +45,37 @@ void add_result(Program& program, NodeId id, const Schedule& tree) {
 }
 
 size_t cost_of(const Node& node) {
-    constexpr size_t kLibraryCall = 128;
+    constexpr size_t kAtomic = 128;
     constexpr size_t kLaneAtATime = 32;
-    if (node.op >= Op::kExp && node.op <= Op::kAtan2) return kLibraryCall;
     const bool divides_integers =
         (node.op == Op::kDivide || node.op == Op::kRemainder) && !is_float(node.type);
-    if (expr::writes(node.op) && node.op != Op::kStore) return kLibraryCall;
+    if (expr::writes(node.op) && node.op != Op::kStore) return kAtomic;
     const bool is_access = node.op == Op::kIndexedRead || node.op == Op::kLoad || node.op == Op::kStore;
     return divides_integers || is_access || node.op == Op::kPhilox ? kLaneAtATime : size_of(node.type) / 2;
 }
 
-void add_steps(Program& program, const Schedule& tree, size_t input_count) {
+std::vector<std::optional<NodeId>> rare_conditions_of(Schedule& tree) {
+    std::vector<NodeId> kept = tree.results;
+    for (Loop& loop : tree.loops)
+        loop.for_each_register([&](const Loop::Register& used) { kept.push_back(used.value); });
+    return expr::rare_conditions(tree.nodes, kept, tree.order);
+}
+
+void add_steps(Program& program, Schedule& tree, size_t input_count) {
     // A loop's iterations are not known beforehand. Guessing too many costs only the waking of a thread.
     constexpr size_t kGuessedIterations = 64;
     std::map<std::pair<uint64_t, NodeId>, NodeId> gathers;
+    const std::vector<std::optional<NodeId>> conditions = rare_conditions_of(tree);
+    std::vector<bool> is_rare_condition(conditions.size());
+    for (const std::optional<NodeId>& condition : conditions) {
+        if (condition) is_rare_condition[*condition] = true;
+    }
     size_t depth = 0;
     for (const NodeId id : tree.order) {
         const Node& node = tree.nodes[id];
         Step step = step_for(node, id, tree.nodes);
+        step.only_if = conditions[id];
+        step.is_rare_condition = is_rare_condition[id];
         if (node.variation == Variation::kUniform) {
             if (node.op == Op::kParameter) step.value -= input_count;
             program.uniform_steps.push_back(step);
@@ -78,7 +91,7 @@ void add_steps(Program& program, const Schedule& tree, size_t input_count) {
         }
         program.block_steps.push_back(step);
         depth += node.op == Op::kLoop ? 1 : 0;
-        program.cost += cost_of(node) * (depth != 0 ? kGuessedIterations : 1);
+        if (!step.only_if) program.cost += cost_of(node) * (depth != 0 ? kGuessedIterations : 1);
         depth -= node.op == Op::kRepeat ? 1 : 0;
         program.converts_inputs |=
             node.op == Op::kConvert && tree.nodes[node.operands[0]].op == Op::kParameter;
@@ -147,18 +160,10 @@ size_t working_set_bytes(const Program& program) {
     for (const Step& step : program.block_steps) {
         const bool is_in_place =
             step.op == Op::kParameter || (step.is_contiguous && step.op == Op::kIndexedRead);
-        if (step.first_element_only || is_in_place) continue;
+        if (step.first_element_only || is_in_place || step.only_if) continue;
         bytes[step.buffer] = std::max<size_t>(bytes[step.buffer], step.element_size);
     }
     return std::max<size_t>(std::reduce(bytes.begin(), bytes.end()), 1);
-}
-
-// Vectors pay for contiguous work, and for Philox. They do not for loops or scattered stores.
-size_t fewest_interpreted(const Program& program) {
-    const auto has = [&](auto test) { return std::ranges::any_of(program.block_steps, test); };
-    if (program.loops.empty() && !has([](const Step& step) { return expr::writes(step.op) && !step.copy; }))
-        return 0;
-    return has([](const Step& step) { return step.op == Op::kPhilox; }) ? kGroupElements / 2 : SIZE_MAX;
 }
 
 std::optional<std::array<size_t, 2>> float_factors_of(const expr::TypedTree& tree) {
@@ -184,7 +189,6 @@ std::unique_ptr<Program> compile(const expr::TypedTree& tree) {
     program.loops = std::move(schedule.loops);
     program.loop_depth = schedule.loop_depth;
     program.can_fault = tree.can_fault();
-    program.fewest_interpreted = fewest_interpreted(program);
     skip_unread_elements(program);
     program.float_factors = float_factors_of(tree);
     form_chains(program);

@@ -17,8 +17,10 @@ struct Step : expr::Node {
     uint32_t buffer = 0;              // the register that holds the value, unless an input is read in place
     std::optional<PerInstructionSet<Kernel>> kernel{};  // absent if the evaluator itself loads the value
     std::optional<PerInstructionSet<Kernel>> copy{};    // of a contiguous load or store
-    std::optional<expr::NodeId> gather{};  // of a check: a read with its index, which has made the same test
-    std::optional<uint32_t> chain{};       // the chain that starts at this step
+    std::optional<expr::NodeId> gather{};   // of a check: a read with its index, which has made the same test
+    std::optional<expr::NodeId> only_if{};  // a condition, without which in some lane it is skipped
+    bool is_rare_condition = false;
+    std::optional<uint32_t> chain{};  // the chain that starts at this step
 
     bool has_index() const {
         return op == expr::Op::kIndexedRead || op == expr::Op::kLoad || expr::has_effect(op);
@@ -88,8 +90,6 @@ struct Program : CompiledCode {
     std::vector<Loop> loops;
     size_t loop_depth = 0;
     bool can_fault = false;
-    // Machine code that takes an element at a time is faster for a block of fewer elements than this.
-    size_t fewest_interpreted = 0;
     std::vector<Result> results;
     size_t last_result = 0;  // the position of the result that the last block step computes
     std::optional<std::array<size_t, 2>> float_factors;  // the inputs' positions, if it is only their product
@@ -109,7 +109,7 @@ void form_chains(Program& program);
 
 inline const Program& program_of(const Specialization& code) {
     auto& slot = code.compiled[static_cast<size_t>(Engine::kHostInterpreter)];
-    return static_cast<const Program&>(once(slot, [&] { return compile(code.tree); }));
+    return static_cast<const Program&>(once(slot, [&] { return compile(code.primitives()); }));
 }
 
 }  // namespace libpar::host

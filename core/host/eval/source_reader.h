@@ -29,6 +29,12 @@ public:
         evaluator_->evaluate(source_.columns, elements, outputs);
     }
 
+    // As Evaluator::stream, this may do nothing and return false.
+    bool stream(Span elements, std::byte* out) {
+        return evaluator_ && source_.map.map_callback == nullptr &&
+               evaluator_->stream(source_.columns, {source_.first + elements.first, elements.count}, out);
+    }
+
     void prefetch(Span elements) const;
 
 private:

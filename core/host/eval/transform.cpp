@@ -2,6 +2,7 @@
 
 #include "host/runtime/memory_tuning.h"
 #include "host/runtime/regions.h"
+#include "host/simd/streaming.h"
 
 namespace libpar::host {
 namespace {
@@ -44,6 +45,12 @@ TransformWorker::TransformWorker(Arena& arena, const Host& host, const Map& map,
 }
 
 void TransformWorker::transform(size_t from, Span chunk) {
+    if (writers_.size() == 1 && writers_[0].streams() && is_number(map_.out.type())) {
+        std::byte* const out = element(map_.out.array(), chunk.first);
+        if (reinterpret_cast<uintptr_t>(out) % kCacheLineBytes == 0 &&
+            source_.stream({from, chunk.count}, out))
+            return finish_streaming();
+    }
     for (size_t k = 0; k < writers_.size(); ++k) places_[k] = writers_[k].begin(chunk);
     for (size_t done = 0; done < chunk.count; done += piece_length_) {
         const size_t count = std::min(piece_length_, chunk.count - done);

@@ -1,35 +1,46 @@
-// Runs a typed tree as machine code, an element at a time. That suits loops of uneven lengths and scattered
-// stores, which leave the interpreter's vectors mostly empty. Both give the same bits.
+// Runs a typed tree as machine code, with the interpreter's bits. Vector code takes what it can. Scalar code
+// takes the last few elements, those that fault, and trees with uneven loops or scattered stores.
 #pragma once
 
+#include "host/jit/code_cache.h"
 #include "host/jit/frame.h"
-#include "host/runtime/arena.h"
-#include "host/runtime/instruction_set.h"
-#include "host/runtime/span.h"
+#include "host/jit/vector_frame.h"
 #include "request/operation.h"
 
 namespace libpar::host::jit {
 
-// Whether this build, this instruction set and PAR_JIT allow machine code.
-bool is_allowed(InstructionSet instruction_set);
-
 // One thread's state.
 class MachineCode {
 public:
-    MachineCode(Arena& arena, const Operation& operation);
+    MachineCode(Arena& arena, const Operation& operation, InstructionSet instruction_set);
 
-    // Result k of the elements from `first` on goes to `out`, packed.
-    void set_output(size_t k, size_t first, std::byte* out);
-    // It compiles the tree at first use. It does nothing, and returns false, if the system will not run the
-    // code.
-    bool run(std::span<const par_array> arrays, Span elements);
+    // Result k goes to outputs[k], packed. It does nothing, and returns false, if the interpreter is to run
+    // these.
+    bool run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,
+             Delivery delivery);
 
     int64_t fault() const { return static_cast<int64_t>(slots_[Frame::kFault]); }
 
 private:
-    const Specialization& code_;
+    struct Job {
+        std::span<const par_array> arrays;
+        Span elements;
+        std::span<std::byte* const> outputs;
+        CodeCache::ElementFunction scalar;
+    };
+
+    void run_in_vectors(const Job& job, const VectorTree& tree, Delivery delivery);
+    // It returns where the code has stopped.
+    size_t run_vectors(const Job& job, CodeCache::VectorFunction function, Span part);
+    void run_elements(const Job& job, Span part);
+
+    const expr::TypedTree& tree_;
+    const CodeCache& cache_;
+    std::span<const par_value> bound_;
+    InstructionSet instruction_set_;
     Frame frame_;
     uint64_t* slots_;
+    VectorFrame vector_frame_;
 };
 
 }  // namespace libpar::host::jit

@@ -74,12 +74,15 @@ private:
     }
 
     void survey() {
+        const std::vector<std::optional<NodeId>> conditions = expr::rare_conditions(nodes_, tree_.results);
         NodeId loop = kNoLoop;
         size_t depth = 0;
         for (NodeId id = 0; id < nodes_.size(); ++id) {
             const Node& node = nodes_[id];
             const std::optional<NodeId> same = same_value(node);
             values_.push_back({same ? Code::kNone : Code::kOwn, same ? values_[*same].holder : id});
+            values_[id].only_if = conditions[id];
+            if (conditions[id]) ++facts_[*conditions[id]].users;
             facts_[id] = {.loop = loop, .depth = depth, .last_use = id};
             for (const NodeId operand : operands_of(node)) ++facts_[operand].users;
             if (node.op == Op::kLoop) {
@@ -147,6 +150,7 @@ private:
         const Node& node = nodes_[user];
         if (values_[user].code == Code::kNone || values_[user].code == Code::kAtUser) return;
         for (const NodeId operand : operands_of(node)) note_use(operand, user, facts_[user].loop);
+        if (const auto condition = values_[user].only_if) note_use(*condition, user, facts_[user].loop);
         if (node.op == Op::kIndexedRead || node.op == Op::kLoad || expr::writes(node.op)) {
             for (const Frame::Field field : {Frame::kData, Frame::kSize})
                 slot_weights_[Frame::array(node.value, field)] += weight_in(facts_[user].loop);
@@ -188,7 +192,7 @@ private:
         const NodeId holder = values_[value].holder;
         Facts& facts = facts_[holder];
         values_[holder].is_used = true;
-        facts.weight += weight_in(loop);
+        if (position == nodes_.size() || !values_[position].only_if) facts.weight += weight_in(loop);
         facts.last_read = position;
         for (; loop != kNoLoop && loop > holder; loop = facts_[loop].loop) position = facts_[loop].loop_end;
         facts.last_use = std::max(facts.last_use, position);

@@ -22,6 +22,7 @@ struct Plan {
         std::optional<uint8_t>
             number{};  // of its register, among those of its kind; absent if it is in the frame
         bool is_used = false;
+        std::optional<expr::NodeId> only_if{};  // a rare condition, without which the node is skipped
     };
 
     std::vector<Value> values;

@@ -21,19 +21,34 @@ uint64_t to_word(T value) {
     }
 }
 
-template <Op kOp, class T, size_t... kOperands>
-uint64_t apply_to_words(const uint64_t* operands) noexcept {
-    return to_word(expr::apply<kOp>(from_word<T>(operands[kOperands])...));
+template <Op kOp, class T>
+uint64_t apply_to_words(const uint64_t* words) noexcept {
+    using First = std::conditional_t<kOp == Op::kSelect, int32_t, T>;
+    const auto first = from_word<First>(words[0]);
+    if constexpr (expr::operand_count(kOp) == 3) {
+        return to_word(expr::apply<kOp>(first, from_word<T>(words[1]), from_word<T>(words[2])));
+    } else if constexpr (expr::operand_count(kOp) == 2) {
+        return to_word(expr::apply<kOp>(first, from_word<T>(words[1])));
+    } else {
+        return to_word(expr::apply<kOp>(first));
+    }
 }
 
-template <Op kOp, bool kOnFloats, size_t... kOperands>
-ScalarCall call_for(par_type type) {
-    static constexpr auto kCalls = per_type([]<class T>(T /*zero*/) -> ScalarCall {
-        if constexpr (std::is_floating_point_v<T> == kOnFloats) return &apply_to_words<kOp, T, kOperands...>;
+template <Op kOp>
+struct CallsOf {
+    template <class T>
+    static constexpr ScalarCall entry() {
+        if constexpr (expr::occurs<T>(kOp)) return &apply_to_words<kOp, T>;
         return nullptr;
-    });
-    return kCalls[type];
+    }
+};
+
+template <size_t... kOps>
+constexpr auto all_calls(std::index_sequence<kOps...> /*ops*/) {
+    return std::array{per_type<CallsOf<static_cast<Op>(kOps)>>()...};
 }
+
+constexpr auto kCalls = all_calls(std::make_index_sequence<expr::kPrimitiveOpCount>());
 
 constexpr auto kConversions = per_type([]<class From>(From /*zero*/) {
     return per_type([]<class To>(To /*zero*/) -> ScalarCall {
@@ -46,25 +61,9 @@ constexpr auto kConversions = per_type([]<class From>(From /*zero*/) {
 }  // namespace
 
 ScalarCall scalar_call(const expr::Node& node, par_type operand) {
-    switch (node.op) {
-        case Op::kConvert: return kConversions[operand][node.type];
-        case Op::kDivide: return call_for<Op::kDivide, false, 0, 1>(operand);
-        case Op::kRemainder: return call_for<Op::kRemainder, false, 0, 1>(operand);
-        case Op::kPopcount: return call_for<Op::kPopcount, false, 0>(operand);
-        case Op::kClz: return call_for<Op::kClz, false, 0>(operand);
-        case Op::kPhilox: return &apply_to_words<Op::kPhilox, uint64_t, 0, 1, 2>;
-        case Op::kRound: return call_for<Op::kRound, true, 0>(operand);
-        case Op::kExp: return call_for<Op::kExp, true, 0>(operand);
-        case Op::kLog: return call_for<Op::kLog, true, 0>(operand);
-        case Op::kLog2: return call_for<Op::kLog2, true, 0>(operand);
-        case Op::kSin: return call_for<Op::kSin, true, 0>(operand);
-        case Op::kCos: return call_for<Op::kCos, true, 0>(operand);
-        case Op::kTan: return call_for<Op::kTan, true, 0>(operand);
-        case Op::kTanh: return call_for<Op::kTanh, true, 0>(operand);
-        case Op::kPow: return call_for<Op::kPow, true, 0, 1>(operand);
-        case Op::kAtan2: return call_for<Op::kAtan2, true, 0, 1>(operand);
-        default: fail(PAR_ERROR_INTERNAL, "an operation has neither instructions nor a function");
-    }
+    if (node.op == Op::kReinterpret) return kConversions[node.type][node.type];
+    return node.op == Op::kConvert ? kConversions[operand][node.type]
+                                   : kCalls[static_cast<size_t>(node.op)][operand];
 }
 
 }  // namespace libpar::host::jit

@@ -40,8 +40,7 @@ public:
         ret();
         write_fault_path();
         write_rare_paths();
-        ready();
-        return {getCode(), getCode() + getSize()};
+        return finished();
     }
 
 private:
@@ -50,23 +49,23 @@ private:
         Label* end;
     };
 
-    const Label& loop_start() {
-        constexpr size_t kLoopAlignment = 32;
-        nop((0 - getSize()) % kLoopAlignment);
-        Label& start = new_label();
-        L(start);
-        return start;
-    }
-
+    // A rare node is never the last, since its select follows.
     void write_nodes(bool uniform) {
+        std::optional<NodeId> condition;
+        Label* past_rare = nullptr;
         for (NodeId id = 0; id < tree_.nodes.size(); ++id) {
             const Plan::Value& value = plan_.values[id];
             const Node& node = tree_.nodes[id];
             const bool has_code = value.code == Plan::Code::kOwn || value.code == Plan::Code::kReadOrFault;
             const bool is_needed =
                 value.is_used || expr::is_pinned(node.op) || value.code == Plan::Code::kReadOrFault;
-            if (has_code && is_needed && (node.variation == expr::Variation::kUniform) == uniform)
-                write_node(id);
+            if (!has_code || !is_needed || (node.variation == expr::Variation::kUniform) != uniform) continue;
+            if (condition != value.only_if) {
+                if (condition) L(*past_rare);
+                condition = value.only_if;
+                if (condition) jump_if(*condition, false, *(past_rare = &new_label()));
+            }
+            write_node(id);
         }
     }
 
@@ -232,7 +231,6 @@ private:
 }  // namespace
 
 std::vector<uint8_t> compile_elements(const expr::TypedTree& tree, bool are_arrays_packed) {
-    // A generator has a member for each register, which is too much for a small stack.
     return std::make_unique<ElementWriter>(tree, are_arrays_packed)->write();
 }
 

@@ -17,12 +17,7 @@ constexpr int kVectorRegisters = 12;
 }  // namespace
 
 ValueWriter::ValueWriter(const expr::TypedTree& tree)
-    : CodeGenerator(Xbyak::DEFAULT_MAX_CODE_SIZE, Xbyak::AutoGrow, this),
-      tree_(tree),
-      frame_(tree),
-      plan_(make_plan(tree, {kGeneralRegisters.size(), kVectorRegisters})) {
-    setDefaultJmpNEAR(true);
-}
+    : tree_(tree), frame_(tree), plan_(make_plan(tree, {kGeneralRegisters.size(), kVectorRegisters})) {}
 
 ValueWriter::Place ValueWriter::place_of(NodeId id) const {
     const NodeId holder = plan_.values[id].holder;
@@ -141,7 +136,7 @@ void ValueWriter::call_function(NodeId id) {
         load_bits(rax, own.operands[k]);
         mov(slot(Frame::kArguments + k), rax);
     }
-    mov(rax, reinterpret_cast<uintptr_t>(scalar_call(own, node(own.operands[0]).type)));
+    mov(rax, reinterpret_cast<uintptr_t>(scalar_call(own, node(own.used_operands().back()).type)));
     call(call_stub_);
     keep_bits(id, rax);
 }

@@ -253,8 +253,7 @@ bool ValueWriter::compute_float(NodeId id) {
     const uint64_t sign = uint64_t{1} << (8 * size_of(own.type) - 1);
     const Xmm to = vector_for(id);
     const Xmm x = vector(a, xmm14);
-    // These are the instruction's codes for rounding down, up and towards zero, without raising "inexact".
-    const uint8_t rounding = own.op == Op::kFloor ? 9 : own.op == Op::kCeil ? 10 : 11;
+    const uint8_t rounding = rounding_of(own.op);
     switch (own.op) {
         case Op::kAdd: is_single ? vaddss(to, x, *place_of(b)) : vaddsd(to, x, *place_of(b)); break;
         case Op::kSubtract: is_single ? vsubss(to, x, *place_of(b)) : vsubsd(to, x, *place_of(b)); break;

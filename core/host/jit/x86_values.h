@@ -2,30 +2,18 @@
 // FMA and BMI2 too.
 #pragma once
 
-#include <xbyak/xbyak.h>
-
-#include <deque>
 #include <functional>
 
 #include "host/jit/frame.h"
 #include "host/jit/plan.h"
+#include "host/jit/x86_assembler.h"
 
 namespace libpar::host::jit {
 
-// The code is written to plain memory, and is position-independent so that it can be copied from there.
-struct PlainMemory : Xbyak::Allocator {
-    bool useProtect() const override { return false; }
-    uint8_t* alloc(size_t size) override { return new uint8_t[size]; }
-    void free(uint8_t* bytes) override { delete[] bytes; }
-};
-
 // rbp points to the frame, and r15 is the element's index. rax, rcx, rdx and xmm12 to xmm15 are scratch.
-class ValueWriter : private PlainMemory, protected Xbyak::CodeGenerator {
+class ValueWriter : protected Assembler {
 protected:
     using NodeId = expr::NodeId;
-    using Label = Xbyak::Label;
-    using Reg64 = Xbyak::Reg64;
-    using Xmm = Xbyak::Xmm;
 
     // A register or a slot of the frame.
     class Place {
@@ -73,7 +61,6 @@ protected:
     // `to` is neither operand. It overwrites both, which must be scratch, and rcx.
     void float_extreme(expr::Op op, par_type type, const Xmm& to, const Xmm& a, const Xmm& b);
 
-    Label& new_label() { return labels_.emplace_back(); }
     // Gives the label of code that is written after all the rest, and so is off the usual path.
     const Label& rarely(std::function<void()> write);
     void write_rare_paths();
@@ -101,7 +88,6 @@ private:
     const Label& rare_call(NodeId id, const Label& done);
     void write_call_stub();
 
-    std::deque<Label> labels_;
     std::deque<std::function<void()>> rare_paths_;
     Label call_stub_;
 };

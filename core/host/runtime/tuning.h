@@ -53,6 +53,11 @@ inline constexpr size_t kGroupElements = 32;
 inline constexpr size_t kLongestExpressionBlock = 4096;
 inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
 
+// An expression is compiled once the interpreter has spent about as long on it as that takes. A short run
+// counts as the elements that would take as long as its fixed cost.
+inline constexpr size_t kElementsBeforeCompiling = size_t{256} << 10;
+inline constexpr size_t kElementsInFixedCost = 256;
+
 // A callback's cost is unknown, so even this few elements get a thread.
 inline constexpr size_t kCallbackElementsPerThread = 4096;
 // This many ranges balance the load of a parallel-for whose indices differ in cost.

@@ -49,17 +49,12 @@ HWY_INLINE void loop_over_lanes(std::byte* out_bytes, size_t groups, Cursor<Ts>.
     }
 }
 
-constexpr bool is_binary(Op op) {
-    return (op >= Op::kAdd && op <= Op::kNotEqual) || op == Op::kMin || op == Op::kMax || op == Op::kPow ||
-           op == Op::kAtan2;
-}
-
 template <Op kOp, class T>
 void on_lanes(Operands in, std::byte* out, size_t groups) {
-    if constexpr (kOp == Op::kSelect || kOp == Op::kFma || kOp == Op::kPhilox) {
+    if constexpr (expr::operand_count(kOp) == 3) {
         using First = std::conditional_t<kOp == Op::kSelect, int32_t, T>;
         loop_over_lanes<kOp>(out, groups, Cursor<First>(in[0]), Cursor<T>(in[1]), Cursor<T>(in[2]));
-    } else if constexpr (is_binary(kOp)) {
+    } else if constexpr (expr::operand_count(kOp) == 2) {
         loop_over_lanes<kOp>(out, groups, Cursor<T>(in[0]), Cursor<T>(in[1]));
     } else {
         loop_over_lanes<kOp>(out, groups, Cursor<T>(in[0]));
@@ -108,21 +103,11 @@ void philox(Operands operands, std::byte* out_bytes, size_t groups) {
 constexpr Kernel philox = &on_lanes<Op::kPhilox, uint64_t>;  // NOLINT(readability-identifier-naming)
 #endif
 
-// Whether a typed tree can apply the operation to this operand type.
-template <class T>
-constexpr bool occurs(Op op) {
-    if (op == Op::kPopcount || op == Op::kClz) return std::is_integral_v<T>;
-    if (op == Op::kPhilox) return std::is_same_v<T, uint64_t>;
-    if (op < Op::kNegate || sizeof(T) < 4) return false;
-    if (op == Op::kBitNot || (op >= Op::kRemainder && op <= Op::kBitXor)) return std::is_integral_v<T>;
-    return op < Op::kFma || std::is_floating_point_v<T>;
-}
-
 template <Op kOp>
 struct Row {
     template <class T>
     static constexpr Kernel entry() {
-        if constexpr (!occurs<T>(kOp)) {
+        if constexpr (!expr::occurs<T>(kOp)) {
             return nullptr;
         } else if constexpr (kOp == Op::kPhilox) {
             return philox;
@@ -139,7 +124,7 @@ constexpr auto all_rows(std::index_sequence<kOps...> /*ops*/) {
     return std::array{per_type<Row<static_cast<Op>(kOps)>>()...};
 }
 
-constexpr auto kOperations = all_rows(std::make_index_sequence<expr::kTypedOpCount>());
+constexpr auto kOperations = all_rows(std::make_index_sequence<expr::kPrimitiveOpCount>());
 
 template <class From, class To>
 void convert(Operands operands, std::byte* out_bytes, size_t groups) {

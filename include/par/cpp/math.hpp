@@ -105,6 +105,15 @@ PAR_DETAIL_UNARY(sin, "sin(", Floating)
 PAR_DETAIL_UNARY(cos, "cos(", Floating)
 PAR_DETAIL_UNARY(tan, "tan(", Floating)
 PAR_DETAIL_UNARY(tanh, "tanh(", Floating)
+PAR_DETAIL_UNARY(rint, "rint(", Floating)
+PAR_DETAIL_UNARY(exp2, "exp2(", Floating)
+PAR_DETAIL_UNARY(expm1, "expm1(", Floating)
+PAR_DETAIL_UNARY(log10, "log10(", Floating)
+PAR_DETAIL_UNARY(log1p, "log1p(", Floating)
+PAR_DETAIL_UNARY(asin, "asin(", Floating)
+PAR_DETAIL_UNARY(acos, "acos(", Floating)
+PAR_DETAIL_UNARY(atan, "atan(", Floating)
+PAR_DETAIL_UNARY(erf, "erf(", Floating)
 #undef PAR_DETAIL_UNARY
 
 template <class T, detail::If<std::is_unsigned_v<T>> = 0>
@@ -112,20 +121,23 @@ auto abs(T x) {
     return +x;
 }
 
-using std::atan2;
+#define PAR_DETAIL_BINARY(name)                                                   \
+    using std::name;                                                              \
+    template <class A, class B, detail::IfTraced<A, B> = 0>                       \
+    auto name(const A& a, const B& b) {                                           \
+        return detail::record<detail::Floating<A, B>>(#name "(", a, ",", b, ")"); \
+    }
+
+PAR_DETAIL_BINARY(pow)
+PAR_DETAIL_BINARY(atan2)
+PAR_DETAIL_BINARY(hypot)
+PAR_DETAIL_BINARY(fmod)
+PAR_DETAIL_BINARY(copysign)
+#undef PAR_DETAIL_BINARY
+
 using std::fma;
+using std::isinf;
 using std::isnan;
-using std::pow;
-
-template <class A, class B, detail::IfTraced<A, B> = 0>
-auto pow(const A& base, const B& exponent) {
-    return detail::record<detail::Floating<A, B>>("pow(", base, ",", exponent, ")");
-}
-
-template <class A, class B, detail::IfTraced<A, B> = 0>
-auto atan2(const A& y, const B& x) {
-    return detail::record<detail::Floating<A, B>>("atan2(", y, ",", x, ")");
-}
 
 template <class A, class B, class C, detail::IfTraced<A, B, C> = 0>
 auto fma(const A& a, const B& b, const C& c) {
@@ -135,6 +147,11 @@ auto fma(const A& a, const B& b, const C& c) {
 template <class T>
 traced<bool> isnan(const traced<T>& x) {
     return detail::record<bool>("isnan(", x, ")");
+}
+
+template <class T>
+traced<bool> isinf(const traced<T>& x) {
+    return detail::record<bool>("isinf(", x, ")");
 }
 
 // As in <bit>, but for signed integers too.

@@ -14,21 +14,12 @@
     float name##f(T... x) {               \
         return __builtin_##name##f(x...); \
     }
-PAR_EMULATED_MATH(atan2)
 PAR_EMULATED_MATH(ceil)
-PAR_EMULATED_MATH(cos)
-PAR_EMULATED_MATH(exp)
 PAR_EMULATED_MATH(fabs)
 PAR_EMULATED_MATH(floor)
 PAR_EMULATED_MATH(fma)
-PAR_EMULATED_MATH(log)
-PAR_EMULATED_MATH(log2)
-PAR_EMULATED_MATH(pow)
 PAR_EMULATED_MATH(round)
-PAR_EMULATED_MATH(sin)
 PAR_EMULATED_MATH(sqrt)
-PAR_EMULATED_MATH(tan)
-PAR_EMULATED_MATH(tanh)
 PAR_EMULATED_MATH(trunc)
 
 #define memcpy __builtin_memcpy

@@ -1,0 +1,154 @@
+#include "host/jit/code_cache.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <chrono>
+#include <system_error>
+
+#include "host/jit/vector_frame.h"
+#include "host/jit/x86_elements.h"
+#include "host/jit/x86_vectors.h"
+#include "host/runtime/pages.h"
+#include "process/environment.h"
+#include "process/log.h"
+#include "process/once.h"
+
+namespace libpar::host::jit {
+namespace {
+
+#ifdef LIBPAR_HAS_JIT
+constexpr bool kIsBuilt = true;
+#else
+constexpr bool kIsBuilt = false;
+#endif
+
+enum class Policy : uint8_t { kNever = 1, kWhenHot, kEager };
+
+Policy policy_from_environment() {
+    const std::string_view text = environment_value("PAR_JIT");
+    if (lower_case(text) == "eager") return Policy::kEager;
+    const std::optional<bool> choice = parse_switch(text);
+    if (!text.empty() && !choice)
+        warn_once(concat("PAR_JIT=", in_quotes(text), " makes no sense; it takes eager, ", kSwitchWords,
+                         "; using the default"));
+    return choice.value_or(true) ? Policy::kWhenHot : Policy::kNever;
+}
+
+Policy policy() {
+    return static_cast<Policy>(remembered([] { return static_cast<int>(policy_from_environment()); }));
+}
+
+template <class T, class Make>
+const T* once_if_memory(std::atomic<const T*>& slot, const Make& make) try {
+    return &once(slot, make);
+} catch (const std::bad_alloc&) {
+    return nullptr;
+}
+
+}  // namespace
+
+// The pages are writable, and only afterwards executable.
+class CodeCache::Executable {
+public:
+    template <class Compile>
+    Executable(std::string_view kind, const Compile& compile) {
+        const auto start = std::chrono::steady_clock::now();
+        std::vector<uint8_t> bytes;
+        if constexpr (kIsBuilt) bytes = compile();
+        if (bytes.empty()) return;
+        pages_.span = map_pages(kEntryOffset + bytes.size());
+        if (pages_.span.empty()) throw std::bad_alloc();
+        std::memcpy(&pages_.span[kEntryOffset], bytes.data(), bytes.size());
+        if (mprotect(pages_.span.data(), pages_.span.size(), PROT_READ | PROT_EXEC) != 0) {
+            log(PAR_LOG_INFO, "an expression is interpreted, since machine code is forbidden: ",
+                std::generic_category().message(errno));
+            return;
+        }
+        entry_ = &pages_.span[kEntryOffset];
+        log(PAR_LOG_DEBUG, "made ", bytes.size(), " bytes of machine code for ", kind, " in ",
+            (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1), " us");
+    }
+
+    template <class Function, class Compile>
+    static Function in(std::atomic<const Executable*>& slot, std::string_view kind, const Compile& compile) {
+        const Executable* made =
+            once_if_memory(slot, [&] { return std::make_unique<const Executable>(kind, compile); });
+        return made != nullptr ? reinterpret_cast<Function>(made->entry_) : nullptr;
+    }
+
+private:
+    // Checked indirect calls read the bytes before a function.
+    static constexpr size_t kEntryOffset = 64;
+
+    struct Pages {
+        Pages() = default;
+        Pages(const Pages&) = delete;
+        Pages& operator=(const Pages&) = delete;
+        ~Pages() { unmap_pages(span); }
+
+        std::span<std::byte> span;
+    };
+
+    Pages pages_;
+    std::byte* entry_ = nullptr;
+};
+
+bool is_allowed(InstructionSet instruction_set) {
+    return kIsBuilt && instruction_set >= InstructionSet::kAvx2 && policy() != Policy::kNever;
+}
+
+bool is_new_result(const expr::TypedTree& tree, size_t k) {
+    const expr::Node& node = tree.nodes[tree.results[k]];
+    return (node.op != expr::Op::kParameter || node.value >= tree.input_count()) &&
+           std::ranges::count(std::span(tree.results).first(k), tree.results[k]) == 0;
+}
+
+const CodeCache& CodeCache::of(const Specialization& code) {
+    auto& slot = code.compiled[static_cast<size_t>(Engine::kMachineCode)];
+    return static_cast<const CodeCache&>(
+        once(slot, [&] { return std::make_unique<const CodeCache>(code.primitives()); }));
+}
+
+// A loop may be long however few the elements are.
+CodeCache::CodeCache(const expr::TypedTree& tree)
+    : tree_(tree),
+      work_(policy() == Policy::kEager || tree.has(expr::Op::kLoop) ? kElementsBeforeCompiling : 0) {}
+
+CodeCache::~CodeCache() {
+    for (const auto& slot : vectorised_) delete slot.load();
+    for (const auto& slot : elements_) delete slot.load();
+    for (const auto& slot : vectors_) delete slot.load();
+}
+
+bool CodeCache::is_hot(size_t elements) const {
+    if (work_.load(std::memory_order_relaxed) >= kElementsBeforeCompiling) return true;
+    work_.fetch_add(std::max(elements, kElementsInFixedCost), std::memory_order_relaxed);
+    return false;
+}
+
+const Vectorised* CodeCache::vectorised(InstructionSet instruction_set) const {
+    const bool has_avx512 = instruction_set == InstructionSet::kAvx512;
+    return once_if_memory(vectorised_[has_avx512 ? 1 : 0],
+                          [&] { return std::make_unique<const Vectorised>(vectorise(tree_, has_avx512)); });
+}
+
+CodeCache::ElementFunction CodeCache::elements(bool are_arrays_packed) const {
+    return Executable::in<ElementFunction>(elements_[are_arrays_packed ? 1 : 0], "elements",
+                                           [&] { return compile_elements(tree_, are_arrays_packed); });
+}
+
+CodeCache::VectorFunction CodeCache::vectors(const VectorTree& tree, Delivery delivery,
+                                             bool has_rare_paths) const {
+    const size_t slot =
+        4 * static_cast<size_t>(delivery) + (tree.has_avx512 ? 2 : 0) + (has_rare_paths ? 1 : 0);
+    return Executable::in<VectorFunction>(vectors_[slot], "vectors", [&] {
+        VectorVariant variant{
+            has_rare_paths, delivery == Delivery::kStreamed, {}, VectorFrame::slots_for(tree_)};
+        for (size_t k = 0; k < tree.results.size(); ++k)
+            variant.stores_result.push_back(delivery != Delivery::kOnlyNew || is_new_result(tree_, k));
+        return compile_vectors(tree, variant);
+    });
+}
+
+}  // namespace libpar::host::jit
