@@ -11,7 +11,8 @@ target_compile_options(par_contest PRIVATE -O1)
 
 file(GLOB passes CONFIGURE_DEPENDS contests/passes/*.cpp)
 par_add_program(par-bench main.cpp targets.cpp ${passes} contests/sorts/sorts.cpp contests/sorts/std_sorts.cpp
-    contests/kernels.cpp contests/lambdas.cpp contests/views.cpp contests/catalogue/loops.cpp)
+    contests/kernels.cpp contests/lambdas.cpp contests/views.cpp contests/catalogue/loops.cpp
+    contests/cliffs.cpp contests/grids.cpp contests/tuned_loops.cpp)
 par_precompile(par-bench)
 target_include_directories(par-bench PRIVATE contests)
 target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)
@@ -19,6 +20,7 @@ target_link_libraries(par-bench PRIVATE par_contest TBB::tbb OpenMP::OpenMP_CXX 
 # The peers are compiled here, and get every advantage: this machine's instructions, and fused multiply-adds.
 target_compile_options(par-bench PRIVATE -O3 -march=native -ffp-contract=fast)
 target_compile_definitions(par-bench PRIVATE HWY_COMPILE_ONLY_STATIC)
+set_source_files_properties(contests/tuned_loops.cpp PROPERTIES COMPILE_OPTIONS -ffast-math SKIP_PRECOMPILE_HEADERS ON)
 
 par_add_program(par-growth growth.cpp)
 target_link_libraries(par-growth PRIVATE par_conformance)

@@ -19,7 +19,7 @@ std::vector<Entry> all_contests() {
         std::ranges::copy(more, std::back_inserter(entries));
     };
     for (const auto family : {sort_contests, scan_contests, reduce_contests, transform_contests,
-                              lambda_contests, kernel_contests, view_contests})
+                              grid_contests, cliff_contests, lambda_contests, kernel_contests, view_contests})
         add(family());
 #ifdef PAR_HAS_THRUST
     add(thrust_element_contests());

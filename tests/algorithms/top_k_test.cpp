@@ -37,7 +37,7 @@ TEST_CASE("top-k is right when its sample is the best keys, so that too few reac
         expected.push_back(static_cast<uint32_t>(libpar::host::sample_position(j, kGap)));
         keys[expected.back()] = static_cast<uint32_t>(kTopSamples - j);
     }
-    expected.resize(500);
+    expected.resize(libpar::host::kMostTopBlocks + 1);
 
     for (const tests::TestContext& context : tests::contexts_with(3)) {
         std::vector<uint32_t> indices(expected.size());

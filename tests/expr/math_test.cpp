@@ -57,13 +57,17 @@ struct Worst {
 
 template <class T>
 Worst worst_of(const MathFunction& function, const std::vector<T>& x, const std::vector<T>& y,
-               par_context* context = nullptr) {
+               par_context* context = nullptr, Worst worst = {}) {
     const std::vector<T> results = results_of(function.call("x", "y"), x, y, context);
-    Worst worst;
     for (size_t j = 0; j < x.size(); ++j) {
-        const double ulps = sizeof(T) == 4 ? ulps_between(results[j], function.for_f32(x[j], y[j]))
-                                           : ulps_between(results[j], function.for_f64(x[j], y[j]));
-        if (ulps > worst.ulps) worst = {ulps, x[j], y[j]};
+        const auto note = [&](auto exact) {
+            // An ULP is more than this share of a number, which settles most results cheaply.
+            const auto least_ulp = std::fabs(exact) * (std::numeric_limits<T>::epsilon() / 2);
+            if (std::fabs(results[j] - exact) < worst.ulps * least_ulp) return;
+            if (results[j] == exact && exact != 0) return;
+            if (const double ulps = ulps_between(results[j], exact); ulps > worst.ulps) worst = {ulps, x[j], y[j]};
+        };
+        sizeof(T) == 4 ? note(function.for_f32(x[j], y[j])) : note(function.for_f64(x[j], y[j]));
     }
     return worst;
 }
@@ -228,13 +232,14 @@ TEST_CASE("every f32", "[.]") {
     const par_range_fn search_batches = [](void* user, size_t first, size_t count) {
         Search& search = *static_cast<Search*>(user);
         std::vector<float> x(kBatch);
+        Worst worst;
         for (size_t batch = first; batch < first + count; ++batch) {
             for (size_t j = 0; j < kBatch; ++j)
                 x[j] = std::bit_cast<float>(static_cast<uint32_t>(batch * kBatch + j));
-            const Worst worst = worst_of(search.function, x, x, search.serial.get());
-            const std::scoped_lock lock(search.mutex);
-            if (worst.ulps > search.worst.ulps) search.worst = worst;
+            worst = worst_of(search.function, x, x, search.serial.get(), worst);
         }
+        const std::scoped_lock lock(search.mutex);
+        if (worst.ulps > search.worst.ulps) search.worst = worst;
         return 0;
     };
     for (const MathFunction& function : kMathFunctions) {

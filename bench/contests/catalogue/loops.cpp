@@ -1,8 +1,6 @@
 // The catalogue's algorithms that Thrust lacks, against the loops that one would write instead.
-#include <array>
-#include <cmath>
-
 #include "columns.h"
+#include "tuned_loops.h"
 
 namespace bench {
 namespace {
@@ -39,6 +37,8 @@ Contest segmented_reduce(size_t size, size_t segments) {
         return par_segmented_reduce(context, view(d->in.keys), view(d->in.values), view(d->out.keys), PAR_SUM,
                                     nullptr);
     };
+    contest.peers.push_back(
+        {"OpenMP loop", [d] { tuned::sum_segments(d->in.keys.data(), d->in.values, d->out.keys.data()); }});
     return contest;
 }
 
@@ -68,6 +68,7 @@ Contest segmented_sort(size_t size, size_t segments) {
     };
     const auto sort_each = [=](std::vector<int32_t>& keys) {
         const int32_t* offsets = d->in.values.data();
+#pragma omp parallel for schedule(static)
         for (size_t s = 0; s < segments; ++s)
             std::sort(keys.data() + offsets[s], keys.data() + offsets[s + 1]);
     };
@@ -76,7 +77,7 @@ Contest segmented_sort(size_t size, size_t segments) {
     contest.libpar = [d](par_context* context) {
         return par_segmented_sort(context, view(d->out.keys), view(d->in.values), PAR_ASCENDING);
     };
-    contest.peers = {{"std::sort of each", [=] { sort_each(d->out.keys); }, Role::kSerialPeer}};
+    contest.peers = {{"std::sort of each", [=] { sort_each(d->out.keys); }}};
     return contest;
 }
 
@@ -90,10 +91,11 @@ Contest top_k(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_top_k(context, view(d->in.keys), view(d->out.keys), par_array{}, PAR_DESCENDING);
     };
+    contest.peers.push_back({"OpenMP loop", [d] { tuned::largest(d->in.keys, d->out.keys); }});
     return contest;
 }
 
-constexpr size_t kBins = 256;
+using tuned::kBins;
 
 Contest histogram_even(size_t size) {
     const auto d = job_with_outputs<float>(0, kBins);
@@ -107,6 +109,7 @@ Contest histogram_even(size_t size) {
     contest.libpar = [d](par_context* context) {
         return par_histogram_even(context, view(d->in.keys), 0, 1, view(d->out.values));
     };
+    contest.peers.push_back({"OpenMP loop", [d] { tuned::histogram(d->in.keys, d->out.values.data()); }});
     return contest;
 }
 
@@ -130,53 +133,6 @@ Contest histogram_edges(size_t size) {
     return contest;
 }
 
-using Extents = std::array<size_t, 3>;
-
-// Rows outside the grid are read from `zeros`, so that the inner loop has no branch and is vectorised.
-void laplacian(const float* in, float* out, Extents n, const float* zeros) {
-#pragma omp parallel for collapse(2)
-    for (size_t a = 0; a < n[0]; ++a) {
-        for (size_t b = 0; b < n[1]; ++b) {
-            const size_t start = (a * n[1] + b) * n[2];
-            const float* row = in + start;
-            const float* below = a > 0 ? row - n[1] * n[2] : zeros;
-            const float* above = a + 1 < n[0] ? row + n[1] * n[2] : zeros;
-            const float* before = b > 0 ? row - n[2] : zeros;
-            const float* after = b + 1 < n[1] ? row + n[2] : zeros;
-            const auto point = [&](size_t c, float left, float right) {
-                out[start + c] = below[c] + above[c] + before[c] + after[c] + left + right - 6 * row[c];
-            };
-            const size_t last = n[2] - 1;
-            point(0, 0, row[1]);
-#pragma omp simd
-            for (size_t c = 1; c < last; ++c) point(c, row[c - 1], row[c + 1]);
-            point(last, row[last - 1], 0);
-        }
-    }
-}
-
-// The grid is nearly a cube, within a plane of `size` points.
-Contest stencil(size_t size) {
-    const size_t side = std::max<size_t>(2, static_cast<size_t>(std::cbrt(size)));
-    const Extents extents{std::max<size_t>(1, size / (side * side)), side, side};
-    const size_t points = extents[0] * side * side;
-    const auto d = job_with_outputs<float>(points, 0);
-    Contest contest = contest_with(
-        "OpenMP loop", d, [=](Random& random) { d->in.keys = small_numbers<float>(points, random); },
-        [=, zeros = std::vector<float>(side)](Floats& out) {
-            laplacian(d->in.keys.data(), out.keys.data(), extents, zeros.data());
-        });
-    const Operator op = parse(
-        "(u) => u[i0 - 1, i1, i2] + u[i0 + 1, i1, i2] + u[i0, i1 - 1, i2] + u[i0, i1 + 1, i2]"
-        "     + u[i0, i1, i2 - 1] + u[i0, i1, i2 + 1] - 6 * u[i0, i1, i2]");
-    contest.libpar = [=](par_context* context) {
-        const par_array in = view(d->in.keys);
-        return par_transform_shaped(context, extents.data(), extents.size(), PAR_LAYOUT_RIGHT, &in, 1,
-                                    view(d->out.keys), op.get());
-    };
-    return contest;
-}
-
 }  // namespace
 
 std::vector<Entry> loop_contests() {
@@ -184,12 +140,13 @@ std::vector<Entry> loop_contests() {
     const auto add_segmented = [&](const std::string& name, Contest (*make)(size_t size, size_t segments)) {
         const std::string start = "catalogue segmented_" + name + " i32, ";
         entries.push_back({start + "segments of 5", [=](size_t size) { return make(size, size / 5 + 1); }});
+        entries.push_back({start + "segments of 32", [=](size_t size) { return make(size, size / 32 + 1); }});
         entries.push_back({start + "one segment", [=](size_t size) { return make(size, 1); }});
     };
     add_segmented("reduce", segmented_reduce<int32_t>);
     add_segmented("scan", segmented_scan<int32_t>);
     add_segmented("sort", segmented_sort);
-    for (const size_t length : {5, 1000}) {
+    for (const size_t length : {5, 32, 1000}) {
         const std::string end = " f32, segments of " + std::to_string(length);
         entries.push_back({"catalogue segmented_reduce" + end,
                            [=](size_t size) { return segmented_reduce<float>(size, size / length + 1); }});
@@ -199,7 +156,6 @@ std::vector<Entry> loop_contests() {
     entries.push_back({"catalogue top_k f32, k = 100", top_k});
     entries.push_back({"catalogue histogram_even f32, 256 bins", histogram_even});
     entries.push_back({"catalogue histogram_edges f32, 256 bins", histogram_edges});
-    entries.push_back({"catalogue stencil f32, 7 points", stencil});
     return entries;
 }
 

@@ -11,6 +11,7 @@
 
 #include "columns.h"
 #include "thrust_peers.h"
+#include "tuned_loops.h"
 
 namespace bench {
 namespace {
@@ -104,6 +105,8 @@ Contest copy_if(size_t size) {
         int32_t* out = d->out.keys.data();
         d->out.count = thrust::copy_if(policy, in, in + size, out, kIsNegative) - out;
     });
+    contest.peers.push_back(
+        {"OpenMP loop", [d] { d->out.count = tuned::copy_negative(d->in.keys, d->out.keys.data()); }});
     return contest;
 }
 
@@ -216,6 +219,8 @@ Contest merge(size_t size) {
         thrust::merge(policy, a.data(), a.data() + a.size(), b.data(), b.data() + b.size(),
                       d->out.keys.data());
     });
+    contest.peers.push_back(
+        {"OpenMP loop", [d] { tuned::merge(d->in.keys, d->second_in.keys, d->out.keys.data()); }});
     return contest;
 }
 

@@ -6,6 +6,7 @@
 
 #include "columns.h"
 #include "thrust_peers.h"
+#include "tuned_loops.h"
 
 namespace bench {
 namespace {
@@ -77,6 +78,10 @@ Contest reduce_by_key(size_t size, size_t mean_length) {
                                  view(d->out.values), PAR_SUM, &d->out.count);
     };
     add_thrust_peers(contest, [d](auto policy) { reduce_with_thrust(policy, *d, d->in.values.data()); });
+    contest.peers.push_back({"OpenMP loop", [d] {
+                                 d->out.count = tuned::sum_by_key(d->in.keys, d->in.values.data(),
+                                                                  d->out.keys.data(), d->out.values.data());
+                             }});
     return contest;
 }
 

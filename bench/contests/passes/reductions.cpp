@@ -4,6 +4,7 @@
 
 #include "arrays.h"
 #include "bandwidth.h"
+#include "tuned_loops.h"
 #ifdef PAR_HAS_THRUST
 #include <thrust/inner_product.h>
 #include <thrust/reduce.h>
@@ -60,10 +61,7 @@ Contest reduce(size_t size, T (*number)(uint64_t), const par_op* op, Combine com
 
 template <class T>
 T sum_by_hand(const T* in, size_t size) {
-    T total = 0;
-#pragma omp parallel for simd reduction(+ : total)
-    for (size_t j = 0; j < size; ++j) total += in[j];
-    return total;
+    return tuned::sum<T>({in, size});
 }
 
 template <class T>

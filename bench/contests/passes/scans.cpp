@@ -1,10 +1,9 @@
-#include <omp.h>
-
 #include <execution>
 #include <numeric>
 
 #include "arrays.h"
 #include "bandwidth.h"
+#include "tuned_loops.h"
 #ifdef PAR_HAS_THRUST
 #include <thrust/scan.h>
 
@@ -21,24 +20,6 @@ void scan_on_vectors(const T* in, T* out, size_t size, T sum) {
         sum += in[j];
 #pragma omp scan inclusive(sum)
         out[j] = sum;
-    }
-}
-
-// Each thread sums its part, and then scans it.
-template <class T>
-void scan_in_two_passes(const T* in, T* out, size_t size, std::vector<T>& totals) {
-#pragma omp parallel
-    {
-        const size_t thread = omp_get_thread_num();
-        const size_t first = size * thread / omp_get_num_threads();
-        const size_t end = size * (thread + 1) / omp_get_num_threads();
-        T total = 0;
-#pragma omp simd reduction(+ : total)
-        for (size_t j = first; j < end; ++j) total += in[j];
-        totals[thread] = total;
-#pragma omp barrier
-        scan_on_vectors(in + first, out + first, end - first,
-                        std::reduce(totals.data(), totals.data() + thread));
     }
 }
 
@@ -63,8 +44,8 @@ Contest scan(size_t size) {
          [d] { std::inclusive_scan(std::execution::par_unseq, d->in(), d->end(), d->out()); }},
         {"vector loop", [=] { scan_on_vectors(d->in(), d->out(), size, T{0}); }, Role::kSerialPeer},
         {"OpenMP loop",
-         [=, totals = std::vector<T>(omp_get_max_threads())]() mutable {
-             scan_in_two_passes(d->in(), d->out(), size, totals);
+         [=] {
+             tuned::scan<T>({d->in(), size}, d->out());
          }},
         {"copy through the cache", [=] { copy_through_cache(d->in(), d->out(), size * sizeof(T)); },
          Role::kBandwidth, is_copied},

@@ -1,7 +1,9 @@
 // Expressions, which libpar gets as text at run time, against the same formula compiled into one loop.
+#include <cmath>
 #include <execution>
 
 #include "arrays.h"
+#include "tuned_loops.h"
 #ifdef PAR_HAS_THRUST
 #include <thrust/transform.h>
 
@@ -116,12 +118,68 @@ Contest polynomial(size_t size) {
     });
 }
 
+// Its types have three widths.
+Contest mixed_types(size_t size) {
+    return transform<uint32_t, 0>(
+        size, uniform_from<uint32_t>,
+        "(x) => i32(0.25 * u8(x) + 0.5 * u8(x >> 8) + (u8(x >> 16) > 99 ? 0.125 : 2.0) * u8(x >> 24))",
+        [](uint32_t x) {
+            const auto byte = [&](int shift) { return static_cast<uint8_t>(x >> shift); };
+            return static_cast<uint32_t>(static_cast<int32_t>(0.25 * byte(0) + 0.5 * byte(8) +
+                                                              (byte(16) > 99 ? 0.125 : 2.0) * byte(24)));
+        });
+}
+
+Contest division(size_t size) {
+    return transform<int64_t, 0>(size, uniform_from<int64_t>, "(x) => x % 16 + x / 1000",
+                                 [](int64_t x) { return x % 16 + x / 1000; });
+}
+
+// The arguments are from 1/16 to 16. Both sides are checked against the C library's scalar function.
+template <tuned::Function kFunction, class T>
+Contest function(size_t size) {
+    static constexpr auto kWhich = static_cast<size_t>(kFunction);
+    const auto d = std::make_shared<PassArrays<T>>(
+        size, 1, size, [](uint64_t bits) { return 16 * uniform_from<T>(bits) + T{0.0625}; });
+    Contest contest = contest_on(d);
+    contest.is_right = [=] {
+        constexpr size_t kCheckedStep = 61;
+        for (size_t j = (size - 1) % kCheckedStep; j < size; j += kCheckedStep) {
+            const T x = d->in()[j];
+            const T wanted = std::array{std::exp(x), std::log(x), std::sin(x)}[kWhich];
+            if (!(std::fabs(d->out()[j] - wanted) <=
+                  5 * std::numeric_limits<T>::epsilon() * std::fabs(wanted)))
+                return false;
+        }
+        return true;
+    };
+    contest.libpar = [d, op = parse(std::array{"(x) => exp(x)", "(x) => log(x)", "(x) => sin(x)"}[kWhich])](
+                         par_context* context) {
+        const par_array in = d->in_array();
+        return par_transform(context, &in, 1, d->out_array(), op.get());
+    };
+    contest.peers = {{"libmvec", [=] { tuned::apply<kFunction, T>({d->in(), size}, d->out()); }}};
+    return contest;
+}
+
 }  // namespace
 
 std::vector<Entry> transform_contests() {
-    return {{"x+y f32", sum_of_two},          {"a*x+y f32", axpy},
-            {"a*b+c*d f32", sum_of_products}, {"bit field u32", bit_field},
-            {"Morton code u32", morton_code}, {"polynomial f32", polynomial}};
+    using enum tuned::Function;
+    return {{"x+y f32", sum_of_two},
+            {"a*x+y f32", axpy},
+            {"a*b+c*d f32", sum_of_products},
+            {"bit field u32", bit_field},
+            {"Morton code u32", morton_code},
+            {"polynomial f32", polynomial},
+            {"u8 and f64", mixed_types},
+            {"division i64", division},
+            {"exp f32", function<kExp, float>},
+            {"log f32", function<kLog, float>},
+            {"sin f32", function<kSin, float>},
+            {"exp f64", function<kExp, double>},
+            {"log f64", function<kLog, double>},
+            {"sin f64", function<kSin, double>}};
 }
 
 }  // namespace bench

@@ -12,12 +12,12 @@ namespace bench {
 
 // clang-format off
 enum class Pattern : uint8_t {
-    kUniform, kSorted, kReversed, kNearlySorted, kFewDistinct, kTwoValues, kNarrowRange, kZipf, kSharedHighBits,
-    kOutliers, kNormal, kSomeNans,
+    kUniform, kSorted, kReversed, kNearlySorted, kFewDistinct, kTwoValues, kNarrowRange, kZipf, kHeavyTail,
+    kSharedHighBits, kOutliers, kNormal, kSomeNans,
 };
 inline constexpr std::array kPatternNames{
-    "", "sorted", "reversed", "nearly sorted", "16 distinct", "0 and 1", "narrow range", "Zipf", "shared high bits",
-    "outliers", "normal", "1% NaN",
+    "", "sorted", "reversed", "nearly sorted", "16 distinct", "0 and 1", "narrow range", "Zipf", "Zipf 1.1",
+    "shared high bits", "outliers", "normal", "1% NaN",
 };
 // clang-format on
 
@@ -53,6 +53,12 @@ void fill_with_pattern(std::span<T> keys, Pattern pattern, uint64_t seed) {
         case Pattern::kZipf:
             return fill([&](size_t, uint64_t bits) {
                 return std::floor(std::exp2(std::log2(size) * fraction_of(bits)));
+            });
+        case Pattern::kHeavyTail:
+            // Its exponent is 1.1, and it reaches to a quarter of the integers' range.
+            return fill([](size_t, uint64_t bits) {
+                const double least = std::exp2(-0.1 * (8 * sizeof(T) - 2));
+                return std::floor(std::pow(least + (1 - least) * fraction_of(bits), -10));
             });
         case Pattern::kSharedHighBits:
             // The low five eighths vary.

@@ -103,10 +103,12 @@ inline constexpr size_t kLargestUnsharedScatterBytes = size_t{1} << 20;
 // This many binary searches are interleaved, so that their cache misses overlap too.
 inline constexpr size_t kSearchesInStep = 32;
 // Segments up to this length are sorted many at a time; a longer one is worth a call of its own.
-inline constexpr size_t kLongestBatchedSort = 12;
+inline constexpr size_t kLongestBatchedSort = 256;
 // From this length, a segment repays setting up a built-in's vector loop.
 inline constexpr size_t kShortestVectorFold = 32;
-// Top-k samples this many keys for a threshold, if it wants at most one key in kTopShare.
+// For up to this many keys, top-k looks only in the blocks that have the best. For more, it samples this many
+// keys for a threshold. Either pays only if it leaves at most one key in kTopShare.
+inline constexpr size_t kMostTopBlocks = 1024;
 inline constexpr size_t kTopSamples = 4096;
 inline constexpr size_t kTopShare = 4;
 

@@ -43,6 +43,20 @@ public:
         return {static_cast<Bits>(low ^ kSign), static_cast<Bits>(high ^ kSign)};
     }
 
+    static void lowest_of_blocks(Keys keys, size_t length, uint64_t* lowest) {
+        const Bits flip = flip_for(keys.order);
+        using Signed = std::make_signed_t<Bits>;
+        for (size_t first = 0; first < keys.count; first += length) {
+            const Bits* in = bits_of(keys) + first;
+            Signed low = std::numeric_limits<Signed>::max();
+            for (size_t j = 0, count = std::min(length, keys.count - first); j < count; ++j) {
+                const auto rank = static_cast<Signed>(rank_of(in[j], flip) ^ kSign);
+                low = rank < low ? rank : low;
+            }
+            *lowest++ = static_cast<Bits>(low ^ kSign);
+        }
+    }
+
     static size_t count_descents(Keys keys) {
         const Bits* in = bits_of(keys);
         const Bits flip = flip_for(keys.order);
@@ -76,6 +90,13 @@ public:
             const Word capped = rank > high ? high : rank;
             out[j] = static_cast<uint32_t>((rank < low ? 0 : capped - low) >> binning.shift);
         }
+    }
+
+    static void log_bins(Keys keys, LogBinning binning, uint32_t* __restrict out) {
+        const Bits* in = bits_of(keys);
+        const Bits flip = flip_for(keys.order);
+        for (size_t j = 0; j < keys.count; ++j)
+            out[j] = static_cast<uint32_t>(binning.bin_of(rank_of(in[j], flip)));
     }
 
     static void bins_by_value(Keys keys, ValueBinning binning, uint32_t* __restrict out) {
@@ -152,9 +173,11 @@ struct Row {
         using R = Ranking<T>;
         decltype(KeyKernels::bins_by_value) by_value = nullptr;
         if constexpr (std::is_floating_point_v<T>) by_value = &R::bins_by_value;
-        return {&R::rank,  &R::range,        &R::count_descents, &R::count_copies, &R::fill,
-                &R::bins,  by_value,         &R::encode,         &R::decode,       &R::tag,
-                &R::ranks, &R::flag_changes, &R::flag_within};
+        return {&R::rank,           &R::range,        &R::lowest_of_blocks,
+                &R::count_descents, &R::count_copies, &R::fill,
+                &R::bins,           &R::log_bins,     by_value,
+                &R::encode,         &R::decode,       &R::tag,
+                &R::ranks,          &R::flag_changes, &R::flag_within};
     }
 };
 

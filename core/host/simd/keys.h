@@ -1,6 +1,7 @@
 // SIMD loops over sort keys. A key's rank is its order-preserving unsigned encoding: see support/key_order.h.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
 #include "host/runtime/instruction_set.h"
@@ -19,7 +20,33 @@ struct Binning {
     RankRange range;
     unsigned shift;
 
+    uint64_t bin_of(uint64_t rank) const { return (rank - range.low) >> shift; }
     size_t bin_count() const { return ((range.high - range.low) >> shift) + 1; }
+};
+
+// Bins that widen in proportion to their distance from the centre, as the gaps between floats do.
+struct LogBinning {
+    RankRange range;
+    uint64_t centre;
+    unsigned shift;
+
+    // It is monotone: the bits of distance + 1 as a double, which is put together without a conversion.
+    [[gnu::always_inline]] static uint64_t logarithm(uint64_t distance) {
+        constexpr auto kLowBase = std::bit_cast<uint64_t>(0x1p52);
+        constexpr auto kHighBase = std::bit_cast<uint64_t>(0x1p84);
+        const double high = std::bit_cast<double>(distance >> 32 | kHighBase) - 0x1p84;
+        const double low = std::bit_cast<double>((distance & UINT32_MAX) | kLowBase) - (0x1p52 - 1);
+        return std::bit_cast<uint64_t>(high + low) - std::bit_cast<uint64_t>(1.0);
+    }
+
+    [[gnu::always_inline]] uint64_t bin_of(uint64_t rank) const {
+        const uint64_t capped = rank > range.high ? range.high : rank;
+        const uint64_t inside = rank < range.low ? range.low : capped;
+        const uint64_t steps = logarithm(inside < centre ? centre - inside : inside - centre) >> shift;
+        return (logarithm(centre - range.low) >> shift) + (inside < centre ? 0 - steps : steps);
+    }
+
+    size_t bin_count() const { return bin_of(range.high) + 1; }
 };
 
 // A float's bin is (key - origin) * scale, clamped between 0 and `last`. NaNs go to `last`.
@@ -40,12 +67,15 @@ struct Keys {
 struct KeyKernels {
     uint64_t (*rank)(const std::byte* key, par_order order);
     RankRange (*range)(Keys keys);
+    // Gives the lowest rank in each block of that length.
+    void (*lowest_of_blocks)(Keys keys, size_t length, uint64_t* lowest);
     // Counts the keys that rank above their successor. There must be fewer than 2^32 keys.
     size_t (*count_descents)(Keys keys);
     // Counts the keys that have the bits of `key`, with the same limit.
     size_t (*count_copies)(Keys keys, const std::byte* key);
     void (*fill)(std::byte* keys, size_t count, const std::byte* key);
     void (*bins)(Keys keys, Binning binning, uint32_t* bins);
+    void (*log_bins)(Keys keys, LogBinning binning, uint32_t* bins);
     // This is null for integer keys.
     void (*bins_by_value)(Keys keys, ValueBinning binning, uint32_t* bins);
     // words[j] = rank - low. Returns true if `decode` would lose some key's bits, as for a -0 or a NaN.

@@ -33,6 +33,17 @@ struct Rows {
         }
     }
 
+    // This is for columns that rise and then fall, or are a rotation of such.
+    HWY_INLINE void sort_bitonic_columns() {
+#pragma GCC unroll 4
+        for (size_t distance = kRows / 2; distance != 0; distance /= 2) {
+#pragma GCC unroll 16
+            for (size_t low = 0; low < kRows; ++low) {
+                if ((low & distance) == 0) compare_exchange(low, low + distance);
+            }
+        }
+    }
+
     // Afterwards the vectors, in order, hold the first column, then the second, and so on. Each round moves
     // one bit of an element's lane number to the top of its position.
     template <size_t kLanesLeft = hn::MaxLanes(D())>

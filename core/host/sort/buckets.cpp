@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "host/simd/quicksort.h"
 #include "support/key_order.h"
@@ -22,7 +23,14 @@ constexpr size_t kMostImbalance = 4;
 constexpr size_t kFineBinsPerBucket = 128;
 constexpr size_t kMostFineBins = size_t{1} << 16;  // keeps their table within L2
 
-size_t bin_of(uint64_t rank, const Binning& binning) { return (rank - binning.range.low) >> binning.shift; }
+// Counts the neighbours in the sorted sample that differ, but share a bin.
+template <class Bins>
+size_t collisions(std::span<const uint64_t> sample, const Bins& bins) {
+    size_t count = 0;
+    for (size_t j = 1; j < sample.size(); ++j)
+        count += sample[j - 1] != sample[j] && bins.bin_of(sample[j - 1]) == bins.bin_of(sample[j]) ? 1 : 0;
+    return count;
+}
 
 // Checks, at intervals, that no run of the sorted sample that is too long for a bucket falls in a single one.
 template <class BucketOf>
@@ -55,7 +63,7 @@ private:
 
 void Buckets::classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const {
     if (by_value) return kernels.bins_by_value(keys, *by_value, out);
-    kernels.bins(keys, binning, out);
+    by_logarithm ? kernels.log_bins(keys, *by_logarithm, out) : kernels.bins(keys, binning, out);
     const uint16_t* table = bucket_of_bin;
     if (table == nullptr) return;
 #pragma GCC unroll 4
@@ -92,10 +100,30 @@ std::optional<Buckets> BucketSampler::choose() const {
     if (ranks.low == ranks.high) return std::nullopt;
 
     const Buckets even = even_buckets(ranks, bucket_count_);
-    const auto bucket_of = [&](uint64_t rank) { return bin_of(rank, even.binning); };
+    const auto bucket_of = [&](uint64_t rank) { return even.binning.bin_of(rank); };
     if (even.binning.shift == 0 || is_balanced(sample, even.count, bucket_of)) return even;
     if (const std::optional<Buckets> by_value = even_by_value(sample)) return by_value;
-    return merge_fine_bins(sample, ranks);
+    const Binning fine = even_buckets(ranks, fine_bin_count_).binning;
+    const LogBinning logarithmic = logarithmic_bins(sample);
+    // Even bins are quicker to compute, so they are used unless they leave many keys together.
+    if (collisions(sample, fine) <= collisions(sample, logarithmic) + sample.size() / kMostImbalance / 2)
+        return Buckets{fine, merge_fine_bins(sample, fine), bucket_of_bin_};
+    return Buckets{.count = merge_fine_bins(sample, logarithmic),
+                   .bucket_of_bin = bucket_of_bin_,
+                   .by_logarithm = logarithmic};
+}
+
+// These suit a power law. The centre is where the sample is densest.
+LogBinning BucketSampler::logarithmic_bins(std::span<const uint64_t> sample) const {
+    constexpr size_t kWindows = 16;
+    const size_t window = sample.size() / kWindows;
+    size_t densest = 0;
+    for (size_t j = 0; j + window < sample.size(); ++j) {
+        if (sample[j + window] - sample[j] < sample[densest + window] - sample[densest]) densest = j;
+    }
+    LogBinning bins{{sample.front(), sample.back()}, sample[densest + window / 2], 0};
+    while (bins.bin_count() > fine_bin_count_) ++bins.shift;
+    return bins;
 }
 
 // Floats are often spread evenly by value, and then need no table. The width is a power of two and divides
@@ -132,24 +160,31 @@ std::span<const uint64_t> BucketSampler::sorted_sample() const {
     return {sample_, count};
 }
 
-Buckets BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, RankRange ranks) const {
+template <class Bins>
+size_t BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, const Bins& bins) const {
     // A bucket is closed before the bin that would overfill it, so a typical one is a little short.
     constexpr size_t kFull = kSamplesPerBucket * 3 / 2;
-    const Buckets fine = even_buckets(ranks, fine_bin_count_);
     size_t bucket = 0;
     size_t in_bucket = 0;
-    auto next = sample.begin();
-    for (size_t bin = 0; bin < fine.count; ++bin) {
-        size_t in_bin = 0;
-        for (; next != sample.end() && bin_of(*next, fine.binning) == bin; ++next) ++in_bin;
-        if (in_bucket != 0 && in_bucket + in_bin > kFull && bucket + 1 < bucket_count_) {
+    size_t mapped = 0;
+    const auto map_up_to = [&](size_t end, size_t samples) {
+        if (end == mapped) return;
+        if (in_bucket != 0 && in_bucket + samples > kFull && bucket + 1 < bucket_count_) {
             ++bucket;
             in_bucket = 0;
         }
-        in_bucket += in_bin;
-        bucket_of_bin_[bin] = static_cast<uint16_t>(bucket);
+        in_bucket += samples;
+        std::fill(bucket_of_bin_ + std::exchange(mapped, end), bucket_of_bin_ + end,
+                  static_cast<uint16_t>(bucket));
+    };
+    for (auto next = sample.begin(); next != sample.end();) {
+        const size_t bin = bins.bin_of(*next);
+        const auto end =
+            std::find_if(next, sample.end(), [&](uint64_t rank) { return bins.bin_of(rank) != bin; });
+        map_up_to(bin, 0);
+        map_up_to(bin + 1, end - std::exchange(next, end));
     }
-    return {fine.binning, bucket + 1, bucket_of_bin_};
+    return bucket + 1;
 }
 
 }  // namespace libpar::host

@@ -10,8 +10,9 @@ namespace libpar::host {
 struct Buckets {
     Binning binning;
     size_t count;
-    const uint16_t* bucket_of_bin;           // null if each bin is a bucket
-    std::optional<ValueBinning> by_value{};  // if set, it replaces `binning` and `bucket_of_bin`
+    const uint16_t* bucket_of_bin;             // null if each bin is a bucket
+    std::optional<ValueBinning> by_value{};    // if set, it replaces `binning` and `bucket_of_bin`
+    std::optional<LogBinning> by_logarithm{};  // if set, it replaces `binning`
 
     void classify(const KeyKernels& kernels, Keys keys, uint32_t* out) const;
 };
@@ -34,7 +35,10 @@ public:
 private:
     std::span<const uint64_t> sorted_sample() const;
     std::optional<Buckets> even_by_value(std::span<const uint64_t> sample) const;
-    Buckets merge_fine_bins(std::span<const uint64_t> sample, RankRange ranks) const;
+    LogBinning logarithmic_bins(std::span<const uint64_t> sample) const;
+    // Fills the table, and returns how many buckets there are.
+    template <class Bins>
+    size_t merge_fine_bins(std::span<const uint64_t> sample, const Bins& bins) const;
 
     const SortJob& job_;
     size_t bucket_count_;

@@ -1,10 +1,13 @@
-// A sample gives a threshold that more than k keys reach, but not many more. Those candidates are compacted,
-// and only they are sorted.
+// A threshold is found that at least k keys reach, but not many more. Those candidates are compacted, and
+// only they are sorted.
+#include <bit>
 #include <cmath>
 
 #include "host/move/batches.h"
+#include "host/runtime/regions.h"
 #include "host/runtime/scratch_array.h"
 #include "host/select/compaction.h"
+#include "host/simd/quicksort.h"
 #include "host/sort/sort.h"
 
 namespace libpar::host {
@@ -13,16 +16,17 @@ namespace {
 uint64_t sample_threshold(const Host& host, const Sort& sort, size_t k) {
     const par_array& keys = sort.in.array();
     const KeyKernels& kernels = key_kernels(host.instruction_set, keys.type);
-    const ScratchArray sample(host, kTopSamples, PAR_U64);
+    const size_t samples = std::min(kTopSamples, keys.size / kTopShare);
+    const ScratchArray sample(host, samples, PAR_U64);
     auto* const ranks = sample.data<uint64_t>();
-    const size_t gap = keys.size / kTopSamples;
-    for (size_t j = 0; j < kTopSamples; ++j)
+    const size_t gap = keys.size / samples;
+    for (size_t j = 0; j < samples; ++j)
         ranks[j] = kernels.rank(element(keys, sample_position(j, gap)), sort.order);
     // With four standard deviations to spare, too few keys reach it about once in 30,000 inputs.
     const double expected = static_cast<double>(k) / static_cast<double>(gap);
     const size_t position =
-        std::min(static_cast<size_t>(expected + 4 * std::sqrt(expected)) + 3, kTopSamples - 1);
-    std::nth_element(ranks, ranks + position, ranks + kTopSamples);
+        std::min(static_cast<size_t>(expected + 4 * std::sqrt(expected)) + 3, samples - 1);
+    std::nth_element(ranks, ranks + position, ranks + samples);
     return ranks[position];
 }
 
@@ -66,12 +70,73 @@ void write_first(const Host& host, const Sort& sort, size_t k, const par_array& 
         });
 }
 
+// Longer blocks are fewer to choose from, and more to search. It gives 0 if even the shortest would not pay.
+size_t block_length_for(size_t size, size_t k) {
+    constexpr size_t kCostOfChoosing = 64;  // A block takes as long to rank as this many keys do to search.
+    const auto balanced = std::bit_ceil(static_cast<size_t>(std::sqrt(kCostOfChoosing * (size / k))));
+    const size_t length = std::min({balanced, kBatchElements, std::bit_floor(size / (kTopShare * k))});
+    return k <= kMostTopBlocks && length >= kMarksPerWord ? length : 0;
+}
+
+void find_best_of_blocks(const Host& host, const Sort& sort, size_t length, uint64_t* best) {
+    const par_array& keys = sort.in.array();
+    const KeyKernels& kernels = key_kernels(host.instruction_set, keys.type);
+    run_in_scratch(host.scratch, [&](Arena& arena) {
+        const Regions regions(arena, team_for_traffic(host, keys.size, size_of(keys.type)),
+                              divide_up(keys.size, kItemElements));
+        if (arena.measuring()) return;
+        regions.share([&](const auto& for_each_item, uint32_t /*worker*/) {
+            WordBatch buffer;
+            for_each_item([&](size_t item) {
+                for_each_batch(piece(keys.size, kItemElements, item), [&](Span batch) {
+                    kernels.lowest_of_blocks(
+                        {packed_elements(subarray(keys, batch), buffer.data()), batch.count, sort.order},
+                        length, best + batch.first / length);
+                });
+            });
+        });
+    });
+}
+
+// The first k keys all lie in the k blocks whose best keys come first, and the worst of those is the
+// threshold. So one pass does nearly all the work, whatever the order of the keys.
+void top_k_by_blocks(const Host& host, const Sort& sort, size_t k, size_t length) {
+    const par_array& keys = sort.in.array();
+    const ScratchArray best(host, divide_up(keys.size, length), PAR_U64);
+    const ScratchArray blocks(host, k, PAR_U64);
+    const ScratchArray positions(host, k * length, PAR_U64);
+    find_best_of_blocks(host, sort, length, best.data<uint64_t>());
+    top_k(host, {.in = best.array(), .indices = blocks.array()});
+    const uint64_t threshold = best.data<uint64_t>()[blocks.data<uint64_t>()[k - 1]];
+    quicksort(host.instruction_set, blocks.data<uint64_t>(), k);
+
+    const KeyKernels& kernels = key_kernels(host.instruction_set, keys.type);
+    uint64_t* end = positions.data<uint64_t>();
+    for (const uint64_t index : std::span(blocks.data<uint64_t>(), k)) {
+        const Span block = piece(keys.size, length, index);
+        WordBatch buffer;
+        std::array<int32_t, kBatchElements> flags;
+        std::array<uint64_t, kBatchElements / kMarksPerWord> marks{};
+        kernels.flag_within({packed_elements(subarray(keys, block), buffer.data()), block.count, sort.order},
+                            {0, threshold}, flags.data());
+        std::fill(flags.begin() + block.count, flags.begin() + length, 0);
+        mask_kernels(host.instruction_set).pack(flags.data(), length / kMarksPerWord, marks.data());
+        for_each_marked(marks.data(), block.count, [&](size_t j) { *end++ = block.first + j; });
+    }
+    const ScratchArray candidates(host, end - positions.data<uint64_t>(), keys.type);
+    gather_elements(keys, positions.data<uint64_t>(), candidates.array());
+    write_first(host, sort, k, candidates.array(), positions.data<uint64_t>());
+}
+
 }  // namespace
 
 void top_k(const Host& host, const Sort& sort) {
+    constexpr size_t kFewestSampledKeys = 2048;
     const par_array& keys = sort.in.array();
     const size_t k = sort.limit();
-    if (keys.size >= kTopShare * std::max(k, kTopSamples)) {
+    if (const size_t length = block_length_for(keys.size, k); length != 0)
+        return top_k_by_blocks(host, sort, k, length);
+    if (keys.size >= std::max(kTopShare * k, kFewestSampledKeys)) {
         const auto count_candidates = [&] { return pick_candidates(host, sort, k, {}, nullptr); };
         const ScratchArray candidates = sparse_scratch(host, keys.size, keys.type, count_candidates);
         const ScratchArray positions = sparse_scratch(host, keys.size, PAR_U64, count_candidates);

@@ -59,6 +59,50 @@ bool try_key_sort([[maybe_unused]] const Call& call, [[maybe_unused]] Keys& keys
     }
 }
 
+// Most comparisons of numbers only spell < or >. If a sample says so, this sorts a copy as keys, and keeps
+// that if the comparison agrees on every two neighbours. So the result is the comparison's, whatever that
+// does.
+template <class Key, class Less>
+bool try_natural_order([[maybe_unused]] Call& call, [[maybe_unused]] view<Key> keys,
+                       [[maybe_unused]] Less& less) {
+    if constexpr (kIsNumber<Key> && !std::is_same_v<Key, bool>) {
+        constexpr size_t kFewestKeys = 2048;
+        constexpr size_t kSamples = 64;
+        const par_array elements = keys.native();
+        if (elements.size < kFewestKeys || elements.space != 0) return false;
+        const auto goes_before = [&](const Key& a, const Key& b) {
+            return static_cast<bool>(detail::invoke(less, a, b));
+        };
+        const Strided<Key> given = OnHost<Key>(call, keys).elements();
+        bool ascends = true;
+        bool descends = true;
+        for (size_t j = 0, gap = elements.size / kSamples; j + 1 < kSamples && (ascends || descends); ++j) {
+            const Key a = given[j * gap];
+            const Key b = given[(j + 1) * gap];
+            const bool is_before = goes_before(a, b);
+            ascends = ascends && is_before == (a < b);
+            descends = descends && is_before == (b < a);
+        }
+        if (ascends == descends) return false;
+
+        const Storage<Key> copy(elements.size);
+        const par_array sorted = host_array(copy.data(), elements.size, type_of<Key>());
+        call.check(par_copy(call.context, elements, sorted));
+        call.check(par_sort(call.context, sorted, ascends ? PAR_ASCENDING : PAR_DESCENDING));
+        std::atomic<bool> agrees = true;
+        call.for_ranges(elements.size - 1, Tiling::kElementsPerThread * 16, [&](size_t first, size_t count) {
+            size_t faults = 0;
+            for (const Key* key = copy.data() + first; key != copy.data() + first + count; ++key)
+                faults += key[0] == key[1] ? goes_before(key[1], key[0]) : !goes_before(key[0], key[1]);
+            if (faults != 0) agrees = false;
+        });
+        if (agrees) call.finish(par_copy(call.context, sorted, elements));
+        return agrees;
+    } else {
+        return false;
+    }
+}
+
 // The core packs each row of keys and values into a record, and sorts those on the host.
 template <class Key, class Less>
 void sort_rows(Call& call, const par_array* columns, size_t count, Less& less) {
@@ -96,7 +140,7 @@ void sort(const policy& where, Keys&& keys, [[maybe_unused]] Less less = {}) {
         if constexpr (detail::kIsLazy<Keys>) {
             const par_array rows = keys.native();
             detail::sort_rows<Key>(call, &rows, 1, less);
-        } else {
+        } else if (!detail::try_natural_order(call, detail::writable_view(keys), less)) {
             detail::sort_on_host(call, detail::writable_view(keys), less);
         }
     }
