@@ -89,6 +89,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ would clear each call's structs with `rep stos`, which is slow to start.
     check_cxx_compiler_flag(-mstringop-strategy=libcall PAR_HAS_STRINGOP_STRATEGY)
     target_compile_options(par PRIVATE $<$<BOOL:${PAR_HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
+    # g++ 12 jams the iterations of a loop even if their stores overlap, which gives a wrong segmented sort.
+    target_compile_options(par PRIVATE -fno-loop-unroll-and-jam)
     # Without this, g++ copies Highway's tables at each call, which makes vqsort 7 times slower.
     # AddressSanitizer would then take the shared tables for locals that have gone out of scope.
     if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=address")

@@ -73,9 +73,11 @@ void run(const Host& host, const ComparisonSort& sort) { comparison_sort(host, s
 void run(const Host& host, const ParallelFor& loop) {
     const size_t grain =
         loop.grain != 0 ? loop.grain : divide_up(loop.size(), host.threads * kRangesPerThread);
-    Team(host, host.threads).for_each_piece(loop.size(), grain, [&](Span range, uint32_t /*worker*/) {
-        call_back("the loop's body", [&] { return loop.body(loop.user, range.first, range.count); });
-    });
+    Team(host, host.threads)
+        .in_order()
+        .for_each_piece(loop.size(), grain, [&](Span range, uint32_t /*worker*/) {
+            call_back("the loop's body", [&] { return loop.body(loop.user, range.first, range.count); });
+        });
 }
 
 double cost_of(const Operation& operation, size_t size) {

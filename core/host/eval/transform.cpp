@@ -1,7 +1,7 @@
 #include "host/eval/transform.h"
 
 #include "host/runtime/memory_tuning.h"
-#include "host/runtime/regions.h"
+#include "host/runtime/workers.h"
 #include "host/simd/streaming.h"
 
 namespace libpar::host {
@@ -70,21 +70,16 @@ void transform(const Host& host, const Map& map) {
     const size_t share = round_up(divide_up(map.size(), team.size()), kCacheLineBytes);
     const size_t chunk = std::min(divide_up(kChunkBytes, element_size), share);
     const size_t head = unaligned_head(map);
-    const size_t worker_bytes = measure<TransformWorker>(host, map, chunk);
-    run_in_scratch(host.scratch, [&](Arena& arena) {
-        const Regions regions(arena, team, divide_up(map.size() - head, chunk));
-        const WorkerMemory memory(arena, regions.workers(), worker_bytes);
-        if (arena.measuring()) return;
-        regions.share([&](const auto& for_each_chunk, uint32_t index) {
-            Arena own = memory.of(index);
-            TransformWorker worker(own, host, map, chunk);
-            for_each_chunk([&](size_t item) {
-                if (item == 0 && head != 0) worker.transform(0, {0, head});
-                const Span elements = piece(map.size() - head, chunk, item);
-                worker.transform(head + elements.first, {head + elements.first, elements.count});
-            });
-        });
-    });
+    const size_t chunks = divide_up(map.size() - head, chunk);
+    share_in_scratch(host, team, chunks, measure<TransformWorker>(host, map, chunk),
+                     [&](Arena& own, WorkQueue& queue) {
+                         TransformWorker worker(own, host, map, chunk);
+                         while (const auto item = queue.take()) {
+                             if (*item == 0 && head != 0) worker.transform(0, {0, head});
+                             const Span elements = piece(map.size() - head, chunk, *item);
+                             worker.transform(head + elements.first, {head + elements.first, elements.count});
+                         }
+                     });
 }
 
 }  // namespace libpar::host

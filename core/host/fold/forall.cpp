@@ -4,7 +4,6 @@
 #include "host/fold/column_reducer.h"
 #include "host/fold/fold.h"
 #include "host/move/copy.h"
-#include "host/runtime/regions.h"
 #include "host/runtime/scratch_array.h"
 
 namespace libpar::host {
@@ -71,20 +70,19 @@ public:
         const size_t worker_bytes =
             measure<ColumnReducer>(host_.instruction_set, body_, builtins_, chunk_, totals_.array());
         run_in_scratch(host_.scratch, [&](Arena& arena) {
-            const Regions regions(arena, team_, chunks_);
-            const WorkerMemory memory(arena, regions.workers(), worker_bytes);
+            const WorkerMemory memory(arena, team_.limited_to(chunks_).size(), worker_bytes);
             std::byte* const packed = arena.take(builtins_.empty() ? 0 : chunks_ * sizeof(AnyNumber));
             if (arena.measuring()) return;
-            regions.share([&](const auto& for_each_chunk, uint32_t worker) {
+            team_.share(chunks_, [&](WorkQueue& queue, uint32_t worker) {
                 Arena own = memory.of(worker);
                 ColumnReducer reducer(own, host_.instruction_set, body_, builtins_, chunk_, totals_.array());
-                for_each_chunk([&](size_t chunk) {
+                while (const auto chunk = queue.take()) {
                     reducer.reduce(
-                        chunk, [&](size_t k, Span block, const std::byte* values, const std::byte* total) {
+                        *chunk, [&](size_t k, Span block, const std::byte* values, const std::byte* total) {
                             if (forall_.reductions[k].has_position)
                                 note(extreme_of(worker, k), k, block, values, total);
                         });
-                });
+                }
                 improve(fault_, reducer.fault(), std::less());
             });
             for (size_t k = 0; k < builtins_.size(); ++k) write_total(k, packed);

@@ -3,7 +3,6 @@
 #include "host/eval/source_reader.h"
 #include "host/fold/combiner.h"
 #include "host/fold/fold.h"
-#include "host/runtime/regions.h"
 
 namespace libpar::host {
 namespace {
@@ -52,20 +51,19 @@ void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals
 }
 
 void reduce_chunks(const Host& host, const Fold& fold, const Tiling& tiling) {
-    const Team team = team_for_fold(host, fold, 0);
     const size_t chunks = divide_up(fold.size(), tiling.chunk);
+    const Team team = team_for_fold(host, fold, 0).limited_to(chunks);
     const size_t worker_bytes = measure<ReduceWorker>(host, fold, tiling);
     run_in_scratch(host.scratch, [&](Arena& arena) {
-        const Regions regions(arena, team, chunks);
         std::byte* const totals = arena.take(chunks * tiling.element_size);
-        const WorkerMemory memory(arena, regions.workers(), worker_bytes);
+        const WorkerMemory memory(arena, team.size(), worker_bytes);
         if (arena.measuring()) return;
-        regions.share([&](const auto& for_each_chunk, uint32_t index) {
+        team.share(chunks, [&](WorkQueue& queue, uint32_t index) {
             Arena own = memory.of(index);
             ReduceWorker worker(own, host, fold, tiling);
-            for_each_chunk([&](size_t chunk) {
-                worker.reduce(piece(fold.size(), tiling.chunk, chunk), totals + chunk * tiling.element_size);
-            });
+            while (const auto chunk = queue.take())
+                worker.reduce(piece(fold.size(), tiling.chunk, *chunk),
+                              totals + *chunk * tiling.element_size);
         });
         if (chunks > 1 || fold.init != nullptr) {
             Arena reused = memory.of(0);

@@ -2,8 +2,8 @@
 #include "host/eval/source_reader.h"
 #include "host/fold/column_reducer.h"
 #include "host/fold/fold.h"
-#include "host/runtime/regions.h"
 #include "host/runtime/scratch_array.h"
+#include "host/runtime/workers.h"
 
 namespace libpar::host {
 
@@ -12,19 +12,12 @@ void reduce_columns(const Host& host, const Fold& fold) {
     const size_t chunks = divide_up(fold.size(), kItemElements);
     const ScratchArray totals(host, chunks, layout.type());
     const Team team = team_for_traffic(host, fold.size(), element_cost(fold.in) + size_of(layout.type()));
-    // In a region of its own, what a thread prefetches past one chunk is the next that it reads.
-    run_in_scratch(host.scratch, [&](Arena& arena) {
-        const Regions regions(arena, team, chunks);
-        const WorkerMemory memory(arena, regions.workers(),
-                                  measure<ColumnReducer>(host.instruction_set, fold.in, fold.column_builtins,
-                                                         kItemElements, totals.array()));
-        if (arena.measuring()) return;
-        regions.share([&](const auto& for_each_chunk, uint32_t worker) {
-            Arena own = memory.of(worker);
-            ColumnReducer reducer(own, host.instruction_set, fold.in, fold.column_builtins, kItemElements,
-                                  totals.array());
-            for_each_chunk([&](size_t chunk) { reducer.reduce(chunk, [](const auto&... /*block*/) {}); });
-        });
+    const size_t worker_bytes = measure<ColumnReducer>(host.instruction_set, fold.in, fold.column_builtins,
+                                                       kItemElements, totals.array());
+    share_in_scratch(host, team, chunks, worker_bytes, [&](Arena& own, WorkQueue& queue) {
+        ColumnReducer reducer(own, host.instruction_set, fold.in, fold.column_builtins, kItemElements,
+                              totals.array());
+        while (const auto chunk = queue.take()) reducer.reduce(*chunk, [](const auto&... /*block*/) {});
     });
     for (size_t k = 0; k < layout.width(); ++k) {
         const par_array in = layout.column(totals.array(), k);

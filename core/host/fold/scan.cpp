@@ -189,7 +189,7 @@ public:
     void run() const {
         // The init may lie in the output.
         if (init_ != nullptr) std::memcpy(init_, fold_.init, tiling_.element_size);
-        team_.share(chunks_, [&](WorkQueue& queue, uint32_t index) {
+        team_.in_order().share(chunks_, [&](WorkQueue& queue, uint32_t index) {
             Arena own = memory_.of(index);
             ScanWorker(own, host_, fold_, tiling_, init_).run(queue, chain_, team_.size() == 1);
         });

@@ -138,15 +138,18 @@ CodeCache::ElementFunction CodeCache::elements(bool are_arrays_packed) const {
                                            [&] { return compile_elements(tree_, are_arrays_packed); });
 }
 
-CodeCache::VectorFunction CodeCache::vectors(const VectorTree& tree, Delivery delivery,
-                                             bool has_rare_paths) const {
-    const size_t slot =
-        4 * static_cast<size_t>(delivery) + (tree.has_avx512 ? 2 : 0) + (has_rare_paths ? 1 : 0);
+CodeCache::VectorFunction CodeCache::vectors(const VectorTree& tree, VectorMode mode) const {
+    auto slot = static_cast<size_t>(mode.delivery);
+    for (const bool flag : {tree.has_avx512, mode.prefetches, mode.has_rare_paths})
+        slot = 2 * slot + (flag ? 1 : 0);
     return Executable::in<VectorFunction>(vectors_[slot], "vectors", [&] {
-        VectorVariant variant{
-            has_rare_paths, delivery == Delivery::kStreamed, {}, VectorFrame::slots_for(tree_)};
+        VectorVariant variant{mode.has_rare_paths,
+                              mode.delivery == Delivery::kStreamed,
+                              mode.prefetches,
+                              {},
+                              VectorFrame::slots_for(tree_)};
         for (size_t k = 0; k < tree.results.size(); ++k)
-            variant.stores_result.push_back(delivery != Delivery::kOnlyNew || is_new_result(tree_, k));
+            variant.stores_result.push_back(mode.delivery != Delivery::kOnlyNew || is_new_result(tree_, k));
         return compile_vectors(tree, variant);
     });
 }

@@ -15,13 +15,19 @@ enum class Delivery : uint8_t {
     kOnlyNew,   // A result need not be stored if it is an input, or the same as an earlier result.
 };
 
+struct VectorMode {
+    Delivery delivery;
+    bool prefetches;
+    bool has_rare_paths = false;
+};
+
 // Whether this build, this instruction set and PAR_JIT allow machine code.
 bool is_allowed(InstructionSet instruction_set);
 
 class CodeCache final : public CompiledCode {
 public:
     using ElementFunction = void (*)(uint64_t* frame);
-    using VectorFunction = size_t (*)(std::byte* frame, size_t count);
+    using VectorFunction = size_t (*)(std::byte* frame, size_t first, size_t end);
 
     static const CodeCache& of(const Specialization& code);
 
@@ -37,7 +43,7 @@ public:
     // begun the call, so a lack of memory gives null too.
     const Vectorised* vectorised(InstructionSet instruction_set) const;
     ElementFunction elements(bool are_arrays_packed) const;
-    VectorFunction vectors(const VectorTree& tree, Delivery delivery, bool has_rare_paths) const;
+    VectorFunction vectors(const VectorTree& tree, VectorMode mode) const;
 
 private:
     class Executable;
@@ -48,8 +54,7 @@ private:
     mutable std::atomic<size_t> work_;
     mutable Slots<Vectorised, 2> vectorised_{};
     mutable Slots<Executable, 2> elements_{};
-    mutable Slots<Executable, 12>
-        vectors_{};  // for each delivery and instruction set, with and without rare paths
+    mutable Slots<Executable, 24> vectors_{};  // for each mode and instruction set
 };
 
 // Whether Delivery::kOnlyNew stores that result.

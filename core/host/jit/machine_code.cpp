@@ -5,6 +5,12 @@ namespace {
 
 // Rare values tend to come together, so the code that has them goes on for this many elements.
 constexpr size_t kRareStretch = 1024;
+// On fewer elements, any scalar code beats the interpreter.
+constexpr size_t kFewestInterpreted = 16;
+
+bool is_same_array(const par_array& a, const par_array& b) {
+    return a.data == b.data && a.size == b.size && a.stride == b.stride;
+}
 
 }  // namespace
 
@@ -15,69 +21,84 @@ MachineCode::MachineCode(Arena& arena, const Operation& operation, InstructionSe
       instruction_set_(instruction_set),
       frame_(tree_),
       slots_(arena.take<uint64_t>(frame_.size())),
+      arrays_(arena.take<par_array>(tree_.input_count()), tree_.input_count()),
       vector_frame_(arena, tree_) {
-    if (!arena.measuring()) slots_[Frame::kFault] = 0;
+    if (arena.measuring()) return;
+    slots_[Frame::kFault] = 0;
+    for (size_t k = 0; k < bound_.size(); ++k) slots_[frame_.bound_value(k)] = bound_[k].bits;
+}
+
+MachineCode::Binding MachineCode::bind(std::span<const par_array> arrays, Delivery delivery) {
+    std::ranges::copy(arrays, arrays_.begin());
+    const auto is_long = [](const par_array& array) { return array.size >= kFewestPrefetchedChainElements; };
+    Binding made{{delivery, std::ranges::any_of(arrays, is_long)}};
+    made.best = cache_.vectorised(instruction_set_);
+    if (made.best == nullptr) return made;
+    made.scalar = cache_.elements(std::ranges::all_of(arrays, is_packed));
+    for (size_t k = 0; k < arrays.size(); ++k) {
+        slots_[Frame::array(k, Frame::kData)] = reinterpret_cast<uintptr_t>(arrays[k].data);
+        slots_[Frame::array(k, Frame::kSize)] = arrays[k].size;
+        slots_[Frame::array(k, Frame::kStride)] = stride_of(arrays[k]);
+    }
+    // A tree whose slots do not fit in the frame has no code.
+    const std::optional<VectorTree>& tree = made.best->tree;
+    if (tree && made.scalar != nullptr) made.vectors = cache_.vectors(*tree, made.mode);
+    if (made.vectors != nullptr && !vector_frame_.bind(*tree, arrays_, bound_)) made.vectors = nullptr;
+    return made;
 }
 
 bool MachineCode::run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,
                       Delivery delivery) {
-    const Vectorised* const best =
-        cache_.is_hot(elements.count) ? cache_.vectorised(instruction_set_) : nullptr;
-    if (best == nullptr) return false;
-    const bool has_vectors = best->tree && elements.count >= best->tree->lanes() &&
-                             cache_.vectors(*best->tree, delivery, false) != nullptr &&
-                             vector_frame_.prepare(*best->tree, arrays, bound_);
-    if (!has_vectors && !best->suits_elements && elements.count >= kGroupElements / 2) return false;
-    const Job job{arrays, elements, outputs, cache_.elements(std::ranges::all_of(arrays, is_packed))};
-    if (job.scalar == nullptr) return false;
-    has_vectors ? run_in_vectors(job, *best->tree, delivery) : run_elements(job, elements);
+    if (!binding_ || binding_->mode.delivery != delivery ||
+        !std::ranges::equal(arrays, arrays_, is_same_array)) {
+        if (!cache_.is_hot(elements.count)) return false;
+        binding_ = bind(arrays, delivery);
+    }
+    const bool has_vectors = binding_->vectors != nullptr;
+    if (binding_->scalar == nullptr ||
+        (!has_vectors && !binding_->best->suits_elements && elements.count >= kFewestInterpreted))
+        return false;
+    for (size_t k = 0; k < outputs.size(); ++k) {
+        const uintptr_t origin =
+            reinterpret_cast<uintptr_t>(outputs[k]) - elements.first * size_of(tree_.result(k));
+        slots_[frame_.result(k)] = origin;
+        vector_frame_.set_output(k, origin);
+    }
+    has_vectors ? run_in_vectors(elements) : run_elements(elements.first, elements.end());
     return true;
 }
 
 // Each kind of code takes over for a stretch where the faster one has stopped.
-void MachineCode::run_in_vectors(const Job& job, const VectorTree& tree, Delivery delivery) {
-    const Span safe = vector_frame_.within_limits(job.elements);
-    const size_t end = safe.first + (safe.count & (0 - tree.lanes()));
-    run_elements(job, {job.elements.first, safe.first - job.elements.first});
-    for (size_t next = safe.first; next < end;) {
-        next = run_vectors(job, cache_.vectors(tree, delivery, false), {next, end - next});
-        if (next == end) break;
+void MachineCode::run_in_vectors(Span elements) {
+    const VectorTree& tree = *binding_->best->tree;
+    const size_t first = std::clamp(vector_frame_.safe().first, elements.first, elements.end());
+    const size_t end = first + ((std::clamp(vector_frame_.safe().end(), first, elements.end()) - first) &
+                                (0 - tree.lanes()));
+    run_elements(elements.first, first);
+    for (size_t next = first; (next = run_vectors(binding_->vectors, next, end)) != end;) {
         const size_t stretch_end = std::min(next + kRareStretch, end);
-        if (const auto complete = cache_.vectors(tree, delivery, true))
-            next = run_vectors(job, complete, {next, stretch_end - next});
-        run_elements(job, {next, stretch_end - next});
+        if (const auto complete =
+                cache_.vectors(tree, {binding_->mode.delivery, binding_->mode.prefetches, true}))
+            next = run_vectors(complete, next, stretch_end);
+        run_elements(next, stretch_end);
         next = stretch_end;
     }
-    run_elements(job, {end, job.elements.end() - end});
+    run_elements(end, elements.end());
 }
 
-size_t MachineCode::run_vectors(const Job& job, CodeCache::VectorFunction function, Span part) {
-    for (size_t next = part.first; next < part.end();) {
-        const size_t count = vector_frame_.aim(job.arrays, {next, part.end() - next});
-        for (size_t k = 0; k < job.outputs.size(); ++k)
-            vector_frame_.set_output(k,
-                                     job.outputs[k] + (next - job.elements.first) * size_of(tree_.result(k)));
-        const size_t done = function(vector_frame_.data(), count);
-        next += done;
-        if (done != count) return next;
+size_t MachineCode::run_vectors(CodeCache::VectorFunction function, size_t first, size_t end) {
+    for (size_t aimed_at = first; first == aimed_at && first != end;) {
+        aimed_at = vector_frame_.aim({first, end - first});
+        first = function(vector_frame_.data(), first, aimed_at);
     }
-    return part.end();
+    return first;
 }
 
-void MachineCode::run_elements(const Job& job, Span part) {
-    if (part.count == 0) return;
-    for (size_t k = 0; k < bound_.size(); ++k) slots_[frame_.bound_value(k)] = bound_[k].bits;
-    for (size_t k = 0; k < job.arrays.size(); ++k) {
-        slots_[Frame::array(k, Frame::kData)] = reinterpret_cast<uintptr_t>(job.arrays[k].data);
-        slots_[Frame::array(k, Frame::kSize)] = job.arrays[k].size;
-        slots_[Frame::array(k, Frame::kStride)] = stride_of(job.arrays[k]);
-    }
-    for (size_t k = 0; k < job.outputs.size(); ++k)
-        slots_[frame_.result(k)] =
-            reinterpret_cast<uintptr_t>(job.outputs[k]) - job.elements.first * size_of(tree_.result(k));
-    slots_[Frame::kFirst] = part.first;
-    slots_[Frame::kEnd] = part.end();
-    job.scalar(slots_);
+void MachineCode::run_elements(size_t first, size_t end) {
+    if (first == end) return;
+    slots_[Frame::kFirst] = first;
+    slots_[Frame::kEnd] = end;
+    binding_->scalar(slots_);
 }
 
 }  // namespace libpar::host::jit

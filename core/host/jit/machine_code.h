@@ -22,17 +22,19 @@ public:
     int64_t fault() const { return static_cast<int64_t>(slots_[Frame::kFault]); }
 
 private:
-    struct Job {
-        std::span<const par_array> arrays;
-        Span elements;
-        std::span<std::byte* const> outputs;
-        CodeCache::ElementFunction scalar;
+    // The code for the last run's arrays. Most runs are short, and have the same.
+    struct Binding {
+        VectorMode mode;
+        CodeCache::ElementFunction scalar = nullptr;
+        CodeCache::VectorFunction vectors = nullptr;
+        const Vectorised* best = nullptr;
     };
 
-    void run_in_vectors(const Job& job, const VectorTree& tree, Delivery delivery);
+    Binding bind(std::span<const par_array> arrays, Delivery delivery);
+    void run_in_vectors(Span elements);
     // It returns where the code has stopped.
-    size_t run_vectors(const Job& job, CodeCache::VectorFunction function, Span part);
-    void run_elements(const Job& job, Span part);
+    size_t run_vectors(CodeCache::VectorFunction function, size_t first, size_t end);
+    void run_elements(size_t first, size_t end);
 
     const expr::TypedTree& tree_;
     const CodeCache& cache_;
@@ -40,7 +42,9 @@ private:
     InstructionSet instruction_set_;
     Frame frame_;
     uint64_t* slots_;
+    std::span<par_array> arrays_;
     VectorFrame vector_frame_;
+    std::optional<Binding> binding_;
 };
 
 }  // namespace libpar::host::jit

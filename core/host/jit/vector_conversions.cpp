@@ -50,13 +50,17 @@ Term VectorRewriter::to_float(Term x, par_type to) {
     return multiply_add(high, 0x1p32, exactly(bits & UINT32_MAX, 0)).converted(to);
 }
 
+// A float is clamped as a float if its format holds the highest integer.
 Term VectorRewriter::to_integer(Term x, par_type to) {
     const double past_highest = power_of_two(static_cast<int>(8 * size_of(to)) - (is_signed(to) ? 1 : 0));
     const double lowest = is_signed(to) ? -past_highest : 0;
     const bool is_narrow = size_of(to) < sizeof(uint32_t);
-    Term value = truncate(choose(x > lowest, x, lowest), is_narrow ? par_type{PAR_I32} : to);
-    value = choose(x >= past_highest, highest_integer(to), value);
-    if (is_signed(to)) value = choose(is_equal(x, x), value, 0);
+    const par_type lane = is_narrow ? par_type{PAR_I32} : to;
+    const Term number = is_signed(to) ? choose(is_equal(x, x), x, 0) : x;
+    const Term not_low = choose(number > lowest, number, lowest);
+    const Term value = past_highest <= integer_base(x)
+                           ? truncate(at_most(not_low, past_highest - 1), lane)
+                           : choose(x >= past_highest, highest_integer(to), truncate(not_low, lane));
     return is_narrow ? retyped(value, to) : value;
 }
 

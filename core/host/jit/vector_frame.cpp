@@ -1,6 +1,7 @@
 #include "host/jit/vector_frame.h"
 
 #include <bit>
+#include <utility>
 
 #include "host/jit/scalar_calls.h"
 #include "host/move/window.h"
@@ -11,7 +12,14 @@ namespace {
 using expr::NodeId;
 using expr::Op;
 
-constexpr size_t kBufferBytes = size_t{16} << 10;
+constexpr size_t kBufferBytes = size_t{32} << 10;
+constexpr Span kAllElements{0, INT64_MAX};
+
+constexpr auto kRepeaters = per_type([]<class T>(T /*zero*/) -> void (*)(std::byte*, size_t) {
+    return [](std::byte* numbers, size_t count) {
+        std::fill_n(reinterpret_cast<BitsOf<T>*>(numbers), count, load<BitsOf<T>>(numbers));
+    };
+});
 
 // The elements i for which 0 <= i + offset < size.
 Span inside(Span elements, int64_t offset, uint64_t size) {
@@ -32,26 +40,46 @@ size_t VectorFrame::slots_for(const expr::TypedTree& source) {
 VectorFrame::VectorFrame(Arena& arena, const expr::TypedTree& source)
     : slots_(arena.take(slots_for(source) * kSlotBytes)), buffers_(arena.take(kBufferBytes)) {}
 
-bool VectorFrame::prepare(const VectorTree& tree, std::span<const par_array> arrays,
-                          std::span<const par_value> bound) {
+bool VectorFrame::bind(const VectorTree& tree, std::span<const par_array> arrays,
+                       std::span<const par_value> bound) {
+    arrays_ = arrays;
     if (tree_ == nullptr) {
         tree_ = &tree;
-        compute_uniforms(arrays, bound);
-        size_t element_bytes = 1;
+        compute_uniforms(bound);
+        size_t element_bytes = 0;
         for (const NodeId id : tree.streams) element_bytes += size_of(tree.nodes[id].type);
-        block_ = std::bit_floor(kBufferBytes / element_bytes);
+        block_ = kBufferBytes / 2 >> std::bit_width(element_bytes - (element_bytes != 0 ? 1 : 0));
         is_supported_ = word_of(tree.is_supported) != 0 && block_ >= kSlotBytes && fill_tables();
     }
-    return is_supported_ && std::ranges::all_of(tree.accesses, [&](NodeId id) {
-               return is_packed(arrays[tree.nodes[id].value]);
-           });
+    if (!is_supported_) return false;
+    for (const NodeId id : tree.accesses) {
+        const expr::Node& access = tree.nodes[id];
+        if (!is_packed(arrays[access.value])) return false;
+        point(id, arrays[access.value].data, access.op == Op::kStore ? 0 - word_of(access.operands[1]) : 0);
+    }
+    safe_ = in_place_ = kAllElements;
+    for (const auto [offset, size] : tree.limits)
+        safe_ = inside(safe_, static_cast<int64_t>(word_of(offset)), word_of(size));
+    for (const NodeId id : tree.streams) {
+        const expr::Node& stream = tree.nodes[id];
+        const par_array& array = arrays[stream.value];
+        const bool is_plain = stream.operand_count == 1 && is_packed(array);
+        in_place_ =
+            inside(in_place_, static_cast<int64_t>(word_of(stream.operands[0])), is_plain ? array.size : 0);
+    }
+    points_at_arrays_ = has_periods_ = false;
+    return true;
 }
 
-void VectorFrame::compute_uniforms(std::span<const par_array> arrays, std::span<const par_value> bound) {
+void VectorFrame::point(NodeId id, const void* place, uint64_t its_element) const {
+    store(slot_of(id), reinterpret_cast<uintptr_t>(place) - its_element * size_of(tree_->nodes[id].type));
+}
+
+void VectorFrame::compute_uniforms(std::span<const par_value> bound) {
     for (const NodeId id : tree_->uniforms) {
         const expr::Node& node = tree_->nodes[id];
-        std::array words{node.op == Op::kParameter ? bound[node.value - arrays.size()].bits
-                         : node.op == Op::kSize    ? arrays[node.value].size
+        std::array words{node.op == Op::kParameter ? bound[node.value - arrays_.size()].bits
+                         : node.op == Op::kSize    ? arrays_[node.value].size
                                                    : node.value,
                          uint64_t{0}, uint64_t{0}};
         for (size_t k = 0; k < node.operand_count; ++k) words[k] = word_of(node.operands[k]);
@@ -80,75 +108,73 @@ bool VectorFrame::fill_tables() const {
     return true;
 }
 
-Span VectorFrame::within_limits(Span elements) const {
-    for (const auto [offset, size] : tree_->limits)
-        elements = inside(elements, static_cast<int64_t>(word_of(offset)), word_of(size));
-    return elements;
-}
-
-size_t VectorFrame::count_in_place(std::span<const par_array> arrays, Span elements) const {
-    for (const NodeId id : tree_->streams) {
-        const expr::Node& stream = tree_->nodes[id];
-        const par_array& array = arrays[stream.value];
-        const Span part = inside(elements, static_cast<int64_t>(word_of(stream.operands[0])), array.size);
-        if (stream.operand_count > 1 || !is_packed(array) || part.first != elements.first) return 0;
-        elements = part;
-    }
-    return elements.count;
+void VectorFrame::point_streams_at_arrays() {
+    for (const NodeId id : tree_->streams)
+        point(id, arrays_[tree_->nodes[id].value].data, 0 - word_of(tree_->nodes[id].operands[0]));
+    points_at_arrays_ = true;
 }
 
 // Along the fastest dimension a stream repeats a row, and along another it repeats each element.
-const std::byte* VectorFrame::read(const expr::Node& stream, const par_array& array, Span elements,
-                                   std::byte* buffer) const {
-    const bool has_coordinate = stream.operand_count > 1;
-    const uint64_t stride = has_coordinate ? word_of(stream.operands[1]) : 1;
-    const uint64_t extent = has_coordinate ? word_of(stream.operands[2]) : UINT64_MAX;
+void VectorFrame::copy_repeating(const expr::Node& stream, Span elements, std::byte* out) const {
+    const par_array& array = arrays_[stream.value];
+    const uint64_t stride = word_of(stream.operands[1]);
+    const uint64_t extent = word_of(stream.operands[2]);
     const uint64_t run = stride == 1 ? extent : stride;
-    uint64_t coordinate = has_coordinate ? elements.first / stride % extent : elements.first;
-    uint64_t done_in_run = has_coordinate ? elements.first % run : 0;
-    const size_t size = size_of(array.type);
-    for (size_t done = 0, count = 0; done < elements.count; done += count, done_in_run = 0) {
+    uint64_t coordinate = elements.first / stride % extent;
+    for (size_t left = elements.count, done_in_run = elements.first % run; left != 0; done_in_run = 0) {
         const auto first = static_cast<int64_t>(coordinate + word_of(stream.operands[0]));
-        std::byte* const out = buffer + done * size;
-        count = std::min(elements.count - done, run - done_in_run);
-        if (stride == 1 && count == elements.count && is_in_place(array, first, count))
-            return element(array, first);
+        const size_t count = std::min(left, run - done_in_run);
         copy_window(array, first, stride == 1 ? count : 1, out);
-        if (stride != 1) {
-            with_element_size(size, [&](auto bytes) {
-                std::array<std::byte, sizeof(uint64_t)> value{};
-                std::memcpy(value.data(), out, std::min<size_t>(bytes, value.size()));
-                for (size_t j = 1; j < count; ++j)
-                    std::memcpy(out + j * bytes, value.data(), std::min<size_t>(bytes, value.size()));
-            });
-        }
+        if (stride != 1) kRepeaters[array.type](out, count);
         coordinate = stride == 1 || coordinate + 1 == extent ? 0 : coordinate + 1;
+        out += count * size_of(array.type);
+        left -= count;
     }
-    return buffer;
 }
 
-size_t VectorFrame::aim(std::span<const par_array> arrays, Span elements) {
-    const size_t in_place = count_in_place(arrays, elements) & (0 - tree_->lanes());
-    elements.count = in_place != 0 ? in_place : std::min(elements.count, block_);
-    std::byte* buffer = buffers_;
+// A buffer has room for two blocks. So if a stream's period is at most one, it is filled once for any run.
+void VectorFrame::buffer_streams(Span elements) {
+    std::byte* next_buffer = buffers_;
     for (const NodeId id : tree_->streams) {
         const expr::Node& stream = tree_->nodes[id];
-        const par_array& array = arrays[stream.value];
-        store(slot_of(id), in_place != 0 ? element(array, elements.first + word_of(stream.operands[0]))
-                                         : read(stream, array, elements, buffer));
-        buffer += block_ * size_of(stream.type);
+        const par_array& array = arrays_[stream.value];
+        std::byte* const buffer = std::exchange(next_buffer, next_buffer + 2 * block_ * size_of(stream.type));
+        const bool repeats = stream.operand_count > 1;
+        const uint64_t extent = repeats ? word_of(stream.operands[2]) : UINT64_MAX;
+        const uint64_t stride = repeats ? word_of(stream.operands[1]) : 1;
+        const uint64_t period = stride * extent;
+        const uint64_t phase = repeats ? elements.first % period : elements.first;
+        const auto first = static_cast<int64_t>(phase + word_of(stream.operands[0]));
+        if (period <= block_) {
+            if (!has_periods_) copy_repeating(stream, {0, period + block_}, buffer);
+            point(id, buffer, elements.first - phase);
+        } else if (stride == 1 && elements.count <= period - phase &&
+                   is_in_place(array, first, elements.count)) {
+            point(id, element(array, first), elements.first);
+        } else {
+            repeats ? copy_repeating(stream, elements, buffer)
+                    : copy_window(array, first, elements.count, buffer);
+            point(id, buffer, elements.first);
+        }
     }
-    for (const NodeId id : tree_->accesses) {
-        const expr::Node& access = tree_->nodes[id];
-        const size_t first = access.op == Op::kStore ? elements.first + word_of(access.operands[1]) : 0;
-        store(slot_of(id), element(arrays[access.value], first));
-    }
+    points_at_arrays_ = false;
+    has_periods_ = true;
+}
+
+size_t VectorFrame::aim(Span elements) {
+    const size_t in_place =
+        elements.first - in_place_.first < in_place_.count
+            ? std::min(elements.count, in_place_.end() - elements.first) & (0 - tree_->lanes())
+            : 0;
+    elements.count = in_place != 0 ? in_place : std::min(elements.count, block_);
+    if (in_place == 0) buffer_streams(elements);
+    if (in_place != 0 && !points_at_arrays_) point_streams_at_arrays();
     for (const NodeId table : tree_->tables) {
         const NodeId counter = tree_->nodes[table].operands[0];
         const uint64_t period = word_of(tree_->nodes[counter].operands[0]);
         store(slot_of(counter), period != 0 ? elements.first % period : elements.first);
     }
-    return elements.count;
+    return elements.end();
 }
 
 }  // namespace libpar::host::jit

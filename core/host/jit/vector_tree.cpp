@@ -127,9 +127,8 @@ private:
             return stream(node, {offset.id(), operand(*base, 0).id(), operand(*base, 1).id()}, 3);
         }
         const Term index = operand(node, 0);
-        // A coordinate with the longest stride is always 0.
-        if (index.is_uniform())
-            return stream(node, {index.id(), index.like(INT64_MAX).id(), index.like(1).id()}, 3);
+        // A coordinate whose extent is 1 is always 0.
+        if (index.is_uniform()) return stream(node, {index.id(), index.like(2).id(), index.like(1).id()}, 3);
         ++gathers_;
         has_narrow_gather_ |= size_of(node.type) < sizeof(uint32_t);
         const Term size = size_of_array(node.value);

@@ -21,6 +21,7 @@ inline constexpr size_t kMostLanesAtOnce = kMostStrips * kSlotBytes / sizeof(uin
 // - kIndex(period) is a counter, which has i % period for the iteration's first element, or i if the period
 // is 0.
 // - kCoordinate(counter) is a table of slots, with j % period for each lane j.
+// A pointer to elements has the address that element 0 would have.
 // At a kCheck(mask), the code returns if any lane is set. A loop runs until the mask of its kLoop is empty.
 struct VectorTree {
     // The code may run only elements for which 0 <= i + offset < size.

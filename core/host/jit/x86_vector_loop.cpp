@@ -4,6 +4,8 @@
 #include <numeric>
 #include <ranges>
 
+#include "host/runtime/tuning.h"
+
 namespace libpar::host::jit {
 namespace {
 
@@ -238,6 +240,17 @@ void VectorLoop::advance_counters(size_t elements) {
     }
 }
 
+// A long iteration keeps the processor from seeing the next one's loads in time.
+void VectorLoop::prefetch_streams(size_t strips) {
+    for (const expr::NodeId id : tree_.streams) {
+        if (std::ranges::count(pointer_slots_, tree_.slots[id]) == 0) continue;
+        const auto size = static_cast<uint8_t>(size_of(tree_.nodes[id].type));
+        const Xbyak::RegExp first = address_of({Kind::kStream, tree_.slots[id], size}, 0).getRegExp();
+        for (size_t offset = 0; offset < strips * tree_.lanes() * size; offset += kCacheLineBytes)
+            prefetcht0(ptr[first + offset + kPrefetchedCodeBytes]);
+    }
+}
+
 void VectorLoop::write_loop(Allocation allocation) {
     const size_t elements = allocation.strips * tree_.lanes();
     const auto compare_next_end = [&] {
@@ -249,6 +262,7 @@ void VectorLoop::write_loop(Allocation allocation) {
     ja(end);
     keep_uniforms_in_registers(allocation);
     const Label& start = loop_start();
+    if (variant_.prefetches) prefetch_streams(allocation.strips);
     for (const Step& step : allocation.steps) {
         if (!is_jump(*step.instruction)) write_step(step, allocation);
         if (is_jump(*step.instruction) && step.strip == 0) write_jump(*step.instruction, allocation);
@@ -260,11 +274,12 @@ void VectorLoop::write_loop(Allocation allocation) {
     L(end);
 }
 
-std::vector<uint8_t> VectorLoop::write_function(size_t frame_slots) {
+std::vector<uint8_t> VectorLoop::write_function() {
     drop_dead_instructions();
     std::vector<Allocation> loops{allocate(strip_count())};
     if (loops[0].strips > 1) loops.push_back(allocate(1));
-    if (tree_.slot_count + std::ranges::max_element(loops, {}, &Allocation::spills)->spills > frame_slots)
+    if (tree_.slot_count + std::ranges::max_element(loops, {}, &Allocation::spills)->spills >
+        variant_.frame_slots)
         return {};
 
     const size_t pointers = std::min(pointer_slots_.size(), kPointerRegisters.size());
@@ -273,7 +288,8 @@ std::vector<uint8_t> VectorLoop::write_function(size_t frame_slots) {
         if (k >= kFreePointerRegisters) push(Reg64(kPointerRegisters[k]));
         mov(Reg64(kPointerRegisters[k]), ptr[slot(pointer_slots_[k])]);
     }
-    xor_(ecx, ecx);
+    mov(rcx, rsi);
+    mov(rsi, rdx);
     for (Allocation& allocation : loops) write_loop(std::move(allocation));
     L(exit_);
     for (size_t k = pointers; k-- > kFreePointerRegisters;) pop(Reg64(kPointerRegisters[k]));

@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "host/jit/vector_tree.h"
 #include "host/jit/x86_assembler.h"
+#include "host/jit/x86_vectors.h"
 
 namespace libpar::host::jit {
 
@@ -53,14 +53,14 @@ struct Instruction {
     bool joins_next = false;  // It sets k1 for the next instruction.
 };
 
-// rdi points to the frame, rsi has the count, and rcx is the iteration's first element. rax and rdx are
+// rdi points to the frame, rcx is the iteration's first element, and rsi is the end. rax and rdx are
 // scratch.
 class VectorLoop : protected Assembler {
 protected:
-    explicit VectorLoop(const VectorTree& tree) : tree_(tree) {}
+    VectorLoop(const VectorTree& tree, const VectorVariant& variant) : tree_(tree), variant_(variant) {}
 
     // It gives nothing if the frame has too few slots for the values that are spilled.
-    std::vector<uint8_t> write_function(size_t frame_slots);
+    std::vector<uint8_t> write_function();
 
     Xmm whole(int number) const {
         return tree_.has_avx512 ? Xmm(Xbyak::Zmm(number)) : Xmm(Xbyak::Ymm(number));
@@ -75,6 +75,7 @@ protected:
     Xbyak::Address address_of(const Vector& vector, size_t strip);
 
     const VectorTree& tree_;
+    const VectorVariant& variant_;
     std::vector<Vector> vectors_;
     std::vector<Instruction> instructions_;
     std::vector<uint32_t> pointer_slots_;
@@ -107,6 +108,7 @@ private:
     void write_loop(Allocation allocation);
     void write_step(const Step& step, const Allocation& allocation);
     void write_jump(const Instruction& jump, const Allocation& allocation);
+    void prefetch_streams(size_t strips);
     void advance_counters(size_t elements);
     std::optional<int> number_of(VectorId id, size_t strip, const Allocation& allocation) const;
     Xbyak::Address home_of(VectorId id, size_t strip, const Allocation& allocation);

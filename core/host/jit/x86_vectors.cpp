@@ -18,7 +18,7 @@ using expr::Op;
 class InstructionSelector final : VectorLoop {
 public:
     InstructionSelector(const VectorTree& tree, const VectorVariant& variant)
-        : VectorLoop(tree), variant_(variant), parts_(tree.nodes.size()), users_(tree.nodes.size()) {}
+        : VectorLoop(tree, variant), parts_(tree.nodes.size()), users_(tree.nodes.size()) {}
 
     std::vector<uint8_t> write() {
         count_users();
@@ -35,7 +35,7 @@ public:
         for (uint32_t k = 0; k < tree_.results.size(); ++k) {
             if (variant_.stores_result[k]) store(tree_.results[k], k, {}, variant_.streams_results);
         }
-        return write_function(variant_.frame_slots);
+        return write_function();
     }
 
 private:
@@ -213,8 +213,22 @@ private:
 
     // No mask register is allocated. A comparison is repeated for each use, which costs what a move would.
     void set_k1(NodeId mask, size_t part) {
+        const auto is_comparison = [&](NodeId id) {
+            return expr::is_comparison(node(id).op) && !is_uniform(id);
+        };
         const Node& own = node(mask);
-        if (expr::is_comparison(own.op) && !is_uniform(mask)) {
+        if (own.op == Op::kConvert && is_comparison(own.operands[0])) {
+            // The first part's bits are the low ones.
+            set_k1(own.operands[0], 0);
+            if (!is_wide(mask)) {
+                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kmovb(k2, k1); });
+                instructions_.back().joins_next = true;
+                set_k1(own.operands[0], 1);
+                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kunpckbw(k1, k1, k2); });
+            } else if (part != 0) {
+                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kshiftrw(k1, k1, 8); });
+            }
+        } else if (is_comparison(mask)) {
             perform(Form::kLastFromMemory, {parts_[own.operands[0]][part], parts_[own.operands[1]][part]},
                     [this, op = own.op, type = node(own.operands[0]).type](const Site& at) {
                         write_mask_comparison(*this, op, type, at.in[0], *at.last);
@@ -375,7 +389,6 @@ private:
             [this, &own](const Site& at) { write_binary(*this, own, at.to, at.in[0], *at.last); });
     }
 
-    const VectorVariant& variant_;
     std::vector<Parts> parts_;
     std::vector<Users> users_;
     std::set<NodeId> exits_;

@@ -9,14 +9,14 @@
 
 namespace libpar::host {
 
-void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work, ErasedWork call) const {
+void Team::run_in_parallel(uint32_t workers, Regions& regions, const void* work, ErasedWork call) const {
     struct Job {
-        WorkQueue& queue;
+        Regions& regions;
         const void* work;
         ErasedWork call;
         uint32_t workers;
         std::exception_ptr failure{};
-        std::atomic<uint32_t> calls = 0;
+        std::atomic<bool> has_wrong_call = false;
         std::array<std::atomic<uint64_t>, kMostThreads / 64> started{};  // a bit for each worker
 
         // Returns false if this worker has started before.
@@ -33,24 +33,28 @@ void Team::run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work,
         }
     };
     // The fields that all workers touch share one cache line.
-    alignas(kCacheLineBytes) Job job{queue, work, call, workers};
+    alignas(kCacheLineBytes) Job job{regions, work, call, workers};
 
     const par_task_fn task = [](void* data, uint32_t worker) {
         Job& shared = *static_cast<Job*>(data);
-        ++shared.calls;
         // Two tasks of one index would share a workspace.
-        if (worker >= shared.workers || !shared.start(worker) || shared.queue.drained()) return;
+        if (worker >= shared.workers || !shared.start(worker)) {
+            shared.has_wrong_call = true;
+            return;
+        }
         const StandardFloatMode mode;
+        WorkQueue queue(shared.regions, worker, shared.workers);
         try {
-            shared.call(shared.work, shared.queue, worker);
+            // A worker that starts late need not set itself up.
+            if (queue.has_more()) shared.call(shared.work, queue, worker);
         } catch (...) {
-            if (shared.queue.cancel()) shared.failure = std::current_exception();
+            if (queue.cancel()) shared.failure = std::current_exception();
         }
     };
     try {
         if (const auto failure = call_plugin([&] { return host_->executor->run(workers, task, &job); }))
             throw Error(*failure);
-        if (job.calls != workers || job.started_count() != workers)
+        if (job.has_wrong_call || job.started_count() != workers)
             fail(PAR_ERROR_DEVICE, "it did not call each index below the count exactly once");
     } catch (const std::exception&) {
         // This thread finishes the work, since stopping half way through a sort would lose elements.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <optional>
 
@@ -11,30 +12,81 @@
 
 namespace libpar::host {
 
-// A shared counter that hands out each item once, from 0 up. Only a running worker can take an item, so on
-// any executor a worker may wait for an earlier item without deadlock.
-class alignas(kCacheLineBytes) WorkQueue {
+// The items of one parallel loop, in regions that each have their own counter.
+class Regions {
 public:
-    WorkQueue(size_t count, bool shared) : count_(count), shared_(shared) {}
-
-    std::optional<size_t> take() {
-        if (cancelled()) return std::nullopt;
-        const size_t item =
-            shared_ ? next_.fetch_add(1, std::memory_order_relaxed) : next_.load(std::memory_order_relaxed);
-        if (!shared_) next_.store(item + 1, std::memory_order_relaxed);
-        return item < count_ ? std::optional(item) : std::nullopt;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the regions in use are set
+    Regions(size_t items, size_t count) : count_(std::min(count, kMostRegions)) {
+        for (size_t index = 0; index < count_; ++index)
+            regions_[index] = {index != 0 ? regions_[index - 1].end : 0,
+                               index + 1 != count_
+                                   ? items / count_ * (index + 1) + items % count_ * (index + 1) / count_
+                                   : items};
     }
 
-    bool drained() const { return next_.load(std::memory_order_relaxed) >= count_; }
+    size_t count() const { return count_; }
+
+    bool has_more(size_t index) {
+        return next_of(index).load(std::memory_order_relaxed) < regions_[index].end;
+    }
+
+    std::optional<size_t> take(size_t index, bool is_shared) {
+        const size_t item =
+            is_shared ? next_of(index).fetch_add(1, std::memory_order_relaxed) : regions_[index].next++;
+        return item < regions_[index].end ? std::optional(item) : std::nullopt;
+    }
+
     bool cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
     // Returns true to the first caller only.
     bool cancel() { return !cancelled_.exchange(true); }
 
 private:
-    std::atomic<size_t> next_ = 0;
-    std::atomic<bool> cancelled_ = false;
+    // More workers than this share regions.
+    static constexpr size_t kMostRegions = 32;
+
+    struct alignas(kCacheLineBytes) Region {
+        size_t next;
+        size_t end;
+    };
+
+    std::atomic_ref<size_t> next_of(size_t index) { return std::atomic_ref(regions_[index].next); }
+
+    std::array<Region, kMostRegions> regions_;
     size_t count_;
-    bool shared_;
+    std::atomic<bool> cancelled_ = false;
+};
+
+// One worker's way to the items, of which each is handed out once. It starts in its own region, so repeated
+// calls find the same memory in its cache or on its NUMA node. Then it steals from the others.
+class WorkQueue {
+public:
+    WorkQueue(Regions& regions, uint32_t worker, uint32_t workers)
+        : regions_(regions),
+          current_(worker * regions.count() / workers),
+          left_(regions.count()),
+          is_shared_(workers > 1) {}
+
+    bool has_more() {
+        for (; left_ != 0 && !regions_.has_more(current_); --left_)
+            current_ = current_ + 1 != regions_.count() ? current_ + 1 : 0;
+        return left_ != 0 && !cancelled();
+    }
+
+    std::optional<size_t> take() {
+        while (has_more()) {
+            if (const auto item = regions_.take(current_, is_shared_)) return item;
+        }
+        return std::nullopt;
+    }
+
+    bool cancelled() const { return regions_.cancelled(); }
+    bool cancel() { return regions_.cancel(); }
+
+private:
+    Regions& regions_;
+    size_t current_;
+    size_t left_;
+    bool is_shared_;
 };
 
 // The workers of one call. Results never depend on how many there are.
@@ -44,17 +96,32 @@ public:
         : host_(&host), size_(static_cast<uint32_t>(std::clamp<size_t>(useful_workers, 1, host.threads))) {}
 
     uint32_t size() const { return size_; }
-    Team limited_to(size_t workers) const { return {*host_, std::min<size_t>(workers, size_)}; }
+    Team limited_to(size_t workers) const {
+        Team fewer = *this;
+        fewer.size_ = static_cast<uint32_t>(std::clamp<size_t>(workers, 1, size_));
+        return fewer;
+    }
+
+    // This team hands out the items from 0 up. Only a running worker can take an item, so on any executor a
+    // worker may wait for an earlier item without deadlock.
+    Team in_order() const {
+        Team ordered = *this;
+        ordered.is_in_order_ = true;
+        return ordered;
+    }
 
     // Calls work(queue, worker) on each worker, which takes items until there are none. The first
     // exception cancels the queue, and is thrown again here.
     template <class Work>
     void share(size_t items, const Work& work) const {
-        const auto workers = static_cast<uint32_t>(std::min<size_t>(size_, items));
-        WorkQueue queue(items, workers > 1);
-        if (workers <= 1) return work(queue, 0U);
-        run_in_parallel(workers, queue, &work, [](const void* erased, WorkQueue& shared, uint32_t worker) {
-            (*static_cast<const Work*>(erased))(shared, worker);
+        const uint32_t workers = limited_to(items).size();
+        Regions regions(items, is_in_order_ ? 1 : workers);
+        if (workers == 1) {
+            WorkQueue queue(regions, 0, 1);
+            return work(queue, 0U);
+        }
+        run_in_parallel(workers, regions, &work, [](const void* erased, WorkQueue& queue, uint32_t worker) {
+            (*static_cast<const Work*>(erased))(queue, worker);
         });
     }
 
@@ -88,10 +155,11 @@ public:
 private:
     using ErasedWork = void (*)(const void* work, WorkQueue& queue, uint32_t worker);
 
-    void run_in_parallel(uint32_t workers, WorkQueue& queue, const void* work, ErasedWork call) const;
+    void run_in_parallel(uint32_t workers, Regions& regions, const void* work, ErasedWork call) const;
 
     const Host* host_;
     uint32_t size_;
+    bool is_in_order_ = false;
 };
 
 // An atomic minimum or maximum, as `is_better` is std::less or std::greater.

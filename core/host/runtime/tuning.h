@@ -38,11 +38,13 @@ inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
 inline constexpr size_t kPrefetchedBytes = 2048;
 // A float sum or product prefetches in bursts, and stalls on memory unless they are this far ahead.
 inline constexpr size_t kPrefetchedTreeBytes = size_t{4} << 10;
+// Machine code prefetches this far ahead, which is past the next page boundary.
+inline constexpr size_t kPrefetchedCodeBytes = size_t{4} << 10;
 // A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
 // A good hardware prefetcher needs help only with an input that does not stay in L3.
 inline constexpr size_t kFewestUncachedElements = size_t{2} << 20;
-// Prefetching helps a fused chain of operations only if its input is too large for L2.
+// Prefetching helps an expression only if its input is too large for L2.
 inline constexpr size_t kFewestPrefetchedChainElements = size_t{256} << 10;
 // A spin-wait for a running thread ends within this many pauses. After them, the waiter yields.
 inline constexpr size_t kSpinsBeforeYield = 256;
@@ -106,6 +108,8 @@ inline constexpr size_t kSearchesInStep = 32;
 inline constexpr size_t kLongestBatchedSort = 256;
 // From this length, a segment repays setting up a built-in's vector loop.
 inline constexpr size_t kShortestVectorFold = 32;
+// Integer sums of segments that are shorter than this on average come from prefix sums.
+inline constexpr size_t kShortestSummedAlone = 64;
 // For up to this many keys, top-k looks only in the blocks that have the best. For more, it samples this many
 // keys for a threshold. Either pays only if it leaves at most one key in kTopShare.
 inline constexpr size_t kMostTopBlocks = 1024;

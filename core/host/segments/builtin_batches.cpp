@@ -7,10 +7,35 @@ namespace {
 
 using expr::Op;
 
+// A segment's sum is the difference of two prefix sums, which takes no branch on its length.
+template <class T>
+void sum_by_prefixes(const BuiltinKernels& kernels, const SegmentBatch& batch, const std::byte* in, T start,
+                     T* totals) {
+    // The scan's stores are aligned, and the sum of nothing is just before them.
+    constexpr size_t kPadding = kCacheLineBytes / sizeof(T);
+    alignas(kCacheLineBytes) std::array<T, kPadding + batch_capacity(sizeof(T))> room;
+    T* const before = &room[kPadding - 1];
+    before[0] = 0;
+    const Span elements = batch.elements();
+    if (elements.count != 0)
+        kernels.scan(in, reinterpret_cast<std::byte*>(before + 1), elements.count, nullptr);
+    T previous = 0;
+#pragma GCC unroll 4
+    for (const uint64_t end : batch.bounds.subspan(1)) {
+        const T prefix = before[end - elements.first];
+        *totals++ = static_cast<T>(prefix - previous + start);
+        previous = prefix;
+    }
+}
+
 template <Op kOp, class T>
 void reduce_each(const BuiltinKernels& kernels, const SegmentBatch& shared_batch, const std::byte* in,
                  const std::byte* init, const std::byte* empty, std::byte* totals) {
     const SegmentBatch batch = shared_batch;
+    if constexpr (kOp == Op::kAdd) {
+        if (batch.elements().count < kShortestSummedAlone * batch.count())
+            return sum_by_prefixes(kernels, batch, in, load<T>(empty), reinterpret_cast<T*>(totals));
+    }
     for (size_t index = 0; index < batch.count(); ++index) {
         const Span segment = batch.segment(index);
         const T* elements = reinterpret_cast<const T*>(in) + segment.first;

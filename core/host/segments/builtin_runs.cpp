@@ -32,6 +32,9 @@ struct RunJob {
 
     // The loop over short runs is slow enough to need no prefetching.
     bool has_short_runs() const { return runs.count() > fold.size() / kMarksPerWord; }
+    bool sums_by_prefixes() const {
+        return has_short_runs() && fold.combine.builtin == PAR_OP_SUM && size >= sizeof(uint32_t);
+    }
     bool writes_directly() const {
         return has_short_runs() && fold.results == PAR_FOLD_INCLUSIVE && is_packed(fold.out.array());
     }
@@ -92,7 +95,9 @@ public:
           source_(arena, job.fold.in, job.host.instruction_set),
           buffer_(arena.take(SourceReader::is_direct(job.fold.in) ? 0 : kBatchElements * job.size)) {
         if (!job.fold.is_scan()) {
-            totals_ = arena.take((kBatchElements + 1) * job.size);
+            totals_ = arena.take(kBatchElements * job.size + kCacheLineBytes);
+            if (job.sums_by_prefixes())
+                prefixes_ = arena.take(2 * (kBatchElements * job.size + kCacheLineBytes));
         } else if (!job.writes_directly()) {
             const bool is_exclusive = job.fold.is_exclusive();
             writer_.emplace(
@@ -157,19 +162,48 @@ private:
         }
     }
 
+    // These two leave in totals_ those of the runs that end in the batch, and return how many there are.
+    size_t total_runs(Span batch, const std::byte* in) {
+        const size_t size = job_.size;
+        size_t count = 0;
+        const auto within_run = [&](Span span) { job_.add(in + span.first * size, span.count, total_); };
+        walk(batch, within_run, [&](Span span, uint64_t marks) {
+            job_.loops.reduce(in + span.first * size, marks, span.count, job_.start.data(), total_.data(),
+                              totals_ + count * size);
+            count += std::popcount(marks);
+        });
+        return count;
+    }
+
+    // A run's sum is the difference of the prefix sums at two marks, all of which is vector work.
+    template <class T>
+    size_t sum_runs(Span batch, const std::byte* in) {
+        const auto start = load<T>(job_.start.data());
+        T* const before = reinterpret_cast<T*>(prefixes_ + kCacheLineBytes) - 1;
+        T* const marked = before + kBatchElements + 1;
+        before[0] = load<T>(total_.data());
+        job_.kernels.scan(in, reinterpret_cast<std::byte*>(before + 1), batch.count, total_.data());
+        const MaskKernels& masks = mask_kernels(job_.host.instruction_set);
+        const size_t count = (sizeof(T) == sizeof(uint32_t) ? masks.compress_narrow : masks.compress_wide)(
+            reinterpret_cast<const std::byte*>(before), job_.runs.marks_from(batch.first),
+            divide_up(batch.count, kMarksPerWord), reinterpret_cast<std::byte*>(marked));
+        T* __restrict const totals = reinterpret_cast<T*>(totals_);
+        totals[0] = marked[0];
+        for (size_t k = 1; k < count; ++k) totals[k] = marked[k] - marked[k - 1] + start;
+        store(total_.data(),
+              count != 0 ? before[batch.count] - marked[count - 1] + start : before[batch.count]);
+        return count;
+    }
+
     // A run's total is written where the next run starts.
     void reduce(Span chunk, size_t started) {
         const size_t size = job_.size;
         const par_array& out = job_.fold.out.array();
         for_each_batch(chunk, [&](Span batch) {
             const std::byte* const in = source_.read(batch, buffer_);
-            size_t count = 0;
-            const auto within_run = [&](Span span) { job_.add(in + span.first * size, span.count, total_); };
-            walk(batch, within_run, [&](Span span, uint64_t marks) {
-                job_.loops.reduce(in + span.first * size, marks, span.count, job_.start.data(), total_.data(),
-                                  totals_ + count * size);
-                count += std::popcount(marks);
-            });
+            const size_t count = prefixes_ == nullptr       ? total_runs(batch, in)
+                                 : size == sizeof(uint32_t) ? sum_runs<uint32_t>(batch, in)
+                                                            : sum_runs<uint64_t>(batch, in);
             const size_t unused = batch.first == 0 ? 1 : 0;
             copy_elements(packed_array(totals_ + unused * size, count - unused, out.type),
                           subarray(out, started + unused - 1, count - unused));
@@ -185,6 +219,7 @@ private:
     AnyNumber total_{};
     std::optional<ChunkWriter> writer_;  // It buffers a scan's output that cannot be written directly.
     std::byte* totals_ = nullptr;
+    std::byte* prefixes_ = nullptr;
 };
 
 }  // namespace

@@ -74,8 +74,8 @@ size_t compact(const Host& host, const Compaction& compaction) {
     Arena arena(scratch.data());
     const CarryChain chain(arena, items, sizeof(uint64_t));
     size_t total = 0;
-    run_workers<CompactionWorker>(host, team_for_compaction(host, compaction), items, host, compaction, chain,
-                                  &total);
+    run_workers<CompactionWorker>(host, team_for_compaction(host, compaction).in_order(), items, host,
+                                  compaction, chain, &total);
     return total;
 }
 

@@ -16,7 +16,7 @@ struct GroupKernels {
     void (*add_binned)(const std::byte* values, const uint32_t* slots, size_t count, std::byte* table);
 };
 
-inline constexpr uint32_t kTableCopies = 4;
+inline constexpr uint32_t kTableCopies = 8;
 
 const GroupKernels& group_kernels(InstructionSet instruction_set);
 

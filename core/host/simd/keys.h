@@ -47,6 +47,9 @@ struct LogBinning {
     }
 
     size_t bin_count() const { return bin_of(range.high) + 1; }
+    uint64_t octave_of(uint64_t rank) const {
+        return std::bit_width(rank < centre ? centre - rank : rank - centre);
+    }
 };
 
 // A float's bin is (key - origin) * scale, clamped between 0 and `last`. NaNs go to `last`.

@@ -39,16 +39,8 @@ public:
             load_and_sort(reinterpret_cast<const Signed*>(in), starts, tile);
         for (size_t run = 1; run < tiles_; run *= 2) merge_runs(run);
         for (size_t tile = 0; tile < tiles_; ++tile) transpose(tile);
-        // A column overwrites the padding that the one before it has left. A tile that is all padding goes
-        // past its end.
-        for (size_t lane = 0; lane < kLanes; ++lane) {
-            for (size_t tile = 0; tile < tiles_; ++tile) {
-                auto* const to = reinterpret_cast<Signed*>(out) +
-                                 std::min(starts[lane] + tile * kTileRows, starts[lane + 1]);
-                for (size_t k = 0; k < kVectorsPerColumn; ++k)
-                    hn::StoreU(row(tile, lane * kVectorsPerColumn + k), Tag(), to + k * kLanes);
-            }
-        }
+        for (size_t lane = 0; lane < kLanes; ++lane)
+            store_column(lane, starts[lane + 1] - starts[lane], out + starts[lane]);
     }
 
 private:
@@ -130,6 +122,13 @@ private:
 #pragma GCC unroll 16
         for (auto& words : rows.at) words = with_other_sign(words);
         store(rows, tile);
+    }
+
+    // A tile that is all padding goes past the column's end, where the next column overwrites it.
+    HWY_INLINE void store_column(size_t lane, size_t length, Word* out) {
+        for (size_t tile = 0, tiles = tiles_; tile < tiles; ++tile)
+            std::memcpy(out + std::min(tile * kTileRows, length), place(tile, lane * kVectorsPerColumn),
+                        kTileRows * sizeof(Word));
     }
 
     alignas(kCacheLineBytes) std::array<Signed, kLongestBatchedSort * kLanes> matrix_;

@@ -87,12 +87,12 @@ struct ReduceLoop {
         } else if (constexpr size_t kLanes = kWidestLanes<T>;
                    count != 0 && round_up(count, kLanes) <= std::min(room, kReduceFanIn * kLanes)) {
             // The tree is read from its end, which a hardware prefetcher does not follow.
-            prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + kPrefetchedBytes, count * sizeof(T));
+            prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + kPrefetchedTreeBytes, count * sizeof(T));
             const size_t vectors = (count - 1) / kLanes;
             const PaddedElements<kOp, T> last{{in + vectors * kLanes}, count - vectors * kLanes};
             return total_of_few<kOp>(Elements<T>{in}, vectors, last.template load<kLanes>(0));
         }
-        return total_in_tree<kOp>(Elements<T>{in}, count, 0);
+        return total_in_tree<kOp>(Elements<T>{in}, count, kPrefetchedTreeBytes);
     }
 };
 

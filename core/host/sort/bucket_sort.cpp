@@ -8,9 +8,7 @@
 namespace libpar::host {
 namespace {
 
-// Below the first level, each partition splits the exact range of ranks at least this many ways. So the
-// recursion has at most the sampled level and 64 / 8 more, for any input.
-constexpr size_t kFewestInnerBuckets = 256;
+// The recursion has at most the sampled level and 64 / 8 more, for any input.
 constexpr size_t kMostLevels = 9;
 // More stripes balance the load better, but each leaves two part-filled write buffers in every bucket.
 constexpr size_t kStripesPerThread = 2;

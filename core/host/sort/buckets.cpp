@@ -167,9 +167,11 @@ size_t BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, const Bi
     size_t bucket = 0;
     size_t in_bucket = 0;
     size_t mapped = 0;
+    uint64_t octave = 0;
+    const size_t most = std::max(bucket_count_, kFewestInnerBuckets);
     const auto map_up_to = [&](size_t end, size_t samples) {
         if (end == mapped) return;
-        if (in_bucket != 0 && in_bucket + samples > kFull && bucket + 1 < bucket_count_) {
+        if (in_bucket != 0 && in_bucket + samples > kFull && bucket + 1 < most) {
             ++bucket;
             in_bucket = 0;
         }
@@ -182,6 +184,11 @@ size_t BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, const Bi
         const auto end =
             std::find_if(next, sample.end(), [&](uint64_t rank) { return bins.bin_of(rank) != bin; });
         map_up_to(bin, 0);
+        // Within an octave, a power law is even enough for the leaves' own bins.
+        if constexpr (std::is_same_v<Bins, LogBinning>) {
+            if (std::exchange(octave, bins.octave_of(*next)) != bins.octave_of(*next) && in_bucket != 0)
+                in_bucket = kFull;
+        }
         map_up_to(bin + 1, end - std::exchange(next, end));
     }
     return bucket + 1;

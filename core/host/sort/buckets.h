@@ -6,6 +6,10 @@
 
 namespace libpar::host {
 
+// Below the first level, each partition splits the exact range of ranks at least this many ways. Any sort's
+// tables have room for that.
+inline constexpr size_t kFewestInnerBuckets = 256;
+
 // Maps keys to buckets. The map is monotone: no key is in an earlier bucket than a smaller key.
 struct Buckets {
     Binning binning;

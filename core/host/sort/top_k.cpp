@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "host/move/batches.h"
-#include "host/runtime/regions.h"
 #include "host/runtime/scratch_array.h"
 #include "host/select/compaction.h"
 #include "host/simd/quicksort.h"
@@ -81,21 +80,15 @@ size_t block_length_for(size_t size, size_t k) {
 void find_best_of_blocks(const Host& host, const Sort& sort, size_t length, uint64_t* best) {
     const par_array& keys = sort.in.array();
     const KeyKernels& kernels = key_kernels(host.instruction_set, keys.type);
-    run_in_scratch(host.scratch, [&](Arena& arena) {
-        const Regions regions(arena, team_for_traffic(host, keys.size, size_of(keys.type)),
-                              divide_up(keys.size, kItemElements));
-        if (arena.measuring()) return;
-        regions.share([&](const auto& for_each_item, uint32_t /*worker*/) {
-            WordBatch buffer;
-            for_each_item([&](size_t item) {
-                for_each_batch(piece(keys.size, kItemElements, item), [&](Span batch) {
-                    kernels.lowest_of_blocks(
-                        {packed_elements(subarray(keys, batch), buffer.data()), batch.count, sort.order},
-                        length, best + batch.first / length);
-                });
+    team_for_traffic(host, keys.size, size_of(keys.type))
+        .for_each_piece(keys.size, kItemElements, [&](Span item, uint32_t /*worker*/) {
+            for_each_batch(item, [&](Span batch) {
+                WordBatch buffer;
+                kernels.lowest_of_blocks(
+                    {packed_elements(subarray(keys, batch), buffer.data()), batch.count, sort.order}, length,
+                    best + batch.first / length);
             });
         });
-    });
 }
 
 // The first k keys all lie in the k blocks whose best keys come first, and the worst of those is the
