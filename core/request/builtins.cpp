@@ -55,6 +55,8 @@ const par_op* builtin_op(int32_t which) {
 
 std::string_view builtin_name(int32_t which) { return kBuiltins[which].name; }
 
+expr::Op builtin_operation(int32_t which) { return kBuiltins[which].op; }
+
 bool builtin_needs_integers(int32_t which) { return which >= PAR_OP_BIT_AND; }
 
 const Formula& builtin_formula(int32_t which) {

@@ -8,6 +8,7 @@ namespace libpar {
 const par_op* builtin_op(int32_t which);
 
 std::string_view builtin_name(int32_t which);
+expr::Op builtin_operation(int32_t which);
 bool builtin_needs_integers(int32_t which);
 
 // Whether the grouping of its operands shows in its results.

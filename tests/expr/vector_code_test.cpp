@@ -34,7 +34,7 @@ public:
     }
 
     // The interpreter gives the status, and what each of the last `written` arguments is to hold.
-    void compare(const std::string& text, Trial trial, size_t written) {
+    void compare(const std::string& text, Trial trial, size_t written, const std::string& kind = "vectors") {
         std::vector<Column> columns;
         for (const Argument& argument : trial.arguments) columns.push_back(argument.before);
         Arrays arrays;
@@ -57,8 +57,8 @@ public:
             ++runs_;
             vectorised_ +=
                 std::ranges::any_of(log.lines,
-                                    [](const std::string& line) {
-                                        return line.find("machine code for vectors") != std::string::npos;
+                                    [&](const std::string& line) {
+                                        return line.find("machine code for " + kind) != std::string::npos;
                                     })
                     ? 1
                     : 0;
@@ -232,4 +232,41 @@ TEST_CASE("kernels with contiguous stores, which may fault") {
                    call},
                   2);
     });
+}
+
+TEST_CASE("reductions that are folded in registers") {
+    run_cases(
+        500, 0.5, [](Comparer& c, int /*index*/) {
+            const std::array types = c.any_types();
+            const size_t size = 1 + c.random.below(c.random.one_in(4) ? 40'000 : 1000);
+            const std::vector<tests::Operand> reads{{"a", types[0]}, {"f64(value_or(b[i - 3], 1))", PAR_F64}};
+            Trial trial{
+                {packed_input("a", c.column(types[0], size)), packed_input("b", c.column(types[1], size))}};
+            std::vector<const par_op*> builtins(1 + c.random.below(3));
+            std::string text;
+            for (const par_op*& builtin : builtins) {
+                const par_type type = PAR_I32 + c.random.below(6);
+                builtin = std::array{PAR_SUM,     PAR_PRODUCT, PAR_MIN,    PAR_MAX,
+                                     PAR_BIT_AND, PAR_BIT_OR,  PAR_BIT_XOR}[c.random.below(
+                    is_float(type) ? 4 : 7)];
+                // Terms near 1 keep a sum or product finite, and round at each step.
+                const std::string near_one =
+                    type_name(type) + "(1 + " + c.value(reads, PAR_I8) + " / 9973.0 + i % 7 / 7919.0)";
+                text += (text.empty() ? "" : ", ") +
+                        (is_float(type) && !c.random.one_in(4) ? near_one : c.value(reads, type));
+                trial.arguments.push_back(packed_input("total", c.column(type, 1)));
+            }
+            text = "(a, b) => (" + text + ')';
+            trial.call = [=, op = parse(text)](par_context* context, const Arrays& a) {
+                if (builtins.size() == 1)
+                    return par_transform_reduce(context, size, a.data(), 2, a[2], op.get(), builtins[0],
+                                                nullptr);
+                std::vector<par_reduction> reductions;
+                for (size_t k = 0; k < builtins.size(); ++k)
+                    reductions.push_back({builtins[k], a[2 + k], {}});
+                return par_forall(context, &size, 1, PAR_LAYOUT_RIGHT, a.data(), 2, nullptr, 0, op.get(),
+                                  reductions.data(), reductions.size());
+            };
+            c.compare(text, trial, builtins.size(), "vectors that fold");
+        });
 }

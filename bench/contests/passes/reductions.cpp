@@ -115,11 +115,41 @@ Contest dot_product(size_t size) {
     return contest;
 }
 
+Contest squared_distance(size_t size) {
+    const auto d = std::make_shared<PassArrays<float>>(
+        size, 2, 1, [](uint64_t bits) { return bits % 64 == 0 ? 1.0F : 0.0F; });
+    const auto loop = [=] {
+        const float* const x = d->in(0);
+        const float* const y = d->in(1);
+        float total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+        for (size_t j = 0; j < size; ++j) total += (x[j] - y[j]) * (x[j] - y[j]);
+        return total;
+    };
+    Contest contest = contest_on(d);
+    contest.is_right = [=] {
+        return *d->out() == static_cast<float>(std::transform_reduce(unseq, d->in(), d->end(), d->in(1), 0,
+                                                                     std::plus(), std::not_equal_to()));
+    };
+    contest.libpar = [=, square = parse("(x, y) => (x - y) * (x - y)")](par_context* context) {
+        const std::array in{d->in_array(0), d->in_array(1)};
+        return par_transform_reduce(context, size, in.data(), in.size(), d->out_array(), square.get(),
+                                    PAR_SUM, nullptr);
+    };
+    contest.peers = {{"OpenMP loop", [=] { *d->out() = loop(); }}};
+    return contest;
+}
+
 }  // namespace
 
 std::vector<Entry> reduce_contests() {
-    return {{"sum i32", sum<int32_t>},     {"sum f32", sum<float>},     {"sum f64", sum<double>},
-            {"min i32", minimum<int32_t>}, {"min f32", minimum<float>}, {"dot product f32", dot_product}};
+    return {{"sum i32", sum<int32_t>},
+            {"sum f32", sum<float>},
+            {"sum f64", sum<double>},
+            {"min i32", minimum<int32_t>},
+            {"min f32", minimum<float>},
+            {"dot product f32", dot_product},
+            {"squared distance f32", squared_distance}};
 }
 
 }  // namespace bench

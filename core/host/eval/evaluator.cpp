@@ -87,7 +87,8 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
         // Kernels write whole groups, so a partial group goes through a buffer.
         const bool is_partial = done == in_groups;
         count = is_partial ? elements.count - done : std::min(program_.block, in_groups - done);
-        if (prefetches_ && program_.converts_inputs) aim_at_next(inputs, {elements.first + done, count});
+        if (prefetches_ && program_.converts_inputs)
+            aim_at_next(inputs, {elements.first + done, count}, program_.block_steps.size());
         std::byte* const last_output = outputs[program_.last_result] + done * last.element_size;
         evaluate_block(inputs, {elements.first + done, count}, is_partial ? buffer_of(last) : last_output);
         // The other results are stored only now, since their outputs may be inputs that later steps read.
@@ -121,10 +122,10 @@ void Evaluator::combine(const std::byte* left, const std::byte* right, size_t co
     evaluate_tuples({columns_, 2 * width}, {0, count}, out);
 }
 
-void Evaluator::aim_at_next(std::span<const par_array> inputs, Span block) {
+void Evaluator::aim_at_next(std::span<const par_array> inputs, Span block, size_t steps) {
     size_t bytes = 0;
     for (const par_array& input : inputs) bytes += block.count * size_of(input.type);
-    const size_t shares = std::max<size_t>(program_.block_steps.size() + program_.results.size(), 1);
+    const size_t shares = std::max<size_t>(steps + program_.results.size(), 1);
     upcoming_ = {inputs, {block.end(), block.count}, 0, round_up(bytes / shares, kCacheLineBytes)};
 }
 

@@ -26,6 +26,13 @@ public:
         return machine_code_ && machine_code_->run(inputs, elements, {&out, 1}, jit::Delivery::kStreamed);
     }
 
+    // This is MachineCode::fold.
+    std::optional<jit::MachineCode::Folded> fold(std::span<const par_array> inputs, Span elements,
+                                                 std::span<std::byte* const> outputs,
+                                                 std::span<const int32_t> builtins) {
+        return machine_code_ ? machine_code_->fold(inputs, elements, outputs, builtins) : std::nullopt;
+    }
+
     // Calls body(block) once each block's results can be read with `result`, perhaps in an input. All blocks
     // but the last have block_size() elements, which is a power of two.
     template <class Body>
@@ -33,10 +40,9 @@ public:
         prefetches_ = false;
         for (size_t first = elements.first; first < elements.end(); first += block_size()) {
             const Span block{first, std::min(block_size(), elements.end() - first)};
-            if (!run_machine_code(inputs, block)) {
-                if (program_.loops.empty()) aim_at_next(inputs, block);
-                evaluate_block(inputs, block, nullptr);
-            }
+            const bool has_run = run_machine_code(inputs, block);
+            if (program_.loops.empty()) aim_at_next(inputs, block, has_run ? 0 : program_.block_steps.size());
+            if (!has_run) evaluate_block(inputs, block, nullptr);
             body(block);
         }
     }
@@ -65,7 +71,7 @@ private:
         size_t share_bytes = 0;
     };
 
-    void aim_at_next(std::span<const par_array> inputs, Span block);
+    void aim_at_next(std::span<const par_array> inputs, Span block, size_t steps);
     void prefetch_share();
     // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
@@ -97,6 +103,7 @@ private:
     std::optional<jit::MachineCode> machine_code_;
     bool has_uniforms_ = false;
     bool prefetches_ = false;
+
     Upcoming upcoming_;
 };
 

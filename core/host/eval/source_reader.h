@@ -29,10 +29,9 @@ public:
         evaluator_->evaluate(source_.columns, elements, outputs);
     }
 
-    // As Evaluator::stream, this may do nothing and return false.
-    bool stream(Span elements, std::byte* out) {
-        return evaluator_ && source_.map.map_callback == nullptr &&
-               evaluator_->stream(source_.columns, {source_.first + elements.first, elements.count}, out);
+    // This is null unless the map is an expression.
+    Evaluator* evaluator() {
+        return evaluator_ && source_.map.map_callback == nullptr ? &*evaluator_ : nullptr;
     }
 
     void prefetch(Span elements) const;

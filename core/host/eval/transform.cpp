@@ -45,10 +45,11 @@ TransformWorker::TransformWorker(Arena& arena, const Host& host, const Map& map,
 }
 
 void TransformWorker::transform(size_t from, Span chunk) {
-    if (writers_.size() == 1 && writers_[0].streams() && is_number(map_.out.type())) {
+    if (writers_.size() == 1 && writers_[0].streams() && is_number(map_.out.type()) &&
+        source_.evaluator() != nullptr) {
         std::byte* const out = element(map_.out.array(), chunk.first);
         if (reinterpret_cast<uintptr_t>(out) % kCacheLineBytes == 0 &&
-            source_.stream({from, chunk.count}, out))
+            source_.evaluator()->stream(map_.in.columns, {map_.in.first + from, chunk.count}, out))
             return finish_streaming();
     }
     for (size_t k = 0; k < writers_.size(); ++k) places_[k] = writers_[k].begin(chunk);

@@ -2,8 +2,7 @@
 // nodes of the pairwise tree, so a column gives what it would alone.
 #pragma once
 
-#include "host/eval/evaluator.h"
-#include "host/simd/builtins.h"
+#include "host/fold/fused_reducer.h"
 
 namespace libpar::host {
 
@@ -17,6 +16,7 @@ public:
           chunk_(chunk),
           totals_(totals),
           evaluator_(arena, in.map, instruction_set),
+          fused_(arena, instruction_set, in, builtins),
           columns_(arena.take<Column>(builtins.size()), builtins.size()) {
         for (size_t k = 0; k < columns_.size(); ++k) {
             const par_type type = in.column_type(k);
@@ -24,6 +24,13 @@ public:
                                 arena.take(divide_up(chunk, evaluator_.block_size()) * size_of(type))};
             if (!arena.measuring()) columns_[k] = column;
         }
+    }
+
+    void reduce(size_t chunk) {
+        if (!fused_.reduce(evaluator_, piece(in_.size, chunk_, chunk)))
+            return reduce(chunk, [](const auto&... /*block*/) {});
+        for (size_t k = 0; k < columns_.size(); ++k)
+            std::memcpy(total_of(chunk, k), fused_.total(k), columns_[k].size);
     }
 
     // Calls on_block(k, elements, values, total) for each block of each column k.
@@ -40,8 +47,7 @@ public:
             ++blocks;
         });
         for (size_t k = 0; const Column& column : columns_)
-            column.kernels->reduce(column.block_totals, blocks,
-                                   element(in_.map.code->layout.column(totals_, k++), chunk));
+            column.kernels->reduce(column.block_totals, blocks, total_of(chunk, k++));
     }
 
     int64_t fault() const { return evaluator_.fault(); }
@@ -53,10 +59,15 @@ private:
         std::byte* block_totals;
     };
 
+    std::byte* total_of(size_t chunk, size_t k) const {
+        return element(in_.map.code->layout.column(totals_, k), chunk);
+    }
+
     const Source& in_;
     size_t chunk_;
     const par_array& totals_;
     Evaluator evaluator_;
+    FusedReducer fused_;
     std::span<Column> columns_;
 };
 

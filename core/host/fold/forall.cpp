@@ -76,13 +76,15 @@ public:
             team_.share(chunks_, [&](WorkQueue& queue, uint32_t worker) {
                 Arena own = memory.of(worker);
                 ColumnReducer reducer(own, host_.instruction_set, body_, builtins_, chunk_, totals_.array());
-                while (const auto chunk = queue.take()) {
-                    reducer.reduce(
-                        *chunk, [&](size_t k, Span block, const std::byte* values, const std::byte* total) {
-                            if (forall_.reductions[k].has_position)
-                                note(extreme_of(worker, k), k, block, values, total);
-                        });
-                }
+                const auto note_block = [&](size_t k, Span block, const std::byte* values,
+                                            const std::byte* total) {
+                    if (forall_.reductions[k].has_position)
+                        note(extreme_of(worker, k), k, block, values, total);
+                };
+                const bool has_positions =
+                    std::ranges::any_of(forall_.reductions, &Forall::Reduction::has_position);
+                while (const auto chunk = queue.take())
+                    has_positions ? reducer.reduce(*chunk, note_block) : reducer.reduce(*chunk);
                 improve(fault_, reducer.fault(), std::less());
             });
             for (size_t k = 0; k < builtins_.size(); ++k) write_total(k, packed);

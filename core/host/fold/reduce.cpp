@@ -3,12 +3,15 @@
 #include "host/eval/source_reader.h"
 #include "host/fold/combiner.h"
 #include "host/fold/fold.h"
+#include "host/fold/fused_reducer.h"
 
 namespace libpar::host {
 namespace {
 
-// Both are null unless the fold is a dot product of packed floats, which needs no buffer for its products.
-std::array<const par_array*, 2> factors_of(const Fold& fold) {
+// Both are null unless the fold is a dot product of packed floats. Where there is no machine code to fuse it,
+// that has a kernel of its own.
+std::array<const par_array*, 2> factors_of(const Host& host, const Fold& fold) {
+    if (jit::is_allowed(host.instruction_set)) return {};
     if (fold.combine.builtin != PAR_OP_SUM || fold.in.map.code == nullptr || fold.in.map.is_callback() ||
         fold.in.first != 0)
         return {};
@@ -24,11 +27,19 @@ struct ReduceWorker {
         : source(arena, fold.in, host.instruction_set),
           combiner(arena, host, fold, tiling),
           buffer(SourceReader::is_direct(fold.in) ? nullptr : arena.take(tiling.block * tiling.element_size)),
-          factors(factors_of(fold)) {}
+          factors(factors_of(host, fold)),
+          total_bytes(tiling.element_size) {
+        if (source.evaluator() != nullptr && fold.combine.builtin != 0 && factors[0] == nullptr)
+            fused.emplace(arena, host.instruction_set, fold.in, std::span(&fold.combine.builtin, 1));
+    }
 
     void reduce(Span chunk, std::byte* total) {
         if (factors[0] != nullptr) return combiner.reduce_products(chunk, *factors[0], *factors[1], total);
         if (buffer == nullptr) return combiner.reduce_chunk(source.read(chunk, buffer), chunk.count, total);
+        if (fused && fused->reduce(*source.evaluator(), chunk)) {
+            std::memcpy(total, fused->total(0), total_bytes);
+            return;
+        }
         combiner.reduce_blocks(
             chunk, [&](Span block) { return source.read(block, buffer); }, total);
     }
@@ -37,6 +48,8 @@ struct ReduceWorker {
     Combiner combiner;
     std::byte* buffer;
     std::array<const par_array*, 2> factors;
+    size_t total_bytes;
+    std::optional<FusedReducer> fused;
 };
 
 // Leaves the result in the first element.

@@ -17,7 +17,7 @@ void reduce_columns(const Host& host, const Fold& fold) {
     share_in_scratch(host, team, chunks, worker_bytes, [&](Arena& own, WorkQueue& queue) {
         ColumnReducer reducer(own, host.instruction_set, fold.in, fold.column_builtins, kItemElements,
                               totals.array());
-        while (const auto chunk = queue.take()) reducer.reduce(*chunk, [](const auto&... /*block*/) {});
+        while (const auto chunk = queue.take()) reducer.reduce(*chunk);
     });
     for (size_t k = 0; k < layout.width(); ++k) {
         const par_array in = layout.column(totals.array(), k);

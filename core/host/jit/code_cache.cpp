@@ -6,10 +6,10 @@
 #include <chrono>
 #include <system_error>
 
-#include "host/jit/vector_frame.h"
 #include "host/jit/x86_elements.h"
 #include "host/jit/x86_vectors.h"
 #include "host/runtime/pages.h"
+#include "host/runtime/tuning.h"
 #include "process/environment.h"
 #include "process/log.h"
 #include "process/once.h"
@@ -70,11 +70,9 @@ public:
             (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1), " us");
     }
 
-    template <class Function, class Compile>
-    static Function in(std::atomic<const Executable*>& slot, std::string_view kind, const Compile& compile) {
-        const Executable* made =
-            once_if_memory(slot, [&] { return std::make_unique<const Executable>(kind, compile); });
-        return made != nullptr ? reinterpret_cast<Function>(made->entry_) : nullptr;
+    template <class Function>
+    Function entry() const {
+        return reinterpret_cast<Function>(entry_);
     }
 
 private:
@@ -94,14 +92,26 @@ private:
     std::byte* entry_ = nullptr;
 };
 
+struct CodeCache::Variant {
+    template <class Compile>
+    Variant(VectorMode its_mode, const Compile& compile)
+        : mode(its_mode), code(mode.delivery == Delivery::kFolded ? "vectors that fold" : "vectors", [&] {
+              VectorCode made = compile();
+              strips = made.strips;
+              return std::move(made.bytes);
+          }) {}
+    Variant(const Variant&) = delete;
+    Variant& operator=(const Variant&) = delete;
+    ~Variant() { delete next.load(); }
+
+    VectorMode mode;
+    size_t strips = 1;
+    Executable code;
+    mutable std::atomic<const Variant*> next = nullptr;
+};
+
 bool is_allowed(InstructionSet instruction_set) {
     return kIsBuilt && instruction_set >= InstructionSet::kAvx2 && policy() != Policy::kNever;
-}
-
-bool is_new_result(const expr::TypedTree& tree, size_t k) {
-    const expr::Node& node = tree.nodes[tree.results[k]];
-    return (node.op != expr::Op::kParameter || node.value >= tree.input_count()) &&
-           std::ranges::count(std::span(tree.results).first(k), tree.results[k]) == 0;
 }
 
 const CodeCache& CodeCache::of(const Specialization& code) {
@@ -118,12 +128,12 @@ CodeCache::CodeCache(const expr::TypedTree& tree)
 CodeCache::~CodeCache() {
     for (const auto& slot : vectorised_) delete slot.load();
     for (const auto& slot : elements_) delete slot.load();
-    for (const auto& slot : vectors_) delete slot.load();
+    for (const auto& slot : variants_) delete slot.load();
 }
 
 bool CodeCache::is_hot(size_t elements) const {
     if (work_.load(std::memory_order_relaxed) >= kElementsBeforeCompiling) return true;
-    work_.fetch_add(std::max(elements, kElementsInFixedCost), std::memory_order_relaxed);
+    work_.fetch_add(elements, std::memory_order_relaxed);
     return false;
 }
 
@@ -134,24 +144,21 @@ const Vectorised* CodeCache::vectorised(InstructionSet instruction_set) const {
 }
 
 CodeCache::ElementFunction CodeCache::elements(bool are_arrays_packed) const {
-    return Executable::in<ElementFunction>(elements_[are_arrays_packed ? 1 : 0], "elements",
-                                           [&] { return compile_elements(tree_, are_arrays_packed); });
+    const Executable* const code = once_if_memory(elements_[are_arrays_packed ? 1 : 0], [&] {
+        return std::make_unique<const Executable>("elements",
+                                                  [&] { return compile_elements(tree_, are_arrays_packed); });
+    });
+    return code != nullptr ? code->entry<ElementFunction>() : nullptr;
 }
 
-CodeCache::VectorFunction CodeCache::vectors(const VectorTree& tree, VectorMode mode) const {
-    auto slot = static_cast<size_t>(mode.delivery);
-    for (const bool flag : {tree.has_avx512, mode.prefetches, mode.has_rare_paths})
-        slot = 2 * slot + (flag ? 1 : 0);
-    return Executable::in<VectorFunction>(vectors_[slot], "vectors", [&] {
-        VectorVariant variant{mode.has_rare_paths,
-                              mode.delivery == Delivery::kStreamed,
-                              mode.prefetches,
-                              {},
-                              VectorFrame::slots_for(tree_)};
-        for (size_t k = 0; k < tree.results.size(); ++k)
-            variant.stores_result.push_back(mode.delivery != Delivery::kOnlyNew || is_new_result(tree_, k));
-        return compile_vectors(tree, variant);
-    });
+CodeCache::Vectors CodeCache::vectors(const VectorTree& tree, VectorMode mode) const {
+    const auto make = [&] {
+        return std::make_unique<const Variant>(mode, [&] { return compile_vectors(tree, mode); });
+    };
+    const Variant* variant = once_if_memory(variants_[tree.has_avx512 ? 1 : 0], make);
+    while (variant != nullptr && variant->mode != mode) variant = once_if_memory(variant->next, make);
+    if (variant == nullptr) return {};
+    return {variant->code.entry<decltype(Vectors::function)>(), variant->strips};
 }
 
 }  // namespace libpar::host::jit

@@ -8,26 +8,16 @@
 
 namespace libpar::host::jit {
 
-// How the results reach their outputs.
-enum class Delivery : uint8_t {
-    kStored,
-    kStreamed,  // with non-temporal stores, to outputs that start at a cache line
-    kOnlyNew,   // A result need not be stored if it is an input, or the same as an earlier result.
-};
-
-struct VectorMode {
-    Delivery delivery;
-    bool prefetches;
-    bool has_rare_paths = false;
-};
-
 // Whether this build, this instruction set and PAR_JIT allow machine code.
 bool is_allowed(InstructionSet instruction_set);
 
 class CodeCache final : public CompiledCode {
 public:
     using ElementFunction = void (*)(uint64_t* frame);
-    using VectorFunction = size_t (*)(std::byte* frame, size_t first, size_t end);
+    struct Vectors {
+        size_t (*function)(std::byte* frame, size_t first, size_t end) = nullptr;
+        size_t strips = 1;  // It runs multiples of this many vectors.
+    };
 
     static const CodeCache& of(const Specialization& code);
 
@@ -43,21 +33,19 @@ public:
     // begun the call, so a lack of memory gives null too.
     const Vectorised* vectorised(InstructionSet instruction_set) const;
     ElementFunction elements(bool are_arrays_packed) const;
-    VectorFunction vectors(const VectorTree& tree, VectorMode mode) const;
+    Vectors vectors(const VectorTree& tree, VectorMode mode) const;
 
 private:
     class Executable;
-    template <class T, size_t kCount>
-    using Slots = std::array<std::atomic<const T*>, kCount>;
+    struct Variant;
+    template <class T>
+    using Pair = std::array<std::atomic<const T*>, 2>;
 
     const expr::TypedTree& tree_;
     mutable std::atomic<size_t> work_;
-    mutable Slots<Vectorised, 2> vectorised_{};
-    mutable Slots<Executable, 2> elements_{};
-    mutable Slots<Executable, 24> vectors_{};  // for each mode and instruction set
+    mutable Pair<Vectorised> vectorised_{};  // for AVX2 and AVX-512
+    mutable Pair<Variant> variants_{};       // These are lists, for the same.
+    mutable Pair<Executable> elements_{};    // for strided and packed arrays
 };
-
-// Whether Delivery::kOnlyNew stores that result.
-bool is_new_result(const expr::TypedTree& tree, size_t k);
 
 }  // namespace libpar::host::jit

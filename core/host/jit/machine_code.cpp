@@ -1,5 +1,7 @@
 #include "host/jit/machine_code.h"
 
+#include <bit>
+
 namespace libpar::host::jit {
 namespace {
 
@@ -28,10 +30,13 @@ MachineCode::MachineCode(Arena& arena, const Operation& operation, InstructionSe
     for (size_t k = 0; k < bound_.size(); ++k) slots_[frame_.bound_value(k)] = bound_[k].bits;
 }
 
-MachineCode::Binding MachineCode::bind(std::span<const par_array> arrays, Delivery delivery) {
+MachineCode::Binding MachineCode::bind(std::span<const par_array> arrays, VectorMode mode) {
     std::ranges::copy(arrays, arrays_.begin());
     const auto is_long = [](const par_array& array) { return array.size >= kFewestPrefetchedChainElements; };
-    Binding made{{delivery, std::ranges::any_of(arrays, is_long)}};
+    // A caller that works on each block's results prefetches meanwhile.
+    mode.prefetches = std::ranges::any_of(arrays, is_long) &&
+                      (mode.delivery != Delivery::kOnlyNew || tree_.results.empty());
+    Binding made{mode};
     made.best = cache_.vectorised(instruction_set_);
     if (made.best == nullptr) return made;
     made.scalar = cache_.elements(std::ranges::all_of(arrays, is_packed));
@@ -43,18 +48,45 @@ MachineCode::Binding MachineCode::bind(std::span<const par_array> arrays, Delive
     // A tree whose slots do not fit in the frame has no code.
     const std::optional<VectorTree>& tree = made.best->tree;
     if (tree && made.scalar != nullptr) made.vectors = cache_.vectors(*tree, made.mode);
-    if (made.vectors != nullptr && !vector_frame_.bind(*tree, arrays_, bound_)) made.vectors = nullptr;
+    if (made.vectors.function != nullptr && !vector_frame_.bind(*tree, arrays_, bound_)) made.vectors = {};
     return made;
+}
+
+bool MachineCode::rebind(std::span<const par_array> arrays, VectorMode mode, size_t elements) {
+    if (binding_ && binding_->mode.delivery == mode.delivery && binding_->mode.folds == mode.folds &&
+        std::ranges::equal(arrays, arrays_, is_same_array))
+        return true;
+    if (!cache_.is_hot(elements)) return false;
+    binding_ = bind(arrays, mode);
+    return true;
+}
+
+std::optional<MachineCode::Folded> MachineCode::fold(std::span<const par_array> arrays, Span elements,
+                                                     std::span<std::byte* const> outputs,
+                                                     std::span<const int32_t> builtins) {
+    if (builtins.empty() || builtins.size() > VectorMode::kMostFolds) return {};
+    VectorMode mode{Delivery::kFolded};
+    for (size_t k = 0; k < builtins.size(); ++k)
+        mode.folds |= uint64_t(builtins[k]) << VectorMode::kBitsPerFold * k;
+    // The elements are counted when they are interpreted instead.
+    if (!rebind(arrays, mode, 0) || binding_->vectors.function == nullptr) return {};
+    const size_t strips = binding_->vectors.strips;
+    const size_t count = elements.count & (0 - strips * binding_->best->tree->lanes());
+    const size_t end = elements.first + count;
+    if (elements.first < vector_frame_.safe().first || end > vector_frame_.safe().end()) return {};
+    const auto bytes_of = [&](size_t so_many) {
+        return (so_many >> std::countr_zero(strips)) * sizeof(uint32_t);
+    };
+    for (size_t k = 0; k < outputs.size(); ++k)
+        vector_frame_.set_output(k, reinterpret_cast<uintptr_t>(outputs[k]) - bytes_of(elements.first));
+    if (run_vectors(binding_->vectors, elements.first, end) != end) return {};
+    return Folded{count, bytes_of(count)};
 }
 
 bool MachineCode::run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,
                       Delivery delivery) {
-    if (!binding_ || binding_->mode.delivery != delivery ||
-        !std::ranges::equal(arrays, arrays_, is_same_array)) {
-        if (!cache_.is_hot(elements.count)) return false;
-        binding_ = bind(arrays, delivery);
-    }
-    const bool has_vectors = binding_->vectors != nullptr;
+    if (!rebind(arrays, {delivery}, std::max(elements.count, kElementsInFixedCost))) return false;
+    const bool has_vectors = binding_->vectors.function != nullptr;
     if (binding_->scalar == nullptr ||
         (!has_vectors && !binding_->best->suits_elements && elements.count >= kFewestInterpreted))
         return false;
@@ -77,8 +109,9 @@ void MachineCode::run_in_vectors(Span elements) {
     run_elements(elements.first, first);
     for (size_t next = first; (next = run_vectors(binding_->vectors, next, end)) != end;) {
         const size_t stretch_end = std::min(next + kRareStretch, end);
-        if (const auto complete =
-                cache_.vectors(tree, {binding_->mode.delivery, binding_->mode.prefetches, true}))
+        VectorMode mode = binding_->mode;
+        mode.has_rare_paths = true;
+        if (const CodeCache::Vectors complete = cache_.vectors(tree, mode); complete.function != nullptr)
             next = run_vectors(complete, next, stretch_end);
         run_elements(next, stretch_end);
         next = stretch_end;
@@ -86,10 +119,10 @@ void MachineCode::run_in_vectors(Span elements) {
     run_elements(end, elements.end());
 }
 
-size_t MachineCode::run_vectors(CodeCache::VectorFunction function, size_t first, size_t end) {
+size_t MachineCode::run_vectors(CodeCache::Vectors code, size_t first, size_t end) {
     for (size_t aimed_at = first; first == aimed_at && first != end;) {
-        aimed_at = vector_frame_.aim({first, end - first});
-        first = function(vector_frame_.data(), first, aimed_at);
+        aimed_at = vector_frame_.aim({first, end - first}, code.strips * binding_->best->tree->lanes());
+        first = code.function(vector_frame_.data(), first, aimed_at);
     }
     return first;
 }

@@ -19,6 +19,16 @@ public:
     bool run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,
              Delivery delivery);
 
+    // This gives the first of the elements as fewer nodes of the pairwise tree, with a built-in for each
+    // result. An output gets at most two bytes for each element. It may give nothing, and then has had no
+    // effect.
+    struct Folded {
+        size_t elements;
+        size_t bytes;
+    };
+    std::optional<Folded> fold(std::span<const par_array> arrays, Span elements,
+                               std::span<std::byte* const> outputs, std::span<const int32_t> builtins);
+
     int64_t fault() const { return static_cast<int64_t>(slots_[Frame::kFault]); }
 
 private:
@@ -26,14 +36,16 @@ private:
     struct Binding {
         VectorMode mode;
         CodeCache::ElementFunction scalar = nullptr;
-        CodeCache::VectorFunction vectors = nullptr;
+        CodeCache::Vectors vectors{};
         const Vectorised* best = nullptr;
     };
 
-    Binding bind(std::span<const par_array> arrays, Delivery delivery);
+    // It returns false while the tree is not hot.
+    bool rebind(std::span<const par_array> arrays, VectorMode mode, size_t elements);
+    Binding bind(std::span<const par_array> arrays, VectorMode mode);
     void run_in_vectors(Span elements);
     // It returns where the code has stopped.
-    size_t run_vectors(CodeCache::VectorFunction function, size_t first, size_t end);
+    size_t run_vectors(CodeCache::Vectors code, size_t first, size_t end);
     void run_elements(size_t first, size_t end);
 
     const expr::TypedTree& tree_;

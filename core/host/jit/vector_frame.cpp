@@ -32,13 +32,8 @@ Span inside(Span elements, int64_t offset, uint64_t size) {
 
 }  // namespace
 
-size_t VectorFrame::slots_for(const expr::TypedTree& source) {
-    constexpr size_t kSpareSlots = 160;
-    return kSpareSlots + 2 * source.nodes.size();
-}
-
 VectorFrame::VectorFrame(Arena& arena, const expr::TypedTree& source)
-    : slots_(arena.take(slots_for(source) * kSlotBytes)), buffers_(arena.take(kBufferBytes)) {}
+    : slots_(arena.take(frame_slots_for(source) * kSlotBytes)), buffers_(arena.take(kBufferBytes)) {}
 
 bool VectorFrame::bind(const VectorTree& tree, std::span<const par_array> arrays,
                        std::span<const par_value> bound) {
@@ -49,7 +44,7 @@ bool VectorFrame::bind(const VectorTree& tree, std::span<const par_array> arrays
         size_t element_bytes = 0;
         for (const NodeId id : tree.streams) element_bytes += size_of(tree.nodes[id].type);
         block_ = kBufferBytes / 2 >> std::bit_width(element_bytes - (element_bytes != 0 ? 1 : 0));
-        is_supported_ = word_of(tree.is_supported) != 0 && block_ >= kSlotBytes && fill_tables();
+        is_supported_ = word_of(tree.is_supported) != 0 && block_ >= kMostLanesAtOnce && fill_tables();
     }
     if (!is_supported_) return false;
     for (const NodeId id : tree.accesses) {
@@ -161,11 +156,10 @@ void VectorFrame::buffer_streams(Span elements) {
     has_periods_ = true;
 }
 
-size_t VectorFrame::aim(Span elements) {
-    const size_t in_place =
-        elements.first - in_place_.first < in_place_.count
-            ? std::min(elements.count, in_place_.end() - elements.first) & (0 - tree_->lanes())
-            : 0;
+size_t VectorFrame::aim(Span elements, size_t step) {
+    const size_t in_place = elements.first - in_place_.first < in_place_.count
+                                ? std::min(elements.count, in_place_.end() - elements.first) & (0 - step)
+                                : 0;
     elements.count = in_place != 0 ? in_place : std::min(elements.count, block_);
     if (in_place == 0) buffer_streams(elements);
     if (in_place != 0 && !points_at_arrays_) point_streams_at_arrays();

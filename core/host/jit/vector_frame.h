@@ -9,10 +9,6 @@ namespace libpar::host::jit {
 
 class VectorFrame {
 public:
-    // A call takes its memory before it knows whether it will compile, so this is a guess from the typed
-    // tree.
-    static size_t slots_for(const expr::TypedTree& source);
-
     VectorFrame(Arena& arena, const expr::TypedTree& source);
 
     // It computes the uniform values at first use. It returns whether the code can run on these arrays, which
@@ -20,9 +16,9 @@ public:
     bool bind(const VectorTree& tree, std::span<const par_array> arrays, std::span<const par_value> bound);
     // These are the elements for which no check or store is out of range.
     Span safe() const { return safe_; }
-    // This sets up a run of the first of the elements, which are whole vectors. It returns where that run
-    // ends.
-    size_t aim(Span elements);
+    // This sets up a run of the first of the elements, and returns where that ends. Both counts are multiples
+    // of `step`, which is a power of two.
+    size_t aim(Span elements, size_t step);
     void set_output(size_t k, uintptr_t origin) { store(slots_ + k * kSlotBytes, origin); }
 
     std::byte* data() const { return slots_; }

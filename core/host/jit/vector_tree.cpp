@@ -19,6 +19,12 @@ constexpr size_t kMostVectorisedNodes = 4096;
 // A gather instruction is slower than scalar loads, and pays only beside this many other operations.
 constexpr size_t kFewestOperationsPerGather = 10;
 
+bool is_new_result(const expr::TypedTree& tree, size_t k) {
+    const Node& node = tree.nodes[tree.results[k]];
+    return (node.op != Op::kParameter || node.value >= tree.input_count()) &&
+           std::ranges::count(std::span(tree.results).first(k), tree.results[k]) == 0;
+}
+
 void lay_out_frame(VectorTree& tree) {
     tree.slot_count = tree.results.size();
     for (NodeId id = 0; id < tree.nodes.size(); ++id) {
@@ -232,7 +238,9 @@ private:
         eliminate_dead_code(live);
 
         const size_t results = source_.results.size();
-        VectorTree tree{has_avx512_, std::move(live.nodes), live.results, live.results[results]};
+        VectorTree tree{has_avx512_, std::move(live.nodes), live.results, {}, live.results[results]};
+        tree.frame_slots = frame_slots_for(source_);
+        for (size_t k = 0; k < results; ++k) tree.is_new_result.push_back(is_new_result(source_, k));
         tree.results.resize(results);
         for (size_t k = results + 1; k < live.results.size(); k += 2)
             tree.limits.push_back({live.results[k], live.results[k + 1]});
@@ -257,6 +265,11 @@ private:
 };
 
 }  // namespace
+
+size_t frame_slots_for(const expr::TypedTree& tree) {
+    constexpr size_t kSpareSlots = 160;
+    return kSpareSlots + 2 * tree.nodes.size() + tree.results.size();
+}
 
 Vectorised vectorise(const expr::TypedTree& tree, bool has_avx512) {
     return Vectoriser(tree, has_avx512).run();

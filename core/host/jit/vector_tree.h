@@ -33,10 +33,12 @@ struct VectorTree {
     bool has_avx512;
     std::vector<expr::Node> nodes{};
     std::vector<expr::NodeId> results{};  // The slot of result k is k, and it points to the output.
-    expr::NodeId is_supported = 0;        // The code may not run at all if this uniform value is 0.
+    std::vector<bool> is_new_result{};
+    expr::NodeId is_supported = 0;  // The code may not run at all if this uniform value is 0.
     std::vector<Limit> limits{};
     std::vector<uint32_t> slots{};  // of each node
     size_t slot_count = 0;          // Spilled values follow these.
+    size_t frame_slots = 0;
     // These list the nodes that have slots.
     std::vector<expr::NodeId> uniforms{};
     std::vector<expr::NodeId> streams{};
@@ -46,11 +48,41 @@ struct VectorTree {
     size_t lanes() const { return (has_avx512 ? kSlotBytes : kSlotBytes / 2) / sizeof(uint32_t); }
 };
 
+// How the results reach their outputs.
+enum class Delivery : uint8_t {
+    kStored,
+    kStreamed,  // with non-temporal stores, to outputs that start at a cache line
+    kOnlyNew,   // A result need not be stored if it is an input, or the same as an earlier result.
+    // An iteration stores one vector for each result, of nodes of the pairwise tree with that result's
+    // built-in.
+    kFolded,
+};
+
+// Each of these has code of its own.
+struct VectorMode {
+    static constexpr size_t kBitsPerFold = 3;
+    static constexpr size_t kMostFolds = 64 / kBitsPerFold;
+
+    int32_t fold_of(size_t k) const {
+        return static_cast<int32_t>(folds >> kBitsPerFold * k & ((1U << kBitsPerFold) - 1));
+    }
+    friend bool operator==(const VectorMode&, const VectorMode&) = default;
+
+    Delivery delivery;
+    uint64_t folds = 0;  // This has each result's built-in.
+    bool prefetches = false;
+    // Without this the code has only the usual operands of rare selects, and returns when it needs another.
+    bool has_rare_paths = false;
+};
+
 // This is how a tree runs best.
 struct Vectorised {
     std::optional<VectorTree> tree;
     bool suits_elements;  // If there is no tree, this says whether scalar code beats the interpreter.
 };
+
+// A call takes its memory before it knows whether it will compile, so this is a guess from the typed tree.
+size_t frame_slots_for(const expr::TypedTree& tree);
 
 Vectorised vectorise(const expr::TypedTree& tree, bool has_avx512);
 

@@ -29,6 +29,8 @@ bool is_jump(const Instruction& instruction) { return instruction.form >= Form::
 
 Xbyak::Address VectorLoop::address_of(const Vector& vector, size_t strip) {
     const size_t vector_bytes = tree_.lanes() * sizeof(uint32_t);
+    if (vector.kind == Kind::kConstant)
+        return ptr[rip + first_constant_ + static_cast<int>(vector.slot * kSlotBytes)];
     if (vector.kind != Kind::kStream)
         return ptr[slot(vector.slot) + (vector.kind == Kind::kTable ? strip * vector_bytes : 0)];
     const auto position =
@@ -73,7 +75,7 @@ VectorLoop::Allocation VectorLoop::allocate(size_t strips) const {
     for (size_t first = 0, end = 0; first < instructions_.size(); first = end) {
         while (instructions_[end++].joins_next) {
         }
-        for (size_t strip = 0; strip < strips; ++strip) {
+        for (size_t strip = 0; strip < strips; strip += instructions_[first].strip_step) {
             for (size_t index = first; index < end; ++index)
                 made.steps.push_back({&instructions_[index], strip});
         }
@@ -86,7 +88,8 @@ VectorLoop::Allocation VectorLoop::allocate(size_t strips) const {
     std::vector<size_t> loop_starts;
     for (size_t position = 0; position < made.steps.size(); ++position) {
         const auto [instruction, strip] = made.steps[position];
-        for (const VectorId operand : instruction->operands) ends[operand * strips + strip] = position;
+        for (size_t k = 0; const VectorId operand : instruction->operands)
+            ends[operand * strips + strip + instruction->strips_ahead[k++]] = position;
         if (instruction->result) {
             const size_t own = *instruction->result * strips + strip;
             if (starts[own] == kNever) starts[in_order.emplace_back(own)] = position;
@@ -140,7 +143,8 @@ void VectorLoop::keep_uniforms_in_registers(Allocation& allocation) {
             const bool needs_register =
                 instruction.form == Form::kInRegisters ||
                 (instruction.form == Form::kLastFromMemory && &operand != &instruction.operands.back());
-            if (vectors_[operand].kind == Kind::kUniform) worth[operand] += needs_register ? 2 : 1;
+            if (vectors_[operand].kind == Kind::kUniform || vectors_[operand].kind == Kind::kConstant)
+                worth[operand] += needs_register ? 2 : 1;
         }
     }
     for (auto number = static_cast<int>(allocation.registers); number < register_count() - scratch_count_;
@@ -166,8 +170,12 @@ Xbyak::Address VectorLoop::home_of(VectorId id, size_t strip, const Allocation& 
 void VectorLoop::write_step(const Step& step, const Allocation& allocation) {
     const Instruction& instruction = *step.instruction;
     const Form form = instruction.form;
-    const auto number = [&](uint8_t k) { return number_of(instruction.operands[k], step.strip, allocation); };
-    const auto home = [&](uint8_t k) { return home_of(instruction.operands[k], step.strip, allocation); };
+    const auto number = [&](uint8_t k) {
+        return number_of(instruction.operands[k], step.strip + instruction.strips_ahead[k], allocation);
+    };
+    const auto home = [&](uint8_t k) {
+        return home_of(instruction.operands[k], step.strip + instruction.strips_ahead[k], allocation);
+    };
     const std::optional<int> own =
         instruction.result ? number_of(*instruction.result, step.strip, allocation) : std::nullopt;
     Site site{own ? whole(*own) : scratch(0), {xmm0, xmm0, xmm0}, nullptr, {0, 1, 2}, step.strip};
@@ -262,7 +270,7 @@ void VectorLoop::write_loop(Allocation allocation) {
     ja(end);
     keep_uniforms_in_registers(allocation);
     const Label& start = loop_start();
-    if (variant_.prefetches) prefetch_streams(allocation.strips);
+    if (mode_.prefetches) prefetch_streams(allocation.strips);
     for (const Step& step : allocation.steps) {
         if (!is_jump(*step.instruction)) write_step(step, allocation);
         if (is_jump(*step.instruction) && step.strip == 0) write_jump(*step.instruction, allocation);
@@ -274,12 +282,11 @@ void VectorLoop::write_loop(Allocation allocation) {
     L(end);
 }
 
-std::vector<uint8_t> VectorLoop::write_function() {
-    drop_dead_instructions();
-    std::vector<Allocation> loops{allocate(strip_count())};
-    if (loops[0].strips > 1) loops.push_back(allocate(1));
+std::vector<uint8_t> VectorLoop::write_function(size_t strips) {
+    std::vector<Allocation> loops{allocate(strips)};
+    if (strips > 1 && mode_.delivery != Delivery::kFolded) loops.push_back(allocate(1));
     if (tree_.slot_count + std::ranges::max_element(loops, {}, &Allocation::spills)->spills >
-        variant_.frame_slots)
+        tree_.frame_slots)
         return {};
 
     const size_t pointers = std::min(pointer_slots_.size(), kPointerRegisters.size());
@@ -296,6 +303,11 @@ std::vector<uint8_t> VectorLoop::write_function() {
     mov(rax, rcx);
     vzeroupper();
     ret();
+    nop((0 - getSize()) % kSlotBytes);
+    L(first_constant_);
+    for (const auto& words : constants_) {
+        for (const uint64_t bits : words) dq(bits);
+    }
     return finished();
 }
 

@@ -13,9 +13,10 @@ namespace libpar::host::jit {
 struct Vector {
     enum class Kind : uint8_t {
         kComputed,
-        kUniform,  // It is in the slot.
-        kTable,    // Each strip has its own part of the slots from this one on.
-        kStream,   // The slot points to elements of this size, of which it is this part.
+        kUniform,   // It is in the slot.
+        kTable,     // Each strip has its own part of the slots from this one on.
+        kConstant,  // It is in the code, and `slot` is its position among those.
+        kStream,    // The slot points to elements of this size, of which it is this part.
     };
 
     Kind kind = Kind::kComputed;
@@ -50,6 +51,9 @@ struct Instruction {
     std::optional<VectorId> result;
     std::vector<VectorId> operands;
     std::function<void(const Site&)> write{};
+    // A fold runs in only one of this many strips, and may take an operand from a later one.
+    uint8_t strip_step = 1;
+    std::array<uint8_t, 3> strips_ahead{};
     bool joins_next = false;  // It sets k1 for the next instruction.
 };
 
@@ -57,10 +61,12 @@ struct Instruction {
 // scratch.
 class VectorLoop : protected Assembler {
 protected:
-    VectorLoop(const VectorTree& tree, const VectorVariant& variant) : tree_(tree), variant_(variant) {}
+    VectorLoop(const VectorTree& tree, const VectorMode& mode) : tree_(tree), mode_(mode) {}
 
     // It gives nothing if the frame has too few slots for the values that are spilled.
-    std::vector<uint8_t> write_function();
+    std::vector<uint8_t> write_function(size_t strips);
+    void drop_dead_instructions();
+    size_t strip_count() const;
 
     Xmm whole(int number) const {
         return tree_.has_avx512 ? Xmm(Xbyak::Zmm(number)) : Xmm(Xbyak::Ymm(number));
@@ -75,10 +81,11 @@ protected:
     Xbyak::Address address_of(const Vector& vector, size_t strip);
 
     const VectorTree& tree_;
-    const VectorVariant& variant_;
+    const VectorMode& mode_;
     std::vector<Vector> vectors_;
     std::vector<Instruction> instructions_;
     std::vector<uint32_t> pointer_slots_;
+    std::vector<std::array<uint64_t, kSlotBytes / sizeof(uint64_t)>> constants_;
     int scratch_count_ = 2;
     Label exit_;
 
@@ -101,8 +108,6 @@ private:
     };
 
     int register_count() const { return tree_.has_avx512 ? 32 : 16; }
-    void drop_dead_instructions();
-    size_t strip_count() const;
     Allocation allocate(size_t strips) const;
     void keep_uniforms_in_registers(Allocation& allocation);
     void write_loop(Allocation allocation);
@@ -114,6 +119,7 @@ private:
     Xbyak::Address home_of(VectorId id, size_t strip, const Allocation& allocation);
 
     std::vector<std::pair<const Label*, Label*>> open_loops_;
+    Label first_constant_;
 };
 
 }  // namespace libpar::host::jit

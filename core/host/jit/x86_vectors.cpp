@@ -5,8 +5,8 @@
 #include <set>
 
 #include "host/jit/vector_rewriter.h"
-#include "host/jit/x86_vector_loop.h"
 #include "host/jit/x86_vector_tables.h"
+#include "host/jit/x86_vector_writer.h"
 
 namespace libpar::host::jit {
 namespace {
@@ -15,52 +15,41 @@ using expr::Node;
 using expr::NodeId;
 using expr::Op;
 
-class InstructionSelector final : VectorLoop {
+class InstructionSelector final : VectorWriter {
 public:
-    InstructionSelector(const VectorTree& tree, const VectorVariant& variant)
-        : VectorLoop(tree, variant), parts_(tree.nodes.size()), users_(tree.nodes.size()) {}
+    InstructionSelector(const VectorTree& tree, const VectorMode& mode)
+        : VectorWriter(tree, mode), users_(tree.nodes.size()) {}
 
-    std::vector<uint8_t> write() {
+    // A fold must know its strips beforehand. It returns false if an operation has no instruction.
+    bool select_all(size_t folded_strips) {
         count_users();
         for (NodeId id = 0; id < tree_.nodes.size(); ++id) {
             const Node& own = node(id);
             if (users_[id].count == 0 && !expr::is_pinned(own.op)) continue;
-            if (own.op == Op::kDivide && is_integer(own.type) && !is_uniform(id)) return {};
+            if (own.op == Op::kDivide && is_integer(own.type) && !is_uniform(id)) return false;
             parts_[id] = is_uniform(id) ? twice(add_vector({Kind::kUniform, tree_.slots[id]})) : select(id);
         }
-        for (const NodeId id : tree_.accesses) {
-            if (node(id).op == Op::kStore)
-                store(node(id).operands[2], tree_.slots[id], node(id).operands[0], false);
-        }
-        for (uint32_t k = 0; k < tree_.results.size(); ++k) {
-            if (variant_.stores_result[k]) store(tree_.results[k], k, {}, variant_.streams_results);
-        }
-        return write_function();
+        if (!deliver(folded_strips)) return false;
+        drop_dead_instructions();
+        return true;
     }
 
-private:
-    using Form = Instruction::Form;
-    using Kind = Vector::Kind;
-    using Parts = std::array<VectorId, 2>;
-    using Write = std::function<void(const Site&)>;
+    using VectorLoop::strip_count, VectorLoop::write_function;
 
+private:
     struct Users {
         size_t count = 0;
         bool are_arithmetic = true;
     };
 
-    const Node& node(NodeId id) const { return tree_.nodes[id]; }
-    bool is_uniform(NodeId id) const { return node(id).variation == expr::Variation::kUniform; }
-    bool is_wide(NodeId id) const { return size_of(node(id).type) == sizeof(uint64_t); }
     bool skips_rare(const Node& own) const {
-        return own.op == Op::kSelect && own.value == expr::kRarely && !variant_.has_rare_paths;
+        return own.op == Op::kSelect && own.value == expr::kRarely && !mode_.has_rare_paths;
     }
     static Parts twice(VectorId id) { return {id, id}; }
 
     void count_users() {
         for (size_t k = 0; k < tree_.results.size(); ++k) {
-            if (variant_.stores_result[k])
-                users_[tree_.results[k]] = {users_[tree_.results[k]].count + 1, false};
+            if (delivers(k)) users_[tree_.results[k]] = {users_[tree_.results[k]].count + 1, false};
         }
         for (auto id = static_cast<NodeId>(tree_.nodes.size()); id-- > 0;) {
             const Node& own = node(id);
@@ -72,20 +61,6 @@ private:
                 users.are_arithmetic &= own.op >= Op::kNegate && !skips_rare(own);
             }
         }
-    }
-
-    VectorId add_vector(Vector vector) {
-        vectors_.push_back(vector);
-        return static_cast<VectorId>(vectors_.size() - 1);
-    }
-
-    VectorId compute(Form form, std::vector<VectorId> operands, Write write = {}) {
-        instructions_.push_back({form, add_vector({}), std::move(operands), std::move(write)});
-        return *instructions_.back().result;
-    }
-
-    void perform(Form form, std::vector<VectorId> operands, Write write) {
-        instructions_.push_back({form, {}, std::move(operands), std::move(write)});
     }
 
     template <class Make>
@@ -140,11 +115,6 @@ private:
         }
     }
 
-    Vector stream_part(uint32_t pointer, par_type type, size_t part) {
-        if (std::ranges::count(pointer_slots_, pointer) == 0) pointer_slots_.push_back(pointer);
-        return {Kind::kStream, pointer, static_cast<uint8_t>(size_of(type)), static_cast<uint8_t>(part)};
-    }
-
     // One arithmetic instruction takes the elements straight from memory. A store must not, since an earlier
     // one may have overwritten them.
     Parts load(NodeId id) {
@@ -180,65 +150,6 @@ private:
                 vmovaps(at.to, loaded);
             });
         });
-    }
-
-    void store(NodeId value, uint32_t pointer, std::optional<NodeId> mask, bool streams) {
-        if (mask && node(*mask).op == Op::kLiteral && node(*mask).value != 0) mask.reset();
-        const par_type type = node(value).type;
-        for (size_t part = 0; part < (is_wide(value) ? 2 : 1); ++part) {
-            std::vector operands{parts_[value][part]};
-            if (mask) tree_.has_avx512 ? set_k1(*mask, part) : operands.push_back(parts_[*mask][part]);
-            perform(Form::kInRegisters, std::move(operands),
-                    [=, this, elements = stream_part(pointer, type, part)](const Site& at) {
-                        const Xbyak::Address place = address_of(elements, at.strip);
-                        if (size_of(type) < sizeof(uint32_t)) return store_narrow(place, at.in[0], type);
-                        if (!mask) return streams ? vmovntps(place, at.in[0]) : vmovups(place, at.in[0]);
-                        if (!tree_.has_avx512) return vmaskmovps(place, at.in[1], at.in[0]);
-                        is_wide(value) ? vmovupd(place | k1, at.in[0]) : vmovups(place | k1, at.in[0]);
-                    });
-        }
-    }
-
-    // The lanes are in the type's range, so packing them saturates none.
-    void store_narrow(const Xbyak::Address& place, const Xmm& lanes, par_type type) {
-        const bool is_byte = size_of(type) == 1;
-        if (tree_.has_avx512) return is_byte ? vpmovdb(place, lanes) : vpmovdw(place, lanes);
-        const Xmm packed = half(scratch(1));
-        vextractf128(packed, Xbyak::Ymm(lanes.getIdx()), 1);
-        is_signed(type) ? vpackssdw(packed, half(lanes), packed) : vpackusdw(packed, half(lanes), packed);
-        if (!is_byte) return vmovups(place, packed);
-        is_signed(type) ? vpacksswb(packed, packed, packed) : vpackuswb(packed, packed, packed);
-        vmovq(place, packed);
-    }
-
-    // No mask register is allocated. A comparison is repeated for each use, which costs what a move would.
-    void set_k1(NodeId mask, size_t part) {
-        const auto is_comparison = [&](NodeId id) {
-            return expr::is_comparison(node(id).op) && !is_uniform(id);
-        };
-        const Node& own = node(mask);
-        if (own.op == Op::kConvert && is_comparison(own.operands[0])) {
-            // The first part's bits are the low ones.
-            set_k1(own.operands[0], 0);
-            if (!is_wide(mask)) {
-                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kmovb(k2, k1); });
-                instructions_.back().joins_next = true;
-                set_k1(own.operands[0], 1);
-                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kunpckbw(k1, k1, k2); });
-            } else if (part != 0) {
-                perform(Form::kInRegisters, {}, [this](const Site& /*at*/) { kshiftrw(k1, k1, 8); });
-            }
-        } else if (is_comparison(mask)) {
-            perform(Form::kLastFromMemory, {parts_[own.operands[0]][part], parts_[own.operands[1]][part]},
-                    [this, op = own.op, type = node(own.operands[0]).type](const Site& at) {
-                        write_mask_comparison(*this, op, type, at.in[0], *at.last);
-                    });
-        } else {
-            perform(Form::kInRegisters, {parts_[mask][part]}, [this, mask](const Site& at) {
-                is_wide(mask) ? vpmovq2m(k1, at.in[0]) : vpmovd2m(k1, at.in[0]);
-            });
-        }
-        instructions_.back().joins_next = true;
     }
 
     VectorId compare(NodeId id, size_t part) {
@@ -389,7 +300,6 @@ private:
             [this, &own](const Site& at) { write_binary(*this, own, at.to, at.in[0], *at.last); });
     }
 
-    std::vector<Parts> parts_;
     std::vector<Users> users_;
     std::set<NodeId> exits_;
     std::set<NodeId> fused_;
@@ -397,8 +307,14 @@ private:
 
 }  // namespace
 
-std::vector<uint8_t> compile_vectors(const VectorTree& tree, const VectorVariant& variant) {
-    return std::make_unique<InstructionSelector>(tree, variant)->write();
+VectorCode compile_vectors(const VectorTree& tree, const VectorMode& mode) {
+    auto selector = std::make_unique<InstructionSelector>(tree, mode);
+    if (!selector->select_all(1)) return {};
+    if (mode.delivery != Delivery::kFolded) return {selector->write_function(selector->strip_count())};
+    const size_t strips = std::max<size_t>(selector->strip_count(), 2);
+    selector = std::make_unique<InstructionSelector>(tree, mode);
+    selector->select_all(strips);
+    return {selector->write_function(strips), strips};
 }
 
 }  // namespace libpar::host::jit

@@ -60,6 +60,16 @@ struct PaddedElements : Elements<T> {
     size_t count;
 };
 
+// A short tree is read from its end, which a hardware prefetcher does not follow.
+template <class T>
+struct PrefetchingElements : Elements<T> {
+    template <size_t kLanes>
+    HWY_INLINE Lanes<T, kLanes> load(size_t first) const {
+        prefetch_to_l1(reinterpret_cast<const std::byte*>(this->data + first) + kPrefetchedTreeBytes, 1);
+        return Elements<T>::template load<kLanes>(first);
+    }
+};
+
 template <Op kOp, class T>
 struct ReduceLoop {
     template <size_t kStep>
@@ -86,13 +96,12 @@ struct ReduceLoop {
                 return total_of_node<kOp, kStep>(PaddedElements<kOp, T>{{in}, count}, 0);
         } else if (constexpr size_t kLanes = kWidestLanes<T>;
                    count != 0 && round_up(count, kLanes) <= std::min(room, kReduceFanIn * kLanes)) {
-            // The tree is read from its end, which a hardware prefetcher does not follow.
-            prefetch_to_l1(reinterpret_cast<const std::byte*>(in) + kPrefetchedTreeBytes, count * sizeof(T));
             const size_t vectors = (count - 1) / kLanes;
             const PaddedElements<kOp, T> last{{in + vectors * kLanes}, count - vectors * kLanes};
-            return total_of_few<kOp>(Elements<T>{in}, vectors, last.template load<kLanes>(0));
+            prefetch_to_l1(reinterpret_cast<const std::byte*>(last.data) + kPrefetchedTreeBytes, 1);
+            return total_of_few<kOp>(PrefetchingElements<T>{{in}}, vectors, last.template load<kLanes>(0));
         }
-        return total_in_tree<kOp>(Elements<T>{in}, count, kPrefetchedTreeBytes);
+        return total_in_tree<kOp>(Elements<T>{in}, count, kStep == 0 ? kPrefetchedTreeBytes : 0);
     }
 };
 
