@@ -19,8 +19,40 @@ std::vector<Row> host_targets() {
                               "pairs u64, outliers",     "argsort u32, nearly sorted",
                               "argsort u32, 0 and 1",    "argsort u64, Zipf"};
     const Works scans{"scan i32", "scan f32", "scan i64"};
-    const Works short_expressions{"x+y f32", "a*x+y f32", "a*b+c*d f32", "bit field u32", "dot product f32"};
-    const Works long_expressions{"Morton code u32", "polynomial f32"};
+    const Works expressions{"x+y f32",
+                            "a*x+y f32",
+                            "a*b+c*d f32",
+                            "bit field u32",
+                            "Morton code u32",
+                            "polynomial f32",
+                            "u8 and f64",
+                            "division i64",
+                            "stencil f32, 5 points",
+                            "stencil f32, 7 points",
+                            "matrix times a row f32",
+                            "dot product f32",
+                            "squared distance f32",
+                            "views: mean, variance, min and max f64",
+                            "forall CSR, 7 points",
+                            "forall CSR, random rows",
+                            "forall histogram, 65536 bins",
+                            "forall Monte Carlo"};
+    const Works functions{"exp f32", "log f32", "sin f32", "exp f64", "log f64", "sin f64"};
+    const Works folds{"sum i32",
+                      "sum f32",
+                      "min i32",
+                      "min f32",
+                      "catalogue histogram_even f32, 256 bins",
+                      "catalogue top_k f32, k = 100",
+                      "catalogue reduce_by_key i32, runs of 5",
+                      "catalogue segmented_reduce i32, segments of 32",
+                      "catalogue segmented_reduce f32, segments of 32",
+                      "catalogue segmented_reduce f32, segments of 1000"};
+    Works skewed_sorts;
+    for (const std::string work : {"sort u32", "sort u64", "argsort u32", "argsort u64"}) {
+        for (const char* pattern : {", Zipf", ", Zipf 1.1"})
+            skewed_sorts.push_back("cliff: " + work + pattern + ", beside uniform");
+    }
     const Works families{"sort u32", "sort u64", "pairs u32", "scan i32", "sum f32", "a*x+y f32"};
     return {
         {"sort u32 and f32, 1e7 and 1e8", {"sort u32", "sort f32"}, {1e7, 1e8}, 1.5},
@@ -35,11 +67,15 @@ std::vector<Row> host_targets() {
         {"a process's first sort, 1e7", {"sort u32", "sort u64"}, {1e7}, 0.9, Against::kBestPeersFirstCall},
         {"scan, 1e8", scans, {1e8}, 1.5},
         {"scan, 1e8, against a copy", scans, {1e8}, 0.85, Against::kBandwidth},
-        {"sum and min, 1e5 to 1e8", {"sum i32", "sum f32", "min i32", "min f32"}, {1e5, 1e6, 1e7, 1e8}, 0.9},
-        {"up to three operations, and dot product, 1e8", short_expressions, {1e8}, 0.9},
-        {"up to three operations, and dot product, 1e5", short_expressions, {1e5}, 0.75},
-        {"30 operations, 1e8", long_expressions, {1e8}, 0.5},
-        {"30 operations, 1e5", long_expressions, {1e5}, 0.3},
+        {"expressions, stencils and kernels, 1e7 and 1e8", expressions, {1e7, 1e8}, 1},
+        {"expressions, stencils and kernels, 1e5", expressions, {1e5}, 0.85},
+        {"exp, log and sin, 1e7 and 1e8", functions, {1e7, 1e8}, 0.9},
+        {"exp, log and sin, 1e5", functions, {1e5}, 0.8},
+        {"folds, histograms and top-k, 1e7 and 1e8", folds, {1e7, 1e8}, 0.95},
+        {"folds, histograms and top-k, 1e5", folds, {1e5}, 0.75},
+        {"segmented sort, 1e5 to 1e8", {"catalogue segmented_sort i32, segments of 32"}, {1e5, 1e7, 1e8}, 8},
+        {"the fused query, 1e7 and 1e8", {"views: Q1 i64, against one thread"}, {1e7, 1e8}, 1.5},
+        {"Zipf keys, against uniform keys, 1e5 to 1e8", skewed_sorts, {1e5, 1e7, 1e8}, 0.7},
         {"sum and scan, 1e3, against parallel std",
          {"sum f32", "scan i32"},
          {1e3},

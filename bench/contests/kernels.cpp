@@ -170,15 +170,13 @@ Contest monte_carlo(size_t size) {
 }  // namespace
 
 std::vector<Entry> kernel_contests() {
-    constexpr double kInterpreted = 0.4;
-    return {
-        {"forall CSR, 7 points", [](size_t size) { return stencil_product(size, false); }, kInterpreted},
-        {"forall CSR, 27 points", [](size_t size) { return stencil_product(size, true); }, kInterpreted},
-        {"forall CSR, random rows", random_product, kInterpreted},
-        {"forall CSR, power law", power_law_product, kInterpreted},
-        {"forall histogram, 256 bins", [](size_t size) { return histogram(size, 256); }, kInterpreted},
-        {"forall histogram, 65536 bins", [](size_t size) { return histogram(size, 65536); }, kInterpreted},
-        {"forall Monte Carlo", monte_carlo, kInterpreted}};
+    return {{"forall CSR, 7 points", [](size_t size) { return stencil_product(size, false); }},
+            {"forall CSR, 27 points", [](size_t size) { return stencil_product(size, true); }},
+            {"forall CSR, random rows", random_product},
+            {"forall CSR, power law", power_law_product},
+            {"forall histogram, 256 bins", [](size_t size) { return histogram(size, 256); }},
+            {"forall histogram, 65536 bins", [](size_t size) { return histogram(size, 65536); }},
+            {"forall Monte Carlo", monte_carlo}};
 }
 
 }  // namespace bench

@@ -195,8 +195,8 @@ Contest sort_two_columns(size_t size) {
 }  // namespace
 
 std::vector<Entry> view_contests() {
-    return {{"views: mean, variance, min and max f64", moments, 0.6},
-            {"views: Q1 i64, against one thread", pricing_summary<int64_t, Peer::kPlainLoop>, 0.8},
+    return {{"views: mean, variance, min and max f64", moments},
+            {"views: Q1 i64, against one thread", pricing_summary<int64_t, Peer::kPlainLoop>},
             {"views: Q1 f64, against one thread", pricing_summary<double, Peer::kPlainLoop>, 0.4},
             {"views: Q1 i64", pricing_summary<int64_t, Peer::kParallelLoop>},
             {"views: Q1 f64", pricing_summary<double, Peer::kParallelLoop>},

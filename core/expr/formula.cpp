@@ -41,8 +41,10 @@ const Specialization& Formula::add(const expr::Signature& signature, expr::Typed
     std::shared_ptr<const Formula> checks;
     if (tree.has(expr::Op::kChecked)) checks = std::make_shared<const Formula>("", expr::checks_of(tree));
     std::optional<expr::TypedTree> expanded;
-    if (std::ranges::any_of(tree.nodes, expr::is_math_function, &expr::Node::op))
+    if (std::ranges::any_of(tree.nodes, expr::is_math_function, &expr::Node::op)) {
         expanded = expr::expand_math(tree);
+        tree.uses = expanded->uses;
+    }
     auto* made = new Specialization{++last_id,
                                     signature.role,
                                     signature.grid,

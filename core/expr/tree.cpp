@@ -83,8 +83,7 @@ uint64_t capability_of(Op op) {
 
 void record_requirements(TypedTree& tree, par_type type, Op op) {
     const NumberType& number = kNumberTypes[type];
-    const bool may_divide = op == Op::kDivide || op == Op::kSqrt || is_math_function(op);
-    tree.uses |= number.uses | (may_divide ? number.division_uses : 0);
+    tree.uses |= number.uses | (op == Op::kDivide || op == Op::kSqrt ? number.division_uses : 0);
     tree.needs |= number.capability | capability_of(op);
 }
 

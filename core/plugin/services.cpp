@@ -82,11 +82,11 @@ par_status fold_block(const par_operation* combine, const void* init, const void
         if (count == 0) reject("a service of the core was given an empty block");
         const par_array input = packed_array(in, count, context.result);
         const par_array output = packed_array(out, kResults == PAR_FOLD_TOTALS ? 1 : count, context.result);
-        host::run(context.host.on_this_thread(), {Fold{.results = kResults,
-                                                       .in = input,
-                                                       .out = output,
-                                                       .combine = context.operation,
-                                                       .init = init}});
+        host::run(context.host.on_this_thread(context.host.scratch), {Fold{.results = kResults,
+                                                                           .in = input,
+                                                                           .out = output,
+                                                                           .combine = context.operation,
+                                                                           .init = init}});
     });
 }
 

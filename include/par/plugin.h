@@ -202,7 +202,7 @@ typedef struct par_operation {
 /* Built-ins and conversions need only their types. */
 #define PAR_CAN_EXPRESSIONS (UINT64_C(1) << 32)
 #define PAR_CAN_INDEXED_READS (UINT64_C(1) << 33)
-#define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, log, log2, pow, sin, cos, tan, tanh and atan2 */
+#define PAR_CAN_MATH_FUNCTIONS (UINT64_C(1) << 34) /* exp, sin and the rest, which need a fused fma */
 
 /* A scatter keeps the last value for an index that repeats. Without this it gets only par_scatter_unique. */
 #define PAR_CAN_REPEATED_INDICES (UINT64_C(1) << 48)

@@ -163,3 +163,51 @@ TEST_CASE("two columns are unpacked by whichever method sorts their words") {
         }
     }
 }
+
+TEST_CASE("keys of a power law are sorted, wherever their centre is") {
+    const auto tail = [](uint64_t bits) {
+        return (bits | 1) >> 2 >> (bits % 7 == 0 ? bits >> 8 : ~bits >> 8 | 48) % 64;
+    };
+    check_sorts(keys_of<uint64_t>(kManyChunks, [&](size_t, uint64_t bits) { return tail(bits); }));
+    check_sorts(keys_of<uint64_t>(kManyChunks, [&](size_t, uint64_t bits) { return ~tail(bits); }));
+    check_sorts(keys_of<int64_t>(
+        kManyChunks, [&](size_t j, uint64_t bits) { return j % 2 != 0 ? 1000 - tail(bits) : tail(bits); }));
+    check_sorts(keys_of<int32_t>(
+        kManyChunks, [&](size_t, uint64_t bits) { return static_cast<int32_t>(bits) >> bits % 32; }));
+}
+
+TEST_CASE("short segments of every length are sorted, also if their keys differ only in their lowest bits") {
+    std::mt19937_64 random(5);
+    std::vector<uint32_t> offsets{0};
+    for (size_t length = 0; length <= tuning::kLongestBatchedSort + 1; ++length) {
+        for (const size_t own : {length, random() % 3, random() % 40})
+            offsets.push_back(offsets.back() + own);
+    }
+    const auto check = [&]<class T>(const std::vector<T>& keys) {
+        std::vector<uint32_t> given(keys.size());
+        std::iota(given.begin(), given.end(), 0);
+        std::vector<uint32_t> order = given;
+        for (size_t k = 1; k < offsets.size(); ++k)
+            std::ranges::stable_sort(&order[0] + offsets[k - 1], &order[0] + offsets[k], {},
+                                     [&](uint32_t j) { return keys[j]; });
+        std::vector<T> expected(keys.size());
+        std::ranges::transform(order, expected.begin(), [&](uint32_t j) { return keys[j]; });
+        for (const tests::TestContext& context : tests::varied_contexts()) {
+            INFO(context.description << ", " << sizeof(T) << " bytes");
+            std::vector<T> alone = keys;
+            REQUIRE_OK(par_segmented_sort(context.get(), view(alone), view(offsets), PAR_ASCENDING));
+            CHECK(std::memcmp(alone.data(), expected.data(), keys.size() * sizeof(T)) == 0);
+            std::vector<T> paired = keys;
+            std::vector<uint32_t> values = given;
+            REQUIRE_OK(par_segmented_sort_by_key(context.get(), view(paired), view(values), view(offsets),
+                                                 PAR_ASCENDING));
+            CHECK((paired == expected && values == order));
+        }
+    };
+    check(keys_of<int32_t>(offsets.back(),
+                           [](size_t, uint64_t bits) { return bits % 5 == 0 ? INT32_MAX : bits; }));
+    check(keys_of<uint64_t>(offsets.back(),
+                            [](size_t, uint64_t bits) { return bits & 0xc000'0000'0000'0007; }));
+    check(keys_of<double>(
+        offsets.back(), [](size_t, uint64_t bits) { return (bits & 64 ? 1e100 : -1.0) * double(bits % 5); }));
+}

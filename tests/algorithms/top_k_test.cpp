@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "host/runtime/span.h"
 #include "host/runtime/tuning.h"
@@ -41,6 +42,24 @@ TEST_CASE("top-k is right when its sample is the best keys, so that too few reac
 
     for (const tests::TestContext& context : tests::contexts_with(3)) {
         std::vector<uint32_t> indices(expected.size());
+        REQUIRE_OK(par_top_k(context.get(), view(keys), {}, view(indices), PAR_DESCENDING));
+        CHECK(indices == expected);
+    }
+}
+
+TEST_CASE("top-k is stable when the best keys crowd into few blocks, or tie across many") {
+    const size_t size = GENERATE(2560, 16'383, 300'001);
+    const size_t k = GENERATE(1, 10, 1024);
+    const size_t period = GENERATE(1, 7, 1000, 1'000'000);
+    std::vector<int16_t> keys(size);
+    for (size_t j = 0; j < size; ++j) keys[j] = static_cast<int16_t>(j % period / 10);
+    std::vector<uint32_t> expected(size);
+    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::stable_sort(expected, std::greater(), [&](uint32_t j) { return keys[j]; });
+    expected.resize(k);
+
+    for (const tests::TestContext& context : tests::contexts_with(3)) {
+        std::vector<uint32_t> indices(k);
         REQUIRE_OK(par_top_k(context.get(), view(keys), {}, view(indices), PAR_DESCENDING));
         CHECK(indices == expected);
     }

@@ -136,3 +136,22 @@ TEST_CASE("values follow keys of any type") {
     CHECK_CONTAINS(failure_of([&] { par::sort_by_key(names, names); }), "the values overlap the keys");
     CHECK_CONTAINS(failure_of([&] { par::argsort(names, order); }), "3 keys, but 20000 indices");
 }
+
+TEST_CASE(
+    "a comparison of numbers that only spells < or > is a key sort, and any other keeps its own order") {
+    const std::vector<int> given = random_ints(100'000, 1 << 20);
+    const auto calls_to_sort = [&](auto less) {
+        std::atomic<size_t> calls = 0;
+        std::vector<int> numbers = given;
+        par::sort(numbers, [&](int a, int b) { return ++calls, less(a, b); });
+        CHECK(numbers == stably_sorted(given, less));
+        return calls.load();
+    };
+    CHECK(calls_to_sort(std::less()) < 2 * given.size());
+    CHECK(calls_to_sort(std::greater()) < 2 * given.size());
+    // A sample cannot tell these from <.
+    CHECK(calls_to_sort([](int a, int b) { return a / 2 < b / 2; }) > 2 * given.size());
+    const int last = given[1];
+    CHECK(calls_to_sort([=](int a, int b) { return std::pair(a == last, a) < std::pair(b == last, b); }) >
+          2 * given.size());
+}

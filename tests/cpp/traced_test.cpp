@@ -35,7 +35,7 @@ std::string bytes_of(const T* numbers, size_t size) {
 
 // For every pair of samples.
 template <class A, class B, class F>
-bool agrees(F function) {
+bool agrees(F function, [[maybe_unused]] double relative_error = 0) {
     using Result = decltype(function(A(), B()));
     static_assert(
         std::is_same_v<decltype(function(par::traced<A>(), par::traced<B>())), par::traced<Result>>);
@@ -53,6 +53,12 @@ bool agrees(F function) {
     }
     std::ranges::transform(a, b, expected.begin(), function);
     par::transform(par::seq, a, b, found, function);
+    if constexpr (std::is_floating_point_v<Result>) {
+        for (size_t j = 0; j < pair; ++j) {
+            if (std::abs(found[j] - expected[j]) < relative_error * std::abs(expected[j]))
+                found[j] = expected[j];
+        }
+    }
     return bytes_of(found.data(), kMost) == bytes_of(expected.data(), kMost);
 }
 
@@ -131,11 +137,24 @@ TEST_CASE("functions mean what the standard library's do") {
     CHECK(agrees<float, float>([](auto x, auto y) {
         return par::fma(par::floor(x), par::ceil(y), par::round(x) + 7 * par::trunc(y));
     }));
-    CHECK(agrees<float, int>([](auto x, auto y) { return par::pow(x, y) + par::atan2(x, y); }));
-    CHECK(agrees<double, float>([](auto x, auto y) {
-        return par::exp(x) + par::log(y) + par::log2(x) + par::sin(y) + par::cos(x) + par::tan(y) +
-               par::tanh(x);
-    }));
+    CHECK(agrees<float, int>(
+        [](auto x, auto y) { return par::copysign(par::rint(x), y) + par::fmod(x, y) + par::isinf(x); }));
+    // On plain numbers these are the C library's.
+    constexpr double kLastBits = 1e-6;
+    CHECK(agrees<float, int>(
+        [](auto x, auto y) { return par::pow(x, y) * par::atan2(x, y) * par::hypot(x, y); }, kLastBits));
+    CHECK(agrees<double, float>(
+        [](auto x, auto y) {
+            return par::exp(x) * par::log(y) * par::log2(x) * par::sin(y) * par::cos(x) * par::tan(y) *
+                   par::tanh(x);
+        },
+        kLastBits));
+    CHECK(agrees<double, float>(
+        [](auto x, auto y) {
+            return par::exp2(x) * par::expm1(x) * par::log10(y) * par::log1p(x) * par::asin(x) *
+                   par::acos(x) * par::atan(y) * par::erf(x);
+        },
+        kLastBits));
     CHECK(agrees_on_integers([](auto x, auto y) {
         return par::popcount(par::where(y, x, x)) * 100 + par::countl_zero(x) - par::countl_zero(y) * 10'000;
     }));

@@ -79,13 +79,33 @@ TEST_CASE("a loop is machine code, unless the instruction set or the switch says
     CHECK((without_avx2.starts_with("right") && without_avx2.find(kMade) == std::string::npos));
 }
 
+TEST_CASE("an expression without a loop is compiled only once it has had much work, and then only once") {
+    if (!has_avx2()) SKIP_TEST("it needs AVX2");
+    const Subject subject({.backend = "cpp"});
+    const Operator op = parse("(x) => x * 3 + 1");
+    const std::vector<uint32_t> numbers(100'000);
+    const par_array array = view(numbers);
+    uint32_t expected = 0;
+    const auto functions_made_by = [&](int calls) {
+        const tests::LogLines log(PAR_LOG_DEBUG);
+        for (int call = 0; call < calls; ++call, expected = expected * 3 + 1)
+            REQUIRE_OK(par_transform(subject.get(), &array, 1, array, op.get()));
+        return std::ranges::count_if(log.lines,
+                                     [](const std::string& line) { return line.find(kMade) != line.npos; });
+    };
+    CHECK(functions_made_by(10) == 0);
+    CHECK(functions_made_by(100) == (std::getenv("PAR_JIT") == nullptr ? 2 : 0));
+    CHECK(numbers == std::vector(numbers.size(), expected));
+}
+
 TEST_CASE("machine code is never writable, and goes when its expression leaves the cache") {
     if (!has_avx2()) SKIP_TEST("it needs AVX2");
     const size_t page = sysconf(_SC_PAGESIZE);
     const size_t before = anonymous_bytes("r-xp");
     for (int turn = 0; turn < 2500; ++turn) REQUIRE(log_of_new_loop().starts_with("right"));
+    // Each expression has a page for vectors, and one for the last elements.
     const size_t added = (anonymous_bytes("r-xp") - before) / page;
-    CHECK((std::getenv("PAR_JIT") == nullptr ? added > 1000 && added <= 1024 : added == 0));
+    CHECK((std::getenv("PAR_JIT") == nullptr ? added > 2000 && added <= 2048 : added == 0));
     CHECK(anonymous_bytes("rwxp") == 0);
 }
 

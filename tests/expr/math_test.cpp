@@ -1,5 +1,5 @@
-// The mathematical functions, against the C library's in a wider type. The case "every f32" takes minutes, so
-// it runs only when it is named.
+// The mathematical functions, against the C library's in a wider type. The cases that are tagged [.] take
+// minutes, so tools/test-slow runs them.
 #include <bit>
 #include <cstdio>
 #include <limits>
@@ -65,7 +65,8 @@ Worst worst_of(const MathFunction& function, const std::vector<T>& x, const std:
             const auto least_ulp = std::fabs(exact) * (std::numeric_limits<T>::epsilon() / 2);
             if (std::fabs(results[j] - exact) < worst.ulps * least_ulp) return;
             if (results[j] == exact && exact != 0) return;
-            if (const double ulps = ulps_between(results[j], exact); ulps > worst.ulps) worst = {ulps, x[j], y[j]};
+            if (const double ulps = ulps_between(results[j], exact); ulps > worst.ulps)
+                worst = {ulps, x[j], y[j]};
         };
         sizeof(T) == 4 ? note(function.for_f32(x[j], y[j])) : note(function.for_f64(x[j], y[j]));
     }
@@ -162,7 +163,7 @@ void check_bounds(size_t samples) {
         }
         const Worst worst = worst_of(function, x, y);
         CAPTURE(function.name, sizeof(T), worst.x, worst.y);
-        CHECK(worst.ulps <= (sizeof(T) == 4 ? function.f32_ulps : function.f64_ulps));
+        CHECK(worst.ulps <= function.most_ulps);
     }
 }
 
@@ -201,6 +202,17 @@ TEST_CASE("each function keeps its bound, on hard cases and random arguments") {
 TEST_CASE("a result that the format holds is exact where users count on that") {
     check_exact_results<float>();
     check_exact_results<double>();
+}
+
+TEST_CASE("rint, copysign and isinf are exact") {
+    const std::vector<double> x{0.5, 1.5, 2.5, -0.5, -3.5, 0x1p52 + 1, 0x1p51 + 0.5, -HUGE_VAL};
+    const std::vector<double> y{-0.0, 0.0, -1, 1, 2, -HUGE_VAL, 1, 1};
+    CHECK(results_of("rint(x)", x, y) ==
+          std::vector{0.0, 2.0, 2.0, 0.0, -4.0, 0x1p52 + 1, 0x1p51, -HUGE_VAL});
+    CHECK(results_of("1 / rint(x)", x, y)[3] == -HUGE_VAL);
+    CHECK(results_of("copysign(2, y)", x, y) == std::vector<double>{-2, 2, -2, 2, 2, -2, 2, 2});
+    CHECK(results_of("isinf(x) + 2 * isinf(y) + isinf(i)", x, y) ==
+          std::vector<double>{0, 0, 0, 0, 0, 2, 0, 1});
 }
 
 TEST_CASE("too many functions are refused") {
@@ -247,6 +259,7 @@ TEST_CASE("every f32", "[.]") {
         Search search{function};
         REQUIRE_OK(par_parallel_for(nullptr, (size_t{1} << 32) / kBatch, 1, search_batches, &search));
         std::printf("%s: %.3f ULP at %a\n", function.name, search.worst.ulps, search.worst.x);
-        CHECK(search.worst.ulps <= function.f32_ulps);
+        std::fflush(stdout);
+        CHECK(search.worst.ulps <= function.most_ulps);
     }
 }

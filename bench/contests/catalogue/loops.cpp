@@ -95,6 +95,23 @@ Contest top_k(size_t size) {
     return contest;
 }
 
+Contest set_union(size_t size) {
+    const auto d = job_with_outputs(size, 0);
+    const auto make_input = [=](Random& random) {
+        for (Ints* side : {&d->in, &d->second_in})
+            std::ranges::sort(side->keys = uniform_numbers<int32_t>(size / 2, random));
+    };
+    Contest contest = contest_with("std::set_union", d, make_input, [d](Ints& out) {
+        out.count =
+            std::ranges::set_union(d->in.keys, d->second_in.keys, out.keys.data()).out - out.keys.data();
+    });
+    contest.libpar = [d](par_context* context) {
+        return par_set_union(context, view(d->in.keys), view(d->second_in.keys), view(d->out.keys),
+                             PAR_ASCENDING, &d->out.count);
+    };
+    return contest;
+}
+
 using tuned::kBins;
 
 Contest histogram_even(size_t size) {
@@ -153,6 +170,7 @@ std::vector<Entry> loop_contests() {
         entries.push_back({"catalogue segmented_scan" + end,
                            [=](size_t size) { return segmented_scan<float>(size, size / length + 1); }});
     }
+    entries.push_back({"catalogue set_union i32", set_union});
     entries.push_back({"catalogue top_k f32, k = 100", top_k});
     entries.push_back({"catalogue histogram_even f32, 256 bins", histogram_even});
     entries.push_back({"catalogue histogram_edges f32, 256 bins", histogram_edges});

@@ -39,11 +39,14 @@ Policy policy() {
     return static_cast<Policy>(remembered([] { return static_cast<int>(policy_from_environment()); }));
 }
 
-template <class T, class Make>
-const T* once_if_memory(std::atomic<const T*>& slot, const Make& make) try {
-    return &once(slot, make);
-} catch (const std::bad_alloc&) {
-    return nullptr;
+// A loop may be long however few the elements are.
+size_t elements_before_compiling(const expr::TypedTree& tree) {
+    if (policy() == Policy::kEager || tree.has(expr::Op::kLoop)) return 0;
+    const std::vector<std::optional<expr::NodeId>> is_rare = expr::rare_conditions(tree.nodes, tree.results);
+    size_t operations = 1;
+    for (size_t id = 0; id < tree.nodes.size(); ++id)
+        operations += tree.nodes[id].variation != expr::Variation::kUniform && !is_rare[id] ? 1 : 0;
+    return kElementsBeforeCompiling + kOperationsBeforeCompiling / operations;
 }
 
 }  // namespace
@@ -120,10 +123,8 @@ const CodeCache& CodeCache::of(const Specialization& code) {
         once(slot, [&] { return std::make_unique<const CodeCache>(code.primitives()); }));
 }
 
-// A loop may be long however few the elements are.
 CodeCache::CodeCache(const expr::TypedTree& tree)
-    : tree_(tree),
-      work_(policy() == Policy::kEager || tree.has(expr::Op::kLoop) ? kElementsBeforeCompiling : 0) {}
+    : tree_(tree), elements_before_compiling_(elements_before_compiling(tree)) {}
 
 CodeCache::~CodeCache() {
     for (const auto& slot : vectorised_) delete slot.load();
@@ -132,19 +133,35 @@ CodeCache::~CodeCache() {
 }
 
 bool CodeCache::is_hot(size_t elements) const {
-    if (work_.load(std::memory_order_relaxed) >= kElementsBeforeCompiling) return true;
-    work_.fetch_add(elements, std::memory_order_relaxed);
+    if (elements_before_compiling_ == 0) return true;
+    if (interpreted_.load(std::memory_order_relaxed) >= elements_before_compiling_)
+        return compiler_.load(std::memory_order_relaxed) != fork_history().generation + 1;
+    interpreted_.fetch_add(elements, std::memory_order_relaxed);
     return false;
+}
+
+template <class T, class Make>
+const T* CodeCache::made_once(std::atomic<const T*>& slot, const Make& make) const {
+    const T* made = slot.load(std::memory_order_acquire);
+    if (made != nullptr) return made;
+    compiler_.store(fork_history().generation + 1, std::memory_order_relaxed);
+    try {
+        made = &once(slot, make);
+    } catch (const std::bad_alloc&) {
+        made = nullptr;
+    }
+    compiler_.store(0, std::memory_order_relaxed);
+    return made;
 }
 
 const Vectorised* CodeCache::vectorised(InstructionSet instruction_set) const {
     const bool has_avx512 = instruction_set == InstructionSet::kAvx512;
-    return once_if_memory(vectorised_[has_avx512 ? 1 : 0],
-                          [&] { return std::make_unique<const Vectorised>(vectorise(tree_, has_avx512)); });
+    return made_once(vectorised_[has_avx512 ? 1 : 0],
+                     [&] { return std::make_unique<const Vectorised>(vectorise(tree_, has_avx512)); });
 }
 
 CodeCache::ElementFunction CodeCache::elements(bool are_arrays_packed) const {
-    const Executable* const code = once_if_memory(elements_[are_arrays_packed ? 1 : 0], [&] {
+    const Executable* const code = made_once(elements_[are_arrays_packed ? 1 : 0], [&] {
         return std::make_unique<const Executable>("elements",
                                                   [&] { return compile_elements(tree_, are_arrays_packed); });
     });
@@ -155,8 +172,8 @@ CodeCache::Vectors CodeCache::vectors(const VectorTree& tree, VectorMode mode) c
     const auto make = [&] {
         return std::make_unique<const Variant>(mode, [&] { return compile_vectors(tree, mode); });
     };
-    const Variant* variant = once_if_memory(variants_[tree.has_avx512 ? 1 : 0], make);
-    while (variant != nullptr && variant->mode != mode) variant = once_if_memory(variant->next, make);
+    const Variant* variant = made_once(variants_[tree.has_avx512 ? 1 : 0], make);
+    while (variant != nullptr && variant->mode != mode) variant = made_once(variant->next, make);
     if (variant == nullptr) return {};
     return {variant->code.entry<decltype(Vectors::function)>(), variant->strips};
 }

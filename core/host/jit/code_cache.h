@@ -26,7 +26,8 @@ public:
     CodeCache& operator=(const CodeCache&) = delete;
     ~CodeCache() override;
 
-    // It counts the elements, and returns whether so many have been interpreted that compiling pays.
+    // It counts the elements, and returns whether so many have been interpreted that compiling pays. While
+    // one thread compiles, it tells the others to go on interpreting.
     bool is_hot(size_t elements) const;
 
     // These give null if there is no such code, or if the system will not run it. Other threads may have
@@ -41,8 +42,14 @@ private:
     template <class T>
     using Pair = std::array<std::atomic<const T*>, 2>;
 
+    template <class T, class Make>
+    const T* made_once(std::atomic<const T*>& slot, const Make& make) const;
+
     const expr::TypedTree& tree_;
-    mutable std::atomic<size_t> work_;
+    size_t elements_before_compiling_;
+    mutable std::atomic<size_t> interpreted_ = 0;
+    // This is 0, or one more than the generation of the process that is compiling. A forked child ignores it.
+    mutable std::atomic<uint32_t> compiler_ = 0;
     mutable Pair<Vectorised> vectorised_{};  // for AVX2 and AVX-512
     mutable Pair<Variant> variants_{};       // These are lists, for the same.
     mutable Pair<Executable> elements_{};    // for strided and packed arrays

@@ -20,7 +20,7 @@ struct Host {
     // This is set if the executor did not run its tasks, and the calling thread did their work.
     mutable std::exception_ptr executor_failure{};
 
-    Host on_this_thread() const { return {nullptr, 1, instruction_set, scratch, deterministic}; }
+    Host on_this_thread(ScratchPool& own) const { return {nullptr, 1, instruction_set, own, deterministic}; }
 };
 
 }  // namespace libpar::host

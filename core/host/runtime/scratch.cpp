@@ -38,6 +38,7 @@ std::span<std::byte> ScratchPool::acquire(size_t bytes) {
         reserve_used_ += block.size();
         return block;
     }
+    if (other_ != nullptr) return other_->acquire(bytes);
     if (idle_limit_ == 0) idle_limit_ = memory_limit() / kIdleShareOfMemory;
     {
         const auto lock = hold(Lock::kState);
@@ -63,6 +64,7 @@ void ScratchPool::release(std::span<std::byte> block) noexcept {
         reserve_used_ -= block.size();
         return;
     }
+    if (other_ != nullptr) return other_->release(block);
     {
         const auto lock = hold(Lock::kState);
         auto& smallest = *std::ranges::min_element(idle_, {}, &std::span<std::byte>::size);

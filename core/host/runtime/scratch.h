@@ -16,11 +16,14 @@ class ScratchPool {
 public:
     // A limit of 0 stands for a quarter of the memory that the process may use.
     explicit ScratchPool(size_t idle_limit = 0) : idle_limit_(idle_limit) {}
-    // This pool is for one thread at a time, and hands out `reserve` as a stack for as long as that lasts.
-    explicit ScratchPool(std::span<std::byte> reserve) : reserve_(reserve) {}
+    // This pool is for one thread at a time. It hands out `reserve` as a stack, which takes no lock, and then
+    // turns to the other pool.
+    ScratchPool(std::span<std::byte> reserve, ScratchPool& other) : reserve_(reserve), other_(&other) {}
     ScratchPool(const ScratchPool&) = delete;
     ScratchPool& operator=(const ScratchPool&) = delete;
-    ~ScratchPool() { trim(); }
+    ~ScratchPool() {
+        if (other_ == nullptr) trim();
+    }
 
     // Throws PAR_ERROR_MEMORY.
     std::span<std::byte> acquire(size_t bytes);
@@ -36,6 +39,7 @@ private:
     std::atomic<size_t> idle_limit_ = 0;
     std::span<std::byte> reserve_;
     size_t reserve_used_ = 0;
+    ScratchPool* other_ = nullptr;
 };
 
 // Uninitialised, cache-line-aligned memory for one call. A small amount comes from the stack, without a lock.

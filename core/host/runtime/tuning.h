@@ -55,9 +55,12 @@ inline constexpr size_t kGroupElements = 32;
 inline constexpr size_t kLongestExpressionBlock = 4096;
 inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
 
-// An expression is compiled once the interpreter has spent about as long on it as that takes. A short run
-// counts as the elements that would take as long as its fixed cost.
-inline constexpr size_t kElementsBeforeCompiling = size_t{256} << 10;
+// An expression is compiled once the interpreter has lost about as much time on it as that takes. Compiling
+// has a fixed cost, which is worth this many operations on one element, and a cost for each operation, which
+// is worth this many elements. A short run counts as the elements that would take as long as its own fixed
+// cost.
+inline constexpr size_t kOperationsBeforeCompiling = size_t{8} << 20;
+inline constexpr size_t kElementsBeforeCompiling = size_t{128} << 10;
 inline constexpr size_t kElementsInFixedCost = 256;
 
 // A callback's cost is unknown, so even this few elements get a thread.

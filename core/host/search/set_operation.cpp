@@ -1,5 +1,6 @@
-// The inputs are cut at the same keys, so that no run of equal ones is split. One pass counts each piece's
-// results, and another writes them.
+// The inputs are cut at the same keys, so that no run of equal ones is split. One pass compares the keys,
+// counts each piece's results and notes its steps. Another writes the results from those notes, and so waits
+// for no comparison.
 #include <numeric>
 
 #include "host/move/move.h"
@@ -27,16 +28,18 @@ public:
     void run(const Host& host) const {
         const Team team(host, sets_.size() / kSortElementsPerThread);
         const ScratchArray places(host, pieces_ + 1, PAR_U64);
+        const ScratchArray steps(host, a_.size + b_.size, PAR_U8);
         auto* const firsts = places.data<size_t>();
         firsts[0] = 0;
         team.for_each(pieces_, [&](size_t piece, uint32_t /*worker*/) {
-            firsts[piece + 1] = walk<false>(cut(piece), cut(piece + 1), {0, SIZE_MAX});
+            firsts[piece + 1] = walk<false>(cut(piece), cut(piece + 1), {0, SIZE_MAX}, steps.data<uint8_t>());
         });
         std::partial_sum(firsts, firsts + pieces_ + 1, firsts);
         *sets_.count = firsts[pieces_];
         if (*sets_.count > out_.size) return;
         team.for_each(pieces_, [&](size_t piece, uint32_t /*worker*/) {
-            walk<true>(cut(piece), cut(piece + 1), {firsts[piece], firsts[piece + 1] - firsts[piece]});
+            walk<true>(cut(piece), cut(piece + 1), {firsts[piece], firsts[piece + 1] - firsts[piece]},
+                       steps.data<uint8_t>());
         });
     }
 
@@ -63,22 +66,27 @@ private:
     // Gives the number of results. To avoid a branch, every key is stored in the next place of `results`,
     // where a later one replaces it unless it is kept.
     template <bool kWrites>
-    size_t walk(Cut from, Cut to, Span results) const {
+    size_t walk(Cut from, Cut to, Span results, uint8_t* steps) const {
         const par_array a = a_;
         const par_array b = b_;
         const par_array out = out_;
         const Bits flip = flip_;
         const uint64_t keeps = sets_.keeps;
         size_t count = 0;
-        while (from.a < to.a && from.b < to.b && count < results.count) {
-            const std::array keys{load<Bits>(at(a, from.a)), load<Bits>(at(b, from.b))};
-            const Bits a_rank = Rank<T>::rank_of(keys[0], flip);
-            const Bits b_rank = Rank<T>::rank_of(keys[1], flip);
-            const size_t only_a = a_rank < b_rank;
-            const size_t only_b = b_rank < a_rank;
-            if (kWrites) store(at(out, results.first + count), only_b != 0 ? keys[1] : keys[0]);
-            static_assert(PAR_KEEP_REST_OF_A == PAR_KEEP_PAIRED << 1 && PAR_KEEP_REST_OF_B == PAR_KEEP_PAIRED
-                                                                                                  << 2);
+        for (uint8_t* step = steps + from.a + from.b; from.a < to.a && from.b < to.b && count < results.count;
+             ++step) {
+            const Bits a_key = load<Bits>(at(a, from.a));
+            const Bits b_key = load<Bits>(at(b, from.b));
+            const Bits a_rank = Rank<T>::rank_of(a_key, flip);
+            const Bits b_rank = Rank<T>::rank_of(b_key, flip);
+            const size_t only_a = kWrites ? *step & 1 : a_rank < b_rank;
+            const size_t only_b = kWrites ? *step >> 1 : b_rank < a_rank;
+            if (kWrites)
+                store(at(out, results.first + count),
+                      static_cast<Bits>(a_key ^ ((a_key ^ b_key) & (0 - only_b))));
+            if (!kWrites) *step = static_cast<uint8_t>(only_a + 2 * only_b);
+            static_assert(PAR_KEEP_REST_OF_A == 2 * PAR_KEEP_PAIRED &&
+                          PAR_KEEP_REST_OF_B == 4 * PAR_KEEP_PAIRED);
             count += keeps >> (only_a + 2 * only_b) & 1;
             from.a += 1 - only_b;
             from.b += 1 - only_a;

@@ -13,7 +13,7 @@ class Reserve {
 public:
     Reserve(const Host& host, size_t bytes)
         : scratch_(host.scratch, round_up(bytes, kCacheLineBytes)),
-          pool_(std::span(scratch_.data(), round_up(bytes, kCacheLineBytes))) {}
+          pool_(std::span(scratch_.data(), round_up(bytes, kCacheLineBytes)), host.scratch) {}
 
     // Calls work(a host like this one, whose scratch is the reserve). Threads take turns.
     template <class Work>

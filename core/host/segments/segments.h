@@ -80,7 +80,8 @@ class SegmentWorker {
 public:
     SegmentWorker(Arena& arena, const Host& host, const Family& request, const Cuts& segments,
                   std::atomic<HugeSegment*>* next_huge, Reserve* reserve)
-        : alone_(host.on_this_thread()),
+        : own_scratch_({arena.take(own_bytes(segments)), own_bytes(segments)}, host.scratch),
+          alone_(host.on_this_thread(own_scratch_)),
           request_(request),
           segments_(segments),
           next_huge_(*next_huge),
@@ -93,6 +94,12 @@ public:
     }
 
 private:
+    // A segment that fits here takes no lock for its scratch. A longer one takes so long that the lock is
+    // idle.
+    static size_t own_bytes(const Cuts& segments) {
+        return segments.team().size() > 1 ? size_t{256} << 10 : 0;
+    }
+
     void handle(const SegmentBatch& loaded) {
         for (size_t first = 0; first < loaded.count();) {
             const std::span bounds = loaded.bounds.subspan(first);
@@ -129,6 +136,7 @@ private:
             alone_, [&](const Host& host) { Handler::handle_whole(host, request_, segment, elements); });
     }
 
+    ScratchPool own_scratch_;
     Host alone_;
     const Family& request_;
     const Cuts& segments_;
