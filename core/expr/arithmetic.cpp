@@ -91,15 +91,7 @@ NodeId Arithmetic::either(NodeId a, NodeId b) {
 NodeId Arithmetic::select(NodeId condition, NodeId a, NodeId b) {
     const par_type common = type_for_either(a, b);
     if (type(condition) != PAR_I32) condition = truth(condition);
-    const Node choice{Op::kSelect, 3, common, {condition, convert(a, common), convert(b, common)}};
-    // A choice between two integers by their order is their minimum or maximum, which a fold takes for a
-    // built-in.
-    const Node test = (*this)[condition];
-    const auto [unused, first, second, none] = choice.operands;
-    if ((test.op == Op::kLess || test.op == Op::kLessOrEqual) && is_integer(common) &&
-        std::minmax(test.operands[0], test.operands[1]) == std::minmax(first, second))
-        return binary(test.operands[0] == first ? Op::kMin : Op::kMax, common, first, second);
-    return add(choice);
+    return add({Op::kSelect, 3, common, {condition, convert(a, common), convert(b, common)}});
 }
 
 // Of a signed integer and a u64, the lesser fits an i64 and the greater a u64.

@@ -47,6 +47,18 @@ constexpr std::array<T, kBuiltins.size()> kIdentities{0,
                                                       expr::neutral<expr::Op::kMax, T>(),
                                                       expr::neutral<expr::Op::kBitAnd, T>()};
 
+// A choice between two integers by their order is their minimum or maximum. Any other node is left as it is.
+expr::Node as_extreme(const expr::Node& node, const expr::TypedTree& tree) {
+    using enum expr::Op;
+    if (node.op != kSelect || !is_integer(node.type)) return node;
+    const auto [condition, first, second, unused] = node.operands;
+    const expr::Node& test = tree.nodes[condition];
+    if ((test.op != kLess && test.op != kLessOrEqual) ||
+        std::minmax(test.operands[0], test.operands[1]) != std::minmax(first, second))
+        return node;
+    return {test.operands[0] == first ? kMin : kMax, 2, node.type, {first, second}};
+}
+
 }  // namespace
 
 const par_op* builtin_op(int32_t which) {
@@ -76,7 +88,7 @@ int32_t builtin_spelt_by(const expr::TypedTree& combine, size_t column) {
         const expr::Node& node = combine.nodes[id];
         return node.op == expr::Op::kConvert ? combine.nodes[node.operands[0]] : node;
     };
-    const expr::Node& result = unconverted(combine.results[column]);
+    const expr::Node result = as_extreme(unconverted(combine.results[column]), combine);
     const auto builtin = std::ranges::find(kBuiltins, result.op, &Builtin::op);
     if (builtin == kBuiltins.end() || result.operand_count != 2 || result.type != type) return 0;
     const expr::Node& a = unconverted(result.operands[0]);

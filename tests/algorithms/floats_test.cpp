@@ -117,6 +117,8 @@ TEST_CASE("an expression that merely spells a built-in is that built-in") {
             par_exclusive_scan(nullptr, view(in), view(out), assumed_associative(parse(text)).get(), nullptr);
         return status == PAR_OK ? out : std::vector<int8_t>{};
     };
+    CHECK(exclusive_scan("(a, b) => a < b ? b : a") == exclusive_scan("(a, b) => max(a, b)"));
+    CHECK(exclusive_scan("(a, b) => a >= b ? b : a") == exclusive_scan("(a, b) => min(a, b)"));
     CHECK(exclusive_scan("(a, b) => a * b") == std::vector<int8_t>{1, 100, -16});
     CHECK(exclusive_scan("(a, b) => max(b, a)") == std::vector<int8_t>{-128, 100, 100});
     CHECK(exclusive_scan("(a, b) => a ^ b") == std::vector<int8_t>{0, 100, -8});

@@ -209,8 +209,31 @@ TEST_CASE("loops of uneven lengths") {
     });
 }
 
+TEST_CASE("tuples of a loop's variables and of the inputs, in place") {
+    run_cases(200, 0.9, [](Comparer& c, int /*index*/) {
+        const std::array types = c.any_types();
+        const std::vector<tests::Operand> names{{"a", types[0]}, {"b", types[1]}, {"s", PAR_F64}};
+        const auto result = [&] {
+            return c.random.one_in(3) ? c.value(names, c.any_type()) : c.random.pick(names).text;
+        };
+        const std::string text = "(a, b) => s = 1.0; for (k = 0; k < 3; ++k) s += " + c.value(names, PAR_I8) +
+                                 "; (" + result() + ", " + result() + ", " + result() + ')';
+        const auto call = [op = parse(text)](par_context* context, const Arrays& a) {
+            const std::array columns{a[1], a[0], a[2]};
+            const par_view out{.struct_size = sizeof out, .columns = columns.data(), .count = columns.size()};
+            return par_transform(context, a.data(), 2, par_view_array(&out), op.get());
+        };
+        c.compare(text,
+                  {{packed_input("a", c.column(types[0], kElements)),
+                    packed_input("b", c.column(types[1], kElements)),
+                    packed_input("out", c.column(types[2], kElements))},
+                   call},
+                  3);
+    });
+}
+
 TEST_CASE("kernels with contiguous stores, which may fault") {
-    run_cases(400, 0.5, [](Comparer& c, int /*index*/) {
+    run_cases(800, 0.4, [](Comparer& c, int /*index*/) {
         const std::array types = c.any_types();
         const auto index = [&] { return c.random.one_in(3) ? "i + " + c.small_number() : "i"; };
         const std::string own = index();
@@ -219,8 +242,11 @@ TEST_CASE("kernels with contiguous stores, which may fault") {
         const std::vector first_reads(reads.begin(), reads.end() - (c.random.one_in(4) ? 0 : 1));
         std::string text = "(a, y, z) => v = " + c.value(first_reads, types[1]) +
                            "; w = " + c.value(first_reads, types[2]) + "; ";
-        if (c.random.one_in(2)) text += "if (" + c.value(first_reads, PAR_U8) + " & 1) ";
-        text += "y[" + own + "] = v; z[" + index() + "] = w;";
+        const std::string stores = "y[" + own + "] = v; z[" + index() + "] = w;";
+        const std::array<std::string, 4> forms{
+            stores, "if (" + c.value(first_reads, PAR_U8) + " & 1) " + stores,
+            "if (v > 0) { " + stores + " }", "if (y[" + own + "] > 0) { y[" + own + "] = 0; z[i] = 1; }"};
+        text += c.random.pick(forms);
         const auto call = [op = parse(text)](par_context* context, const Arrays& a) {
             return par_forall(context, &kElements, 1, PAR_LAYOUT_RIGHT, a.data(), 1, a.data() + 1, 2,
                               op.get(), nullptr, 0);

@@ -90,7 +90,8 @@ void Evaluator::evaluate(std::span<const par_array> inputs, Span elements,
         if (prefetches_ && program_.converts_inputs)
             aim_at_next(inputs, {elements.first + done, count}, program_.block_steps.size());
         std::byte* const last_output = outputs[program_.last_result] + done * last.element_size;
-        evaluate_block(inputs, {elements.first + done, count}, is_partial ? buffer_of(last) : last_output);
+        evaluate_block(inputs, {elements.first + done, count}, Results::kCopied,
+                       is_partial ? nullptr : last_output);
         // The other results are stored only now, since their outputs may be inputs that later steps read.
         for (size_t k = 0; k < outputs.size(); ++k) {
             const auto [value, size, buffer] = program_.results[k];
@@ -146,7 +147,8 @@ void Evaluator::prefetch_share() {
     }
 }
 
-void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out) {
+void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, Results results,
+                               std::byte* out) {
     if (!has_uniforms_) compute_uniforms(inputs);
     lanes_.begin_block(block);
     const std::span<const Step> steps = program_.block_steps;
@@ -165,7 +167,8 @@ void Evaluator::evaluate_block(std::span<const par_array> inputs, Span block, st
             values_[step.result] = {buffer_of(step), kGroupElements * step.element_size};
             continue;
         }
-        if (out == nullptr && step.is_copy && is_outside_buffers(values_[step.operands[0]])) {
+        if (results == Results::kMayLieInInputs && step.is_copy &&
+            is_outside_buffers(values_[step.operands[0]])) {
             values_[step.result] = values_[step.operands[0]];
             continue;
         }

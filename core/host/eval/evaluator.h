@@ -42,7 +42,7 @@ public:
             const Span block{first, std::min(block_size(), elements.end() - first)};
             const bool has_run = run_machine_code(inputs, block);
             if (program_.loops.empty()) aim_at_next(inputs, block, has_run ? 0 : program_.block_steps.size());
-            if (!has_run) evaluate_block(inputs, block, nullptr);
+            if (!has_run) evaluate_block(inputs, block, Results::kMayLieInInputs, nullptr);
             body(block);
         }
     }
@@ -74,7 +74,8 @@ private:
     void aim_at_next(std::span<const par_array> inputs, Span block, size_t steps);
     void prefetch_share();
     // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
-    void evaluate_block(std::span<const par_array> inputs, Span block, std::byte* out);
+    enum class Results : uint8_t { kCopied, kMayLieInInputs };
+    void evaluate_block(std::span<const par_array> inputs, Span block, Results results, std::byte* out);
     bool run_machine_code(std::span<const par_array> inputs, Span block);
     // This is for a step that is pinned. It returns the index of the last step that is not to be run next.
     size_t run_in_order(size_t index, std::span<const par_array> inputs);

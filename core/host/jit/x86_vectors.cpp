@@ -115,17 +115,21 @@ private:
         }
     }
 
-    // One arithmetic instruction takes the elements straight from memory. A store must not, since an earlier
-    // one may have overwritten them.
+    // One arithmetic instruction takes the elements straight from memory. But a store may have overwritten
+    // them by the time of another store, or of the comparison that is repeated for that one's mask.
     Parts load(NodeId id) {
         const par_type type = node(id).type;
+        const auto overwrites = [&](NodeId other) {
+            return node(other).op == Op::kStore && node(other).value == node(id).value;
+        };
+        const bool stays_in_memory = users_[id].count == 1 && users_[id].are_arithmetic &&
+                                     std::ranges::none_of(tree_.accesses, overwrites);
         return for_parts(id, [&](size_t part) {
             const VectorId elements = add_vector(stream_part(tree_.slots[id], type, part));
             if (size_of(type) < sizeof(uint32_t))
                 return compute(Form::kLastFromMemory, {elements},
                                unary(conversion_instruction(type, PAR_I32)));
-            return users_[id].count == 1 && users_[id].are_arithmetic ? elements
-                                                                      : compute(Form::kCopy, {elements});
+            return stays_in_memory ? elements : compute(Form::kCopy, {elements});
         });
     }
 
