@@ -12,7 +12,6 @@ namespace {
 using expr::NodeId;
 using expr::Op;
 
-constexpr size_t kBufferBytes = size_t{32} << 10;
 constexpr Span kAllElements{0, INT64_MAX};
 
 constexpr auto kRepeaters = per_type([]<class T>(T /*zero*/) -> void (*)(std::byte*, size_t) {
@@ -20,6 +19,20 @@ constexpr auto kRepeaters = per_type([]<class T>(T /*zero*/) -> void (*)(std::by
         std::fill_n(reinterpret_cast<BitsOf<T>*>(numbers), count, load<BitsOf<T>>(numbers));
     };
 });
+
+// Each read may be a stream, with two blocks of this many elements. Many streams get shorter blocks, to stay
+// in L1.
+size_t buffer_bytes_for(const expr::TypedTree& source) {
+    constexpr size_t kBlock = 1024;
+    constexpr size_t kMostBytes = size_t{32} << 10;
+    size_t bytes = 0;
+    for (const expr::Node& node : source.nodes) {
+        const bool reads = node.op == Op::kParameter ? node.value < source.input_count()
+                                                     : node.op == Op::kIndexedRead || node.op == Op::kLoad;
+        bytes += reads ? 2 * kBlock * size_of(node.type) : 0;
+    }
+    return std::min(bytes, kMostBytes);
+}
 
 // The elements i for which 0 <= i + offset < size.
 Span inside(Span elements, int64_t offset, uint64_t size) {
@@ -33,7 +46,9 @@ Span inside(Span elements, int64_t offset, uint64_t size) {
 }  // namespace
 
 VectorFrame::VectorFrame(Arena& arena, const expr::TypedTree& source)
-    : slots_(arena.take(frame_slots_for(source) * kSlotBytes)), buffers_(arena.take(kBufferBytes)) {}
+    : slots_(arena.take(frame_slots_for(source) * kSlotBytes)),
+      buffer_bytes_(buffer_bytes_for(source)),
+      buffers_(arena.take(buffer_bytes_)) {}
 
 bool VectorFrame::bind(const VectorTree& tree, std::span<const par_array> arrays,
                        std::span<const par_value> bound) {
@@ -43,7 +58,7 @@ bool VectorFrame::bind(const VectorTree& tree, std::span<const par_array> arrays
         compute_uniforms(bound);
         size_t element_bytes = 0;
         for (const NodeId id : tree.streams) element_bytes += size_of(tree.nodes[id].type);
-        block_ = kBufferBytes / 2 >> std::bit_width(element_bytes - (element_bytes != 0 ? 1 : 0));
+        block_ = element_bytes != 0 ? std::bit_floor(buffer_bytes_ / 2 / element_bytes) : kMostLanesAtOnce;
         is_supported_ = word_of(tree.is_supported) != 0 && block_ >= kMostLanesAtOnce && fill_tables();
     }
     if (!is_supported_) return false;

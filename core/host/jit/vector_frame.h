@@ -34,6 +34,7 @@ private:
     void buffer_streams(Span elements);
 
     std::byte* slots_;
+    size_t buffer_bytes_;
     std::byte* buffers_;  // These are for the streams that cannot be read in place.
     const VectorTree* tree_ = nullptr;
     std::span<const par_array> arrays_;

@@ -52,7 +52,7 @@ inline constexpr size_t kSpinsBeforeYield = 256;
 // Expression kernels work on multiples of this many elements, so they have no remainder loops.
 inline constexpr size_t kGroupElements = 32;
 // The most elements in an expression's block, and the L1 that its intermediate values may fill.
-inline constexpr size_t kLongestExpressionBlock = 4096;
+inline constexpr size_t kLongestExpressionBlock = 2048;
 inline constexpr size_t kExpressionCacheBytes = size_t{16} << 10;
 
 // An expression is compiled once the interpreter has lost about as much time on it as that takes. Compiling
