@@ -197,8 +197,8 @@ TEST_CASE("short segments of every length are sorted, also if their keys differ 
             std::vector<T> alone = keys;
             REQUIRE_OK(par_segmented_sort(context.get(), view(alone), view(offsets), PAR_ASCENDING));
             CHECK(std::memcmp(alone.data(), expected.data(), keys.size() * sizeof(T)) == 0);
-            std::vector<T> paired = keys;
-            std::vector<uint32_t> values = given;
+            std::vector<T> paired(keys.begin(), keys.end());
+            std::vector<uint32_t> values(given.begin(), given.end());
             REQUIRE_OK(par_segmented_sort_by_key(context.get(), view(paired), view(values), view(offsets),
                                                  PAR_ASCENDING));
             CHECK((paired == expected && values == order));

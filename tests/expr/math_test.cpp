@@ -173,8 +173,8 @@ void check_exact_results() {
     std::vector<T> exponents;
     std::vector<T> powers;
     for (int base = 2; base < 200; ++base) {
-        long double power = 1;
-        for (int exponent = 0; static_cast<T>(power) == power && power < 0x1p63L; ++exponent, power *= base) {
+        for (uint64_t exponent = 0, power = 1; power >> std::numeric_limits<T>::digits == 0;
+             ++exponent, power *= base) {
             bases.push_back(static_cast<T>(base));
             exponents.push_back(static_cast<T>(exponent));
             powers.push_back(static_cast<T>(power));

@@ -36,9 +36,10 @@ public:
     // The interpreter gives the status, and what each of the last `written` arguments is to hold.
     void compare(const std::string& text, Trial trial, size_t written, const std::string& kind = "vectors") {
         std::vector<Column> columns;
+        columns.reserve(trial.arguments.size());
         for (const Argument& argument : trial.arguments) columns.push_back(argument.before);
-        Arrays arrays;
-        for (const Column& own : columns) arrays.push_back(view(own));
+        Arrays arrays(columns.size());
+        std::ranges::transform(columns, arrays.begin(), [](const Column& own) { return view(own); });
         trial.status = trial.call(interpreter_.get(), arrays);
         CAPTURE(text, par_last_error());
         REQUIRE((trial.status == PAR_OK || trial.status == PAR_ERROR_INDEX));
@@ -287,9 +288,8 @@ TEST_CASE("reductions that are folded in registers") {
                 if (builtins.size() == 1)
                     return par_transform_reduce(context, size, a.data(), 2, a[2], op.get(), builtins[0],
                                                 nullptr);
-                std::vector<par_reduction> reductions;
-                for (size_t k = 0; k < builtins.size(); ++k)
-                    reductions.push_back({builtins[k], a[2 + k], {}});
+                std::vector<par_reduction> reductions(builtins.size());
+                for (size_t k = 0; k < builtins.size(); ++k) reductions[k] = {builtins[k], a[2 + k], {}};
                 return par_forall(context, &size, 1, PAR_LAYOUT_RIGHT, a.data(), 2, nullptr, 0, op.get(),
                                   reductions.data(), reductions.size());
             };

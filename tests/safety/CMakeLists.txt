@@ -10,6 +10,9 @@ foreach(name first_use_faults memory_faults view_memory)
     target_link_libraries(${name}_test PRIVATE par_test_allocations)
 endforeach()
 
+# The first call then makes the machine code that an expression keeps for good.
+par_set_jit(memory_faults eager)
+
 par_test_plugin(pool pool "${PROJECT_SOURCE_DIR}/examples/plugins/pool/pool.c")
 target_link_libraries(par_test_pool PRIVATE Threads::Threads)
 # ThreadSanitizer has a build of its own, for this test only.

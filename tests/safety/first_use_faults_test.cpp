@@ -53,6 +53,8 @@ std::string fail_and_repeat(const std::string& backend, tests::Shortage shortage
     return tests::in_child([&]() -> std::string {
         // Reading the cgroup's limit takes hundreds of allocations, which need not fail for every backend.
         if (backend != "cpp") setenv("PAR_SCRATCH_LIMIT", "1G", 1);
+        // So does compiling.
+        if (backend == "cpp") setenv("PAR_JIT", "eager", 1);
         const tests::LiveMemory before = tests::live_memory();
         par_status status = PAR_OK;
         bool is_right = false;

@@ -1,11 +1,13 @@
 // Each allocation of a call fails in turn: alone, and with all that follow it.
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 #include "conformance/guarded_array.h"
 #include "conformance/patterns.h"
 #include "conformance/sorts.h"
+#include "host/runtime/tuning.h"
 #include "safety/allocations.h"
 #include "support/catch.h"
 #include "support/contexts.h"
@@ -345,8 +347,10 @@ TEST_CASE("calls that reserve addresses for the worst case count instead, if tho
     out.resize(runs);
     CHECK(out == std::vector<uint32_t>{300'000, 1, 99'999});
     without_first_scratch([&] {
-        out.assign(3, 0);
+        out.assign(libpar::host::kMostTopBlocks + 1, 0);
         return par_top_k(context.get(), tests::view(keys), {}, tests::view(out), PAR_DESCENDING);
     });
-    CHECK(out == std::vector<uint32_t>{300'000, 0, 1});
+    std::vector<uint32_t> expected(out.size(), 300'000);
+    std::iota(expected.begin() + 1, expected.end(), 0);
+    CHECK(out == expected);
 }
