@@ -1,7 +1,6 @@
 #include "host/jit/x86_vector_loop.h"
 
 #include <bit>
-#include <numeric>
 #include <ranges>
 #include <utility>
 

@@ -186,10 +186,12 @@ size_t BucketSampler::merge_fine_bins(std::span<const uint64_t> sample, const Bi
         map_up_to(bin, 0);
         // Within an octave, a power law is even enough for the leaves' own bins.
         if constexpr (std::is_same_v<Bins, LogBinning>) {
-            if (std::exchange(octave, bins.octave_of(*next)) != bins.octave_of(*next) && in_bucket != 0)
-                in_bucket = kFull;
+            const uint64_t own_octave = bins.octave_of(*next);
+            if (own_octave != octave && in_bucket != 0) in_bucket = kFull;
+            octave = own_octave;
         }
-        map_up_to(bin + 1, end - std::exchange(next, end));
+        map_up_to(bin + 1, end - next);
+        next = end;
     }
     return bucket + 1;
 }
