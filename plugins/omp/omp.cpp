@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -79,9 +80,10 @@ void run_on_team(int threads, uint32_t count, par_task_fn task, void* data) {
     thread_local bool is_confined = false;
     if (is_confined && plugins::CpuSet::of_thread(0).count() == 1) threads = 1;
     const int callers_cpu = sched_getcpu();
-    int confined_workers = 0;
+    // A reduction would have every thread write it.
+    std::atomic<int> confined_workers = 0;
 #pragma omp parallel num_threads(threads) default(none) \
-    firstprivate(threads, callers_cpu, count, task, data) reduction(+ : confined_workers)
+    firstprivate(threads, callers_cpu, count, task, data) shared(confined_workers)
     {
         if (omp_get_thread_num() != 0 && !plugins::avoid_cpu(callers_cpu, threads)) ++confined_workers;
 #pragma omp for schedule(static, 1) nowait

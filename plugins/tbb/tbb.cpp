@@ -4,10 +4,11 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <list>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "common/given_cpus.h"
 #include "common/startable_threads.h"
@@ -23,14 +24,28 @@ uint32_t allowed_threads() {
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
+struct Arena {
+    explicit Arena(uint32_t its_size) : threads(static_cast<int>(its_size)), size(its_size) {
+        // This comes before the arena is pooled, since one that failed would hang its next user.
+        threads.initialize();
+    }
+
+    tbb::task_arena threads;
+    // It is isolated so that cancelling the program's task group cannot drop these tasks. It is kept, since a
+    // new one would have to travel to each worker's cache.
+    tbb::task_group_context context{tbb::task_group_context::isolated};
+    const uint32_t size;
+    alignas(128) std::atomic<bool> is_leased = false;
+};
+
 // Each running call leases its own arena. Entering a full arena could deadlock, since its callbacks may be
 // waiting for the caller. Arenas are never freed, so their sizes are powers of two or the thread limit.
 class ArenaPool {
 public:
     struct GiveBack {
-        void operator()(tbb::task_arena* arena) const { instance().give_back(arena); }
+        void operator()(Arena* arena) const { arena->is_leased.store(false, std::memory_order_release); }
     };
-    using Lease = std::unique_ptr<tbb::task_arena, GiveBack>;
+    using Lease = std::unique_ptr<Arena, GiveBack>;
 
     static ArenaPool& instance() {
         static auto& arenas = *new ArenaPool();
@@ -49,34 +64,16 @@ public:
         if (wanted > 1 && startable_ == 1) return nullptr;
 
         const uint32_t size = std::min(wanted, startable_);
-        auto entry = std::ranges::find_if(
-            entries_, [&](const Entry& known) { return known.size == size && !known.leased; });
-        if (entry == entries_.end()) {
-            // The arena is initialised before it is pooled, since one that failed would hang its next user.
-            auto made = std::make_unique<tbb::task_arena>(static_cast<int>(size));
-            made->initialize();
-            entry = entries_.insert(entry, {std::move(made), size, false});
-        }
-        entry->leased = true;
-        return Lease(entry->arena.get());
+        const auto idle = std::ranges::find_if(
+            arenas_, [&](const Arena& known) { return known.size == size && !known.is_leased; });
+        Arena& arena = idle != arenas_.end() ? *idle : arenas_.emplace_back(size);
+        arena.is_leased.store(true, std::memory_order_relaxed);
+        return Lease(&arena);
     }
 
 private:
-    struct Entry {
-        std::unique_ptr<tbb::task_arena> arena;
-        uint32_t size;
-        bool leased;
-    };
-
-    void give_back(const tbb::task_arena* arena) {
-        const std::lock_guard guard(lock_);
-        std::ranges::find_if(entries_, [&](const Entry& known) {
-            return known.arena.get() == arena;
-        })->leased = false;
-    }
-
     std::mutex lock_;
-    std::vector<Entry> entries_;
+    std::list<Arena> arenas_;
     uint32_t startable_ = 1;
 };
 
@@ -117,11 +114,13 @@ par_status run(uint32_t count, par_task_fn task, void* data) {
     try {
         const ArenaPool::Lease arena = ArenaPool::instance().lease(count);
         if (!arena) return core->fail(PAR_ERROR_UNAVAILABLE, plugins::kNoThreadStarts);
-        arena->execute([&] {
-            // The context is isolated so that cancelling the program's task group cannot drop these tasks.
-            tbb::task_group_context context(tbb::task_group_context::isolated);
-            const auto body = [&](uint32_t index) { task(data, index); };
-            tbb::parallel_for(0U, count, body, tbb::simple_partitioner(), context);
+        // An exception in the last loop has cancelled it.
+        if (arena->context.is_group_execution_cancelled()) arena->context.reset();
+        arena->threads.execute([&] {
+            const auto body = [task, data](const tbb::blocked_range<uint32_t>& indices) {
+                for (uint32_t index = indices.begin(); index != indices.end(); ++index) task(data, index);
+            };
+            tbb::parallel_for(tbb::blocked_range(0U, count), body, tbb::simple_partitioner(), arena->context);
         });
         return PAR_OK;
     } catch (const std::bad_alloc&) {

@@ -28,9 +28,8 @@ public:
 
     // This is MachineCode::fold.
     std::optional<jit::MachineCode::Folded> fold(std::span<const par_array> inputs, Span elements,
-                                                 std::span<std::byte* const> outputs,
-                                                 std::span<const int32_t> builtins) {
-        return machine_code_ ? machine_code_->fold(inputs, elements, outputs, builtins) : std::nullopt;
+                                                 std::span<jit::FoldStack> stacks, std::span<const int32_t> builtins) {
+        return machine_code_ ? machine_code_->fold(inputs, elements, stacks, builtins) : std::nullopt;
     }
 
     // Calls body(block) once each block's results can be read with `result`, perhaps in an input. All blocks
@@ -73,8 +72,8 @@ private:
 
     void aim_at_next(std::span<const par_array> inputs, Span block, size_t steps);
     void prefetch_share();
-    // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     enum class Results : uint8_t { kCopied, kMayLieInInputs };
+    // The last step writes whole groups to `out`, if there is one, and the others write to their buffers.
     void evaluate_block(std::span<const par_array> inputs, Span block, Results results, std::byte* out);
     bool run_machine_code(std::span<const par_array> inputs, Span block);
     // This is for a step that is pinned. It returns the index of the last step that is not to be run next.

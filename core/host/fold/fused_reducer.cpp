@@ -1,52 +1,46 @@
 #include "host/fold/fused_reducer.h"
 
 namespace libpar::host {
-namespace {
-
-// A block's nodes stay in L1.
-constexpr size_t kFusedBlock = 4096;
-constexpr size_t kMostFusedBlocks = kChunkBytes / kFusedBlock;
-
-}  // namespace
 
 FusedReducer::FusedReducer(Arena& arena, InstructionSet instruction_set, const Source& in,
                            std::span<const int32_t> builtins)
     : instruction_set_(instruction_set),
       in_(in),
       builtins_(builtins),
-      nodes_(arena.take<std::byte*>(builtins.size())),
-      leaves_(arena.take<std::byte*>(builtins.size())),
-      block_totals_(arena.take<std::byte*>(builtins.size())) {
+      stacks_(arena.take<jit::FoldStack>(builtins.size())),
+      leaves_(arena.take<std::byte*>(builtins.size())) {
     for (size_t k = 0; k < builtins.size(); ++k) {
-        const size_t size = size_of(in.column_type(k));
-        const std::array buffers{arena.take(2 * kFusedBlock + size), arena.take(jit::kMostLanesAtOnce * size),
-                                 arena.take(kMostFusedBlocks * size)};
-        if (!arena.measuring()) std::tie(nodes_[k], leaves_[k], block_totals_[k]) = std::tuple_cat(buffers);
+        std::byte* const buffer = arena.take(jit::kMostLanesAtOnce * size_of(in.column_type(k)));
+        if (!arena.measuring()) leaves_[k] = buffer;
     }
 }
 
 bool FusedReducer::reduce(Evaluator& evaluator, Span chunk) {
     const size_t width = builtins_.size();
-    const size_t blocks = divide_up(chunk.count, kFusedBlock);
-    for (size_t index = 0; index < blocks; ++index) {
-        Span block = piece(chunk.count, kFusedBlock, index);
-        block.first += in_.first + chunk.first;
-        const auto folded = evaluator.fold(in_.columns, block, {nodes_, width}, builtins_);
-        if (!folded) return false;
-        // The rest are fewer than the next vector of nodes would have, so their total may stand for all of
-        // that.
-        const Span rest{block.first + folded->elements, block.count - folded->elements};
-        if (rest.count != 0) evaluator.evaluate(in_.columns, rest, {leaves_, width});
-        for (size_t k = 0; k < width; ++k) {
-            const size_t size = size_of(in_.column_type(k));
-            if (rest.count != 0) kernels(k).reduce(leaves_[k], rest.count, nodes_[k] + folded->bytes);
-            kernels(k).reduce(nodes_[k],
-                              (folded->bytes >> std::countr_zero(size)) + (rest.count != 0 ? 1 : 0),
-                              block_totals_[k] + index * size);
-        }
-    }
-    for (size_t k = 0; k < width; ++k) kernels(k).reduce(block_totals_[k], blocks, block_totals_[k]);
+    chunk.first += in_.first;
+    const auto folded = evaluator.fold(in_.columns, chunk, {stacks_, width}, builtins_);
+    if (!folded) return false;
+    const Span rest{chunk.first + folded->elements, chunk.count - folded->elements};
+    if (rest.count != 0) evaluator.evaluate(in_.columns, rest, {leaves_, width});
+    for (size_t k = 0; k < width; ++k) finish_tree(k, rest.count, folded->vector_bytes);
     return true;
+}
+
+// The leaves come last, and each level is the left sibling of all that follows it.
+void FusedReducer::finish_tree(size_t k, size_t leaf_count, size_t vector_bytes) {
+    const par_type type = in_.column_type(k);
+    const bool is_negated = builtins_[k] == PAR_OP_MAX && is_float(type);
+    const BuiltinKernels& kernels = builtin_kernels(instruction_set_, builtins_[k], type);
+    const BuiltinKernels& of_nodes = is_negated ? builtin_kernels(instruction_set_, PAR_OP_MIN, type) : kernels;
+    std::byte* const total = leaves_[k];
+    bool has_total = leaf_count != 0;
+    if (has_total) kernels.reduce(total, leaf_count, total);
+    for (uint64_t bits = stacks_[k].iterations; bits != 0; bits &= bits - 1, has_total = true) {
+        std::byte* const left = stacks_[k].levels[std::countr_zero(bits)].data();
+        of_nodes.reduce(left, vector_bytes >> std::countr_zero(size_of(type)), left);
+        if (is_negated) type == PAR_F32 ? store(left, -load<float>(left)) : store(left, -load<double>(left));
+        has_total ? kernels.combine(left, total, total) : void(std::memcpy(total, left, size_of(type)));
+    }
 }
 
 }  // namespace libpar::host

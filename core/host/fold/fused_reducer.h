@@ -1,5 +1,5 @@
-// Reduces a chunk of a map's results with built-ins, where machine code can climb the first levels of the
-// pairwise tree while the results are still in registers.
+// Reduces a chunk of a map's results with built-ins, where machine code can climb the pairwise tree while the
+// results are still in registers.
 #pragma once
 
 #include "host/eval/evaluator.h"
@@ -16,20 +16,17 @@ public:
     // The chunk has at most kChunkBytes of elements. It returns false if the chunk is to be reduced in
     // another way.
     bool reduce(Evaluator& evaluator, Span chunk);
-    const std::byte* total(size_t k) const { return block_totals_[k]; }
+    const std::byte* total(size_t k) const { return leaves_[k]; }
 
 private:
-    const BuiltinKernels& kernels(size_t k) const {
-        return builtin_kernels(instruction_set_, builtins_[k], in_.column_type(k));
-    }
+    void finish_tree(size_t k, size_t leaf_count, size_t vector_bytes);
 
     InstructionSet instruction_set_;
     const Source& in_;
     std::span<const int32_t> builtins_;
-    // These have a buffer for each result.
-    std::byte** nodes_;
+    // These have an entry for each result.
+    jit::FoldStack* stacks_;
     std::byte** leaves_;
-    std::byte** block_totals_;
 };
 
 }  // namespace libpar::host

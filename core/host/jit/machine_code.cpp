@@ -62,25 +62,23 @@ bool MachineCode::rebind(std::span<const par_array> arrays, VectorMode mode, siz
 }
 
 std::optional<MachineCode::Folded> MachineCode::fold(std::span<const par_array> arrays, Span elements,
-                                                     std::span<std::byte* const> outputs,
-                                                     std::span<const int32_t> builtins) {
+                                                     std::span<FoldStack> stacks, std::span<const int32_t> builtins) {
     if (builtins.empty() || builtins.size() > VectorMode::kMostFolds) return {};
     VectorMode mode{Delivery::kFolded};
     for (size_t k = 0; k < builtins.size(); ++k)
         mode.folds |= uint64_t(builtins[k]) << VectorMode::kBitsPerFold * k;
     // The elements are counted when they are interpreted instead.
     if (!rebind(arrays, mode, 0) || binding_->vectors.function == nullptr) return {};
-    const size_t strips = binding_->vectors.strips;
-    const size_t count = elements.count & (0 - strips * binding_->best->tree->lanes());
+    const size_t lanes = binding_->best->tree->lanes();
+    const size_t count = elements.count & (0 - binding_->vectors.strips * lanes);
     const size_t end = elements.first + count;
     if (elements.first < vector_frame_.safe().first || end > vector_frame_.safe().end()) return {};
-    const auto bytes_of = [&](size_t so_many) {
-        return (so_many >> std::countr_zero(strips)) * sizeof(uint32_t);
-    };
-    for (size_t k = 0; k < outputs.size(); ++k)
-        vector_frame_.set_output(k, reinterpret_cast<uintptr_t>(outputs[k]) - bytes_of(elements.first));
+    for (size_t k = 0; k < stacks.size(); ++k) {
+        stacks[k].iterations = 0;
+        vector_frame_.set_output(k, reinterpret_cast<uintptr_t>(&stacks[k]));
+    }
     if (run_vectors(binding_->vectors, elements.first, end) != end) return {};
-    return Folded{count, bytes_of(count)};
+    return Folded{count, lanes * sizeof(uint32_t)};
 }
 
 bool MachineCode::run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,

@@ -19,15 +19,14 @@ public:
     bool run(std::span<const par_array> arrays, Span elements, std::span<std::byte* const> outputs,
              Delivery delivery);
 
-    // This gives the first of the elements as fewer nodes of the pairwise tree, with a built-in for each
-    // result. An output gets at most two bytes for each element. It may give nothing, and then has had no
-    // effect.
+    // Folds the first of the elements to a stack for each result, with that result's built-in. It may give
+    // nothing, and then has changed only the stacks.
     struct Folded {
         size_t elements;
-        size_t bytes;
+        size_t vector_bytes;
     };
-    std::optional<Folded> fold(std::span<const par_array> arrays, Span elements,
-                               std::span<std::byte* const> outputs, std::span<const int32_t> builtins);
+    std::optional<Folded> fold(std::span<const par_array> arrays, Span elements, std::span<FoldStack> stacks,
+                               std::span<const int32_t> builtins);
 
     int64_t fault() const { return static_cast<int64_t>(slots_[Frame::kFault]); }
 

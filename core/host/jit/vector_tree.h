@@ -53,9 +53,17 @@ enum class Delivery : uint8_t {
     kStored,
     kStreamed,  // with non-temporal stores, to outputs that start at a cache line
     kOnlyNew,   // A result need not be stored if it is an input, or the same as an earlier result.
-    // An iteration stores one vector for each result, of nodes of the pairwise tree with that result's
-    // built-in.
-    kFolded,
+    kFolded,    // Each output is a FoldStack, for that result's built-in.
+};
+
+// The unfinished part of a pairwise tree. An iteration folds its elements to one vector of nodes, and adds
+// that as to a binary counter: levels[b] has the nodes of 2^b iterations, if that bit of the count is set.
+struct FoldStack {
+    // This is enough for a chunk, however few elements an iteration takes.
+    static constexpr size_t kLevels = 16;
+
+    alignas(kSlotBytes) uint64_t iterations;
+    alignas(kSlotBytes) std::array<std::array<std::byte, kSlotBytes>, kLevels> levels;
 };
 
 // Each of these has code of its own.

@@ -60,9 +60,8 @@ void VectorLoop::drop_dead_instructions() {
 
 // Lanes wait for each other in a loop, so that has few strips.
 size_t VectorLoop::strip_count() const {
-    const size_t most = std::ranges::any_of(instructions_, is_jump)  ? 2
-                        : instructions_.size() < kFewestForAllStrips ? kMostStrips / 2
-                                                                     : kMostStrips;
+    const bool is_short = instructions_.size() < kFewestForAllStrips && mode_.delivery != Delivery::kFolded;
+    const size_t most = std::ranges::any_of(instructions_, is_jump) ? 2 : kMostStrips / (is_short ? 2 : 1);
     const size_t in_registers =
         (register_count() - scratch_count_) / std::max<size_t>(allocate(1).registers, 1);
     const size_t in_cache = kMostInterleavedInstructions / (instructions_.size() + 1);

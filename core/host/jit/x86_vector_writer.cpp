@@ -103,13 +103,12 @@ VectorId VectorWriter::in_strips(size_t step, VectorId value) {
     return value;
 }
 
-// The second of the pair is half a step of strips ahead. Where the order matters, neighbouring lanes are
-// combined.
-VectorId VectorWriter::fold_pair(const Node& combine, Parts pair, size_t step) {
+// The second of the pair is so many strips ahead. Where the order matters, neighbouring lanes are combined.
+VectorId VectorWriter::fold_pair(const Node& combine, Parts pair, size_t step, size_t ahead) {
     const auto of_pair = [&](size_t first, Write write) {
         const VectorId made =
             compute(Form::kLastFromMemory, {pair[first], pair[1 - first]}, std::move(write));
-        instructions_.back().strips_ahead[1 - first] = static_cast<uint8_t>(step / 2);
+        instructions_.back().strips_ahead[1 - first] = static_cast<uint8_t>(ahead);
         return in_strips(step, made);
     };
     const auto writer_of = [this](Node own) -> Write {
@@ -145,7 +144,37 @@ VectorId VectorWriter::fold_pair(const Node& combine, Parts pair, size_t step) {
         }));
 }
 
-// As in expr::maximum, the greatest of floats is the least of their negations, negated.
+// Only the first strip has `nodes`. rdx walks up the stack's levels, and rax has the count's bits from there.
+void VectorWriter::push_nodes(uint32_t k, const Node& combine, VectorId nodes, size_t strips) {
+    const auto once = [&](std::vector<VectorId> operands, Write write) {
+        perform(Form::kInRegisters, std::move(operands), std::move(write));
+        in_strips(strips, nodes);
+    };
+    Label& next_level = new_label();
+    Label& found_room = new_label();
+    const VectorId carry = in_strips(strips, compute(Form::kCopy, {nodes}));
+    once({}, [this, k, &next_level, &found_room](const Site& /*at*/) {
+        static_assert(offsetof(FoldStack, levels) == kSlotBytes);
+        mov(rdx, ptr[slot(k)]);
+        mov(rax, ptr[rdx]);
+        inc(qword[rdx]);
+        L(next_level);
+        add(rdx, kSlotBytes);
+        shr(rax, 1);
+        jnc(found_room);
+    });
+    const VectorId earlier = in_strips(
+        strips, compute(Form::kInRegisters, {}, [this](const Site& at) { vmovups(at.to, ptr[rdx]); }));
+    instructions_.push_back({Form::kCopy, carry, {fold_pair(combine, {earlier, carry}, strips, 0)}});
+    in_strips(strips, carry);
+    once({}, [this, &next_level, &found_room](const Site& /*at*/) {
+        jmp(next_level);
+        L(found_room);
+    });
+    once({carry}, [this](const Site& at) { vmovups(ptr[rdx], at.in[0]); });
+}
+
+// As in expr::maximum, the greatest of floats is the least of their negations. The stack keeps those.
 bool VectorWriter::fold(uint32_t k, size_t strips) {
     const NodeId value = tree_.results[k];
     Node combine{builtin_operation(mode_.fold_of(k)), 2, node(value).type};
@@ -155,23 +184,18 @@ bool VectorWriter::fold(uint32_t k, size_t strips) {
     if (size_of(combine.type) < sizeof(uint32_t) || (needs_avx512 && !tree_.has_avx512)) return false;
     const bool negates = is_float(combine.type) && combine.op == Op::kMax;
     if (negates) combine.op = Op::kMin;
-    const auto negated = [&](VectorId x, size_t step) {
-        if (!negates) return x;
+    const auto leaves = [&](size_t part) {
+        if (!negates) return parts_[value][part];
         std::array<uint64_t, kSlotBytes / sizeof(uint64_t)> signs{};
         signs.fill(is_wide(value) ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000);
-        return in_strips(step, compute(Form::kCommutative, {x, constant(signs)},
-                                       [this](const Site& at) { vxorps(at.to, at.in[0], *at.last); }));
+        return compute(Form::kCommutative, {parts_[value][part], constant(signs)},
+                       [this](const Site& at) { vxorps(at.to, at.in[0], *at.last); });
     };
-    VectorId nodes = negated(parts_[value][0], 1);
-    if (is_wide(value)) nodes = fold_pair(combine, {nodes, negated(parts_[value][1], 1)}, 1);
-    for (size_t step = 2; step <= strips; step *= 2) nodes = fold_pair(combine, {nodes, nodes}, step);
-    perform(Form::kInRegisters, {negated(nodes, strips)}, [=, this](const Site& at) {
-        mov(rax, rcx);
-        shr(rax, std::countr_zero(strips));
-        mov(rdx, ptr[slot(k)]);
-        vmovups(ptr[rdx + rax * sizeof(uint32_t)], at.in[0]);
-    });
-    in_strips(strips, nodes);
+    VectorId nodes = leaves(0);
+    if (is_wide(value)) nodes = fold_pair(combine, {nodes, leaves(1)}, 1, 0);
+    for (size_t step = 2; step <= strips; step *= 2) nodes = fold_pair(combine, {nodes, nodes}, step, step / 2);
+    // One strip only shows how many registers each needs.
+    strips > 1 ? push_nodes(k, combine, nodes, strips) : perform(Form::kInRegisters, {nodes}, {});
     return true;
 }
 

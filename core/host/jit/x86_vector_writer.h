@@ -37,7 +37,8 @@ private:
     void store_narrow(const Xbyak::Address& place, const Xmm& lanes, par_type type);
     VectorId constant(const std::array<uint64_t, kSlotBytes / sizeof(uint64_t)>& words);
     VectorId in_strips(size_t step, VectorId value);
-    VectorId fold_pair(const expr::Node& combine, Parts pair, size_t step);
+    VectorId fold_pair(const expr::Node& combine, Parts pair, size_t step, size_t ahead);
+    void push_nodes(uint32_t k, const expr::Node& combine, VectorId nodes, size_t strips);
     bool fold(uint32_t k, size_t strips);
 };
 

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <optional>
+#include <span>
 
 #include "host/runtime/host.h"
 #include "host/runtime/span.h"
@@ -12,27 +14,48 @@
 
 namespace libpar::host {
 
-// The items of one parallel loop, in regions that each have their own counter.
+// The items of one parallel loop, in regions that each have their own counter. Moving a cache line between
+// two cores takes up to a quarter of a microsecond, so a worker writes only its region's until it steals.
 class Regions {
 public:
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the regions in use are set
-    Regions(size_t items, size_t count) : count_(std::min(count, kMostRegions)) {
-        for (size_t index = 0; index < count_; ++index)
-            regions_[index] = {index != 0 ? regions_[index - 1].end : 0,
-                               index + 1 != count_
-                                   ? items / count_ * (index + 1) + items % count_ * (index + 1) / count_
-                                   : items};
+    Regions(size_t items, uint32_t workers, bool is_in_order)
+        : workers_(workers), count_(is_in_order ? 1 : std::min(workers, kMostRegions)) {
+        const size_t least = count_ != 1 ? items / count_ : items;
+        // The last item is often short, so the last regions have the items that are left over.
+        for (size_t index = 0, first = 0; index < std::min(workers, kMostRegions); ++index) {
+            const size_t length = least + (count_ - index <= items - least * count_ ? 1 : 0);
+            regions_[index] = {first, first + length, {}};
+            first += length;
+        }
     }
 
+    // Returns false if this worker has started before.
+    bool start(uint32_t worker) {
+        const uint32_t turn = worker / kMostRegions;
+        const uint64_t bit = uint64_t{1} << turn % 64;
+        return (std::atomic_ref(regions_[worker % kMostRegions].started[turn / 64]).fetch_or(bit) & bit) == 0;
+    }
+
+    // This is for when no worker is running.
+    bool have_all_started() const {
+        size_t started = 0;
+        for (const Region& region : std::span(regions_).first(std::min(workers_, kMostRegions))) {
+            for (const uint64_t bits : region.started) started += std::popcount(bits);
+        }
+        return started == workers_;
+    }
+
+    uint32_t workers() const { return workers_; }
     size_t count() const { return count_; }
 
     bool has_more(size_t index) {
         return next_of(index).load(std::memory_order_relaxed) < regions_[index].end;
     }
 
-    std::optional<size_t> take(size_t index, bool is_shared) {
+    std::optional<size_t> take(size_t index) {
         const size_t item =
-            is_shared ? next_of(index).fetch_add(1, std::memory_order_relaxed) : regions_[index].next++;
+            workers_ > 1 ? next_of(index).fetch_add(1, std::memory_order_relaxed) : regions_[index].next++;
         return item < regions_[index].end ? std::optional(item) : std::nullopt;
     }
 
@@ -42,29 +65,30 @@ public:
 
 private:
     // More workers than this share regions.
-    static constexpr size_t kMostRegions = 32;
+    static constexpr uint32_t kMostRegions = 32;
 
     struct alignas(kCacheLineBytes) Region {
         size_t next;
         size_t end;
+        std::array<uint64_t, kMostThreads / kMostRegions / 64> started;  // a bit for each of its workers
     };
 
     std::atomic_ref<size_t> next_of(size_t index) { return std::atomic_ref(regions_[index].next); }
 
-    std::array<Region, kMostRegions> regions_;
-    size_t count_;
+    uint32_t workers_;
+    uint32_t count_;
     std::atomic<bool> cancelled_ = false;
+    std::array<Region, kMostRegions> regions_;
 };
 
 // One worker's way to the items, of which each is handed out once. It starts in its own region, so repeated
 // calls find the same memory in its cache or on its NUMA node. Then it steals from the others.
 class WorkQueue {
 public:
-    WorkQueue(Regions& regions, uint32_t worker, uint32_t workers)
+    WorkQueue(Regions& regions, uint32_t worker)
         : regions_(regions),
-          current_(worker * regions.count() / workers),
-          left_(regions.count()),
-          is_shared_(workers > 1) {}
+          current_(worker < regions.count() ? worker : worker % regions.count()),
+          left_(regions.count()) {}
 
     bool has_more() {
         for (; left_ != 0 && !regions_.has_more(current_); --left_)
@@ -74,7 +98,7 @@ public:
 
     std::optional<size_t> take() {
         while (has_more()) {
-            if (const auto item = regions_.take(current_, is_shared_)) return item;
+            if (const auto item = regions_.take(current_)) return item;
         }
         return std::nullopt;
     }
@@ -86,7 +110,6 @@ private:
     Regions& regions_;
     size_t current_;
     size_t left_;
-    bool is_shared_;
 };
 
 // The workers of one call. Results never depend on how many there are.
@@ -115,12 +138,12 @@ public:
     template <class Work>
     void share(size_t items, const Work& work) const {
         const uint32_t workers = limited_to(items).size();
-        Regions regions(items, is_in_order_ ? 1 : workers);
         if (workers == 1) {
-            WorkQueue queue(regions, 0, 1);
+            Regions all(items, 1, true);
+            WorkQueue queue(all, 0);
             return work(queue, 0U);
         }
-        run_in_parallel(workers, regions, &work, [](const void* erased, WorkQueue& queue, uint32_t worker) {
+        run_in_parallel(workers, items, &work, [](const void* erased, WorkQueue& queue, uint32_t worker) {
             (*static_cast<const Work*>(erased))(queue, worker);
         });
     }
@@ -155,7 +178,7 @@ public:
 private:
     using ErasedWork = void (*)(const void* work, WorkQueue& queue, uint32_t worker);
 
-    void run_in_parallel(uint32_t workers, Regions& regions, const void* work, ErasedWork call) const;
+    void run_in_parallel(uint32_t workers, size_t items, const void* work, ErasedWork call) const;
 
     const Host* host_;
     uint32_t size_;
