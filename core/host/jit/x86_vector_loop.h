@@ -54,7 +54,9 @@ struct Instruction {
     // A fold runs in only one of this many strips, and may take an operand from a later one.
     uint8_t strip_step = 1;
     std::array<uint8_t, 3> strips_ahead{};
-    bool joins_next = false;  // It sets k1 for the next instruction.
+    // It and the next run together in each strip, and neither is needed without the other. It sets k1 for
+    // that one, or they are a value's two parts, which are thus read and written in the order of memory.
+    bool joins_next = false;
 };
 
 // rdi points to the frame, rcx is the iteration's first element, and rsi is the end. rax and rdx are

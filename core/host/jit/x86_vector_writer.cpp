@@ -44,6 +44,7 @@ void VectorWriter::store(NodeId value, uint32_t pointer, std::optional<NodeId> m
                     if (!tree_.has_avx512) return vmaskmovps(place, at.in[1], at.in[0]);
                     is_wide(value) ? vmovupd(place | k1, at.in[0]) : vmovups(place | k1, at.in[0]);
                 });
+        instructions_.back().joins_next = is_wide(value) && part == 0;
     }
 }
 
@@ -193,7 +194,8 @@ bool VectorWriter::fold(uint32_t k, size_t strips) {
     };
     VectorId nodes = leaves(0);
     if (is_wide(value)) nodes = fold_pair(combine, {nodes, leaves(1)}, 1, 0);
-    for (size_t step = 2; step <= strips; step *= 2) nodes = fold_pair(combine, {nodes, nodes}, step, step / 2);
+    for (size_t step = 2; step <= strips; step *= 2)
+        nodes = fold_pair(combine, {nodes, nodes}, step, step / 2);
     // One strip only shows how many registers each needs.
     strips > 1 ? push_nodes(k, combine, nodes, strips) : perform(Form::kInRegisters, {nodes}, {});
     return true;

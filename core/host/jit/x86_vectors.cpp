@@ -65,8 +65,11 @@ private:
 
     template <class Make>
     Parts for_parts(NodeId id, const Make& make) {
+        const size_t before = instructions_.size();
         const VectorId first = make(0);
-        return {first, is_wide(id) ? make(1) : first};
+        if (!is_wide(id)) return twice(first);
+        if (instructions_.size() != before) instructions_.back().joins_next = true;
+        return {first, make(1)};
     }
 
     Parts lanewise(NodeId id, Form form, std::span<const NodeId> operands, const Write& write) {

@@ -51,6 +51,7 @@ struct ColumnTables {
     const void* neutral;
     bool is_binned;
     par_array entries;
+    bool is_masked = false;
 };
 
 class GroupReduction {
@@ -79,6 +80,7 @@ public:
                 is_binned ? &kEmpty : builtin_kernels(host.instruction_set, group.builtins[k], type).neutral,
                 is_binned, packed_array(arena.take(entries * size_of(entry)), entries, entry)};
         }
+        for (const bool are_floats : {false, true}) mask_sums(are_floats);
     }
 
     void run() const {
@@ -106,6 +108,20 @@ private:
         return std::span(columns_).first(group_.builtins.size());
     }
 
+    // One column alone would spend as long on its masks as it takes to add it to a table.
+    void mask_sums(bool are_floats) {
+        if (kernels_.add_masked == nullptr || group_.out.size == 0 || group_.out.size > kMostMaskedGroups)
+            return;
+        const auto suits = [&](size_t k) {
+            const par_type type = columns_[k].entries.type;
+            return group_.builtins[k] == PAR_OP_SUM &&
+                   (are_floats ? type == PAR_F64 : type == PAR_I64 || type == PAR_U64);
+        };
+        size_t count = 0;
+        for (size_t k = 0; k < columns().size(); ++k) count += suits(k) ? 1 : 0;
+        for (size_t k = 0; count > 1 && k < columns().size(); ++k) columns_[k].is_masked |= suits(k);
+    }
+
     void clear(size_t owner) const {
         for (const ColumnTables& column : columns()) {
             with_element_size(size_of(column.entries.type), [&](auto size) {
@@ -122,9 +138,21 @@ private:
         if (kernels_.spread(given, count, copies_ > 1 ? static_cast<uint32_t>(row_) : 0, slots.data()) >
             group_.out.size)
             fail(PAR_ERROR_INDEX, "an index is out of range");
-        for (size_t k = 0; const ColumnTables& column : columns())
-            column.accumulate(evaluator.result(k++), slots.data(), count,
-                              element(column.entries, worker * share_));
+        // These are the integers, and then the floats.
+        std::array<std::array<MaskedColumn, PAR_MOST_COLUMNS>, 2> masked;
+        std::array<size_t, 2> masked_counts{};
+        for (size_t k = 0; const ColumnTables& column : columns()) {
+            const std::byte* const values = evaluator.result(k++);
+            std::byte* const table = element(column.entries, worker * share_);
+            const size_t kind = column.entries.type == PAR_F64 ? 1 : 0;
+            if (column.is_masked) masked[kind][masked_counts[kind]++] = {values, table};
+            if (!column.is_masked) column.accumulate(values, slots.data(), count, table);
+        }
+        for (size_t kind = 0; kind < masked.size(); ++kind) {
+            if (masked_counts[kind] != 0)
+                kernels_.add_masked({masked[kind].data(), masked_counts[kind]}, kind == 1, given, count,
+                                    group_.out.size);
+        }
     }
 
     // Merges the other tables into the first, and that into the output.

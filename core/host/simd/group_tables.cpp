@@ -60,7 +60,57 @@ void add_binned(const std::byte* values, const uint32_t* slots, size_t count, st
     }
 }
 
-constexpr GroupKernels kGroupKernels{&spread, &add_binned};
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// The columns share each comparison, and all their sums fit in registers.
+template <class T, size_t kColumns, size_t kGroups>
+void add_masked_tile(const MaskedColumn* columns, const uint32_t* slots, size_t count) {
+    const hn::ScalableTag<T> d;
+    const hn::RebindToUnsigned<decltype(d)> words;
+    const auto values_of = [&](size_t k) { return reinterpret_cast<const T*>(columns[k].values); };
+    const auto table_of = [&](size_t k) { return reinterpret_cast<T*>(columns[k].table); };
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array would be compiled for the baseline
+    hn::Vec<decltype(d)> sums[kGroups][kColumns]{};
+    size_t j = 0;
+    for (; j + hn::Lanes(d) <= count; j += hn::Lanes(d)) {
+        const auto own = hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint32_t, decltype(d)>(), slots + j));
+#pragma GCC unroll 8
+        for (size_t group = 0; group < kGroups; ++group) {
+            const auto is_in = hn::RebindMask(d, hn::Eq(own, hn::Set(words, group)));
+#pragma GCC unroll 3
+            for (size_t k = 0; k < kColumns; ++k) {
+                auto& sum = sums[group][k];
+                sum = hn::IfThenElse(is_in, hn::Add(sum, hn::LoadU(d, values_of(k) + j)), sum);
+            }
+        }
+    }
+#pragma GCC unroll 24
+    for (size_t each = 0; each < kGroups * kColumns; ++each)
+        table_of(each % kColumns)[each / kColumns] +=
+            hn::GetLane(hn::SumOfLanes(d, sums[each / kColumns][each % kColumns]));
+    for (; j < count; ++j) {
+        for (size_t k = 0; slots[j] < kGroups && k < kColumns; ++k) table_of(k)[slots[j]] += values_of(k)[j];
+    }
+}
+
+template <class T, size_t kColumns>
+constexpr std::array kMaskedTiles{&add_masked_tile<T, kColumns, 2>, &add_masked_tile<T, kColumns, 4>,
+                                  &add_masked_tile<T, kColumns, 6>, &add_masked_tile<T, kColumns, 8>};
+
+void add_masked(std::span<const MaskedColumn> columns, bool are_floats, const uint32_t* slots, size_t count,
+                size_t groups) {
+    static constexpr std::array kTiles{std::array{kMaskedTiles<uint64_t, 2>, kMaskedTiles<uint64_t, 3>},
+                                       std::array{kMaskedTiles<double, 2>, kMaskedTiles<double, 3>}};
+    while (!columns.empty()) {
+        const size_t width = columns.size() % 3 == 0 ? 3 : 2;
+        kTiles[are_floats ? 1 : 0][width - 2][(groups - 1) / 2](columns.data(), slots, count);
+        columns = columns.subspan(width);
+    }
+}
+
+constexpr GroupKernels kGroupKernels{&spread, &add_binned, &add_masked};
+#else
+constexpr GroupKernels kGroupKernels{&spread, &add_binned, nullptr};
+#endif
 
 }  // namespace
 }  // namespace libpar::host::HWY_NAMESPACE
