@@ -17,10 +17,8 @@ namespace libpar::host::HWY_NAMESPACE {
 // stream of loads from memory, which costs a sixth of the speed if there are only four levels.
 inline constexpr size_t kLevelsInRegisters = 6;
 inline constexpr size_t kReduceFanIn = size_t{1} << kLevelsInRegisters;
-// Outside the main loop, nodes of this level are a call, which bounds the size of the code.
-inline constexpr size_t kLevelOfCalls = 4;
-// Each node of this level prefetches its own share.
-inline constexpr size_t kLevelOfPrefetches = 3;
+// The nodes of this level are groups. Each prefetches its own share, and a short reduce loops over them.
+inline constexpr size_t kLevelOfGroups = 3;
 
 // A reduce reads its leaves through one of these two.
 template <class T>
@@ -99,7 +97,7 @@ HWY_INLINE Lanes<T, kLanes> combine_siblings(Lanes<T, kLanes> a, Lanes<T, kLanes
 // Climbs kLevels levels from 2^kLevels vectors of leaves.
 template <Op kOp, size_t kLanes, size_t kLevels, class Leaves>
 HWY_INLINE auto climb(const Leaves& leaves, size_t first, size_t ahead = 0) {
-    if (kLevels == kLevelOfPrefetches && ahead != 0) [[unlikely]]
+    if (kLevels == kLevelOfGroups && ahead != 0) [[unlikely]]
         leaves.prefetch(first + ahead, kLanes << kLevels);
     if constexpr (kLevels == 0) {
         auto vector = leaves.template load<kLanes>(first);
@@ -115,16 +113,15 @@ HWY_INLINE auto climb(const Leaves& leaves, size_t first, size_t ahead = 0) {
     }
 }
 
-// Vectors cross calls by reference, since the calling convention for them depends on the instruction set.
-template <Op kOp, size_t kLevels, class Leaves, class T, size_t kLanes>
-HWY_NOINLINE void climb_in_calls(Leaves leaves, size_t first, Lanes<T, kLanes>& nodes) {
-    if constexpr (kLevels == kLevelOfCalls) {
-        nodes = climb<kOp, kLanes, kLevels>(leaves, first);
+// Climbs on from the groups to kLevel.
+template <Op kOp, size_t kLevel, class T, size_t kLanes>
+HWY_INLINE Lanes<T, kLanes> climb_from_groups(const Lanes<T, kLanes>* groups) {
+    if constexpr (kLevel == kLevelOfGroups) {
+        return *groups;
     } else {
-        Lanes<T, kLanes> right;
-        climb_in_calls<kOp, kLevels - 1>(leaves, first, nodes);
-        climb_in_calls<kOp, kLevels - 1>(leaves, first + (kLanes << (kLevels - 1)), right);
-        nodes = combine_siblings<kOp, kLevels - 1>(nodes, right);
+        constexpr size_t kHalf = size_t{1} << (kLevel - 1 - kLevelOfGroups);
+        return combine_siblings<kOp, kLevel - 1>(climb_from_groups<kOp, kLevel - 1>(groups),
+                                                 climb_from_groups<kOp, kLevel - 1>(groups + kHalf));
     }
 }
 
@@ -182,24 +179,35 @@ HWY_INLINE Lanes<T, kLanes> lift_last(const Leaves& leaves, size_t vectors, Lane
     if ((vectors & kBit) == 0)
         return combine_siblings<kOp, kLevel>(last, Lanes<T, kLanes>::of(neutral<kOp, T>()));
     const size_t first = (vectors & ~(2 * kBit - 1)) * kLanes;
-    if constexpr (kLevel < kLevelOfCalls) {
-        return combine_siblings<kOp, kLevel>(climb<kOp, kLanes, kLevel>(leaves, first), last);
-    } else {
-        Lanes<T, kLanes> left;
-        climb_in_calls<kOp, kLevel>(leaves, first, left);
-        return combine_siblings<kOp, kLevel>(left, last);
-    }
+    return combine_siblings<kOp, kLevel>(climb<kOp, kLanes, kLevel>(leaves, first), last);
 }
 
-// There are fewer than kReduceFanIn vectors.
+// The leaves are less than a group.
 template <Op kOp, size_t kLevel = 0, class Leaves, class T, size_t kLanes>
-HWY_INLINE T total_of_few(const Leaves& leaves, size_t vectors, Lanes<T, kLanes> last) {
-    if constexpr (kLevel != kLevelsInRegisters) {
+HWY_INLINE T total_within_group(const Leaves& leaves, size_t vectors, Lanes<T, kLanes> last) {
+    if constexpr (kLevel != kLevelOfGroups) {
         if (vectors >> kLevel != 0)
-            return total_of_few<kOp, kLevel + 1>(leaves, vectors,
-                                                 lift_last<kOp, kLevel>(leaves, vectors, last));
+            return total_within_group<kOp, kLevel + 1>(leaves, vectors,
+                                                       lift_last<kOp, kLevel>(leaves, vectors, last));
     }
     return climb_to_root<kOp, kLevel>(last);
+}
+
+// There are fewer than kReduceFanIn vectors. Whole groups are read in order, for the hardware prefetcher.
+template <Op kOp, class Leaves, class T, size_t kLanes>
+HWY_INLINE T total_of_few(const Leaves& leaves, size_t vectors, Lanes<T, kLanes> last) {
+    const size_t whole = vectors >> kLevelOfGroups;
+    if (whole == 0) return total_within_group<kOp>(leaves, vectors, last);
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array would be compiled for the baseline
+    Lanes<T, kLanes> groups[kReduceFanIn >> kLevelOfGroups];
+    for (auto& group : groups) group = Lanes<T, kLanes>::of(neutral<kOp, T>());
+#pragma GCC unroll 1
+    for (size_t index = 0; index < whole; ++index)
+        groups[index] = climb<kOp, kLanes, kLevelOfGroups>(leaves, index * kLanes << kLevelOfGroups);
+    static_assert(kLevelOfGroups == 3);
+    groups[whole] = lift_last<kOp, 2>(
+        leaves, vectors, lift_last<kOp, 1>(leaves, vectors, lift_last<kOp, 0>(leaves, vectors, last)));
+    return climb_to_root<kOp, kLevelsInRegisters>(climb_from_groups<kOp, kLevelsInRegisters>(groups));
 }
 
 template <size_t kLanes>

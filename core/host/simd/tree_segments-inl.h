@@ -94,14 +94,21 @@ struct ReduceLoop {
         } else if constexpr (kStep != 0) {
             if (count <= kStep && kStep <= room) [[likely]]
                 return total_of_node<kOp, kStep>(PaddedElements<kOp, T>{{in}, count}, 0);
-        } else if (constexpr size_t kLanes = kWidestLanes<T>;
-                   count != 0 && round_up(count, kLanes) <= std::min(room, kReduceFanIn * kLanes)) {
+        } else if (constexpr size_t kLanes = kWidestLanes<T>; count > kReduceFanIn * kLanes) {
+            return total_of_halves(in, count, room);
+        } else if (count != 0 && round_up(count, kLanes) <= room) {
             const size_t vectors = (count - 1) / kLanes;
             const PaddedElements<kOp, T> last{{in + vectors * kLanes}, count - vectors * kLanes};
             prefetch_to_l1(reinterpret_cast<const std::byte*>(last.data) + kPrefetchedTreeBytes, 1);
             return total_of_few<kOp>(PrefetchingElements<T>{{in}}, vectors, last.template load<kLanes>(0));
         }
-        return total_in_tree<kOp>(Elements<T>{in}, count, kStep == 0 ? kPrefetchedTreeBytes : 0);
+        return total_in_tree<kOp>(Elements<T>{in}, count, 0);
+    }
+
+    static HWY_NOINLINE T total_of_halves(const T* in, size_t count, size_t room) {
+        const size_t half = std::bit_floor(count - 1);
+        const T left = total_of<0>(in, half, room);
+        return expr::apply<kOp>(left, total_of<0>(in + half, count - half, room - half));
     }
 };
 
