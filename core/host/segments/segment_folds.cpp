@@ -13,10 +13,18 @@
 namespace libpar::host {
 namespace {
 
+// A batch's buffers stay in L1, but a float sum that reads in place uses none. Its last segment is slower
+// than the others, since it may not read ahead.
+size_t batch_capacity_of(const Fold& fold) {
+    const size_t size = size_of(fold.out.type());
+    return fold.rounds() && !fold.is_scan() && SourceReader::is_direct(fold.in) ? kChunkBytes / size
+                                                                                : batch_capacity(size);
+}
+
 // A longer segment would not give the results that it gives alone, where a callback gets it a block at a
 // time.
 size_t longest_batched_fold(const Fold& fold) {
-    const size_t capacity = batch_capacity(size_of(fold.out.type()));
+    const size_t capacity = batch_capacity_of(fold);
     return fold.combine.is_callback() ? std::min(capacity, Tiling(fold).block) : capacity;
 }
 
@@ -25,7 +33,7 @@ size_t longest_batched_fold(const Fold& fold) {
 class SegmentFolder {
 public:
     SegmentFolder(Arena& arena, const Host& host, const Fold& fold)
-        : capacity(batch_capacity(size_of(fold.out.type()))),
+        : capacity(batch_capacity_of(fold)),
           longest_batched(longest_batched_fold(fold)),
           fold_(fold),
           out_(fold.out.array()),

@@ -19,6 +19,8 @@ inline constexpr size_t kLongestStep = 32;
 inline constexpr size_t kSampledSegments = 16;
 // A scan rounds longer segments up to a multiple of this, which leaves them fewer nodes to branch on.
 inline constexpr size_t kScanRounding = 16;
+// A segment's last vector is read first, so it must have been prefetched well before the segment's start.
+inline constexpr size_t kPrefetchedSegmentBytes = 2 * kPrefetchedTreeBytes;
 
 HWY_INLINE bool suits(SegmentBounds bounds, size_t step) {
     if (bounds.back() - bounds.front() > step * (bounds.size() - 1)) return false;
@@ -65,7 +67,7 @@ template <class T>
 struct PrefetchingElements : Elements<T> {
     template <size_t kLanes>
     HWY_INLINE Lanes<T, kLanes> load(size_t first) const {
-        prefetch_to_l1(reinterpret_cast<const std::byte*>(this->data + first) + kPrefetchedTreeBytes, 1);
+        prefetch_to_l1(reinterpret_cast<const std::byte*>(this->data + first) + kPrefetchedSegmentBytes, 1);
         return Elements<T>::template load<kLanes>(first);
     }
 };
@@ -99,7 +101,7 @@ struct ReduceLoop {
         } else if (count != 0 && round_up(count, kLanes) <= room) {
             const size_t vectors = (count - 1) / kLanes;
             const PaddedElements<kOp, T> last{{in + vectors * kLanes}, count - vectors * kLanes};
-            prefetch_to_l1(reinterpret_cast<const std::byte*>(last.data) + kPrefetchedTreeBytes, 1);
+            prefetch_to_l1(reinterpret_cast<const std::byte*>(last.data) + kPrefetchedSegmentBytes, 1);
             return total_of_few<kOp>(PrefetchingElements<T>{{in}}, vectors, last.template load<kLanes>(0));
         }
         return total_in_tree<kOp>(Elements<T>{in}, count, 0);
