@@ -21,7 +21,7 @@ inline constexpr size_t kScanGroupBytes = 32;
 inline constexpr size_t kTreeReduceBlockBytes = size_t{16} << 10;
 
 // One thread moves this many bytes in the time that another takes to wake.
-inline constexpr size_t kBytesPerThread = size_t{192} << 10;
+inline constexpr size_t kBytesPerThread = size_t{256} << 10;
 // A larger output would be evicted before it is read, so it is written with non-temporal stores.
 inline constexpr size_t kStreamingBytes = size_t{16} << 20;
 // Where one core's non-temporal stores are slow, they pay only once enough cores are working to saturate
