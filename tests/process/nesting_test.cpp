@@ -88,3 +88,17 @@ TEST_CASE("a thread that is cancelled in a callback finishes its call first") {
         CHECK(result != nullptr);
     }
 }
+
+TEST_CASE("more workers than there are counters share a call, and each is seen to start") {
+    const par_options options{
+        .struct_size = sizeof options, .backend = "threads", .threads = 70, .strict = PAR_ON};
+    par_context* context = nullptr;
+    REQUIRE_OK(par_context_create(&options, &context));
+    const std::unique_ptr<par_context, void (*)(par_context*)> owner(context, par_context_destroy);
+    std::vector<uint64_t> values(3'000'001, 1);
+    const par_array array = tests::view(values);
+    REQUIRE_OK(par_inclusive_scan(context, array, array, PAR_SUM, nullptr));
+    uint64_t total = 0;
+    REQUIRE_OK(par_reduce(context, array, tests::view_one(total), PAR_SUM, nullptr));
+    CHECK(total == values.size() * (values.size() + 1) / 2);
+}
