@@ -24,7 +24,7 @@ void check_sums(size_t groups, size_t width, T poison, const std::vector<tests::
         }
     }
     for (const tests::TestContext& context : contexts) {
-        CAPTURE(groups, width, tests::describe(context));
+        CAPTURE(groups, width, context.backend);
         std::vector sums(width, std::vector<T>(groups, 7));
         std::vector<par_array> arrays;
         for (const auto* table : {&columns, &sums}) {
