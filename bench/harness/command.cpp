@@ -97,7 +97,8 @@ int run_benchmark(int argc, char** argv, const Benchmark& benchmark) {
         app.add_option("--size", options.sizes, "Elements")->delimiter(',')->check(CLI::Range(1.0, 4e9));
     app.add_option("--threads", options.threads, "Threads, for libpar and its peers")
         ->check(CLI::PositiveNumber);
-    app.add_option("--rounds", options.rounds, "Timed rounds; at most 3 beyond 1e7 elements")
+    app.add_option("--rounds", options.rounds,
+                   "Timed rounds; beyond 1e7 elements, 3 or as many as fit in 20 seconds")
         ->check(CLI::PositiveNumber);
     app.add_option("--backends", options.backends, "libpar's backends")->delimiter(',');
     app.add_option("--only", options.only, "Only the work of this name, or else whose name contains it");

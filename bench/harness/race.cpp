@@ -13,7 +13,8 @@ namespace {
 constexpr std::chrono::milliseconds kShortestTurn(20);
 // The slowest peers take seconds at this size, and minutes beyond it.
 constexpr size_t kLargestHeat = 10'000'000;
-constexpr size_t kMostRoundsBeyondHeat = 3;
+constexpr size_t kFewestRoundsBeyondHeat = 3;
+constexpr std::chrono::seconds kLongestRaceBeyondHeat(20);
 // A peer goes out if it is this many times behind, and its run is too long for a stray delay to be the cause.
 constexpr double kHopelesslyBehind = 2;
 constexpr double kShortestLosingSeconds = 0.05;
@@ -134,8 +135,8 @@ Result hold(const Race& race) {
     }
 
     std::vector<std::vector<double>> seconds(contenders.size());
-    const size_t rounds =
-        heat_size == race.size ? race.options->rounds : std::min(race.options->rounds, kMostRoundsBeyondHeat);
+    size_t rounds = race.options->rounds;
+    const auto deadline = std::chrono::steady_clock::now() + kLongestRaceBeyondHeat;
     // Round 0 warms up at the full size, if the heat did not.
     for (size_t round = heat_size == race.size ? 1 : 0; round <= rounds; ++round) {
         if (!race.is_first_call) contest.make_input(round);
@@ -146,6 +147,9 @@ Result hold(const Race& race) {
                                                     : time_turn(*race.options, contest, contenders[index]);
             if (round != 0) seconds[index].push_back(taken);
         }
+        if (heat_size != race.size && round >= kFewestRoundsBeyondHeat &&
+            std::chrono::steady_clock::now() > deadline)
+            rounds = round;
     }
     for (size_t index = 0; index < timings.size(); ++index) {
         if (timings[index].heat_size == 0) timings[index].rate = rate_of(race.size, median(seconds[index]));

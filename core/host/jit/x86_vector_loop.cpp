@@ -37,8 +37,11 @@ Xbyak::Address VectorLoop::address_of(const Vector& vector, size_t strip) {
         static_cast<size_t>(std::ranges::find(pointer_slots_, vector.slot) - pointer_slots_.begin());
     const Reg64 base = position < kPointerRegisters.size() ? Reg64(kPointerRegisters[position]) : rax;
     if (base == rax) mov(rax, ptr[slot(vector.slot)]);
-    return ptr[base + rcx * vector.element_size + strip * tree_.lanes() * vector.element_size +
-               vector.part * vector_bytes];
+    return ptr[base + rcx * vector.element_size + offset_of(vector, strip)];
+}
+
+size_t VectorLoop::offset_of(const Vector& stream, size_t strip) const {
+    return (strip * stream.element_size + stream.part * sizeof(uint32_t)) * tree_.lanes();
 }
 
 // A copy may assign a loop's variable, whose uses come before it.
@@ -247,14 +250,13 @@ void VectorLoop::advance_counters(size_t elements) {
     }
 }
 
-// A long iteration keeps the processor from seeing the next one's loads in time.
-void VectorLoop::prefetch_streams(size_t strips) {
-    for (const expr::NodeId id : tree_.streams) {
-        if (std::ranges::count(pointer_slots_, tree_.slots[id]) == 0) continue;
-        const auto size = static_cast<uint8_t>(size_of(tree_.nodes[id].type));
-        const Xbyak::RegExp first = address_of({Kind::kStream, tree_.slots[id], size}, 0).getRegExp();
-        for (size_t offset = 0; offset < strips * tree_.lanes() * size; offset += kCacheLineBytes)
-            prefetcht0(ptr[first + offset + kPrefetchedCodeBytes]);
+// A long iteration keeps the processor from seeing the next one's loads in time. Each read of a new cache
+// line prefetches one, since a burst of them at the iteration's start would stall.
+void VectorLoop::prefetch_for(const Step& step) {
+    for (const VectorId operand : step.instruction->operands) {
+        const Vector& read = vectors_[operand];
+        if (read.kind == Kind::kStream && offset_of(read, step.strip) % kCacheLineBytes == 0)
+            prefetcht0(ptr[address_of(read, step.strip).getRegExp() + kPrefetchedBytes]);
     }
 }
 
@@ -269,8 +271,8 @@ void VectorLoop::write_loop(Allocation allocation) {
     ja(end);
     keep_uniforms_in_registers(allocation);
     const Label& start = loop_start();
-    if (mode_.prefetches) prefetch_streams(allocation.strips);
     for (const Step& step : allocation.steps) {
+        if (mode_.prefetches) prefetch_for(step);
         if (!is_jump(*step.instruction)) write_step(step, allocation);
         if (is_jump(*step.instruction) && step.strip == 0) write_jump(*step.instruction, allocation);
     }

@@ -115,7 +115,8 @@ private:
     void write_loop(Allocation allocation);
     void write_step(const Step& step, const Allocation& allocation);
     void write_jump(const Instruction& jump, const Allocation& allocation);
-    void prefetch_streams(size_t strips);
+    size_t offset_of(const Vector& stream, size_t strip) const;
+    void prefetch_for(const Step& step);
     void advance_counters(size_t elements);
     std::optional<int> number_of(VectorId id, size_t strip, const Allocation& allocation) const;
     Xbyak::Address home_of(VectorId id, size_t strip, const Allocation& allocation);

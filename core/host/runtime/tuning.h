@@ -38,8 +38,6 @@ inline constexpr size_t kUnaidedStreamedPieceBytes = size_t{16} << 10;
 inline constexpr size_t kPrefetchedBytes = 2048;
 // A float sum or product prefetches in bursts, and stalls on memory unless they are this far ahead.
 inline constexpr size_t kPrefetchedTreeBytes = size_t{4} << 10;
-// Machine code prefetches this far ahead, which is past the next page boundary.
-inline constexpr size_t kPrefetchedCodeBytes = size_t{4} << 10;
 // A shorter input is probably in L1, and prefetching past its end is slow if that page was never touched.
 inline constexpr size_t kFewestPrefetchedElements = size_t{8} << 10;
 // A good hardware prefetcher needs help only with an input that does not stay in L3.
