@@ -9,13 +9,13 @@ HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libxbyak-dev libtb
 
 TEST_PACKAGES=(catch2 bsdutils git pkgconf)
 CI_PRESET_PACKAGES=(hipcc libamdhip64-dev librocprim-dev ocl-icd-opencl-dev pocl-opencl-icd
-    libthrust-dev libips4o-dev clang abigail-tools dpkg-dev file gfortran python3-numpy)
+    libthrust-dev libips4o-dev clang abigail-tools dpkg-dev file gfortran python3-numpy python3-dev python3-venv)
 SANITIZER_PACKAGES=(clang-22 libclang-rt-22-dev llvm-22 clang libomp-dev)
 
 # Fixed versions, since each formats and warns differently. Before 22, clang-tidy spent most of its time in the
 # system's headers.
 # shellcheck disable=SC2034
-LINT_PACKAGES=(git shellcheck clang-format-16 clang-tidy-22 clang-tools-22 python3-venv)
+LINT_PACKAGES=(git shellcheck clang-format-16 clang-tidy-22 clang-tools-22)
 
 # What outlives a checkout, beside ccache's own folder. Each entry is keyed on all of its inputs.
 CACHE=${XDG_CACHE_HOME:-~/.cache}/libpar-checks
@@ -81,11 +81,21 @@ fetch_aarch64_packages() {
         --include=libhwy-dev,libspdlog-dev,libtbb-dev,catch2
 }
 
+# It makes build/python, which builds, tests and lints the Python package. Each version warns differently.
+prepare_python() {
+    local packages=(mypy==1.18.2 nanobind==2.10.2 numpy==2.2.6 pytest==8.4.2 ruff==0.14.0)
+    [[ $(cat build/python/packages 2>/dev/null) != "${packages[*]}" ]] || return 0
+    install_packages python3-venv
+    /usr/bin/python3 -m venv build/python
+    build/python/bin/pip install --quiet "${packages[@]}"
+    echo "${packages[*]}" >build/python/packages
+}
+
 # prepare PRESET installs what its build and its tests need, and chooses its compiler.
 prepare() {
     install_packages "${HOST_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     case $1 in
-    ci) install_packages "${CI_PRESET_PACKAGES[@]}" ;;
+    ci) install_packages "${CI_PRESET_PACKAGES[@]}"; prepare_python ;;
     clang) install_packages clang libomp-dev ;;
     sanitize* | races-host) use_clang_22 ;;
     newest) fetch_newest_packages ;;
