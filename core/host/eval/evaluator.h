@@ -28,7 +28,8 @@ public:
 
     // This is MachineCode::fold.
     std::optional<jit::MachineCode::Folded> fold(std::span<const par_array> inputs, Span elements,
-                                                 std::span<jit::FoldStack> stacks, std::span<const int32_t> builtins) {
+                                                 std::span<jit::FoldStack> stacks,
+                                                 std::span<const int32_t> builtins) {
         return machine_code_ ? machine_code_->fold(inputs, elements, stacks, builtins) : std::nullopt;
     }
 

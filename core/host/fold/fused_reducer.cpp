@@ -2,6 +2,8 @@
 
 namespace libpar::host {
 
+static_assert(kItemElements <= kChunkBytes && kChunkBytes <= size_t{1} << jit::FoldStack::kLevels);
+
 FusedReducer::FusedReducer(Arena& arena, InstructionSet instruction_set, const Source& in,
                            std::span<const int32_t> builtins)
     : instruction_set_(instruction_set),
@@ -31,7 +33,8 @@ void FusedReducer::finish_tree(size_t k, size_t leaf_count, size_t vector_bytes)
     const par_type type = in_.column_type(k);
     const bool is_negated = builtins_[k] == PAR_OP_MAX && is_float(type);
     const BuiltinKernels& kernels = builtin_kernels(instruction_set_, builtins_[k], type);
-    const BuiltinKernels& of_nodes = is_negated ? builtin_kernels(instruction_set_, PAR_OP_MIN, type) : kernels;
+    const BuiltinKernels& of_nodes =
+        is_negated ? builtin_kernels(instruction_set_, PAR_OP_MIN, type) : kernels;
     std::byte* const total = leaves_[k];
     bool has_total = leaf_count != 0;
     if (has_total) kernels.reduce(total, leaf_count, total);

@@ -13,8 +13,7 @@ public:
     FusedReducer(Arena& arena, InstructionSet instruction_set, const Source& in,
                  std::span<const int32_t> builtins);
 
-    // The chunk has at most kChunkBytes of elements. It returns false if the chunk is to be reduced in
-    // another way.
+    // The chunk has at most kChunkBytes elements. It returns false if it is to be reduced in another way.
     bool reduce(Evaluator& evaluator, Span chunk);
     const std::byte* total(size_t k) const { return leaves_[k]; }
 

@@ -62,7 +62,8 @@ bool MachineCode::rebind(std::span<const par_array> arrays, VectorMode mode, siz
 }
 
 std::optional<MachineCode::Folded> MachineCode::fold(std::span<const par_array> arrays, Span elements,
-                                                     std::span<FoldStack> stacks, std::span<const int32_t> builtins) {
+                                                     std::span<FoldStack> stacks,
+                                                     std::span<const int32_t> builtins) {
     if (builtins.empty() || builtins.size() > VectorMode::kMostFolds) return {};
     VectorMode mode{Delivery::kFolded};
     for (size_t k = 0; k < builtins.size(); ++k)

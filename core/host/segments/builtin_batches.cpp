@@ -45,7 +45,8 @@ void reduce_each(const BuiltinKernels& kernels, const SegmentBatch& shared_batch
             continue;
         }
         if (segment.count >= kShortestVectorFold) {
-            kernels.reduce_ahead(in + segment.first * sizeof(T), segment.count, totals + index * sizeof(T), kPrefetchedBytes);
+            kernels.reduce_ahead(in + segment.first * sizeof(T), segment.count, totals + index * sizeof(T),
+                                 kPrefetchedBytes);
         } else {
             T total = elements[0];
             for (size_t j = 1; j < segment.count; ++j) total = expr::apply<kOp>(total, elements[j]);

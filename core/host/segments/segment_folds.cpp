@@ -13,7 +13,7 @@
 namespace libpar::host {
 namespace {
 
-// A batch's buffers stay in L1, but a float sum that reads in place uses none. Its last segment is slower
+// A batch's buffers stay in L1, but a float sum that reads in place fills none. Its last segment is slower
 // than the others, since it may not read ahead.
 size_t batch_capacity_of(const Fold& fold) {
     const size_t size = size_of(fold.out.type());

@@ -52,9 +52,11 @@ HWY_INLINE V scan_line(D d, V values, V neutrals) {
         return values;
     } else {
         const hn::Repartition<uint32_t, D> words;
-        const hn::Vec<decltype(words)> before{_mm512_maskz_alignr_epi32(
-            UINT16_MAX, hn::BitCast(words, values).raw, hn::BitCast(words, neutrals).raw, kWords - kShiftWords)};
-        return scan_line<kOp, 2 * kShiftWords>(d, apply_to_vectors<kOp>(hn::BitCast(d, before), values), neutrals);
+        const hn::Vec<decltype(words)> before{
+            _mm512_maskz_alignr_epi32(UINT16_MAX, hn::BitCast(words, values).raw,
+                                      hn::BitCast(words, neutrals).raw, kWords - kShiftWords)};
+        return scan_line<kOp, 2 * kShiftWords>(d, apply_to_vectors<kOp>(hn::BitCast(d, before), values),
+                                               neutrals);
     }
 }
 
