@@ -83,7 +83,7 @@ fetch_aarch64_packages() {
 
 # It makes build/python, which builds, tests and lints the Python package. Each version warns differently.
 prepare_python() {
-    local packages=(mypy==1.18.2 nanobind==2.10.2 numpy==2.2.6 pytest==8.4.2 ruff==0.14.0)
+    local packages=(mypy==1.18.2 nanobind==2.10.2 numpy==2.4.6 pytest==8.4.2 ruff==0.14.0)
     [[ $(cat build/python/packages 2>/dev/null) != "${packages[*]}" ]] || return 0
     install_packages python3-venv
     /usr/bin/python3 -m venv build/python

@@ -43,7 +43,7 @@ def dtype_from(given: DTypeLike) -> DType:
     if type(given).__module__ == "torch":
         given = str(given).removeprefix("torch.")
     dtype = BFLOAT16 if isinstance(given, str) and given == "bfloat16" else np.dtype(given)
-    code_of(dtype, "dtype")
+    code_of(dtype)
     return dtype
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from . import _native
 from ._dtypes import DType, code_of
 from ._layout import Operand, broadcast, elements, memory_order, transposed
-from ._native import View
+from ._native import Array, View
 from ._output import Output
 from ._places import ArrayLike, Place, Shape, place_of
 from ._trace import Function, Tracer
@@ -20,7 +20,7 @@ class Mapping:
         if not callable(function):
             raise TypeError(f"the function comes first, but a {type(function).__name__} was given")
         places = [k for k, x in enumerate(arguments) if type(x) not in (bool, int, float)]
-        arrays = [place.read(arguments[k], f"array {k}") for k in places]
+        arrays = [_read(place, arguments[k], f"array {k}") for k in places]
         shapes = {array.shape for array in arrays}
         self.shape: Shape = (
             shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*(x.shape for x in arrays))
@@ -32,6 +32,8 @@ class Mapping:
         given = function(*(traced.get(k, x) for k, x in enumerate(arguments)))
         self.is_tuple = isinstance(given, tuple)
         results = [tracer.result(value) for value in (given if self.is_tuple else [given])]
+        if not results:
+            raise TypeError("the function gives an empty tuple")
         self.dtypes: list[DType] = [result.dtype for result in results]
         self.op = tracer.compile(results)
 
@@ -44,6 +46,10 @@ class Mapping:
             raise TypeError("the function gives a tuple, but this call takes one value")
         size = self.arrays[0].size if self.arrays else 1
         return View(self.columns(order), self.op, [code_of(self.dtypes[0])], size)
+
+
+def _read(place: Place, x: ArrayLike, name: str) -> Array:
+    return x if isinstance(x, Array) else place.read(x, name)
 
 
 def transform(function: Function, /, *arrays: ArrayLike, out: ArrayLike = None) -> ArrayLike:

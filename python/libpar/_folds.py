@@ -1,23 +1,9 @@
 """Reductions and scans."""
 
-import functools
-from typing import Any, NamedTuple, TypeAlias
-
 import numpy as np
 
 from . import _native
-from ._dtypes import (
-    BOOL,
-    FLOAT32,
-    INT64,
-    DType,
-    DTypeLike,
-    dtype_from,
-    is_float,
-    is_half,
-    is_time,
-    promotes_as,
-)
+from ._dtypes import DType, DTypeLike, is_float, is_half, is_time, promotes_as
 from ._elementwise import Mapping
 from ._layout import (
     Axes,
@@ -27,97 +13,71 @@ from ._layout import (
     elements,
     memory_order,
     part,
+    positions,
     reduction,
+    resized,
     row_offsets,
     transposed,
 )
-from ._native import Array, Op
-from ._output import Output, assign, converted, stored
-from ._places import HOST, ArrayLike, Place, place_of
+from ._native import MAX, MIN, Array, Op, View
+from ._operators import Fold, Number, fit, scalar
+from ._output import Output, assign
+from ._places import ArrayLike, Place, place_of
 from ._trace import Function, Tracer
 
-Number: TypeAlias = Any
-
-SUM, PRODUCT, MIN, MAX, BIT_AND, BIT_OR, BIT_XOR = map(Op.builtin, range(1, 8))
-
-_OF_FLOATS: dict[Function, Op] = {np.add: SUM, np.multiply: PRODUCT, np.minimum: MIN, np.maximum: MAX}
-_OF_INTEGERS = _OF_FLOATS | {np.bitwise_and: BIT_AND, np.bitwise_or: BIT_OR, np.bitwise_xor: BIT_XOR}
-_LOGICAL: dict[Function, Op] = {np.logical_and: BIT_AND, np.logical_or: BIT_OR, np.logical_xor: BIT_XOR}
-_OF_BOOLS = _OF_INTEGERS | _LOGICAL | {np.add: BIT_OR, np.minimum: BIT_AND}
+# A reduction across the rows of memory combines this many at a time, if the array outgrows the cache.
+_ROWS_AT_ONCE = 16
+_FEWEST_UNCACHED_ELEMENTS = 2**17
 
 
-class Fold(NamedTuple):
-    """An operator, fitted to its input's dtype."""
-
-    op: Op
-    is_builtin: bool
-    source: DType
-    dtype: DType
-    # libpar's own conversion to the accumulator is NumPy's, and quicker than a view.
-    converts_itself: bool
-    # The total of no elements. It is None where the built-in's own is right, and where there is none.
-    identity: Array | None
-
-    def input(self, operand: Operand) -> Operand:
-        return operand if self.converts_itself else converted(operand, self.source, self.dtype)
-
-    def start(self, initial: Number) -> Array | None:
-        return self.identity if initial is None else scalar(initial, self.dtype)
+def _fit_for(place: Place, op: Function, source: DType, dtype: DTypeLike, out: ArrayLike) -> Fold:
+    """As in NumPy, a sum or product is accumulated in out's dtype if that is wider."""
+    fold = fit(op, source, dtype)
+    if out is None or dtype is not None or op not in (np.add, np.multiply) or is_time(source):
+        return fold
+    wanted = place.read(out, "out").dtype
+    is_wider = not is_time(wanted) and np.can_cast(promotes_as(fold.dtype), promotes_as(wanted))
+    return fit(op, source, wanted) if is_wider and not is_half(wanted) else fold
 
 
-def scalar(value: Number, dtype: DType) -> Array:
-    array = HOST.read(np.asarray(value, promotes_as(dtype)), "initial")
-    if array.ndim:
-        raise ValueError(f"initial has the shape {array.shape}, but it must be one number")
-    return stored(HOST, array, dtype)
+def _climb(place: Place, op: Function, fold: Fold, array: Array) -> Array:
+    """Reduces each row of a matrix to fewer nodes of its pairwise tree, while reading in the order of memory.
 
-
-def fit(op: Function, source: DType, dtype: DTypeLike = None) -> Fold:
-    if dtype is not None:
-        dtype = dtype_from(dtype)
-    # A dtype compares equal to None if it is float64, so the key has the dtype in a tuple.
-    return (_fit_ufunc if type(op) is np.ufunc else _fit)(op, source, () if dtype is None else (dtype,))
-
-
-def _fit(op: Function, source: DType, wanted: tuple[DType, ...]) -> Fold:
-    if not callable(op):
-        raise TypeError(f"op is {op!r}, but it must be a ufunc such as np.add, or a function of two values")
-    is_ufunc = isinstance(op, np.ufunc)
-    dtype = wanted[0] if wanted else source
-    if not wanted and is_ufunc and op in _LOGICAL:
-        dtype = BOOL
-    elif not wanted and op in (np.add, np.multiply) and source.kind in "biu":
-        dtype = np.dtype(np.uint64) if source.kind == "u" else INT64
-    builtins = (
-        {}
-        if is_time(dtype)
-        else _OF_FLOATS
-        if is_float(dtype)
-        else _OF_BOOLS
-        if dtype == BOOL
-        else _OF_INTEGERS
+    The rows are interleaved there, so one row alone would use an element of each cache line.
+    """
+    (rows, length), (row_stride, stride) = array.shape, array.strides
+    whole, rest = divmod(length, _ROWS_AT_ONCE)
+    nodes = transposed(place.empty((whole + bool(rest), rows), fold.dtype), (1, 0))
+    span = array.span()
+    firsts = positions(span, array.restrided((whole, rows), (_ROWS_AT_ONCE * stride, row_stride)))
+    reads = ", ".join(f"x[first + {k} * stride]" for k in range(_ROWS_AT_ONCE))
+    leaves = View([span, firsts], Op.parse(f"(x, first, stride) => ({reads})", [stride]))
+    tracer = Tracer([array.dtype] * _ROWS_AT_ONCE)
+    level = [
+        tracer.cast(leaf != 0 if leaf.dtype.kind == "b" else leaf, fold.dtype) for leaf in tracer.arguments
+    ]
+    while len(level) > 1:
+        level = [tracer.cast(op(a, b), fold.dtype) for a, b in zip(level[::2], level[1::2], strict=True)]
+    _native.transform(
+        place.context, [leaves], transposed(part(nodes, 0, whole), (1, 0)), tracer.compile(level)
     )
-    builtin = builtins.get(op) if is_ufunc else None
-    identity = None
-    if builtin is BIT_AND and dtype == BOOL:
-        identity = scalar(True, BOOL)
-    elif builtin is None and getattr(op, "identity", None) is not None:
-        identity = scalar(np.asarray(op.identity).astype(promotes_as(dtype)), dtype)  # type: ignore[attr-defined]
-    is_plain = not (is_time(dtype) or is_half(dtype) or is_half(source))
-    converts_itself = source == dtype or (is_plain and np.can_cast(source, dtype))
-    return Fold(builtin or _traced(op, dtype), builtin is not None, source, dtype, converts_itself, identity)
+    if rest:
+        last = fold.input(elements(part(array, length - rest, rest)))
+        _native.segmented_reduce(
+            place.context, last, row_offsets(rows, rest), part(nodes, whole, 1), fold.op, None
+        )
+    return nodes
 
 
-_fit_ufunc = functools.lru_cache(maxsize=1024)(_fit)
-
-
-def _traced(op: Function, dtype: DType) -> Op:
-    accumulator = FLOAT32 if is_half(dtype) else dtype
-    tracer = Tracer([accumulator, accumulator])
-    result = tracer.result(op(*tracer.arguments))
-    if not np.can_cast(promotes_as(result.dtype), accumulator, "same_kind"):
-        raise TypeError(f"op gives {result.dtype}, which cannot be accumulated in {dtype}; pass dtype=")
-    return tracer.compile([tracer.cast(result, accumulator)])
+def _interleaved_rows(array: Array, length: int) -> Array | None:
+    """The array as a matrix with rows of that length, if `_climb` suits it."""
+    if array.size < _FEWEST_UNCACHED_ELEMENTS or length < 2 * _ROWS_AT_ONCE:
+        return None
+    matrix = array.merged()
+    suits = matrix.shape == (array.size // length, length) and 0 < abs(matrix.strides[0]) < abs(
+        matrix.strides[1]
+    )
+    return matrix if suits else None
 
 
 def _reduce_rows(
@@ -127,11 +87,16 @@ def _reduce_rows(
         raise ValueError(f"there are no elements, and {getattr(op, '__name__', 'op')} has no identity")
     rows = target.size
     if rows == 1:
-        _native.reduce(place.context, fold.input(source), target, fold.op, fold.start(initial))
+        fold.run(_native.reduce, place.context, fold.input(source), target, start=fold.start(initial))
     elif rows:
         offsets = row_offsets(rows, length)
-        _native.segmented_reduce(
-            place.context, fold.input(source), offsets, target, fold.op, fold.start(initial)
+        fold.run(
+            _native.segmented_reduce,
+            place.context,
+            fold.input(source),
+            offsets,
+            target,
+            start=fold.start(initial),
         )
 
 
@@ -152,7 +117,7 @@ def reduce(
     """
     place = place_of(x, out)
     array = place.read(x, "x")
-    fold = fit(op, array.dtype, dtype)
+    fold = _fit_for(place, op, array.dtype, dtype, out)
     order, shape, length = reduction(array.shape, axis, keepdims)
     if order is not None:
         array = transposed(array, order)
@@ -160,6 +125,11 @@ def reduce(
         # Any order gives the same result.
         array = transposed(array, memory_order(array))
     output = Output(place, out, shape, fold.dtype, (array,))
+    while (
+        order and fold.is_builtin and not is_half(fold.dtype) and (matrix := _interleaved_rows(array, length))
+    ):
+        array = _climb(place, op, fold, matrix)
+        fold, length = fit(op, fold.dtype, fold.dtype), array.shape[1]
     _reduce_rows(place, op, fold, elements(array), length, output.array, initial)
     return output.finish()
 
@@ -180,7 +150,7 @@ def transform_reduce(
     mapping = Mapping(place, function, arrays)
     order, shape, length = reduction(mapping.shape, axis, keepdims)
     source = mapping.view(order)
-    fold = fit(op, mapping.dtypes[0], dtype)
+    fold = _fit_for(place, op, mapping.dtypes[0], dtype, out)
     output = Output(place, out, shape, fold.dtype, mapping.arrays)
     _reduce_rows(place, op, fold, source, length, output.array, initial)
     return output.finish()
@@ -205,14 +175,13 @@ def scan(
     array = place.read(x, "x")
     if axis is None and array.ndim > 1:
         raise ValueError(f"x has {array.ndim} dimensions, so an axis is needed")
-    fold = fit(op, array.dtype, dtype)
+    fold = _fit_for(place, op, array.dtype, dtype, out)
     array, shape, order, length = along(array, axis)
     if include_initial:
         first = getattr(op, "identity", None) if initial is None else initial
         if first is None:
             raise ValueError("include_initial needs `initial`, since op has no identity")
-        longer = len(shape) - 1 if order is None else order[-1]
-        shape = (*shape[:longer], length + 1, *shape[longer + 1 :])
+        shape = resized(shape, order, length + 1)
     output = Output(place, out, shape, fold.dtype, (), order, (array,))
     target = rest = output.array
     if include_initial:
@@ -226,10 +195,10 @@ def scan(
     source, size = fold.input(elements(array)), array.size
     start = None if initial is None else scalar(initial, fold.dtype)
     if size == length:
-        _native.inclusive_scan(place.context, source, target, fold.op, start)
+        fold.run(_native.inclusive_scan, place.context, source, target, start=start)
     elif size:
         offsets = row_offsets(size // length, length)
-        _native.segmented_inclusive_scan(place.context, source, offsets, target, fold.op, start)
+        fold.run(_native.segmented_inclusive_scan, place.context, source, offsets, target, start=start)
     if target is not rest:
         assign(place, rest, target)
     return output.finish()

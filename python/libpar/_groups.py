@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
-from ._dtypes import INT64, NAT, U8, DTypeLike, is_time
-from ._folds import SUM, fit, scalar
+from ._dtypes import INT64, NAT, U8, DTypeLike, is_float, is_time
 from ._indexing import positions_where, read_integers
 from ._layout import as_bits, broadcast, computed, elements, part
-from ._native import Array, Op, View
+from ._native import PRODUCT, SUM, Array, Op, View
+from ._operators import fit, scalar
 from ._output import assign, converted
 from ._places import HOST, ArrayLike, Place, place_of
 from ._sorting import key_of, read_keys, sort_in_place, zipped_keys
@@ -80,7 +80,7 @@ class _Runs:
         return self._place.export(inverse)
 
     def _flags(self, size: int) -> View:
-        return computed(self._starts_run, [*self._columns], [], size, U8)
+        return computed(self._starts_run, list(map(elements, self._columns)), [], size, U8)
 
 
 def _gathered(place: Place, array: Array, indices: Array) -> Array:
@@ -143,7 +143,7 @@ def _read_values(place: Place, values: ArrayLike, like: Array) -> Array:
 
 
 def group_by(
-    keys: ArrayLike, values: ArrayLike, op: Function = np.add, /, *, dtype: DTypeLike = None
+    keys: ArrayLike, values: ArrayLike, /, op: Function = np.add, *, dtype: DTypeLike = None
 ) -> Groups:
     """The distinct keys in ascending order, and the `reduce` of each one's values, in their own order.
 
@@ -161,14 +161,14 @@ def group_by(
     columns = [_gathered(place, array, order) for array in arrays]
     runs = _Runs(place, columns, are_nans_equal=True)
     totals = place.empty((runs.count,), fold.dtype)
-    source = fold.input(_gathered(place, numbers, order))
-    _native.segmented_reduce(place.context, source, runs.offsets, totals, fold.op, fold.identity)
+    source = fold.input(elements(_gathered(place, numbers, order)))
+    fold.run(_native.segmented_reduce, place.context, source, runs.offsets, totals, start=fold.identity)
     distinct = tuple(map(runs.firsts, columns))
     return Groups(distinct if is_tuple else distinct[0], place.export(totals))
 
 
 def scatter_reduce(
-    indices: ArrayLike, values: ArrayLike, op: Function = np.add, /, *, size: int, dtype: DTypeLike = None
+    indices: ArrayLike, values: ArrayLike, /, op: Function = np.add, *, size: int, dtype: DTypeLike = None
 ) -> ArrayLike:
     """A group-by with no sort, for keys from 0 to size - 1. A group with no values gets op's identity.
 
@@ -179,7 +179,7 @@ def scatter_reduce(
     groups = read_integers(place, indices, "indices")
     numbers = _read_values(place, values, groups)
     fold = fit(op, numbers.dtype, dtype)
-    if not fold.is_builtin:
+    if not fold.is_builtin or (fold.op is PRODUCT and is_float(fold.dtype)):
         raise TypeError(f"scatter_reduce cannot fold {fold.dtype} with {op!r}; group_by can")
     if operator.index(size) < 0:
         raise ValueError(f"size is {size}, but it cannot be negative")

@@ -9,9 +9,8 @@ import numpy as np
 
 from . import _native
 from ._dtypes import FLOAT64, INT64, DType, common_dtype, is_float, is_half, is_time, promotes_as
-from ._folds import MAX, MIN
 from ._layout import elements
-from ._native import Array
+from ._native import MAX, MIN, Array
 from ._output import assign, converted
 from ._places import HOST, ArrayLike, Place, place_of
 
@@ -81,13 +80,17 @@ def _to_numpy(place: Place, array: Array) -> np.ndarray[Any, Any]:
 
 
 def _even_edges(
-    place: Place, array: Array, bins: int, limits: tuple[float, float] | None
+    place: Place, array: Array, bins: int, limits: tuple[ArrayLike, ArrayLike] | None
 ) -> np.ndarray[Any, Any]:
     """NumPy's edges depend on nothing of the array but its dtype and extremes."""
     extremes = HOST.empty((2 if limits is None and array.size else 0,), array.dtype)
     for k, op in enumerate((MIN, MAX)[: extremes.size]):
         _native.reduce(place.context, elements(array), extremes.restrided((), (), k), op, None)
     sample = _to_numpy(HOST, extremes)
+    if limits is not None:
+        # NumPy would take a tensor for a dtype.
+        low, high = limits
+        limits = (low, high) if np.isscalar(low) and np.isscalar(high) else (float(low), float(high))
     return np.histogram_bin_edges(sample.view(np.uint8) if sample.dtype.kind == "b" else sample, bins, limits)
 
 

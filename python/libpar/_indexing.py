@@ -6,9 +6,8 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _native
 from ._dtypes import BOOL, INT64
 from ._elementwise import Mapping
-from ._folds import SUM
 from ._layout import Operand, as_bits, broadcast, computed, elements, positions
-from ._native import Array, Op, View
+from ._native import SUM, Array, Op, View
 from ._output import Output, converted, stored
 from ._places import HOST, ArrayLike, Place, Shape, place_of
 from ._trace import Function
@@ -123,7 +122,7 @@ def extract(condition: ArrayLike | Function, x: ArrayLike, /) -> ArrayLike:
     place = place_of(x) if callable(condition) else place_of(x, condition)
     array = place.read(x, "x")
     if callable(condition):
-        mapping = Mapping(place, condition, [np.asarray(x) if isinstance(x, int | float) else x])
+        mapping = Mapping(place, condition, [array])
         flags = converted(mapping.view(), mapping.dtypes[0], BOOL)
     else:
         mask = place.read(condition, "condition")

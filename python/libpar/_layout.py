@@ -6,12 +6,14 @@ from typing import TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from ._dtypes import DType, bits_of, code_of
+from ._dtypes import BOOL, U8, DType, bits_of, code_of
 from ._native import Array, Op, View
 from ._places import Shape
 
 Operand: TypeAlias = Array | View
 Axes: TypeAlias = int | tuple[int, ...] | None
+
+_TRUTH = Op.parse("(byte) => byte != 0", [])
 
 
 def computed(text: str, columns: list[Operand], values: Sequence[int], size: int, code: int = 0) -> View:
@@ -83,6 +85,9 @@ def positions(span: Array, array: Array) -> View:
 
 def elements(array: Array) -> Operand:
     """The elements in C order. Where one stride does not lead through them, the call gathers them."""
+    if array.type == U8 and array.dtype == BOOL:
+        # Any byte but 0 is true, as in a mask of 0 and 255.
+        return View([elements(as_bits(array))], _TRUTH, [U8])
     if array.is_flat:
         return array
     span = array.span()
@@ -103,6 +108,12 @@ def along(array: Array, axis: int | None) -> tuple[Array, Shape, Shape | None, i
     axis = normalize_axis_index(axis, rank)
     order = None if axis == rank - 1 else (*range(axis), *range(axis + 1, rank), axis)
     return array if order is None else transposed(array, order), shape, order, shape[axis]
+
+
+def resized(shape: Shape, order: Shape | None, length: int) -> Shape:
+    """The shape from `along`, for rows of another length."""
+    axis = len(shape) - 1 if order is None else order[-1]
+    return (*shape[:axis], length, *shape[axis + 1 :])
 
 
 def reduction(shape: Shape, axis: Axes, keepdims: bool) -> tuple[Shape | None, Shape, int]:

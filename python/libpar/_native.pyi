@@ -4,6 +4,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 MOST_COLUMNS: int
+SUM: Op
+PRODUCT: Op
+MIN: Op
+MAX: Op
+BIT_AND: Op
+BIT_OR: Op
+BIT_XOR: Op
 
 class Array:
     """Strides and offsets count elements. Without strides it is packed in C order."""
@@ -45,8 +52,6 @@ class Context:
     def space_of(self, address: int, /) -> int: ...
 
 class Op:
-    @staticmethod
-    def builtin(which: int, /) -> Op: ...
     @staticmethod
     def parse(text: str, values: list[Array | int], /) -> Op: ...
 

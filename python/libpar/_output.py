@@ -9,7 +9,7 @@ from . import _native
 from ._dtypes import DType, code_of, promotes_as
 from ._layout import Operand, as_bits, elements, memory_order, positions, transposed
 from ._native import Array, View
-from ._places import ArrayLike, Place, Shape, writable_numpy
+from ._places import ArrayLike, Place, Shape, note_write, writable_numpy
 from ._trace import Tracer
 
 
@@ -109,4 +109,6 @@ def _checked(place: Place, out: ArrayLike, shape: Shape, dtype: DType) -> Array 
         raise ValueError("out is broadcast, so its elements overlap")
     if not np.can_cast(promotes_as(dtype), promotes_as(array.dtype), "same_kind"):
         raise TypeError(f"the result has the dtype {dtype}, which cannot be stored in out's {array.dtype}")
+    if own is None:
+        note_write(out)
     return array if own is None or array.owner is own else own

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from ._dtypes import BF16, BFLOAT16, BOOL, CODES, DType, code_of
-from ._native import Array, Context, describe_capsule, exported, from_numpy
+from ._native import MAX, MIN, Array, Context, describe_capsule, exported, from_numpy
 
 # An array of NumPy, PyTorch, CuPy or JAX; anything else that has DLPack, the CUDA array interface or a
 # buffer; or what np.asarray takes.
@@ -50,6 +50,8 @@ class Place:
         return self.read(_as_numpy(x, name), name)
 
     def borrow(self, x: ArrayLike, name: str) -> Array:
+        if isinstance(x, Intermediate):
+            return x.array
         try:
             if hasattr(x, "__dlpack_device__"):
                 array = self._from_dlpack(x, name)
@@ -67,6 +69,8 @@ class Place:
     def export(self, array: Array, axes: Shape | None = None) -> ArrayLike:
         """Gives the caller a whole array from `empty`, with its axes in this order."""
         result = array.owner
+        if result.dtype is BFLOAT16:
+            raise TypeError("the result has the dtype bfloat16, which NumPy lacks; ml_dtypes has one")
         if axes is not None:
             return result.transpose(axes)
         return result if result.ndim else result[()]
@@ -87,7 +91,7 @@ class Place:
         except TypeError:
             capsule = x.__dlpack__(stream=stream)
         address, shape, strides, element, is_writable = describe_capsule(capsule)
-        if is_writable is None or _NAMESPACES.get(_library_of(x)) == "jax.numpy":
+        if is_writable is None or _is_jax(x):
             is_writable = _library_of(x) in _MUTABLE_LIBRARIES
         dtype = _dtype_from_dlpack(*element, name)
         space = 0 if device_type in _ON_HOST else self.space_of(address if math.prod(shape) else 0, name)
@@ -116,6 +120,14 @@ class Place:
 HOST = Place()
 
 
+class Intermediate:
+    """One step's `out` and the next one's argument. As an array of JAX's, it would be narrowed."""
+
+    def __init__(self, place: Place, shape: Shape, dtype: DType) -> None:
+        self.place = place
+        self.array = place.empty(shape, dtype)
+
+
 class _LibraryPlace(Place):
     """The host, with results that another library takes by DLPack."""
 
@@ -138,7 +150,17 @@ class _LibraryPlace(Place):
         codes = [code for code, kind in _KINDS.items() if kind == array.dtype.kind]
         if not codes and array.type != BF16:
             raise TypeError(f"the result has the dtype {array.dtype}, which only NumPy's arrays can hold")
-        return self.from_dlpack(exported(array, codes[0] if codes else _BFLOAT, *self.device))
+        result = self.from_dlpack(exported(array, codes[0] if codes else _BFLOAT, *self.device))
+        if array.dtype.kind in "iu" and _is_jax(result) and result.dtype != array.dtype:
+            self._require_to_fit(array.span(), result.dtype)
+        return result
+
+    def _require_to_fit(self, integers: Array, dtype: DType) -> None:
+        extreme = HOST.empty((), integers.dtype)
+        for op in (MIN, MAX) if integers.size else ():
+            _native.reduce(self.context, integers, extreme, op, None)
+            if not np.iinfo(dtype).min <= extreme.owner <= np.iinfo(dtype).max:
+                raise OverflowError(f"the result holds {extreme.owner}, so JAX needs jax_enable_x64 for it")
 
 
 class _DevicePlace(_LibraryPlace):
@@ -200,6 +222,8 @@ def place_of(*arguments: ArrayLike) -> Place:
     for x in arguments:
         if x is None or type(x) is np.ndarray or not _is_foreign(x):
             continue
+        if isinstance(x, Intermediate):
+            return x.place
         device_type, index = _device_of(x)
         from_dlpack = _importer_of(x)
         if device_type in _BACKENDS:
@@ -224,6 +248,12 @@ def writable_numpy(x: ArrayLike, name: str) -> np.ndarray[Any, Any] | None:
     return np.asarray(x)
 
 
+def note_write(x: ArrayLike) -> None:
+    """Autograd must learn that a tensor has changed, since it may have saved that for a gradient."""
+    if _library_of(x) == "torch":
+        importlib.import_module("torch").autograd.graph.increment_version(x)
+
+
 def _as_numpy(x: ArrayLike, name: str) -> np.ndarray[Any, Any]:
     _refuse_mask(x, name)
     # NumPy would take bytes for one string.
@@ -241,15 +271,23 @@ def _refuse_mask(x: ArrayLike, name: str) -> None:
 
 
 def _is_foreign(x: ArrayLike) -> bool:
-    if isinstance(x, np.ndarray):
+    if isinstance(x, np.ndarray | np.generic):
         return False
-    return hasattr(x, "__dlpack_device__") or hasattr(x, "__cuda_array_interface__")
+    return (
+        isinstance(x, Intermediate)
+        or hasattr(x, "__dlpack_device__")
+        or hasattr(x, "__cuda_array_interface__")
+    )
 
 
 def _library_of(x: ArrayLike) -> str:
     """A subclass belongs to its base's library."""
     roots = (base.__module__.partition(".")[0] for base in type(x).__mro__)
     return next((root for root in roots if root in _NAMESPACES), "")
+
+
+def _is_jax(x: ArrayLike) -> bool:
+    return _library_of(x) in ("jax", "jaxlib")
 
 
 def _importer_of(x: ArrayLike) -> Callable[[object], ArrayLike] | None:

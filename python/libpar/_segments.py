@@ -3,11 +3,11 @@
 import numpy as np
 
 from . import _native
-from ._dtypes import INT64, DTypeLike
-from ._folds import Number, fit, scalar
+from ._dtypes import INT64, DTypeLike, is_time
 from ._indexing import read_integers
 from ._layout import elements
 from ._native import Array
+from ._operators import Number, fit, scalar
 from ._output import Output, assign, stored
 from ._places import ArrayLike, Place, place_of
 from ._sorting import key_of, sort_in_place
@@ -28,8 +28,8 @@ def _read(x: ArrayLike, offsets: ArrayLike, out: ArrayLike) -> tuple[Place, Arra
 def segmented_reduce(
     x: ArrayLike,
     offsets: ArrayLike,
-    op: Function = np.add,
     /,
+    op: Function = np.add,
     *,
     dtype: DTypeLike = None,
     initial: Number = None,
@@ -40,15 +40,15 @@ def segmented_reduce(
     fold = fit(op, array.dtype, dtype)
     output = Output(place, out, (bounds.size - 1,), fold.dtype, (array, bounds))
     source = fold.input(elements(array))
-    _native.segmented_reduce(place.context, source, bounds, output.array, fold.op, fold.start(initial))
+    fold.run(_native.segmented_reduce, place.context, source, bounds, output.array, start=fold.start(initial))
     return output.finish()
 
 
 def segmented_scan(
     x: ArrayLike,
     offsets: ArrayLike,
-    op: Function = np.add,
     /,
+    op: Function = np.add,
     *,
     dtype: DTypeLike = None,
     initial: Number = None,
@@ -57,15 +57,19 @@ def segmented_scan(
     """The `scan` of each x[offsets[s]:offsets[s + 1]]. Elements outside all segments are copied."""
     place, array, bounds = _read(x, offsets, out)
     fold = fit(op, array.dtype, dtype)
-    output = Output(place, out, array.shape, fold.dtype, (bounds,), in_step=(array,))
+    # A bad offset must leave x as it is, so it is not converted in place.
+    apart = (bounds,) if array.dtype == fold.dtype else (bounds, array)
+    output = Output(place, out, array.shape, fold.dtype, apart, in_step=(array,))
     start = None if initial is None else scalar(initial, fold.dtype)
-    # A bad offset must leave x as it is, so one that would be converted in place is converted in a copy.
-    target = output.array
-    if target.is_same(array) and array.dtype != fold.dtype:
-        target = place.empty(array.shape, fold.dtype)
-    assign(place, target, array)
-    _native.segmented_inclusive_scan(place.context, target, bounds, target, fold.op, start)
-    assign(place, output.array, target)
+    assign(place, output.array, array)
+    fold.run(
+        _native.segmented_inclusive_scan,
+        place.context,
+        elements(output.array),
+        bounds,
+        output.array,
+        start=start,
+    )
     return output.finish()
 
 
@@ -74,7 +78,14 @@ def segmented_sort(
 ) -> ArrayLike:
     """A copy in which each x[offsets[s]:offsets[s + 1]] is sorted. With out=x it sorts in place."""
     place, array, bounds = _read(x, offsets, out)
-    output = Output(place, out, array.shape, array.dtype, (bounds,), in_step=(array,))
+    output = Output(
+        place,
+        out,
+        array.shape,
+        array.dtype,
+        (bounds, array) if is_time(array.dtype) else (bounds,),
+        in_step=(array,),
+    )
     assign(place, output.array, array)
     sort_in_place(place, output.array, bounds, descending)
     return output.finish()

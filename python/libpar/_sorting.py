@@ -4,13 +4,15 @@ import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from . import _native
-from ._dtypes import I64, INT64, DType, common_dtype, is_float
+from ._dtypes import I64, INT64, DType, common_dtype, is_float, is_time
 from ._indexing import take
-from ._layout import Operand, along, as_bits, computed, elements, reduction, row_offsets, transposed
+from ._layout import Operand, along, as_bits, computed, elements, reduction, resized, row_offsets, transposed
 from ._native import Array, Op, View
 from ._output import Output, assign, converted
-from ._places import ArrayLike, Place, place_of
+from ._places import ArrayLike, Intermediate, Place, place_of
 
 # NaT is the least int64. These keys wrap it round to the greatest, and are then sorted in ascending order.
 _TIME_KEYS = {False: "(t) => t - 1", True: "(t) => ~t"}
@@ -24,24 +26,22 @@ class TopK(NamedTuple):
 
 def key_of(operand: Operand, dtype: DType, descending: bool = False) -> tuple[Operand, bool]:
     """What to compare, and whether in descending order."""
-    if dtype.kind in "mM":
+    if is_time(dtype):
         return computed(_TIME_KEYS[bool(descending)], [operand], [], 0, I64), False
     return operand, bool(descending)
 
 
 def sort_in_place(place: Place, array: Array, offsets: Operand | None, descending: bool) -> None:
-    is_time = array.dtype.kind in "mM"
-    descending = bool(descending)
-    if is_time:
+    """If this fails or is interrupted, times are left as their keys."""
+    are_times, descending = is_time(array.dtype), bool(descending)
+    if are_times:
         _native.transform(place.context, [array], array, Op.parse(_TIME_KEYS[descending], []))
-    try:
-        if offsets is None:
-            _native.sort(place.context, array, descending and not is_time)
-        else:
-            _native.segmented_sort(place.context, array, offsets, descending and not is_time)
-    finally:
-        if is_time:
-            _native.transform(place.context, [array], array, Op.parse(_TIMES_OF_KEYS[descending], []))
+    if offsets is None:
+        _native.sort(place.context, array, descending and not are_times)
+    else:
+        _native.segmented_sort(place.context, array, offsets, descending and not are_times)
+    if are_times:
+        _native.transform(place.context, [array], array, Op.parse(_TIMES_OF_KEYS[descending], []))
 
 
 def sort(
@@ -59,7 +59,7 @@ def sort(
     """
     place = place_of(x, out)
     array, shape, order, length = along(place.read(x, "x"), axis)
-    output = Output(place, out, shape, array.dtype, (), order, (array,))
+    output = Output(place, out, shape, array.dtype, (array,) if is_time(array.dtype) else (), order, (array,))
     size = array.size
     if size:
         assign(place, output.array, array)
@@ -125,7 +125,7 @@ def lexsort(
     /,
     *,
     axis: int = -1,
-    descending: bool | Sequence[bool] = False,
+    descending: ArrayLike = False,
     out: ArrayLike = None,
 ) -> ArrayLike:
     """The indices that sort by several keys. As in NumPy, the last key is compared first.
@@ -135,7 +135,7 @@ def lexsort(
     keys = list(keys)
     place = place_of(*keys, out)
     arrays = read_keys(place, keys)
-    flags = list(descending) if hasattr(descending, "__iter__") else [bool(descending)] * len(arrays)
+    flags = list(map(bool, descending)) if np.ndim(descending) else [bool(descending)] * len(arrays)
     if len(flags) != len(arrays):
         raise ValueError(f"descending has {len(flags)} flags, but there are {len(arrays)} keys")
     _, shape, order, length = along(arrays[0], operator.index(axis))
@@ -152,8 +152,7 @@ def top_k(x: ArrayLike, k: int, /, *, axis: int | None = -1, largest: bool = Tru
     k = operator.index(k)
     if not 0 <= k <= length:
         raise ValueError(f"k is {k}, but there are {length} elements to choose from")
-    chosen = len(shape) - 1 if order is None else order[-1]
-    shape = (*shape[:chosen], k, *shape[chosen + 1 :])
+    shape = resized(shape, order, k)
     values = Output(place, None, shape, array.dtype, (), order)
     indices = Output(place, None, shape, INT64, (), order)
     if indices.array.size:
@@ -229,9 +228,9 @@ def searchsorted(
     if haystack.ndim != 1:
         raise ValueError(f"x1 has {haystack.ndim} dimensions, but it must have 1")
     if sorter is not None:
-        size, haystack = haystack.size, place.read(take(x1, sorter), "x1")
-        if haystack.shape != (size,):
-            raise ValueError(f"sorter has the shape {haystack.shape}, but x1 has {(size,)}")
+        if (shape := place.read(sorter, "sorter").shape) != haystack.shape:
+            raise ValueError(f"sorter has the shape {shape}, but x1 has {haystack.shape}")
+        haystack = take(x1, sorter, out=Intermediate(place, shape, haystack.dtype)).array
     dtype = common_dtype(haystack.dtype, needles.dtype)
     output = Output(place, out, needles.shape, INT64, (haystack, needles))
     keys = key_of(converted(elements(haystack), haystack.dtype, dtype), dtype)[0]

@@ -9,7 +9,7 @@ from ._dtypes import FLOAT32, FLOAT64, DType, DTypeLike, is_float, is_half, is_t
 from ._elementwise import transform
 from ._folds import reduce, scan, transform_reduce
 from ._layout import Axes, reduction
-from ._places import ArrayLike, place_of
+from ._places import ArrayLike, Intermediate, place_of
 
 
 def sum(
@@ -93,9 +93,7 @@ def cumulative_prod(
 
 def mean(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, out: ArrayLike = None) -> ArrayLike:
     """The arithmetic mean over the axes. That of integers is a float64, and that of no elements is NaN."""
-    x = _as_array(x)
-    dtype, wide, count = _averaging(x, axis)
-    total = sum(x, axis=axis, dtype=wide, keepdims=keepdims)
+    dtype, count, total = _total(x, axis, keepdims, out)
     return transform(lambda t: (t / count).astype(dtype), total, out=out)
 
 
@@ -128,23 +126,33 @@ def std(
 def _spread(
     x: ArrayLike, axis: Axes, correction: float, keepdims: bool, out: ArrayLike, finish: np.ufunc
 ) -> ArrayLike:
-    x = _as_array(x)
-    dtype, wide, count = _averaging(x, axis)
-    centre = transform(lambda t: t / count, sum(x, axis=axis, dtype=wide, keepdims=True))
-    squares = transform_reduce(
-        lambda v, c: (v.astype(wide) - c) ** 2, x, centre, axis=axis, keepdims=keepdims
+    dtype, count, centre = _total(x, axis, True, out)
+    transform(lambda t: t / count, centre, out=centre)
+    wide = centre.array.dtype
+    squares = Intermediate(centre.place, reduction(centre.array.shape, axis, keepdims)[1], wide)
+    transform_reduce(
+        lambda v, c: (v.astype(wide) - c) ** 2,
+        _as_array(x),
+        centre,
+        axis=axis,
+        keepdims=keepdims,
+        out=squares,
     )
     divisor = builtins.max(count - float(correction), 0.0) if count else math.nan
     return transform(lambda s: finish(s / divisor).astype(dtype), squares, out=out)
 
 
-def _averaging(x: ArrayLike, axis: Axes) -> tuple[DType, DType, int]:
-    """The result's dtype, the accumulator's, and the number of elements for each result."""
-    array = place_of(x).read(x, "x")
+def _total(x: ArrayLike, axis: Axes, keepdims: bool, out: ArrayLike) -> tuple[DType, int, Intermediate]:
+    """A mean's dtype, the number of elements in each, and their sums."""
+    place = place_of(x, out)
+    array = place.read(x, "x")
     if is_time(array.dtype):
         raise TypeError(f"x has the dtype {array.dtype}, but only numbers can be averaged")
     dtype = array.dtype if is_float(array.dtype) else FLOAT64
-    return dtype, FLOAT32 if is_half(dtype) else dtype, reduction(array.shape, axis, False)[2]
+    _, shape, count = reduction(array.shape, axis, keepdims)
+    total = Intermediate(place, shape, FLOAT32 if is_half(dtype) else dtype)
+    sum(x, axis=axis, dtype=total.array.dtype, keepdims=keepdims, out=total)
+    return dtype, count, total
 
 
 def _as_array(x: ArrayLike) -> ArrayLike:

@@ -6,12 +6,13 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from . import _ufuncs
+from . import _times, _ufuncs
 from ._dtypes import (
     BF16,
     BOOL,
     F16,
     FLOAT32,
+    INT64,
     NAT,
     DType,
     DTypeLike,
@@ -29,7 +30,7 @@ from ._places import HOST
 Function: TypeAlias = Callable[..., Any]
 Value: TypeAlias = Any
 
-_COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
+_LONGEST_EXPRESSION = 2**16
 
 
 class Traced(NDArrayOperatorsMixin):
@@ -48,6 +49,15 @@ class Traced(NDArrayOperatorsMixin):
     def clip(self, min: Value = None, max: Value = None) -> "Traced":
         """As np.clip."""
         return _ufuncs.clip(self, min, max)  # type: ignore[no-any-return]
+
+    def round(self, decimals: int = 0) -> "Traced":
+        """As np.round."""
+        return _ufuncs.FUNCTIONS["round"](self, decimals)  # type: ignore[no-any-return]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"a traced value has no {name}: it is one element, with astype, clip, round and dtype"
+        )
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Value, **options: Value) -> Value:
         (out,) = options.pop("out", (None,))
@@ -92,7 +102,10 @@ class Traced(NDArrayOperatorsMixin):
     __int__ = __index__ = __float__
 
     def __array__(self, *arguments: Value, **options: Value) -> NoReturn:
-        raise TypeError("a traced value is not an array. Write x.astype(np.float32) for np.float32(x)")
+        raise TypeError(
+            "a traced value is not an array. Write x.astype(np.float32) for np.float32(x), and "
+            "libpar.take, outside the function, for table[x]"
+        )
 
     def __repr__(self) -> str:
         return f"<traced {self.dtype}>"
@@ -109,9 +122,12 @@ class Tracer:
 
     def compile(self, results: Sequence[Traced]) -> Op:
         names = ", ".join(result.name for result in results)
-        return Op.parse(
-            f"({', '.join(self._parameters)}) => {''.join(self._statements)}({names})", self._values
-        )
+        text = f"({', '.join(self._parameters)}) => {''.join(self._statements)}({names})"
+        if len(text) > _LONGEST_EXPRESSION:
+            raise ValueError(
+                f"the function's {len(self._statements)} operations are too many; split it in two"
+            )
+        return Op.parse(text, self._values)
 
     def result(self, value: Value) -> Traced:
         dtype = value.dtype if isinstance(value, Traced) else np.asarray(self._number(value)).dtype
@@ -125,9 +141,8 @@ class Tracer:
         if value.dtype == dtype:
             return value
         if is_time(dtype) and is_time(value.dtype):
-            return self._let(
-                f"{value.name} == {NAT} ? {NAT} : {value.name} * {_ticks(value.dtype, dtype)}ll", dtype
-            )
+            ticks = _times.in_unit(Traced(self, value.name, INT64), value.dtype, dtype)
+            return self._let(f"{value.name} == {NAT} ? {NAT} : {ticks.name}", dtype)
         if is_time(dtype) and promotes_as(value.dtype).kind == "f":
             raise TypeError(f"a traced {value.dtype} cannot be converted to {dtype}")
         if code_of(dtype) == F16:
@@ -141,7 +156,7 @@ class Tracer:
         if name not in _ufuncs.NAMES:
             raise TypeError(f"libpar cannot trace np.{name}")
         operands = [x if isinstance(x, Traced) else self._number(x) for x in operands]
-        if name in _COMPARISONS:
+        if name in _ufuncs.COMPARISONS:
             operands = [_comparable(*operands), _comparable(*reversed(operands))]
         *wanted, dtype = ufunc.resolve_dtypes((*map(_dtype_to_resolve, operands), None))
         if name == "power" and not isinstance(operands[1], Traced):
@@ -200,8 +215,8 @@ class Tracer:
         if isinstance(value, np.generic | np.ndarray | int | float) and np.ndim(value) == 0:
             return HOST.read(value, "a constant").owner
         raise TypeError(
-            f"a traced function uses or returns a {type(value).__name__}, but it may only capture numbers; "
-            "pass an array as an argument"
+            f"a traced function uses or returns a {type(value).__name__}, where it needs a number. "
+            "Pass an array as an argument, take one element's .item(), and return several results as a tuple"
         )
 
 
@@ -216,15 +231,3 @@ def _comparable(operand: Value, other: Value) -> Value:
     if other.dtype.kind != "b" and np.iinfo(other.dtype).min <= operand <= np.iinfo(other.dtype).max:
         return operand
     return np.asarray(np.inf if operand >= 2**64 else -np.inf if operand < -(2**63) else operand)
-
-
-def _ticks(source: DType, target: DType) -> int:
-    """How many of the target's units one of the source's is."""
-    (unit, count), (finer, finer_count) = np.datetime_data(source), np.datetime_data(target)
-    if unit == "generic":
-        return 1
-    if finer != "generic" and (unit in "YM") == (finer in "YM"):
-        ticks, rest = divmod(np.timedelta64(count, unit), np.timedelta64(finer_count, finer))  # type: ignore[call-overload]
-        if not rest:
-            return int(ticks)
-    raise TypeError(f"libpar converts a unit of time only to one that divides it, not {source} to {target}")

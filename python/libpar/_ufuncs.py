@@ -1,12 +1,13 @@
 """What each of NumPy's ufuncs is in libpar's expressions, once its operands have their loop's dtypes."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._dtypes import DType
+from ._dtypes import DType, promotes_as
 
 Value: TypeAlias = Any
 # It is a template of an expression, or a function of traced values.
@@ -48,7 +49,14 @@ def _logaddexp(a: Value, b: Value) -> Value:
     return np.where(a == b, a + math.log(2), np.maximum(a, b) + np.log1p(np.exp(-abs(a - b))))
 
 
+def _compare_by_value(compare: np.ufunc, a: Value, b: Value) -> Value:
+    """libpar's own comparison would take a signed result that has overflowed for a positive one."""
+    signed, if_negative = (a, compare(-1, 0)) if a.dtype.kind == "i" else (b, compare(0, -1))
+    return np.where(signed < 0, if_negative, compare(a.astype(np.uint64), b.astype(np.uint64)))
+
+
 _ORDERS = {"less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">=", "equal": "=="}
+COMPARISONS = (*_ORDERS, "not_equal")
 
 _OF_NUMBERS: dict[str, Rule] = {
     **{name: f"{{0}} {sign} {{1}}" for name, sign in _ORDERS.items()},
@@ -87,9 +95,9 @@ _OF_UNSIGNED = _OF_NUMBERS | {
     "floor": "{0}",
     "ceil": "{0}",
     "trunc": "{0}",
-    "isnan": "0",
-    "isinf": "0",
-    "isfinite": "1",
+    "isnan": lambda x: False,
+    "isinf": lambda x: False,
+    "isfinite": lambda x: True,
 }
 
 _ROUNDS_UP = "{0} % {1} != 0 && ({0} < 0) != ({1} < 0)"
@@ -165,6 +173,8 @@ NAMES = frozenset().union(_OF_DURATIONS, *_RULES.values())
 
 def rule_for(name: str, dtypes: Sequence[DType]) -> Rule:
     kinds = {dtype.kind for dtype in dtypes}
+    if kinds == {"i", "u"} and name in COMPARISONS:
+        return functools.partial(_compare_by_value, getattr(np, name))
     if not kinds & {"m", "M"}:
         rules = _RULES[dtypes[0].kind]
     else:
@@ -194,9 +204,18 @@ def constant_power(x: Value, exponent: Value) -> Value:
 def clip(
     a: Value, a_min: Value = None, a_max: Value = None, *, min: Value = None, max: Value = None
 ) -> Value:
-    for bound, limit in ((a_min, np.maximum), (min, np.maximum), (a_max, np.minimum), (max, np.minimum)):
-        if bound is not None:
-            a = limit(a, bound)
+    a = a if hasattr(a, "dtype") else np.asarray(a)
+    low, high = a_min if min is None else min, a_max if max is None else max
+    if a.dtype.kind in "iu":
+        # As in NumPy, a Python int beyond the dtype's range is no bound.
+        low = None if type(low) is int and low <= np.iinfo(a.dtype).min else low
+        high = None if type(high) is int and high >= np.iinfo(a.dtype).max else high
+    bounds = [(limit, x) for limit, x in ((np.maximum, low), (np.minimum, high)) if x is not None]
+    dtypes = (promotes_as(x.dtype) if hasattr(x, "dtype") else x for _, x in bounds)
+    dtype = np.result_type(promotes_as(a.dtype), *dtypes)
+    a = a.astype(dtype)
+    for limit, bound in bounds:
+        a = limit(a, bound)
     return a
 
 

@@ -116,9 +116,10 @@ void bind_operands(nb::module_& module) {
         .def("space_of", &space_of)
         .def("device_index", &device_index)
         .def("allocate", &allocate);
-    nb::class_<Op>(module, "Op").def_static("parse", &parse).def_static("builtin", [](int32_t which) {
-        return Op{{par_op_builtin(which), [](const par_op* /*never_freed*/) {}}};
-    });
+    nb::class_<Op>(module, "Op").def_static("parse", &parse);
+    for (int32_t which = PAR_OP_SUM;
+         const char* name : {"SUM", "PRODUCT", "MIN", "MAX", "BIT_AND", "BIT_OR", "BIT_XOR"})
+        module.attr(name) = Op{{par_op_builtin(which++), [](const par_op* /*never_freed*/) {}}};
     nb::class_<View>(module, "View")
         .def(nb::init<nb::list, const Op*, std::vector<par_type>, size_t, nb::handle, uint64_t>(),
              nb::arg("columns"), nb::arg("map") = nb::none(), nb::arg("types") = nb::list(),

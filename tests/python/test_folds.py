@@ -124,3 +124,34 @@ def test_transform_reduce_broadcasts():
         row, axis = values(rng, plain.shape[-1], "u1", special=False), any_axes(rng, plain)
         call = partial(libpar.transform_reduce, lambda a, b: a * b + 1, given, row, axis=axis)
         check(rng, call, np.sum(plain * row + 1, axis=axis))
+
+
+@pytest.mark.parametrize("shape", [(1000, 137), (40_003, 4), (35, 4000)])
+def test_a_large_reduction_across_rows_has_the_bits_of_one_along_them(shape):
+    rng = np.random.default_rng(9)
+    floats = rng.standard_normal(shape, np.float32)
+    for x in (floats, floats[::-1, ::-1], (floats * 50).astype(np.int8), floats > 2):
+        for op in (np.add, np.maximum, np.logical_xor):
+            expected = libpar.reduce(np.ascontiguousarray(x.T), op, axis=1, initial=1)
+            assert_same(libpar.reduce(x, op, axis=0, initial=1), expected)
+
+
+def test_a_wider_output_is_the_accumulator():
+    assert libpar.sum(np.array([1e8, 1, -1e8], np.float32), out=np.empty(())) == 1
+
+
+def test_any_byte_but_zero_is_true():
+    raw = np.array([2, 0, 255, 1], np.uint8).view(bool)
+    for call in (
+        libpar.sum,
+        libpar.argmax,
+        libpar.argsort,
+        libpar.cumulative_sum,
+        lambda x: libpar.all(x[::2]),
+        lambda x: libpar.nonzero(x)[0],
+        lambda x: libpar.unique_counts(x).counts,
+        lambda x: libpar.extract(x, np.arange(4)),
+        lambda x: libpar.segmented_scan(x, [0, 2, 4], np.logical_and),
+        lambda x: libpar.transform(lambda v: v + 1, x),
+    ):
+        assert_same(call(raw), call(np.array([True, False, True, True])))

@@ -52,3 +52,18 @@ def test_jax_arrays_make_the_round_trip_and_are_never_written(dtype):
     assert (libpar.sort(np.asarray(x)) == np.asarray(jnp.sort(x))).all()
     with pytest.raises(ValueError, match="read-only"):
         libpar.sort(x, out=x)
+
+
+def test_autograd_learns_of_a_write():
+    weights, x = torch.ones(3, requires_grad=True), torch.tensor([3.0, 1.0, 2.0])
+    loss = (weights * x).sum()
+    libpar.sort(x, out=x)
+    with pytest.raises(RuntimeError, match="modified"):
+        loss.backward()
+
+
+def test_jax_narrows_no_integer_that_does_not_fit():
+    assert libpar.var(jnp.array([2**30 + 1, 2**30 + 3])) == 1
+    assert libpar.searchsorted(1 + np.arange(3) * 1e-9, 1 + 1.5e-9, sorter=jnp.arange(3)) == 2
+    with pytest.raises(OverflowError, match="jax_enable_x64"):
+        libpar.sum(jnp.array([2**31 - 1] * 2))

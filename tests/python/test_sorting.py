@@ -97,3 +97,14 @@ def test_searchsorted_promotes_and_takes_a_sorter(side):
         check(rng, partial(libpar.searchsorted, laid_out(rng, np.sort(keys)), given, side=side), expected)
         assert_same(libpar.searchsorted(keys, given, side=side, sorter=np.argsort(keys)), expected)
     assert libpar.searchsorted([1, 2, 3], 2.5) == 2
+
+
+def test_an_interrupted_sort_of_times_keeps_them(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(libpar._native, "sort", interrupt)
+    days = np.array([3, 1, 2], "M8[D]")
+    with pytest.raises(KeyboardInterrupt):
+        libpar.sort(days, out=days)
+    assert_same(days, np.array([3, 1, 2], "M8[D]"))

@@ -160,7 +160,7 @@ for a in (2.0, 3.0):
         (lambda x: max(x, 0), r"np\.maximum"),
         (lambda x: math.exp(x), r"np\.exp"),
         (lambda x: np.float32(x), "astype"),
-        (lambda x: np.arange(3)[x], "take|astype"),
+        (lambda x: np.arange(3)[x], "take"),
         (lambda x: x + np.arange(3), "as an argument"),
         (lambda x: np.sum(x), r"np\.sum cannot be traced"),
         (lambda x: np.cbrt(x), r"np\.cbrt"),
@@ -171,3 +171,25 @@ for a in (2.0, 3.0):
 def test_what_cannot_be_traced_says_what_to_write(function, advice):
     with pytest.raises(TypeError, match=advice):
         libpar.transform(function, np.zeros(3))
+
+
+def test_dates_convert_between_any_units():
+    days = np.append(np.arange(-200_000, 60_000, 7).astype("M8[D]"), np.datetime64("NaT", "D"))
+    units = ["M8[Y]", "M8[3M]", "M8[M]", "M8[W]", "M8[D]", "M8[7h]", "M8[s]"]
+    for source in units:
+        for target in units:
+            assert_agrees(lambda d, unit=target: d.astype(unit), days.astype(source))
+
+
+def test_clip_promotes_its_three_operands_together():
+    for dtype, low, high in [("u1", -1, 300), ("f4", 0.1, np.float64(3)), ("i1", 0.1, np.float32(1.5))]:
+        assert_agrees(lambda x, low=low, high=high: np.clip(x, low, high), np.arange(5, dtype=dtype))
+
+
+def test_a_signed_result_that_has_wrapped_is_negative():
+    assert_agrees(lambda u, y: u < abs(y), np.array([5], np.uint64), np.array([-(2**63)]))
+
+
+def test_a_function_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="too many"):
+        libpar.transform(lambda x: sum(x * k for k in range(3000)), np.zeros(2))
