@@ -16,10 +16,10 @@ FLOAT64: DType = np.dtype(np.float64)
 # NumPy has no bfloat16, so this stands for other libraries'.
 BFLOAT16: DType = np.dtype([("bfloat16", np.uint16)])
 
-_NUMBERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "f2"]
+_NUMBERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
+PLAIN_CODES: dict[DType, int] = {np.dtype(name): code for code, name in enumerate(_NUMBERS, I8)}
 # This grows by each unit of time, and each bfloat16, that is met.
-CODES: dict[DType, int] = {np.dtype(name): code for code, name in enumerate(_NUMBERS, I8)}
-CODES |= {BOOL: U8, BFLOAT16: BF16}
+CODES = PLAIN_CODES | {np.dtype(np.float16): F16, BFLOAT16: BF16, BOOL: U8}
 
 _NAMES_IN_EXPRESSIONS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "f32", "f32"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import _native
-from ._dtypes import DType, DTypeLike, is_float, is_half, is_time, promotes_as
+from ._dtypes import PLAIN_CODES, DType, DTypeLike, is_float, is_half, is_time, promotes_as
 from ._elementwise import Mapping
 from ._layout import (
     Axes,
@@ -22,12 +22,18 @@ from ._layout import (
 from ._native import MAX, MIN, Array, Op, View
 from ._operators import Fold, Number, fit, scalar
 from ._output import Output, assign
-from ._places import ArrayLike, Place, place_of
+from ._places import VECTORS, ArrayLike, Place, place_of
 from ._trace import Function, Tracer
 
 # A reduction across the rows of memory combines this many at a time, if the array outgrows the cache.
 _ROWS_AT_ONCE = 16
 _FEWEST_UNCACHED_ELEMENTS = 2**17
+
+# The keys are identities, since a caller's function need not be hashable.
+_PLAIN_FOLDS = {
+    id(op): {dtype: (fit(op, dtype).op, fit(op, dtype).dtype) for dtype in PLAIN_CODES}
+    for op in (np.add, np.multiply, np.minimum, np.maximum)
+}
 
 
 def _fit_for(place: Place, op: Function, source: DType, dtype: DTypeLike, out: ArrayLike) -> Fold:
@@ -115,6 +121,9 @@ def reduce(
 
     The operands keep their order, and `initial` is used once, leftmost. The dtype is as in ufunc.reduce.
     """
+    if out is axis is dtype is initial is None and not keepdims and (folds := _PLAIN_FOLDS.get(id(op))):
+        if (result := VECTORS.fold(x, folds, False)) is not None:
+            return result
     place = place_of(x, out)
     array = place.read(x, "x")
     fold = _fit_for(place, op, array.dtype, dtype, out)
@@ -171,6 +180,13 @@ def scan(
 
     Only a vector needs no axis. With `include_initial`, each row starts with `initial` or op's identity.
     """
+    if (
+        out is axis is dtype is initial is None
+        and not include_initial
+        and (folds := _PLAIN_FOLDS.get(id(op)))
+    ):
+        if (result := VECTORS.fold(x, folds, True)) is not None:
+            return result
     place = place_of(x, out)
     array = place.read(x, "x")
     if axis is None and array.ndim > 1:

@@ -88,10 +88,14 @@ def _even_edges(
         _native.reduce(place.context, elements(array), extremes.restrided((), (), k), op, None)
     sample = _to_numpy(HOST, extremes)
     if limits is not None:
-        # NumPy would take a tensor for a dtype.
         low, high = limits
-        limits = (low, high) if np.isscalar(low) and np.isscalar(high) else (float(low), float(high))
+        limits = (_as_scalar(low), _as_scalar(high))
     return np.histogram_bin_edges(sample.view(np.uint8) if sample.dtype.kind == "b" else sample, bins, limits)
+
+
+def _as_scalar(number: ArrayLike) -> ArrayLike:
+    """NumPy would take a tensor for a dtype."""
+    return number if np.isscalar(number) else float(number)
 
 
 def _are_even(edges: np.ndarray[Any, Any], dtype: DType) -> bool:

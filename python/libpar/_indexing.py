@@ -9,7 +9,7 @@ from ._elementwise import Mapping
 from ._layout import Operand, as_bits, broadcast, computed, elements, positions
 from ._native import SUM, Array, Op, View
 from ._output import Output, converted, stored
-from ._places import HOST, ArrayLike, Place, Shape, place_of
+from ._places import HOST, VECTORS, ArrayLike, Place, Shape, place_of
 from ._trace import Function
 
 _IS_SET = Op.parse("(flag) => flag", [])
@@ -25,6 +25,11 @@ def read_integers(place: Place, x: ArrayLike, name: str) -> Array:
 
 def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None, out: ArrayLike = None) -> ArrayLike:
     """The elements at `indices` along an axis, or of the flattened array. Negative ones count back."""
+    try:
+        if out is None and axis is None and (result := VECTORS.take(x, indices)) is not None:
+            return result
+    except IndexError:
+        pass  # The general way takes negative indices, and has the message for others.
     place = place_of(x, indices, out)
     array, picks = place.read(x, "x"), read_integers(place, indices, "indices")
     if axis is None and array.ndim != 1:
@@ -34,12 +39,6 @@ def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None, out: A
     before, after = array.shape[:axis], array.shape[axis + 1 :]
     shape = before + picks.shape + after
     output = Output(place, out, shape, array.dtype, (array, picks))
-    if array.ndim == 1 and array.is_flat and picks.is_flat and picks.dtype.itemsize >= 4:
-        try:
-            _native.gather(place.context, array, picks, output.array)
-            return output.finish()
-        except IndexError:
-            pass  # The general way takes negative indices, and has the message for others.
     strides = array.strides
     rows = array.restrided(shape, strides[:axis] + (0,) * picks.ndim + strides[axis + 1 :])
     picks = picks.restrided(shape, (0,) * len(before) + picks.strides + (0,) * len(after))

@@ -33,7 +33,7 @@ _OF_BOOLS = _OF_INTEGERS | _LOGICAL | {np.add: BIT_OR, np.minimum: BIT_AND}
 
 # The C API's words for these speak of its own calls.
 _ADVICE = {
-    "associative": "op is not associative, so it cannot run in parallel; transform_reduce maps elements first",
+    "associative": "op is not associative, so it cannot run in parallel; see transform_reduce",
     "init is NULL": "a segment is empty, and op has no identity; pass initial=",
 }
 

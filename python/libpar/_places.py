@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._dtypes import BF16, BFLOAT16, BOOL, CODES, DType, code_of
+from ._dtypes import BF16, BFLOAT16, BOOL, CODES, PLAIN_CODES, DType, code_of
 from ._native import MAX, MIN, Array, Context, describe_capsule, exported, from_numpy
 
 # An array of NumPy, PyTorch, CuPy or JAX; anything else that has DLPack, the CUDA array interface or a
@@ -118,6 +118,7 @@ class Place:
 
 
 HOST = Place()
+VECTORS = _native.Vectors(np, PLAIN_CODES)
 
 
 class Intermediate:

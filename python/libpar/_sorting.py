@@ -12,7 +12,7 @@ from ._indexing import take
 from ._layout import Operand, along, as_bits, computed, elements, reduction, resized, row_offsets, transposed
 from ._native import Array, Op, View
 from ._output import Output, assign, converted
-from ._places import ArrayLike, Intermediate, Place, place_of
+from ._places import VECTORS, ArrayLike, Intermediate, Place, place_of
 
 # NaT is the least int64. These keys wrap it round to the greatest, and are then sorted in ascending order.
 _TIME_KEYS = {False: "(t) => t - 1", True: "(t) => ~t"}
@@ -57,6 +57,8 @@ def sort(
 
     It is stable whatever `stable` says. NaN and NaT go last in both directions.
     """
+    if out is None and axis == -1 and (result := VECTORS.sort(x, descending)) is not None:
+        return result
     place = place_of(x, out)
     array, shape, order, length = along(place.read(x, "x"), axis)
     output = Output(place, out, shape, array.dtype, (array,) if is_time(array.dtype) else (), order, (array,))
@@ -79,6 +81,8 @@ def argsort(
     out: ArrayLike = None,
 ) -> ArrayLike:
     """The indices that would `sort` x. Equal elements keep their order, in a descending sort too."""
+    if out is None and axis == -1 and (result := VECTORS.argsort(x, descending)) is not None:
+        return result
     place = place_of(x, out)
     array, shape, order, length = along(place.read(x, "x"), axis)
     output = Output(place, out, shape, INT64, (array,), order)
@@ -185,6 +189,13 @@ def argmax(
 
 
 def _arg_extreme(x: ArrayLike, axis: int | None, keepdims: bool, out: ArrayLike, is_max: bool) -> ArrayLike:
+    if (
+        out is None
+        and axis is None
+        and not keepdims
+        and (result := VECTORS.arg_extreme(x, is_max)) is not None
+    ):
+        return result
     place = place_of(x, out)
     array = place.read(x, "x")
     order, shape, length = reduction(array.shape, axis if axis is None else operator.index(axis), keepdims)
@@ -194,11 +205,7 @@ def _arg_extreme(x: ArrayLike, axis: int | None, keepdims: bool, out: ArrayLike,
     target, keys = output.array, elements(transposed(array, order))
     find = _native.argmax if is_max else _native.argmin
     if is_float(array.dtype):
-        # libpar puts -0 below +0, where NumPy takes the first. That matters only if the extreme is a zero.
-        if order is None and out is None and x is array.owner and not keepdims:
-            find(place.context, keys, target)
-            if x.item(position := output.finish()):
-                return position
+        # libpar puts -0 below +0, where NumPy takes the first.
         keys = computed("(x) => x + 0", [keys], [], 0)
     elif is_max:
         keys = key_of(keys, array.dtype)[0]
@@ -223,6 +230,8 @@ def searchsorted(
     """Where each element of x2 would go in the vector x1, which is ascending or is so by `sorter`."""
     if side not in ("left", "right"):
         raise ValueError(f"side is {side!r}, but it must be 'left' or 'right'")
+    if out is None and sorter is None and (result := VECTORS.search(x1, x2, side == "right")) is not None:
+        return result
     place = place_of(x1, x2, sorter, out)
     haystack, needles = place.read(x1, "x1"), place.read(x2, "x2")
     if haystack.ndim != 1:

@@ -33,6 +33,15 @@ nb::tuple tuple_of(const Array& array, int64_t Axis::*member) {
     return all;
 }
 
+bool overlap(const Array& a, const Array& b) {
+    const Array x = a.span();
+    const Array y = b.span();
+    return x.size() != 0 && y.size() != 0 && std::less()(x.data, y.data + y.size() * y.item_bytes()) &&
+           std::less()(y.data, x.data + x.size() * x.item_bytes());
+}
+
+}  // namespace
+
 // NumPy exports dates and bfloat16 as buffers only while no format is asked for.
 std::optional<Array> from_numpy(nb::handle source, nb::handle dtype, par_type type) {
     Py_buffer buffer{};
@@ -54,15 +63,6 @@ std::optional<Array> from_numpy(nb::handle source, nb::handle dtype, par_type ty
     if (buffer.len != 0 && (offsets & (buffer.itemsize - 1)) != 0) return std::nullopt;
     return array;
 }
-
-bool overlap(const Array& a, const Array& b) {
-    const Array x = a.span();
-    const Array y = b.span();
-    return x.size() != 0 && y.size() != 0 && std::less()(x.data, y.data + y.size() * y.item_bytes()) &&
-           std::less()(y.data, x.data + x.size() * x.item_bytes());
-}
-
-}  // namespace
 
 int64_t Array::size() const {
     int64_t product = 1;

@@ -38,6 +38,9 @@ struct Array {
     nb::object owner;
 };
 
+// It gives nothing if the array is not aligned.
+std::optional<Array> from_numpy(nb::handle source, nb::handle dtype, par_type type);
+
 void bind_arrays(nb::module_& module);
 
 }  // namespace libpar::python

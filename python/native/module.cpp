@@ -4,6 +4,7 @@
 #include "calls.h"
 #include "dlpack.h"
 #include "operands.h"
+#include "vectors.h"
 
 namespace libpar::python {
 namespace {
@@ -85,6 +86,7 @@ NB_MODULE(_native, module) {
     bind_arrays(module);
     bind_dlpack(module);
     bind_operands(module);
+    bind_vectors(module);
     module.attr("MOST_COLUMNS") = +PAR_MOST_COLUMNS;
     module.def("version", &par_version);
     module.def("last_backend", &par_last_backend);

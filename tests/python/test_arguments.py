@@ -5,7 +5,7 @@ import mmap
 
 import numpy as np
 import pytest
-from support import assert_same
+from support import NUMBERS, assert_same, values
 
 import libpar
 
@@ -93,3 +93,17 @@ def test_buffers_lists_and_subclasses():
     assert_same(libpar.sort(b"cab"), np.frombuffer(b"abc", np.uint8))
     assert_same(libpar.sort([2, 1.5]), np.array([1.5, 2]))
     assert_same(libpar.sort(X.view(np.recarray)), np.sort(X))
+
+
+def test_a_plain_vector_gives_what_any_other_array_does():
+    """A subclass does not take the short way to libpar."""
+    calls = [
+        getattr(libpar, name) for name in ("sort", "argsort", "sum", "max", "any", "argmin", "cumulative_sum")
+    ]
+    calls += [lambda x: libpar.sort(x, descending=True), lambda x: libpar.sum(x, dtype="i2")]
+    calls += [lambda x: libpar.searchsorted(libpar.sort(x), x), lambda x: libpar.take(x, np.array([2, -1]))]
+    rng = np.random.default_rng(10)
+    for dtype in NUMBERS * 4:
+        x = values(rng, 40, dtype)[:: rng.choice([1, -2])]
+        for call in calls:
+            assert_same(call(x), call(x.view(np.recarray)))
