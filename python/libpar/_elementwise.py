@@ -7,9 +7,10 @@ import numpy as np
 from . import _native
 from ._dtypes import DType, code_of
 from ._layout import Operand, broadcast, elements, memory_order, transposed
+from ._libraries import ArrayLike
 from ._native import Array, View
 from ._output import Output
-from ._places import ArrayLike, Place, Shape, place_of
+from ._places import Place, Shape, place_of
 from ._trace import Function, Tracer
 
 

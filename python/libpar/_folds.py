@@ -19,10 +19,11 @@ from ._layout import (
     row_offsets,
     transposed,
 )
+from ._libraries import ArrayLike
 from ._native import MAX, MIN, Array, Op, View
 from ._operators import Fold, Number, fit, scalar
 from ._output import Output, assign
-from ._places import VECTORS, ArrayLike, Place, place_of
+from ._places import VECTORS, Place, place_of
 from ._trace import Function, Tracer
 
 # A reduction across the rows of memory combines this many at a time, if the array outgrows the cache.
@@ -80,10 +81,9 @@ def _interleaved_rows(array: Array, length: int) -> Array | None:
     if array.size < _FEWEST_UNCACHED_ELEMENTS or length < 2 * _ROWS_AT_ONCE:
         return None
     matrix = array.merged()
-    suits = matrix.shape == (array.size // length, length) and 0 < abs(matrix.strides[0]) < abs(
-        matrix.strides[1]
-    )
-    return matrix if suits else None
+    if matrix.shape != (array.size // length, length):
+        return None
+    return matrix if 0 < abs(matrix.strides[0]) < abs(matrix.strides[1]) else None
 
 
 def _reduce_rows(

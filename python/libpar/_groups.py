@@ -10,10 +10,11 @@ from . import _native
 from ._dtypes import INT64, NAT, U8, DTypeLike, is_float, is_time
 from ._indexing import positions_where, read_integers
 from ._layout import as_bits, broadcast, computed, elements, part
+from ._libraries import ArrayLike
 from ._native import PRODUCT, SUM, Array, Op, View
 from ._operators import fit, scalar
 from ._output import assign, converted
-from ._places import HOST, ArrayLike, Place, place_of
+from ._places import HOST, Place, place_of
 from ._sorting import key_of, read_keys, sort_in_place, zipped_keys
 from ._trace import Function
 

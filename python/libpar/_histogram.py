@@ -10,9 +10,10 @@ import numpy as np
 from . import _native
 from ._dtypes import FLOAT64, INT64, DType, common_dtype, is_float, is_half, is_time, promotes_as
 from ._layout import elements
+from ._libraries import ArrayLike
 from ._native import MAX, MIN, Array
 from ._output import assign, converted
-from ._places import HOST, ArrayLike, Place, place_of
+from ._places import HOST, Place, place_of
 
 _COUNTERS: list[Callable[..., None]] = [_native.histogram_even, _native.histogram_edges]
 _WEIGHERS: list[Callable[..., None]] = [_native.weighted_histogram_even, _native.weighted_histogram_edges]

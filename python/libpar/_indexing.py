@@ -7,9 +7,10 @@ from . import _native
 from ._dtypes import BOOL, INT64
 from ._elementwise import Mapping
 from ._layout import Operand, as_bits, broadcast, computed, elements, positions
+from ._libraries import ArrayLike
 from ._native import SUM, Array, Op, View
 from ._output import Output, converted, stored
-from ._places import HOST, VECTORS, ArrayLike, Place, Shape, place_of
+from ._places import HOST, VECTORS, Place, Shape, place_of
 from ._trace import Function
 
 _IS_SET = Op.parse("(flag) => flag", [])

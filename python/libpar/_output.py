@@ -8,8 +8,9 @@ import numpy as np
 from . import _native
 from ._dtypes import DType, code_of, promotes_as
 from ._layout import Operand, as_bits, elements, memory_order, positions, transposed
+from ._libraries import ArrayLike, note_write
 from ._native import Array, View
-from ._places import ArrayLike, Place, Shape, note_write, writable_numpy
+from ._places import Place, Shape, writable_numpy
 from ._trace import Tracer
 
 

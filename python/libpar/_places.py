@@ -1,6 +1,5 @@
 """Where a call runs, how it gets at its arguments' memory, and whose arrays it returns."""
 
-import importlib
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -8,24 +7,24 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._dtypes import BF16, BFLOAT16, BOOL, CODES, PLAIN_CODES, DType, code_of
-from ._native import MAX, MIN, Array, Context, describe_capsule, exported, from_numpy
+from ._dtypes import BFLOAT16, BOOL, CODES, PLAIN_CODES, DType, code_of
+from ._libraries import (
+    BACKENDS,
+    CPU,
+    CUDA,
+    ON_HOST,
+    ROCM,
+    ArrayLike,
+    dlpack_code_of,
+    importer_of,
+    is_jax,
+    share,
+    stream_of,
+)
+from ._native import MAX, MIN, Array, Context, exported, from_numpy
 
-# An array of NumPy, PyTorch, CuPy or JAX; anything else that has DLPack, the CUDA array interface or a
-# buffer; or what np.asarray takes.
-ArrayLike: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 
-# These are DLPack's numbers for devices and for kinds of element.
-_CPU, _CUDA, _PINNED_CUDA, _ROCM, _PINNED_ROCM, _MANAGED_CUDA = 1, 2, 3, 10, 11, 13
-_BACKENDS = {_CUDA: "cuda", _MANAGED_CUDA: "cuda", _ROCM: "hip"}
-_ON_HOST = (_CPU, _PINNED_CUDA, _PINNED_ROCM)
-_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
-_BFLOAT = 4
-
-_NAMESPACES = {"torch": "torch", "cupy": "cupy", "jax": "jax.numpy", "jaxlib": "jax.numpy"}
-# Their arrays are writable unless a capsule says otherwise. JAX's never are.
-_MUTABLE_LIBRARIES = ("torch", "cupy")
 # JAX copies memory that is less aligned.
 _ALIGNMENT = 64
 # A program may make a new stream for each step, and each has a context.
@@ -83,18 +82,9 @@ class Place:
 
     def _from_dlpack(self, x: ArrayLike, name: str) -> Array:
         device_type = x.__dlpack_device__()[0]
-        if _library_of(x) == "torch" and x.is_neg():
-            raise ValueError(f"{name} is negated lazily; call resolve_neg() on it")
-        stream = None if device_type in _ON_HOST else self.stream_for(device_type)
-        try:
-            capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
-        except TypeError:
-            capsule = x.__dlpack__(stream=stream)
-        address, shape, strides, element, is_writable = describe_capsule(capsule)
-        if is_writable is None or _is_jax(x):
-            is_writable = _library_of(x) in _MUTABLE_LIBRARIES
-        dtype = _dtype_from_dlpack(*element, name)
-        space = 0 if device_type in _ON_HOST else self.space_of(address if math.prod(shape) else 0, name)
+        stream = None if device_type in ON_HOST else self.stream_for(device_type)
+        address, shape, strides, dtype, is_writable, capsule = share(x, name, stream)
+        space = 0 if device_type in ON_HOST else self.space_of(address if math.prod(shape) else 0, name)
         return Array(address, shape, strides, dtype, code_of(dtype, name), space, is_writable, capsule)
 
     def _from_cuda_interface(self, interface: dict[str, Any], owner: object, name: str) -> Array:
@@ -111,7 +101,7 @@ class Place:
         space = self.space_of(address if math.prod(shape) else 0, name)
         array = Array(address, shape, strides, dtype, code, space, not is_read_only, owner)
         stream = interface.get("stream")
-        if stream is not None and stream != self.stream_for(_CUDA) and array.size:
+        if stream is not None and stream != self.stream_for(CUDA) and array.size:
             # A copy on the producer's stream waits for its work.
             _native.copy(_context_on("cuda", stream), array.restrided((), ()), HOST.empty((), dtype))
         return array
@@ -132,7 +122,7 @@ class Intermediate:
 class _LibraryPlace(Place):
     """The host, with results that another library takes by DLPack."""
 
-    device = (_CPU, 0)
+    device = (CPU, 0)
 
     def __init__(self, from_dlpack: Callable[[object], ArrayLike]) -> None:
         self.from_dlpack = from_dlpack
@@ -148,11 +138,8 @@ class _LibraryPlace(Place):
     def export(self, array: Array, axes: Shape | None = None) -> ArrayLike:
         if axes is not None:
             array = array.restrided([array.shape[k] for k in axes], [array.strides[k] for k in axes])
-        codes = [code for code, kind in _KINDS.items() if kind == array.dtype.kind]
-        if not codes and array.type != BF16:
-            raise TypeError(f"the result has the dtype {array.dtype}, which only NumPy's arrays can hold")
-        result = self.from_dlpack(exported(array, codes[0] if codes else _BFLOAT, *self.device))
-        if array.dtype.kind in "iu" and _is_jax(result) and result.dtype != array.dtype:
+        result = self.from_dlpack(exported(array, dlpack_code_of(array.dtype), *self.device))
+        if array.dtype.kind in "iu" and is_jax(result) and result.dtype != array.dtype:
             self._require_to_fit(array.span(), result.dtype)
         return result
 
@@ -171,16 +158,16 @@ class _DevicePlace(_LibraryPlace):
         self, from_dlpack: Callable[[object], ArrayLike], device_type: int, index: int, stream: int
     ) -> None:
         super().__init__(from_dlpack)
-        self.device = (_ROCM if device_type == _ROCM else _CUDA, index)
-        self.backend = f"{_BACKENDS[device_type]}:{index}"
+        self.device = (ROCM if device_type == ROCM else CUDA, index)
+        self.backend = f"{BACKENDS[device_type]}:{index}"
         self.stream = stream
         self.context = _context_on(self.backend, stream)
 
     def stream_for(self, device_type: int) -> int | None:
-        if _BACKENDS.get(device_type) != _BACKENDS[self.device[0]]:
+        if BACKENDS.get(device_type) != BACKENDS[self.device[0]]:
             raise ValueError("the arrays are on devices of two vendors")
         # DLPack calls CUDA's default stream 1, and ROCm's 0.
-        return self.stream if device_type == _ROCM else self.stream or 1
+        return self.stream if device_type == ROCM else self.stream or 1
 
     def space_of(self, address: int, name: str) -> int:
         try:
@@ -226,10 +213,10 @@ def place_of(*arguments: ArrayLike) -> Place:
         if isinstance(x, Intermediate):
             return x.place
         device_type, index = _device_of(x)
-        from_dlpack = _importer_of(x)
-        if device_type in _BACKENDS:
+        from_dlpack = importer_of(x)
+        if device_type in BACKENDS:
             return _DevicePlace(
-                from_dlpack or (lambda result: result), device_type, index, _stream_of(x, index)
+                from_dlpack or (lambda result: result), device_type, index, stream_of(x, index)
             )
         if place is HOST and from_dlpack is not None:
             place = _LibraryPlace(from_dlpack)
@@ -247,12 +234,6 @@ def writable_numpy(x: ArrayLike, name: str) -> np.ndarray[Any, Any] | None:
             raise TypeError(f"{name} is a {type(x).__name__}, but it must be an array") from None
     _refuse_mask(x, name)
     return np.asarray(x)
-
-
-def note_write(x: ArrayLike) -> None:
-    """Autograd must learn that a tensor has changed, since it may have saved that for a gradient."""
-    if _library_of(x) == "torch":
-        importlib.import_module("torch").autograd.graph.increment_version(x)
 
 
 def _as_numpy(x: ArrayLike, name: str) -> np.ndarray[Any, Any]:
@@ -281,51 +262,12 @@ def _is_foreign(x: ArrayLike) -> bool:
     )
 
 
-def _library_of(x: ArrayLike) -> str:
-    """A subclass belongs to its base's library."""
-    roots = (base.__module__.partition(".")[0] for base in type(x).__mro__)
-    return next((root for root in roots if root in _NAMESPACES), "")
-
-
-def _is_jax(x: ArrayLike) -> bool:
-    return _library_of(x) in ("jax", "jaxlib")
-
-
-def _importer_of(x: ArrayLike) -> Callable[[object], ArrayLike] | None:
-    namespace: object = None
-    if library := _library_of(x):
-        namespace = importlib.import_module(_NAMESPACES[library])
-    elif hasattr(x, "__array_namespace__"):
-        namespace = x.__array_namespace__()
-    return getattr(namespace, "from_dlpack", None)
-
-
 def _device_of(x: ArrayLike) -> tuple[int, int]:
     if not hasattr(x, "__dlpack_device__"):
-        return _CUDA, _context_on("cuda", 0).device_index()
+        return CUDA, _context_on("cuda", 0).device_index()
     device_type, index = x.__dlpack_device__()
-    if device_type not in _ON_HOST and device_type not in _BACKENDS:
+    if device_type not in ON_HOST and device_type not in BACKENDS:
         raise TypeError(
             f"an array is on DLPack's device type {device_type}, which is not the host, CUDA or ROCm"
         )
     return int(device_type), index
-
-
-def _stream_of(x: ArrayLike, index: int) -> int:
-    library = _library_of(x)
-    if library == "torch":
-        return int(importlib.import_module("torch").cuda.current_stream(index).cuda_stream)
-    if library == "cupy":
-        return int(importlib.import_module("cupy").cuda.get_current_stream(index).ptr)
-    return 0 if hasattr(x, "__dlpack_device__") else x.__cuda_array_interface__.get("stream") or 0
-
-
-def _dtype_from_dlpack(code: int, bits: int, lanes: int, name: str) -> DType:
-    if (code, bits, lanes) == (_BFLOAT, 16, 1):
-        return BFLOAT16
-    try:
-        if lanes == 1 and bits % 8 == 0:
-            return np.dtype(f"{_KINDS[code]}{bits // 8}")
-    except (KeyError, TypeError):
-        pass
-    raise TypeError(f"{name} has a dtype that libpar lacks: DLPack's code {code}, of {lanes} x {bits} bits")

@@ -6,10 +6,11 @@ from . import _native
 from ._dtypes import INT64, DTypeLike, is_time
 from ._indexing import read_integers
 from ._layout import elements
+from ._libraries import ArrayLike
 from ._native import Array
 from ._operators import Number, fit, scalar
 from ._output import Output, assign, stored
-from ._places import ArrayLike, Place, place_of
+from ._places import Place, place_of
 from ._sorting import key_of, sort_in_place
 from ._trace import Function
 

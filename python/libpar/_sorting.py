@@ -10,9 +10,10 @@ from . import _native
 from ._dtypes import I64, INT64, DType, common_dtype, is_float, is_time
 from ._indexing import take
 from ._layout import Operand, along, as_bits, computed, elements, reduction, resized, row_offsets, transposed
+from ._libraries import ArrayLike
 from ._native import Array, Op, View
 from ._output import Output, assign, converted
-from ._places import VECTORS, ArrayLike, Intermediate, Place, place_of
+from ._places import VECTORS, Intermediate, Place, place_of
 
 # NaT is the least int64. These keys wrap it round to the greatest, and are then sorted in ascending order.
 _TIME_KEYS = {False: "(t) => t - 1", True: "(t) => ~t"}

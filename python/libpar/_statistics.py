@@ -9,7 +9,8 @@ from ._dtypes import FLOAT32, FLOAT64, DType, DTypeLike, is_float, is_half, is_t
 from ._elementwise import transform
 from ._folds import reduce, scan, transform_reduce
 from ._layout import Axes, reduction
-from ._places import ArrayLike, Intermediate, place_of
+from ._libraries import ArrayLike
+from ._places import Intermediate, place_of
 
 
 def sum(
