@@ -35,7 +35,7 @@ struct Arena {
     // new one would have to travel to each worker's cache.
     tbb::task_group_context context{tbb::task_group_context::isolated};
     const uint32_t size;
-    alignas(128) std::atomic<bool> is_leased = false;
+    std::atomic<bool> is_leased = false;
 };
 
 // Each running call leases its own arena. Entering a full arena could deadlock, since its callbacks may be

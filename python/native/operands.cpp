@@ -18,7 +18,7 @@ Op parse(const std::string& text, const nb::list& values) {
     par_op* parsed = nullptr;
     check(par_op_parse(text.c_str(), &parsed));
     Op unbound{{parsed, par_op_destroy}};
-    if (values.size() == 0) return unbound;
+    if (values.empty()) return unbound;
     std::vector<int64_t> integers(values.size());
     std::vector<par_array> arrays;
     for (const nb::handle value : values) {
@@ -34,8 +34,8 @@ Op parse(const std::string& text, const nb::list& values) {
 
 Context on_stream(const std::string& backend, uintptr_t stream) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give a stream as a number
-    const par_options options{
-        .struct_size = sizeof options, .backend = backend.c_str(), .stream = reinterpret_cast<void*>(stream)};
+    void* const handle = reinterpret_cast<void*>(stream);
+    const par_options options{.struct_size = sizeof options, .backend = backend.c_str(), .stream = handle};
     par_context* created = nullptr;
     check(par_context_create(&options, &created));
     return {{created, par_context_destroy}};
@@ -75,7 +75,7 @@ nb::tuple allocate(const Context& context, size_t bytes) {
 
 }  // namespace
 
-View::View(nb::list its_columns, const Op* its_map, std::vector<par_type> its_types, size_t size,
+View::View(const nb::list& its_columns, const Op* its_map, std::vector<par_type> its_types, size_t size,
            nb::handle indices, uint64_t descending)
     : kept(nb::make_tuple(nb::tuple(its_columns), indices)),
       map(its_map != nullptr ? *its_map : Op{}),

@@ -17,7 +17,7 @@ struct Op {
 
 // A par_view, with all that it points to.
 struct View {
-    View(nb::list its_columns, const Op* its_map, std::vector<par_type> its_types, size_t size,
+    View(const nb::list& its_columns, const Op* its_map, std::vector<par_type> its_types, size_t size,
          nb::handle indices, uint64_t descending);
     View(const View&) = delete;
     View& operator=(const View&) = delete;

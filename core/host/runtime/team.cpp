@@ -9,9 +9,9 @@ namespace libpar::host {
 
 void Team::run_in_parallel(uint32_t workers, size_t items, const void* work, ErasedWork call) const {
     struct Job {
+        Regions regions;
         const void* work;
         ErasedWork call;
-        Regions regions;
         std::exception_ptr failure{};
         std::atomic<bool> has_wrong_call = false;
 
@@ -26,7 +26,7 @@ void Team::run_in_parallel(uint32_t workers, size_t items, const void* work, Era
             }
         }
     };
-    Job job{work, call, {items, workers, is_in_order_}};
+    Job job{{items, workers, is_in_order_}, work, call};
 
     const par_task_fn task = [](void* data, uint32_t worker) {
         Job& shared = *static_cast<Job*>(data);
