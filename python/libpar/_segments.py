@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import _native
-from ._dtypes import INT64, DTypeLike, is_time
+from ._dtypes import INT64, DTypeLike
 from ._indexing import read_integers
 from ._layout import elements
 from ._libraries import ArrayLike
@@ -11,7 +11,7 @@ from ._native import Array
 from ._operators import Number, fit, scalar
 from ._output import Output, assign, stored
 from ._places import Place, place_of
-from ._sorting import key_of, sort_in_place
+from ._sorting import key_of, output_for_sort, sort_in_place
 from ._trace import Function
 
 
@@ -79,15 +79,7 @@ def segmented_sort(
 ) -> ArrayLike:
     """A copy in which each x[offsets[s]:offsets[s + 1]] is sorted. With out=x it sorts in place."""
     place, array, bounds = _read(x, offsets, out)
-    output = Output(
-        place,
-        out,
-        array.shape,
-        array.dtype,
-        (bounds, array) if is_time(array.dtype) else (bounds,),
-        in_step=(array,),
-    )
-    assign(place, output.array, array)
+    output = output_for_sort(place, out, array, array.shape, None, bounds)
     sort_in_place(place, output.array, bounds, descending)
     return output.finish()
 

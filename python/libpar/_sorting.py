@@ -13,7 +13,7 @@ from ._layout import Operand, along, as_bits, computed, elements, reduction, res
 from ._libraries import ArrayLike
 from ._native import Array, Op, View
 from ._output import Output, assign, converted
-from ._places import VECTORS, Intermediate, Place, place_of
+from ._places import VECTORS, Intermediate, Place, Shape, place_of
 
 # NaT is the least int64. These keys wrap it round to the greatest, and are then sorted in ascending order.
 _TIME_KEYS = {False: "(t) => t - 1", True: "(t) => ~t"}
@@ -45,6 +45,16 @@ def sort_in_place(place: Place, array: Array, offsets: Operand | None, descendin
         _native.transform(place.context, [array], array, Op.parse(_TIMES_OF_KEYS[descending], []))
 
 
+def output_for_sort(
+    place: Place, out: ArrayLike, array: Array, shape: Shape, order: Shape | None, *others: Array
+) -> Output:
+    """It holds the elements, ready for `sort_in_place`. Times never lie in the input's memory there."""
+    apart = (array, *others) if is_time(array.dtype) else others
+    output = Output(place, out, shape, array.dtype, apart, order, in_step=(array,))
+    assign(place, output.array, array)
+    return output
+
+
 def sort(
     x: ArrayLike,
     /,
@@ -62,10 +72,8 @@ def sort(
         return result
     place = place_of(x, out)
     array, shape, order, length = along(place.read(x, "x"), axis)
-    output = Output(place, out, shape, array.dtype, (array,) if is_time(array.dtype) else (), order, (array,))
-    size = array.size
-    if size:
-        assign(place, output.array, array)
+    output = output_for_sort(place, out, array, shape, order)
+    if size := array.size:
         sort_in_place(
             place, output.array, row_offsets(size // length, length) if size != length else None, descending
         )
