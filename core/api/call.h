@@ -75,14 +75,21 @@ bool has_views(const Arguments&... arguments) {
     return (is_lowered(arguments) || ...);
 }
 
+template <class Steps>
+void run_plan(std::string_view call, par_context* context, const par_array* device_count,
+              const Steps& steps) try {
+    views::Plan plan(call, context, device_count);
+    steps(plan);
+    plan.finish();
+} catch (const views::ChecksPassed&) {
+}
+
 // Calls lowered(plan, arguments...). These are out of line, so that a call without views pays for no Plan.
 template <class Lowered, class... Arguments>
 [[gnu::noinline]] par_status lower(std::string_view call, par_context* context, const Lowered& lowered,
                                    const Arguments&... arguments) {
     return guarded(call, [&] {
-        views::Plan plan(call, context);
-        lowered(plan, arguments...);
-        plan.finish();
+        run_plan(call, context, nullptr, [&](views::Plan& plan) { lowered(plan, arguments...); });
     });
 }
 
@@ -90,9 +97,9 @@ template <class Lowered, class... Arguments>
 [[gnu::noinline]] par_status lower_counting(std::string_view call, par_context* context, size_t* count,
                                             const Lowered& lowered, const Arguments&... arguments) {
     return run_counting(call, context, count, [&](const par_array* device_count) {
-        views::Plan plan(call, context, device_count);
-        const size_t found = lowered(plan, arguments...);
-        plan.finish();
+        size_t found = 0;
+        run_plan(call, context, device_count,
+                 [&](views::Plan& plan) { found = lowered(plan, arguments...); });
         return found;
     });
 }

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "api/boundary.h"
+#include "process/machine_share.h"
 #include "support/sized_struct.h"
 
 using namespace libpar;
@@ -54,7 +55,9 @@ par_status par_context_create(const par_options* options, par_context** context)
     });
 }
 
-void par_context_destroy(par_context* context) { delete context; }
+void par_context_destroy(par_context* context) {
+    if (context != nullptr && !context->settings().only_checks) delete context;
+}
 
 par_status par_wait(par_context* context) {
     return guarded(__func__, [&] {
@@ -83,6 +86,15 @@ par_status par_trim(par_context* context) {
     });
 }
 
+par_status par_share_machine(uint32_t index, uint32_t processes, uint32_t processes_on_cpus) {
+    return guarded(__func__, [&] {
+        if (index >= processes) reject("index is ", index, ", but processes is ", processes);
+        if (processes_on_cpus == 0 || processes_on_cpus > processes)
+            reject("processes_on_cpus is ", processes_on_cpus, ", not from 1 to ", processes);
+        set_machine_share({index, processes, processes_on_cpus});
+    });
+}
+
 par_status par_context_describe(par_context* context, par_context_info* info) {
     return guarded(__func__, [&] {
         require_sized("info", info);
@@ -98,7 +110,8 @@ par_status par_context_describe(par_context* context, par_context_info* info) {
                                      .threads = route.host().threads,
                                      .strict = as_switch(settings.strict),
                                      .deterministic = as_switch(settings.deterministic),
-                                     .asynchronous = as_switch(settings.asynchronous)},
+                                     .asynchronous = as_switch(settings.asynchronous),
+                                     .scratch_limit = described.scratch().idle_limit()},
                     info);
     });
 }

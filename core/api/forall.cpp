@@ -161,9 +161,9 @@ par_status par_forall(par_context* context, const size_t* extents, size_t rank, 
         check_overlaps(forall.accesses());
         require_apart(forall.out);
         require_apart(forall.totals);
-        if (size != 0) return submit_kernel(context, call, forall);
+        if (size != 0) return submit_kernel(context, {forall, call});
         // It is routed all the same, so that it has a backend, or fails as a longer one would.
-        submit_kernel(context, call, {.in = forall.in, .out = forall.out});
+        submit_kernel(context, {Forall{.in = forall.in, .out = forall.out}, call});
         totals.write_identities(call, context);
     });
 }

@@ -5,6 +5,7 @@
 
 #include "plugin/shared_object.h"
 #include "process/log.h"
+#include "process/machine_share.h"
 #include "process/resource_limits.h"
 #include "process/start_lock.h"
 #include "support/plugin_call.h"
@@ -71,9 +72,13 @@ uint32_t Backend::best_device() const {
 uint32_t Backend::threads(uint32_t requested) const {
     if (path_.empty()) return 1;
     const par_executor own = plugin_.executor.value_or(par_executor{});
-    if (requested == 0)
-        requested = std::clamp(own.default_threads != nullptr ? own.default_threads() : allowed_cpus(), 1U,
-                               cpu_quota());
+    if (requested == 0) {
+        const uint32_t wanted = own.default_threads != nullptr ? own.default_threads() : allowed_cpus();
+        // A runtime's own setting, such as OMP_NUM_THREADS, is for one process, so only the CPUs are divided.
+        const MachineShare share = machine_share();
+        const uint32_t own_cpus = std::max(wanted, allowed_cpus()) / share.processes_on_cpus;
+        requested = std::max(std::min({wanted, own_cpus, cpu_quota() / share.processes}), 1U);
+    }
     return own.max_threads != nullptr ? std::clamp(own.max_threads(), 1U, requested) : requested;
 }
 

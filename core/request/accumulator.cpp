@@ -51,12 +51,17 @@ par_type accumulator_type(int32_t builtin, par_type in, par_type out, const void
     return in != PAR_U64 && holds(PAR_I64, init) ? par_type{PAR_I64} : out;
 }
 
+void convert_init(const void* init, par_type out, void* converted, par_type accumulator) {
+    if (accumulator == out) std::memcpy(converted, init, size_of(out));
+    if (accumulator != out) kNumbers[accumulator].store(converted, kNumbers[out].load(init));
+}
+
 ConvertingFold::ConvertingFold(const Fold& whole, const par_array& totals)
     : whole_(whole), into_totals_(whole), columns_{totals}, out_(whole.out.array()) {
     into_totals_.out = columns_[0];
     into_totals_.converts_results = false;
     if (whole.init == nullptr) return;
-    kNumbers[totals.type].store(init_.data(), kNumbers[out_.type].load(whole.init));
+    convert_init(whole.init, out_.type, init_.data(), totals.type);
     into_totals_.init = init_.data();
 }
 

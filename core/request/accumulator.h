@@ -10,6 +10,9 @@ namespace libpar {
 // docs/algorithms.md has the rule.
 par_type accumulator_type(int32_t builtin, par_type in, par_type out, const void* given_init);
 
+// Writes an init of the output's type in that accumulator's.
+void convert_init(const void* init, par_type out, void* converted, par_type accumulator);
+
 // The two steps of a fold that converts its results. `totals` has the accumulator's type and the output's
 // size.
 class ConvertingFold {

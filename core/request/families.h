@@ -259,7 +259,6 @@ struct Forall : Family {
     Operation combine{};  // Plugins fold tuples of those columns with this.
     // Unless the body cannot fail, this gets 0 or the code of an expr::Fault. It is where the arrays are.
     int64_t* fault = nullptr;
-    bool is_never_queued = false;  // Other work depends on there being no fault.
 
     bool rounds() const {
         for (size_t k = 0; k < reductions.size(); ++k) {

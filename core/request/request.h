@@ -17,6 +17,7 @@ struct Request {
     std::string_view call{};  // This is the C function's name.
     // If the caller's count is on a device, this is that u64. A plugin may then write it there and not wait.
     const par_array* device_count = nullptr;
+    bool is_never_queued = false;   // Other work depends on its success, even in an asynchronous context.
     bool is_awaited_later = false;  // It is a step of a blocking call, which waits for the device at its end.
 
     template <class Visitor>

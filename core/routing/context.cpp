@@ -10,13 +10,25 @@ using namespace libpar;
 
 constexpr uint64_t kNothingQueued = UINT64_MAX;
 
-par_context::par_context(const par_options& options)
-    : settings_(read_settings(options)), scratch_(settings_.scratch_limit) {
+par_context::par_context(const par_options& options) : par_context(read_settings(options)) {}
+
+par_context::par_context(Settings settings)
+    : settings_(std::move(settings)), scratch_(settings_.scratch_limit) {
     check_stream(settings_);
 }
 
 par_context& par_context::or_default(par_context* context) {
     return context != nullptr ? *context : singleton<par_context>();
+}
+
+par_context& par_context::checking() {
+    static constinit std::atomic<par_context*> slot;
+    return once(slot, [] {
+        // It opens no plugin, and keeps none of the scratch that it lays out.
+        const Preferences builtin{"the checking context", {{"builtin"}}, true};
+        return std::make_unique<par_context>(
+            Settings{.backend = builtin, .host_backend = builtin, .only_checks = true, .scratch_limit = 1});
+    });
 }
 
 const Route& par_context::route() { return route_.get(settings_, Registry::instance().retry_loads()); }

@@ -9,9 +9,13 @@
 struct par_context {
 public:
     explicit par_context(const par_options& options = {});
+    explicit par_context(libpar::Settings settings);
 
     // Returns the process's default context if `context` is null.
     static par_context& or_default(par_context* context);
+
+    // Calls with this one check their arguments, and run nothing.
+    static par_context& checking();
 
     const libpar::Settings& settings() const { return settings_; }
     libpar::host::ScratchPool& scratch() { return scratch_; }

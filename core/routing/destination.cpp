@@ -6,6 +6,7 @@
 
 #include "plugin/registry.h"
 #include "process/log.h"
+#include "process/machine_share.h"
 
 namespace libpar {
 namespace {
@@ -13,6 +14,23 @@ namespace {
 Destination unusable(const Backend& backend, std::string_view reason) {
     log(PAR_LOG_INFO, backend.name(), " cannot be used: ", reason);
     return {.why = concat(backend.name(), ": ", reason)};
+}
+
+enum class Among : uint8_t { kAllDevices, kOneModel };
+
+// Processes that share the machine take turns among its devices. A default that is not the first of those was
+// chosen by the program, and is kept.
+uint32_t own_device(Backend& backend, uint32_t by_default, Among among) {
+    const std::deque<Device>& devices = backend.devices();
+    if (machine_share().processes == 1 || by_default >= devices.size()) return by_default;
+    std::vector<uint32_t> usable;
+    for (const Device& device : devices) {
+        if (device.why_lost() == nullptr &&
+            (among == Among::kAllDevices || device.name == devices[by_default].name))
+            usable.push_back(device.index);
+    }
+    return !usable.empty() && usable[0] == by_default ? usable[machine_share().index % usable.size()]
+                                                      : by_default;
 }
 
 class HostChain {
@@ -45,7 +63,8 @@ Destination reach(Backend& backend, std::optional<uint32_t> device, const Settin
                   std::string why) {
     if (const Problem* problem = backend.problem()) return unusable(backend, problem->reason);
     std::deque<Device>& devices = backend.devices();
-    const uint32_t index = device ? *device : backend.current_device();
+    const uint32_t index =
+        device ? *device : own_device(backend, backend.current_device(), Among::kAllDevices);
     if (index >= std::max<size_t>(devices.size(), 1))
         return unusable(backend, concat("it has no device ", index));
     return {&backend, devices.empty() ? nullptr : &devices[index], backend.threads(settings.threads),
@@ -56,7 +75,9 @@ Destination best_device(const Settings& settings, Probing probing) {
     for (Backend* backend : Registry::instance().by_priority()) {
         if (!backend->is_for_devices() || (probing == Probing::kOnlyQuick && backend->is_slow_to_probe()))
             continue;
-        const uint32_t best = backend->problem() == nullptr ? backend->best_device() : 0;
+        const uint32_t best = backend->problem() == nullptr
+                                  ? own_device(*backend, backend->best_device(), Among::kOneModel)
+                                  : 0;
         Destination destination =
             reach(*backend, best, settings, "its estimate, with transfers, beats the host's");
         if (destination.device != nullptr) return destination;

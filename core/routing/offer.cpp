@@ -163,8 +163,7 @@ bool Offer::can_leave_count() const {
 
 bool Offer::is_only_queued() const {
     if (launcher_.queue() == nullptr || !is_all_in(launcher_.space(), request_)) return false;
-    const auto* forall = std::get_if<Forall>(&request_.family);
-    if (forall != nullptr && forall->is_never_queued) return false;
+    if (request_.is_never_queued) return false;
     const std::optional<DataCheck> check = request_.data_check();
     const bool has_count = request_.count() != nullptr;
     if (context_.settings().asynchronous ? has_count && !can_leave_count()

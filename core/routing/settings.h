@@ -36,6 +36,7 @@ struct Settings {
     bool strict = false;
     bool deterministic = false;
     bool asynchronous = false;
+    bool only_checks = false;
     void* stream = nullptr;
     std::optional<par_allocator> allocator{};
     size_t scratch_limit = 0;  // 0 leaves it to the scratch pool

@@ -224,8 +224,8 @@ private:
     // A copy may be between two devices, so it is the transport's work and no backend's.
     void copy(const par_array& in, const par_array& out) {
         if (in.space == 0 && out.space == 0) log_call(host_destination_, request_);
-        const bool only_queued =
-            (context_.settings().asynchronous || request_.is_awaited_later) && in.space == out.space;
+        const bool only_queued = (context_.settings().asynchronous || request_.is_awaited_later) &&
+                                 !request_.is_never_queued && in.space == out.space;
         for (const uint32_t space : {in.space, out.space}) {
             if (space == 0) continue;
             const Queue& queue = transport_.queue(space);
@@ -312,17 +312,16 @@ struct UnwordedFault : Error {
         reject("a checked read serves at most 2^46 elements");
     Forall checks{.in = Source(access.operand->columns, access.operand->size)};
     checks.in.map = {.code = &access.map->code->checks->newest(), .values = access.map->values};
-    checks.is_never_queued = true;
-    submit_kernel(context, call, checks);
+    submit_kernel(context, {.family = checks, .call = call, .is_never_queued = true});
 }
 
 }  // namespace
 
-void submit_kernel(par_context* context, std::string_view call, Forall forall) {
+void submit_kernel(par_context* context, Request request) {
+    Forall& forall = *std::get_if<Forall>(&request.family);
     int64_t fault = 0;
     if (forall.in.map.code->tree.can_fault()) forall.fault = &fault;
     const Error& unworded = singleton<UnwordedFault>();
-    const Request request{forall, call};
     submit(context, request, request.accesses());
     try {
         if (fault != 0) throw AccessCheck(forall).error(fault);
@@ -332,6 +331,7 @@ void submit_kernel(par_context* context, std::string_view call, Forall forall) {
 }
 
 void submit(par_context* context, const Request& request, const Accesses& accesses) {
+    if (context != nullptr && context->settings().only_checks) return;
     for (const Access& access : accesses) {
         if (access.map != nullptr && access.map->code != nullptr && access.map->code->checks)
             check_reads(context, request.call, access);

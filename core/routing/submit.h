@@ -23,7 +23,7 @@ struct ExecutorFailure : Error {
 void submit(par_context* context, const Request& request, const Accesses& accesses);
 
 // Submits a kernel whose `fault` is not set, and throws the fault if it has one.
-void submit_kernel(par_context* context, std::string_view call, Forall forall);
+void submit_kernel(par_context* context, Request request);
 
 // Gives the device's space if either is one, and throws if they are two.
 uint32_t shared_space(uint32_t a, uint32_t b);

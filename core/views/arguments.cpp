@@ -1,5 +1,6 @@
 // Reads a call's views into tables. Nothing of the caller's but the arrays is looked at afterwards.
 #include "par/cpp/detail/overlap.hpp"
+#include "routing/context.h"
 #include "routing/submit.h"
 #include "support/sized_struct.h"
 #include "views/encodings.h"
@@ -43,6 +44,22 @@ Table shape_of(const std::string& name, const par_view& view) {
     }
     return shape;
 }
+
+// It gives a callback the indices from `first` on.
+struct ShiftedCallback : MapCallback {
+    ShiftedCallback(const MapCallback& its_original, size_t its_first)
+        : MapCallback{call, this, its_original.in_types, its_original.out_type},
+          original(its_original),
+          first(its_first) {}
+
+    static int32_t call(void* user, const void* const* in, void* out, size_t first, size_t count) {
+        const auto& self = *static_cast<const ShiftedCallback*>(user);
+        return self.original.function(self.original.user, in, out, self.first + first, count);
+    }
+
+    const MapCallback& original;
+    size_t first;
+};
 
 void require_integers(const Table& table) {
     const Column& column = table.only_column();
@@ -98,8 +115,10 @@ Table Plan::read(const std::string& name, const par_array& array, Reading how) {
         open_views_.pop_back();
         return table;
     }
-    if (how.use == Use::kWritten && is_zeroed(array) && !open_views_.empty()) return {name, {{name}}};
-    (how.use == Use::kRead ? check_input : check_output)(name.c_str(), array);
+    const bool is_described = how.use == Use::kDescribed;
+    if ((how.use == Use::kWritten || is_described) && is_zeroed(array) && !open_views_.empty())
+        return {name, {{name}}};
+    (how.use == Use::kRead || is_described ? check_input : check_output)(name.c_str(), array);
     space_ = shared_space(space_, array.space);
     leaves_.push_back({name, array, how.use != Use::kRead, how.steers_writes});
     Column column = column_of(array);
@@ -201,8 +220,7 @@ Table Plan::mapped(const par_op* op, const char* op_name, const Table& in, Table
     for (par_type& type : wanted) type = type == PAR_BOOL ? 0 : arithmetic_type(type);
     const Operation map = fit_tuple_map(op, op_name, in.name.c_str(), inputs, wanted, grid);
     take_size(like, in, map);
-    if (is_callback && first != 0) reject(like.name, " has a first index, which a callback cannot be given");
-    if (is_callback) return called_back(map, in, like);
+    if (is_callback) return called_back(map, in, like, first);
 
     std::vector<Graph::Argument> arguments(in.width());
     for (size_t k = 0; k < in.width(); ++k) arguments[k] = {number(in.columns[k]), in.columns[k].size};
@@ -215,7 +233,7 @@ Table Plan::mapped(const par_op* op, const char* op_name, const Table& in, Table
 }
 
 // A callback is no part of the graph, so its inputs and results are stored.
-Table Plan::called_back(const Operation& map, const Table& in, Table like) {
+Table Plan::called_back(const Operation& map, const Table& in, Table like, size_t first) {
     const par_type given = map.map_callback->out_type;
     std::vector<par_type> members = like.width() > 1 ? like.types() : std::vector{given};
     std::ranges::transform(members, members.begin(), arithmetic_type);
@@ -225,7 +243,7 @@ Table Plan::called_back(const Operation& map, const Table& in, Table like) {
         reject("the callback gives ", type_name(given), ", which is not a struct of the columns of ",
                like.name);
     const par_array results = temporary(like.known_size(), given);
-    defer([this, map, in, results] {
+    defer([this, map, in, results, first] {
         std::vector<par_array> inputs;
         for (Column column : in.columns) {
             column.size = results.size;
@@ -233,6 +251,8 @@ Table Plan::called_back(const Operation& map, const Table& in, Table like) {
         }
         Source source(inputs, results.size);
         source.map = map;
+        ShiftedCallback shifted(*map.map_callback, first);
+        if (first != 0) source.map.map_callback = &shifted;
         run({Map{.in = source, .out = results}});
     });
     for (size_t k = 0; Column & column : like.columns) {
@@ -240,6 +260,7 @@ Table Plan::called_back(const Operation& map, const Table& in, Table like) {
         result.name = column.name;
         column = column.is_discarded() ? result : converted(result, column.type);
         if (column.value) column.array.reset();
+        column.is_temporary = !column.value;
     }
     return like;
 }
@@ -281,6 +302,7 @@ void Plan::begin(InPlace in_place) {
             if (!other.is_written || &other < &written) check_overlap(written, other, in_place);
         }
     }
+    if (context_ != nullptr && context_->settings().only_checks) throw ChecksPassed{};
     has_begun_ = true;
     decide_when_to_wait();
     for (const auto& step : deferred_) step();

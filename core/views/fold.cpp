@@ -3,8 +3,7 @@
 #include "arguments/fold_operator.h"
 #include "request/accumulator.h"
 #include "request/builtins.h"
-#include "views/combine.h"
-#include "views/encodings.h"
+#include "views/accumulation.h"
 #include "views/keys.h"
 #include "views/lowered.h"
 
@@ -59,41 +58,12 @@ private:
     }
 
     void fit(const char* op_name) {
-        require_same_width(out_, in_);
-        const bool is_callback =
-            call_.op != nullptr && std::holds_alternative<CombineCallback>(call_.op->kind);
-        std::vector<par_type> given;
-        for (size_t k = 0; k < in_.width(); ++k) {
-            Column& in = in_.columns[k];
-            given.push_back(out_.columns[k].is_discarded() ? in.type : out_.columns[k].type);
-            accumulators_.push_back(is_callback ? arithmetic_type(given[k]) : accumulator_for(given[k]));
-            if (given[k] == PAR_BOOL || is_record(given[k]) || is_record(in.type))
-                in = plan_.converted(in, given[k]);
-        }
-        if (in_.width() > 1) in_.require_numbers();
-        combine_.emplace(call_.op, op_name, accumulators_);
-        if (call_.init != nullptr) decode_init(TupleLayout(given));
+        fitted_.emplace(plan_, in_, out_, call_.op, op_name, call_.init);
         // This refuses a missing init before any step has run.
         Fold probe = prototype();
         const par_array out = packed_array(nullptr, 0, PAR_RECORD(1));
         probe.out = out;
-        if (combine_->builtins.empty()) set_init(probe, call_.init);
-    }
-
-    void decode_init(const TupleLayout& given) {
-        const TupleLayout layout(accumulators_);
-        init_.resize(divide_up(size_of(layout.type()), sizeof(AnyNumber)));
-        for (size_t k = 0; k < layout.width(); ++k) {
-            const par_type type = given.column({}, k).type;
-            const void* const from = given.member(call_.init, k);
-            void* const to = const_cast<void*>(layout.member(init_.data(), k));
-            if (is_half(type)) store(to, decode_half(from, type));
-            if (!is_half(type)) std::memcpy(to, from, size_of(type));
-        }
-    }
-
-    const void* init_of(size_t k) const {
-        return TupleLayout(accumulators_).member(init_.empty() ? nullptr : init_.data(), k);
+        if (fitted_->combine.builtins.empty()) set_init(probe, call_.init);
     }
 
     Fold prototype() const {
@@ -104,12 +74,13 @@ private:
     }
 
     bool is_one_request() const {
-        if (combine_->builtins.empty()) return true;
+        if (fitted_->combine.builtins.empty()) return true;
         if (in_.width() == 1 || !prototype().is_plain() || prototype().is_scan() || in_.size == 0)
             return false;
         for (size_t k = 0; k < in_.width(); ++k) {
             const par_type in = arithmetic_type(in_.columns[k].type);
-            if (accumulator_type(combine_->builtins[k], in, accumulators_[k], init_of(k)) != accumulators_[k])
+            if (accumulator_type(fitted_->combine.builtins[k], in, fitted_->types[k], fitted_->init_of(k)) !=
+                fitted_->types[k])
                 return false;
         }
         return true;
@@ -143,7 +114,7 @@ private:
         if (call_.results == PAR_FOLD_LENGTHS) return out_.columns[0].places.has_value();
         for (size_t k = 0; k < out_.width(); ++k) {
             const Column& out = out_.columns[k];
-            if (!out.is_discarded() && (!out.is_stored() || out.type != accumulators_[k])) return true;
+            if (!out.is_discarded() && (!out.is_stored() || out.type != fitted_->types[k])) return true;
         }
         return out_.width() > 1 && is_one_request();
     }
@@ -169,11 +140,11 @@ private:
         for (size_t k = 0; k < out_.width(); ++k) {
             // A call by key still owes its count, and a segmented one the check of its offsets.
             if (out_.columns[k].is_discarded() && k != 0) continue;
-            const Column& target = results.columns[k] = target_for(k, accumulators_[k]);
+            const Column& target = results.columns[k] = target_for(k, fitted_->types[k]);
             Fold fold = prototype();
             fold.out = *target.array;
-            fold.combine.builtin = combine_->builtins[k];
-            set_init(fold, init_of(k));
+            fold.combine.builtin = fitted_->combine.builtins[k];
+            set_init(fold, fitted_->init_of(k));
             const NodeId number = plan_.number(in_.columns[k]);
             fold.in = plan_.graph.source(
                 plan_.graph.convert(number, choose_accumulator(fold, plan_.graph.type(number))), in_.size);
@@ -183,7 +154,7 @@ private:
     }
 
     Table fold_whole_tuples() {
-        const TupleLayout layout(accumulators_);
+        const TupleLayout layout(fitted_->types);
         const par_array tuples = layout.width() == 1 ? *target_for(0, layout.type()).array
                                                      : plan_.temporary(out_.size, layout.type());
         Table results{"", {}, out_.size};
@@ -191,15 +162,15 @@ private:
         for (size_t k = 0; k < layout.width(); ++k) {
             results.columns.push_back(plan_.column_of(layout.column(tuples, k)));
             if (in_.columns[k].value)
-                values.push_back(plan_.graph.convert(plan_.number(in_.columns[k]), accumulators_[k]));
+                values.push_back(plan_.graph.convert(plan_.number(in_.columns[k]), fitted_->types[k]));
         }
         if (layout.width() > 1) load_old_values(out_, results);
         const par_array records = values.empty() ? plan_.stored(in_.columns[0]) : par_array{};
         Fold fold = prototype();
         fold.in = values.empty() ? records : plan_.graph.source(values, in_.size);
-        fold.init = init_.empty() ? nullptr : init_.data();
-        fold.column_builtins = combine_->builtins;
-        if (combine_->builtins.empty()) fold.combine = combine_->whole;
+        fold.init = fitted_->init();
+        fold.column_builtins = fitted_->combine.builtins;
+        if (fitted_->combine.builtins.empty()) fold.combine = fitted_->combine.whole;
         submit(fold, tuples);
         return results;
     }
@@ -211,9 +182,7 @@ private:
     Table keys_;
     Table keys_out_;
     Table offsets_;
-    std::vector<par_type> accumulators_;
-    std::optional<TupleCombine> combine_;
-    std::vector<AnyNumber> init_;  // It is a tuple of the accumulators, or empty.
+    std::optional<Accumulation> fitted_;
     par_array offset_array_{};
     Source runs_;
 };

@@ -1,5 +1,6 @@
 #include "views/plan.h"
 
+#include "host/run.h"
 #include "plugin/registry.h"
 #include "process/start_lock.h"
 #include "routing/context.h"
@@ -21,6 +22,10 @@ Plan::~Plan() {
     if (awaited_) awaited_->drain();
 }
 
+bool Plan::uses_device() const {
+    return space_ != 0 || par_context::or_default(context_).route().first().device != nullptr;
+}
+
 void Plan::decide_when_to_wait() {
     par_context& context = par_context::or_default(context_);
     if (space_ == 0 || context.settings().asynchronous) return;
@@ -29,8 +34,15 @@ void Plan::decide_when_to_wait() {
     awaited_.emplace(context.stream().queue_on(device)).refuse_in_capture();
 }
 
+void Plan::await_passing_failures() {
+    is_never_queued_ =
+        space_ != 0 && (Registry::instance().device(space_).memory.flags & PAR_MEMORY_FAILS_FOR_GOOD) == 0;
+}
+
 void Plan::run(Request step, Count count) {
+    if (avoids_plugins_) return host::run(*host_, step);
     step.call = call_;
+    step.is_never_queued = is_never_queued_;
     step.is_awaited_later = awaited_.has_value();
     if (count == Count::kOnlyReturned) step.device_count = device_count_;
     try {

@@ -10,9 +10,13 @@ namespace libpar::views {
 
 enum class Use : uint8_t {
     kRead,
-    kWritten,  // A column may be discarded.
-    kSorted,   // The arrays are reordered in place, and a computed column is only read.
+    kWritten,    // A column may be discarded.
+    kSorted,     // The arrays are reordered in place, and a computed column is only read.
+    kDescribed,  // A column may be of any kind.
 };
+
+// With the checking context, `begin` throws this to end a call whose arguments are good.
+struct ChecksPassed {};
 
 // Whether an output may be exactly an array that the call reads.
 enum class InPlace : uint8_t {
@@ -99,6 +103,21 @@ public:
     // Writes those temporaries' first `count` elements to `to`.
     void deliver(const Table& targets, const Table& to, size_t count);
 
+    // Calls `write`, which overwrites the columns of a sort. A device may fail between two of them, which
+    // would part each row. The rows are still whole in a temporary, so `mend` then writes them again.
+    template <class Write, class Mend>
+    void write_rows(const Write& write, const Mend& mend) try {
+        write();
+    } catch (const Error& error) {
+        if (!uses_device() && error.status() != PAR_ERROR_DEVICE) throw;
+        avoids_plugins_ = space_ == 0;
+        mend();
+        throw;
+    }
+    // If the device's queue can go on after a failure, no later step is only queued. It might otherwise
+    // overwrite the caller's elements with the results of a step that never ran.
+    void await_passing_failures();
+
     // Gives the first position below `size` whose flag is set, or else `size`.
     size_t first_where(NodeId flag, size_t size);
     // Throws PAR_ERROR_INDEX at the first index that is not skipped, and not below `limit`.
@@ -108,6 +127,7 @@ public:
     // Whether a count on a device lies in one of the arrays, so that only the last step may write it.
     bool reads_count() const;
 
+    uint32_t space() const { return space_; }
     bool works_in_place() const { return works_in_place_; }
 
     Graph graph;
@@ -130,9 +150,10 @@ private:
     Table read_columns(const std::string& name, const par_array* list, size_t count, Reading how);
     Table read_computed(const std::string& name, const par_view& view, Reading how);
     Table read_permuted(const Table& whole, const par_array& indices, Reading how);
-    Table called_back(const Operation& map, const Table& in, Table like);
+    Table called_back(const Operation& map, const Table& in, Table like, size_t first);
     void check_overlap(const Leaf& written, const Leaf& other, InPlace in_place);
 
+    bool uses_device() const;
     void decide_when_to_wait();
     void write_directly(const Table& from, const Table& to);
     void write_permuted(const Table& from, const Table& to);
@@ -146,6 +167,8 @@ private:
     uint32_t space_ = 0;
     bool works_in_place_ = false;
     bool has_begun_ = false;
+    bool avoids_plugins_ = false;
+    bool is_never_queued_ = false;
     std::vector<std::function<void()>> deferred_;
     std::optional<host::Host> host_;
     std::optional<Transport> on_host_;

@@ -34,17 +34,20 @@ Table without_computed(Table table) {
 }
 
 void replace(Plan& plan, const Table& results, const Table& columns) {
-    plan.deliver(plan.copied(results), columns, columns.size);
+    const Table sorted = plan.copied(results);
+    const auto write = [&] { plan.deliver(sorted, columns, columns.size); };
+    plan.write_rows(write, write);
 }
 
 // The keys are integers, which their ranks give back, so nothing is gathered.
 void sort_in_one_word(Plan& plan, const Table& keys, NodeId word, par_order order, const Source& offsets) {
     const par_array packed = *plan.copied(Plan::table_of(plan.column_of(word, keys.size))).columns[0].array;
     const Table sorted = keys_of_word(plan, plan.graph.input(packed), keys, order);
+    const auto write = [&] { plan.write(sorted, keys); };
     if (offsets || keys.size == 0 || keys.width() == 1 ||
         !std::ranges::all_of(keys.columns, &Column::is_stored)) {
         plan.run({Sort{.keys = packed, .offsets = offsets}});
-        return plan.write(sorted, keys);
+        return plan.write_rows(write, write);
     }
     std::vector<NodeId> values;
     std::vector<par_array> outputs;
@@ -52,9 +55,9 @@ void sort_in_one_word(Plan& plan, const Table& keys, NodeId word, par_order orde
         values.push_back(*sorted.columns[k].value);
         outputs.push_back(*keys.columns[k].array);
     }
-    plan.run({Sort{.keys = packed,
-                   .unpacked = {outputs, keys.size},
-                   .unpack = plan.graph.source(values, keys.size).map}});
+    const Sort sort{
+        .keys = packed, .unpacked = {outputs, keys.size}, .unpack = plan.graph.source(values, keys.size).map};
+    plan.write_rows([&] { plan.run({sort}); }, write);
 }
 
 void require_to_hold_positions(const Table& indices, size_t size) {
@@ -74,6 +77,7 @@ void sort(Plan& plan, const par_array& keys, const par_array* values, const par_
     if (moved.width() == 0)
         reject("keys is computed, so there is nothing to reorder; par_argsort gives its order");
     plan.begin(InPlace::kAnyOverlap);
+    if (moved.width() > 1) plan.await_passing_failures();
 
     const std::vector<NodeId> words = words_of(plan, key_table, order);
     const bool is_all_in_ranks = values == nullptr && words.size() == 1 &&

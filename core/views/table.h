@@ -8,6 +8,7 @@ namespace libpar::views {
 
 struct Column {
     bool is_discarded() const { return type == 0; }
+    bool is_computed() const { return is_temporary || (!array && !is_discarded()); }
     // Whether its elements are exactly those of `array`.
     bool is_stored() const { return array && !places; }
 
@@ -19,6 +20,7 @@ struct Column {
     std::optional<NodeId> value{};
     std::optional<NodeId> places{};  // Element j of a permuted column is array[places[j]].
     bool is_descending = false;
+    bool is_temporary = false;  // Its array has a callback's records, and does not outlast the call.
 };
 
 struct Table {

@@ -60,6 +60,12 @@ PAR_API par_status par_wait(par_context* context);
 /* Gives the context's idle scratch memory back, on the host and on its devices. */
 PAR_API par_status par_trim(par_context* context);
 
+/* Says that this process is number `index` of `processes` that share the machine, of which
+ * `processes_on_cpus` may run on its CPUs. That divides the default number of threads and the default scratch
+ * limit, and spreads the processes over the devices. What is set in the options or the environment is not
+ * changed, nor are the threads and the device of a context that has been used. par_mpi_create calls it. */
+PAR_API par_status par_share_machine(uint32_t index, uint32_t processes, uint32_t processes_on_cpus);
+
 /* The strings last as long as the process. */
 typedef struct par_context_info {
     size_t struct_size;          /* set by the caller to sizeof(par_context_info) */
@@ -71,6 +77,7 @@ typedef struct par_context_info {
     par_switch strict;           /* PAR_ON or PAR_OFF, as are the next two */
     par_switch deterministic;
     par_switch asynchronous;
+    size_t scratch_limit; /* the most idle host scratch that the process keeps */
 } par_context_info;
 
 /* Chooses the context's backends if no call has yet, and fails if a call would for want of one. */

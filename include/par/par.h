@@ -8,6 +8,7 @@
 #include "par/context.h"
 #include "par/find.h"
 #include "par/forall.h"
+#include "par/inspect.h"
 #include "par/log.h"
 #include "par/memory.h"
 #include "par/move.h"

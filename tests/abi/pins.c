@@ -84,8 +84,35 @@ FIELD(par_context_info, threads, 40, 4);
 FIELD(par_context_info, strict, 44, 4);
 FIELD(par_context_info, deterministic, 48, 4);
 FIELD(par_context_info, asynchronous, 52, 4);
-ENDS(par_context_info, 56);
-GROWS_AFTER(par_context_info, asynchronous);
+FIELD(par_context_info, scratch_limit, 56, 8);
+ENDS(par_context_info, 64);
+GROWS_AFTER(par_context_info, scratch_limit);
+
+FIELD(par_array_info, struct_size, 0, 8);
+FIELD(par_array_info, size, 8, 8);
+FIELD(par_array_info, count, 16, 4);
+FIELD(par_array_info, space, 20, 4);
+FIELD(par_array_info, computed, 24, 8);
+FIELD(par_array_info, permuted, 32, 8);
+FIELD(par_array_info, descending, 40, 8);
+FIELD(par_array_info, columns, 48, 2048);
+ENDS(par_array_info, 2096);
+GROWS_AFTER(par_array_info, columns);
+
+FIELD(par_op_info, struct_size, 0, 8);
+FIELD(par_op_info, text, 8, 8);
+FIELD(par_op_info, values_hash, 16, 8);
+ENDS(par_op_info, 24);
+GROWS_AFTER(par_op_info, values_hash);
+
+FIELD(par_fold_info, struct_size, 0, 8);
+FIELD(par_fold_info, count, 8, 4);
+FIELD(par_fold_info, has_init, 12, 4);
+FIELD(par_fold_info, builtins, 16, 256);
+FIELD(par_fold_info, accumulators, 272, 256);
+FIELD(par_fold_info, init, 528, 512);
+ENDS(par_fold_info, 1040);
+GROWS_AFTER(par_fold_info, init);
 
 FIELD(par_device_info, struct_size, 0, 8);
 FIELD(par_device_info, backend, 8, 8);

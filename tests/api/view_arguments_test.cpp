@@ -63,8 +63,6 @@ TEST_CASE_METHOD(Untouched, "a view's fields must make sense") {
     CHECK_REJECTED(sum(zip({{a.data, 8, 0, PAR_I32, 77}})), "in.columns[0] is in space 77");
     CHECK_REJECTED(par_sort(nullptr, of({.descending = 4}, {a, b}), PAR_ASCENDING),
                    "keys.descending has bit 2 set, but the view has 2 columns");
-    CHECK_REJECTED(sum(of({.map = callback(give_zeros).get(), .first = 1}, {a})),
-                   "in has a first index, which a callback");
 }
 
 TEST_CASE_METHOD(Untouched, "only an algorithm takes a view") {

@@ -74,6 +74,17 @@ std::vector<NamedTrial> every_algorithm(Layout layout) {
     };
 }
 
+// The second column ascends, so that the sort is one by key.
+Trial tuple_sort(const Column& second) {
+    Trial trial = sort_by_key_trial(Column::of<int32_t>({3, -1, -1, 2}), second, PAR_ASCENDING,
+                                    Layout::kPacked, Layout::kPacked);
+    trial.call = [](par_context* context, const std::vector<par_array>& a) {
+        const par_view both{.struct_size = sizeof both, .columns = a.data(), .count = 2};
+        return par_sort(context, par_view_array(&both), PAR_ASCENDING);
+    };
+    return trial;
+}
+
 // One of each way in which the catalogue writes: by index, up to a count, in place, and two columns.
 std::vector<NamedTrial> some_of_the_catalogue() {
     const Column keys = Column::of<int32_t>({3, -1, -1, 2});
@@ -85,7 +96,9 @@ std::vector<NamedTrial> some_of_the_catalogue() {
         {"copy_if", select_trial(SelectCall::kCopyIf, values, {keys}, is_negative(), 1), false},
         {"segmented scan in place", segmented_fold_trial(keys, offsets, PAR_I32, sum), false},
         {"segmented sort", segmented_sort_trial(keys, std::nullopt, offsets, PAR_I32, PAR_ASCENDING), true},
-        {"segmented sort by key", segmented_sort_trial(keys, values, offsets, PAR_U64, PAR_ASCENDING), true}};
+        {"segmented sort by key", segmented_sort_trial(keys, values, offsets, PAR_U64, PAR_ASCENDING), true},
+        {"sort of a tuple of integers", tuple_sort(Column::of<int32_t>({1, 4, 5, 6})), true},
+        {"sort of a tuple with a float", tuple_sort(Column::of<float>({1, 4, 5, 6})), true}};
 }
 
 struct Injection {

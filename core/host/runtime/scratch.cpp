@@ -6,6 +6,7 @@
 
 #include "host/runtime/pages.h"
 #include "process/locks.h"
+#include "process/machine_share.h"
 #include "process/resource_limits.h"
 #include "support/arrays.h"
 #include "support/error.h"
@@ -39,7 +40,8 @@ std::span<std::byte> ScratchPool::acquire(size_t bytes) {
         return block;
     }
     if (other_ != nullptr) return other_->acquire(bytes);
-    if (idle_limit_ == 0) idle_limit_ = memory_limit() / kIdleShareOfMemory;
+    // Its first use reads files, and may throw, which `release` must not.
+    idle_limit();
     {
         const auto lock = hold(Lock::kState);
         std::span<std::byte>* best = nullptr;
@@ -66,10 +68,11 @@ void ScratchPool::release(std::span<std::byte> block) noexcept {
     }
     if (other_ != nullptr) return other_->release(block);
     {
+        const size_t limit = idle_limit();
         const auto lock = hold(Lock::kState);
         auto& smallest = *std::ranges::min_element(idle_, {}, &std::span<std::byte>::size);
         const size_t if_kept = idle_bytes_of_all - smallest.size() + block.size();
-        if (smallest.size() < block.size() && if_kept <= idle_limit_) {
+        if (smallest.size() < block.size() && if_kept <= limit) {
             idle_bytes_of_all = if_kept;
             std::swap(smallest, block);
         }
@@ -85,6 +88,10 @@ void ScratchPool::trim() noexcept {
         idle_bytes_of_all -= total_bytes(blocks);
     }
     for (const auto block : blocks) unmap_pages(block);
+}
+
+size_t ScratchPool::idle_limit() const {
+    return given_limit_ != 0 ? given_limit_ : memory_limit() / kIdleShareOfMemory / machine_share().processes;
 }
 
 size_t ScratchPool::idle_bytes() const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -14,8 +13,8 @@ namespace libpar::host {
 // keeps a block only while the idle scratch of all pools together stays within its limit.
 class ScratchPool {
 public:
-    // A limit of 0 stands for a quarter of the memory that the process may use.
-    explicit ScratchPool(size_t idle_limit = 0) : idle_limit_(idle_limit) {}
+    // A limit of 0 stands for a quarter of the process's share of the memory that it may use.
+    explicit ScratchPool(size_t idle_limit = 0) : given_limit_(idle_limit) {}
     // This pool is for one thread at a time. It hands out `reserve` as a stack, which takes no lock, and then
     // turns to the other pool.
     ScratchPool(std::span<std::byte> reserve, ScratchPool& other) : reserve_(reserve), other_(&other) {}
@@ -30,13 +29,14 @@ public:
     void release(std::span<std::byte> block) noexcept;
     void trim() noexcept;
     size_t idle_bytes() const;
+    size_t idle_limit() const;
 
 private:
     static constexpr size_t kMostIdleBlocks = 16;  // enough for nested and concurrent calls
     using Blocks = std::array<std::span<std::byte>, kMostIdleBlocks>;
 
     Blocks idle_{};  // guarded by Lock::kState
-    std::atomic<size_t> idle_limit_ = 0;
+    size_t given_limit_ = 0;
     std::span<std::byte> reserve_;
     size_t reserve_used_ = 0;
     ScratchPool* other_ = nullptr;

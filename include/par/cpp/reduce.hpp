@@ -84,19 +84,29 @@ SeenAs<Total> reduce_with(Call& call, Op& op, const Init& init, const Native& na
     }
 }
 
-template <class Total, class Init, class Op, class F, class... Inputs>
-Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inputs&... inputs) {
+// `native` is par_transform_reduce without its context.
+template <class Total, class Init, class Op, class F, class Native, class... Inputs>
+SeenAs<Total> reduce_plain_map(Call& call, const Init& init, Op& op, F& function, const Native& native,
+                               const Inputs&... inputs) {
     require_result<Total, F>();
     require_room_for_results<Total, F, Inputs...>();
     const Domain domain = {detail::size_of_first(call, inputs...)};
+    const auto map = make_map<ComputedAs<Total>>(call, domain, function, inputs...);
+    return reduce_with<Total>(call, op, init, [&](par_array out, const par_op* combine, const void* first) {
+        return native(domain.size, map.inputs(), map.input_count(), out, map.op, combine, first);
+    });
+}
+
+template <class Total, class Init, class Op, class F, class... Inputs>
+Total reduce_mapped(Call& call, const Init& init, Op& op, F& function, const Inputs&... inputs) {
     if constexpr (kIsPlain<Total>) {
-        const auto map = make_map<ComputedAs<Total>>(call, domain, function, inputs...);
-        return reduce_with<Total>(
-            call, op, init, [&](par_array out, const par_op* combine, const void* first) {
-                return par_transform_reduce(call.context, domain.size, map.inputs(), map.input_count(), out,
-                                            map.op, combine, first);
-            });
+        const auto native = [&](const auto&... arguments) {
+            return par_transform_reduce(call.context, arguments...);
+        };
+        return reduce_plain_map<Total>(call, init, op, function, native, inputs...);
     } else {
+        require_result<Total, F>();
+        const Domain domain = {detail::size_of_first(call, inputs...)};
         const ConcreteMap<Total, false, F, Inputs...> map(call, domain, function, inputs...);
         const auto element = [&](size_t position) { return map.at(position); };
         return ObjectFold<Total, Op, decltype(element)>(call, domain.size, op, element)
@@ -131,21 +141,29 @@ SeenAs<Total> reduce_range(const policy& where, const Range& range, const Init& 
     }
 }
 
+// reduce(a null pointer to the accumulator's type) does the work. A tuple is accumulated as a row.
+template <class Range, class Init, class Reduce>
+Init reduce_as_init(const Reduce& reduce) {
+    using Value = ValueOf<const Range>;
+    if constexpr (kIsRow<Value>) {
+        using Total = typename RowFor<Init, Bare>::Type;
+        require_room_in_columns(static_cast<Total*>(nullptr), static_cast<Value*>(nullptr));
+        return std::apply([](const auto&... member) { return Init{member...}; },
+                          reduce(static_cast<Total*>(nullptr)));
+    } else {
+        require_room<Init, ComputedAs<Value>>();
+        return reduce(static_cast<Init*>(nullptr));
+    }
+}
+
 }  // namespace detail
 
 // init OP range[0] OP range[1] ...
 template <class Range, class Init, class Op>
 Init reduce(const policy& where, const Range& range, const Init& init, Op op) {
-    using Value = detail::ValueOf<const Range>;
-    if constexpr (detail::kIsRow<Value>) {
-        using Total = typename detail::RowFor<Init, detail::Bare>::Type;
-        detail::require_room_in_columns(static_cast<Total*>(nullptr), static_cast<Value*>(nullptr));
-        return std::apply([](const auto&... member) { return Init{member...}; },
-                          detail::reduce_range<Total>(where, range, init, op));
-    } else {
-        detail::require_room<Init, detail::ComputedAs<Value>>();
-        return detail::reduce_range<Init>(where, range, init, op);
-    }
+    return detail::reduce_as_init<Range, Init>([&](auto* total) {
+        return detail::reduce_range<std::remove_pointer_t<decltype(total)>>(where, range, init, op);
+    });
 }
 
 // The last argument is the initial value of a sum, or an operator. With no elements and no initial value, a
