@@ -33,6 +33,15 @@ else()
     set(extras OFF)
 endif()
 
+# par::mpi is installed as sources either way, and a project that finds it builds it with its own MPI.
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings, which the standard has dropped")
+par_option(BUILD_MPI "par::mpi, here" DEFAULT ${extras} PACKAGES "MPI COMPONENTS CXX" NEEDS "an MPI (libopenmpi-dev)")
+if(PAR_BUILD_MPI)
+    include(cmake/ParMpi.cmake)
+    _par_add_mpi("${PROJECT_SOURCE_DIR}/mpi" CXX)
+    par_configure_target(par_mpi)
+endif()
+
 par_option(BUILD_EXAMPLES "the examples" DEFAULT ${extras})
 if(PAR_BUILD_EXAMPLES)
     add_subdirectory(examples)

@@ -25,6 +25,13 @@ set_source_files_properties(contests/tuned_loops.cpp PROPERTIES COMPILE_OPTIONS 
 par_add_program(par-growth growth.cpp)
 target_link_libraries(par-growth PRIVATE par_conformance)
 
+if(TARGET par::mpi)
+    par_add_program(par-bench-mpi mpi.cpp)
+    target_link_libraries(par-bench-mpi PRIVATE par::mpi par_contest CLI11::CLI11)
+    # Nothing in this file is timed but its calls.
+    target_compile_options(par-bench-mpi PRIVATE -O1)
+endif()
+
 find_path(Par_IPS4O_INCLUDE_DIR ips4o.hpp DOC "The folder that holds ips4o.hpp, for the benchmark; OFF to do without")
 if(Par_IPS4O_INCLUDE_DIR)
     target_sources(par-bench PRIVATE contests/sorts/ips4o_sorts.cpp)

@@ -11,8 +11,9 @@ install(EXPORT Par NAMESPACE par:: FILE ParTargets.cmake DESTINATION "${package_
 
 # Every later version runs what was written for an earlier one.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/ParConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/ParConfig.cmake cmake/ParCopy.cmake cmake/ParHelpers.cmake "${PROJECT_BINARY_DIR}/ParConfigVersion.cmake"
-    DESTINATION "${package_dir}" COMPONENT development)
+install(FILES cmake/ParConfig.cmake cmake/ParCopy.cmake cmake/ParHelpers.cmake cmake/ParMpi.cmake
+    "${PROJECT_BINARY_DIR}/ParConfigVersion.cmake" DESTINATION "${package_dir}" COMPONENT development)
+install(DIRECTORY mpi DESTINATION "${package_dir}" COMPONENT development)
 
 file(RELATIVE_PATH to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
 file(RELATIVE_PATH to_includes "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -19,6 +19,12 @@ foreach(name breadth_first_search conjugate_gradient)
     set_target_properties(par_example_${name} PROPERTIES OUTPUT_NAME ${name} CXX_STANDARD 17)
 endforeach()
 
+if(TARGET par::mpi)
+    par_add_program(par_example_particles_mpi particles_mpi.cpp)
+    set_target_properties(par_example_particles_mpi PROPERTIES OUTPUT_NAME particles_mpi CXX_STANDARD 17)
+    target_link_libraries(par_example_particles_mpi PRIVATE par::mpi)
+endif()
+
 # Each is a project of its own, built against an installed libpar. These targets only hold them to the
 # project's warnings and linter.
 foreach(name pool radix32)

@@ -19,8 +19,8 @@ std::vector<T> expect(const std::string& name, const par::vector<T>& result, con
     return found;
 }
 
-// The whole of main. The one argument is the job's size.
-inline int run_example(int argc, char** argv, void (*job)(size_t size)) {
+// Gives the exit status. The one argument is the job's size.
+inline int run_job(int argc, char** argv, void (*job)(size_t size)) {
     constexpr size_t kMost = 1'000'000'000;
     char* end = nullptr;
     const size_t size = argc < 2 ? 1'000'000 : std::strtoull(argv[1], &end, 10);
@@ -30,10 +30,16 @@ inline int run_example(int argc, char** argv, void (*job)(size_t size)) {
     }
     try {
         job(size);
-        std::printf(": right on %s\n", par::last_backend().c_str());
         return 0;
     } catch (const std::exception& failure) {
         std::fprintf(stderr, "%s\n", failure.what());
         return 1;
     }
+}
+
+// The whole of main.
+inline int run_example(int argc, char** argv, void (*job)(size_t size)) {
+    const int status = run_job(argc, argv, job);
+    if (status == 0) std::printf(": right on %s\n", par::last_backend().c_str());
+    return status;
 }

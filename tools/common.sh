@@ -9,7 +9,8 @@ HOST_PACKAGES=(g++ cmake ninja-build libhwy-dev libspdlog-dev libxbyak-dev libtb
 
 TEST_PACKAGES=(catch2 bsdutils git pkgconf)
 CI_PRESET_PACKAGES=(hipcc libamdhip64-dev librocprim-dev ocl-icd-opencl-dev pocl-opencl-icd
-    libthrust-dev libips4o-dev clang abigail-tools dpkg-dev file gfortran python3-numpy python3-dev python3-venv)
+    libthrust-dev libips4o-dev clang abigail-tools dpkg-dev file gfortran python3-numpy python3-dev python3-venv
+    libopenmpi-dev openmpi-bin)
 SANITIZER_PACKAGES=(clang-22 libclang-rt-22-dev llvm-22 clang libomp-dev)
 
 # Fixed versions, since each formats and warns differently. Before 22, clang-tidy spent most of its time in the

@@ -1,0 +1,131 @@
+#include "mpi/ranks.h"
+#include "par/mpi.hpp"
+
+using namespace tests;
+
+namespace {
+
+struct Spread {
+    template <class T>
+    std::vector<T> part(const std::vector<T>& all) const {
+        return {all.data() + split.first(), all.data() + split.first() + split.size()};
+    }
+
+    const Split split = next_split(1000);
+    const par::mpi::communicator comm;
+    std::vector<float> whole = values_of<float>(conformance::ill_conditioned(PAR_F32, 1000));
+    std::vector<float> own = part(whole);
+};
+
+struct Body {
+    bool operator==(const Body&) const = default;
+
+    float mass;
+    int32_t id;
+};
+
+struct OwnError {};
+
+}  // namespace
+
+TEST_CASE_METHOD(Spread, "C++ sorts ranges, views and structs across ranks", "[results][host]") {
+    CHECK(comm.rank() == own_rank());
+    CHECK(comm.size() == rank_count());
+    CHECK(par::mpi::locate(comm, own.size()).first == split.first());
+    std::vector<Body> bodies(whole.size());
+    for (int32_t j = 0; j < std::ssize(whole); ++j) bodies[j] = {whole[j], j};
+    std::vector<Body> own_bodies = part(bodies);
+    const auto keys_of = [](auto& all) {
+        return par::map(par::field(all, &Body::id), par::field(all, &Body::mass),
+                        [](auto id, auto mass) { return std::tuple(id % 3, mass); });
+    };
+    par::sort_by_key(keys_of(bodies), bodies);
+    par::mpi::sort_by_key(comm, keys_of(own_bodies), own_bodies);
+    CHECK((own_bodies == part(bodies)));
+
+    par::sort(whole, std::greater<>());
+    par::mpi::sort(comm, own, std::greater<>());
+    CHECK(own == part(whole));
+}
+
+TEST_CASE_METHOD(Spread, "C++ folds give what one process's do", "[results][host]") {
+    CHECK(par::mpi::reduce(comm, own) == par::reduce(whole));
+    CHECK(par::mpi::reduce(comm, own, 0.5) == par::reduce(whole, 0.5));
+    CHECK(par::mpi::reduce(comm, own, par::maximum()) == par::reduce(whole, par::maximum()));
+    const auto extremes = std::tuple(par::minimum(), std::plus<>());
+    CHECK(par::mpi::reduce(comm, par::zip(own, own), extremes) ==
+          par::reduce(par::zip(whole, whole), extremes));
+
+    const auto traced = [](auto x, auto i) { return x * par::cast<float>(i); };
+    const auto concrete = [](float x, int64_t i) { return x * static_cast<float>(i); };
+    const float moment = par::transform_reduce(whole, par::indices(), 0.0F, std::plus<>(), traced);
+    CHECK(par::mpi::transform_reduce(comm, own, par::indices(), 0.0F, std::plus<>(), traced) == moment);
+    CHECK(par::mpi::transform_reduce(comm, own, par::indices(own.size()), 0.0F, std::plus<>(), concrete) ==
+          moment);
+    const auto twice = [](auto x) { return std::tuple(x, x * x); };
+    CHECK(par::mpi::transform_reduce(comm, own, std::tuple(0.0F, 1.0F), extremes, twice) ==
+          par::transform_reduce(whole, std::tuple(0.0F, 1.0F), extremes, twice));
+
+    std::vector<int> keys(whole.size());
+    for (int j = 0; j < std::ssize(keys); ++j) keys[j] = j / 400;
+    std::vector<float> sums(3);
+    std::vector<float> own_sums(3);
+    par::reduce_by_key(keys, whole, par::discard, sums);
+    own_sums.resize(par::mpi::reduce_by_key(comm, part(keys), own, par::discard, own_sums));
+    CHECK(values_of<float>(gathered(Column::of(own_sums))) == sums);
+
+    par::inclusive_scan(whole, whole);
+    par::mpi::inclusive_scan(comm, own, own);
+    par::exclusive_scan(whole, whole, 2.0F, [](auto a, auto b) { return (a + a + (b + b)) / 2; });
+    par::mpi::exclusive_scan(comm, own, own, 2.0F, [](auto a, auto b) { return (a + a + (b + b)) / 2; });
+    CHECK(own == part(whole));
+}
+
+TEST_CASE_METHOD(Spread, "C++ has top-k, histograms and the exchange", "[results][host]") {
+    std::vector<uint32_t> expected(4);
+    std::vector<uint32_t> found(4);
+    par::top_k(whole, par::discard, expected);
+    par::mpi::top_k(comm, own, par::discard, found);
+    CHECK(found == expected);
+    par::histogram_even(whole, -1, 1, expected);
+    par::mpi::histogram_even(comm, own, -1, 1, found);
+    CHECK(found == expected);
+    const std::vector<float> edges{-9, -1, 0, 2, 9};
+    par::histogram_edges(whole, edges, expected);
+    par::mpi::histogram_edges(comm, own, edges, found);
+    CHECK(found == expected);
+    CHECK(par::mpi::exchange(comm, own, par::constant(0)) ==
+          (comm.rank() == 0 ? whole : std::vector<float>()));
+}
+
+TEST_CASE_METHOD(Spread, "one rank's exception passes through, and the others get an error", "[errors]") {
+    const bool is_first = comm.rank() == 0;
+    const auto check_thrown = [&](const std::function<void()>& call, const std::string& cause) {
+        if (is_first) CHECK_THROWS_AS(call(), OwnError);
+        if (!is_first) CHECK_THROWS_AS(call(), par::error);
+        if (!is_first) CHECK_CONTAINS(par_mpi_last_error(), cause);
+    };
+    const auto throw_on_first = [&] {
+        if (is_first) throw OwnError();
+    };
+    const std::vector<float> numbers(10);
+    check_thrown([&] { par::mpi::agree(comm, throw_on_first); }, "rank 0: an exception");
+    // The first is thrown while it is traced, before the C API is entered, and the second in a callback.
+    check_thrown(
+        [&] {
+            par::mpi::transform_reduce(comm, numbers, 0.0F, std::plus<>(),
+                                       [&](auto x) { return throw_on_first(), x; });
+        },
+        "rank 0: an exception");
+    check_thrown(
+        [&] {
+            par::mpi::reduce(comm, numbers, 0.0F, [&](float a, float b) { return throw_on_first(), a + b; });
+        },
+        "rank 0: ");
+
+    const std::vector<float> shorter(is_first ? 9 : 10);
+    CHECK_THROWS_AS(
+        par::mpi::transform_reduce(comm, numbers, shorter, 0.0F, std::plus<>(), std::multiplies<>()),
+        par::error);
+    CHECK(par::mpi::reduce(comm, std::vector{1}) == comm.size());
+}
