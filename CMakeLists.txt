@@ -34,7 +34,9 @@ else()
 endif()
 
 # par::mpi is installed as sources either way, and a project that finds it builds it with its own MPI.
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings, which the standard has dropped")
+if(PROJECT_IS_TOP_LEVEL)
+    set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings, which the standard has dropped")
+endif()
 par_option(BUILD_MPI "par::mpi, here" DEFAULT ${extras} PACKAGES "MPI COMPONENTS CXX" NEEDS "an MPI (libopenmpi-dev)")
 if(PAR_BUILD_MPI)
     include(cmake/ParMpi.cmake)

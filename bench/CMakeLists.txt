@@ -27,7 +27,7 @@ target_link_libraries(par-growth PRIVATE par_conformance)
 
 if(TARGET par::mpi)
     par_add_program(par-bench-mpi mpi.cpp)
-    target_link_libraries(par-bench-mpi PRIVATE par::mpi par_contest CLI11::CLI11)
+    target_link_libraries(par-bench-mpi PRIVATE par::mpi par_conformance par_contest CLI11::CLI11)
     # Nothing in this file is timed but its calls.
     target_compile_options(par-bench-mpi PRIVATE -O1)
 endif()

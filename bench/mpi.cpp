@@ -10,6 +10,7 @@
 #include <par/mpi.hpp>
 #include <thread>
 
+#include "conformance/patterns.h"
 #include "report.h"
 
 namespace {
@@ -26,7 +27,7 @@ struct Data {
 
     void reset(uint64_t seed) {
         for (size_t j = 0; j < keys.size(); ++j) {
-            keys[j] = par::philox(seed, first + j, 0);
+            keys[j] = conformance::Random(seed << 40 | (first + j)).next();
             values[j] = static_cast<uint32_t>(first + j);
             floats[j] = par::uniform(static_cast<uint32_t>(keys[j]));
         }
@@ -125,7 +126,7 @@ void race(const Work& work, Ranks comm, Alone threads, size_t size, size_t round
 }
 
 int run(int argc, char** argv) {
-    std::vector<double> sizes{1e3, 1e7};
+    std::vector<double> sizes{1e7};
     size_t rounds = 9;
     std::string only;
     CLI::App app("Races MPI ranks of one thread each against one process with as many threads");

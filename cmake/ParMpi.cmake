@@ -9,9 +9,12 @@ function(_par_add_mpi folder language)
     add_library(par_mpi STATIC EXCLUDE_FROM_ALL ${sources})
     add_library(par::mpi ALIAS par_mpi)
     set_target_properties(par_mpi PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON POSITION_INDEPENDENT_CODE ON
-        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD OFF)
+        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(par_mpi PUBLIC "${folder}/include")
-    target_compile_definitions(par_mpi PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+    if(language STREQUAL "C")
+        # In C++, mpi.h would otherwise need a library that MPI::MPI_C lacks.
+        target_compile_definitions(par_mpi PUBLIC MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+    endif()
     # A sum starts from -0, whatever the project's flags. A project may also have no build type.
     target_compile_options(par_mpi PRIVATE -fno-fast-math "$<$<CONFIG:>:-O2>")
     target_link_libraries(par_mpi PUBLIC par::par MPI::MPI_${language} PRIVATE ${CMAKE_DL_LIBS})

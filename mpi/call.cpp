@@ -54,10 +54,6 @@ Table Call::optional_operand(const char* name, const par_array& array) const {
     return is_zeroed(array) ? Table() : operand(name, array);
 }
 
-Table Call::temporary(const Types& types, size_t size, uint32_t space) const {
-    return Table::allocate(space != 0 ? context : serial, types, size);
-}
-
 void Call::deliver(const Table& results, const Table& out) const {
     if (std::ranges::all_of(out.columns(), is_zeroed)) return;
     check(par_copy(out.space() != 0 ? context : serial, results.converted(out.types()),

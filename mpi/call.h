@@ -30,7 +30,9 @@ public:
     Table operand(const char* name, const par_array& array) const;
     // A zeroed array gives a table with no columns.
     Table optional_operand(const char* name, const par_array& array) const;
-    Table temporary(const Types& types, size_t size, uint32_t space) const;
+    Table temporary(const Types& types, size_t size, uint32_t space) const {
+        return Table::allocate(context, types, size, space);
+    }
     // Converts a few results, and copies them to the start of the caller's output.
     void deliver(const Table& results, const Table& out) const;
     // Whether MPI can read and write memory of this space.
@@ -44,7 +46,7 @@ public:
     Network& network;
     par_context* const context;  // This is the caller's, for the work on the elements.
     par_context* const checker;  // A call with the caller's arguments here checks them as one process would.
-    par_context* const serial;   // This is for host memory, and for the work on totals and samples.
+    par_context* const serial;   // This is for the work on totals and samples.
     Terms terms;
 
 private:

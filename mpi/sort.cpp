@@ -66,11 +66,9 @@ public:
         Shares received{{}, call_.network.transpose(sent.counts)};
         const bool keeps_all = sent.counts[call_.network.rank()] == size();
         if (keeps_all) sent.columns.clear();
-        const uint32_t space = std::max(own_.keys.space(), own_.values.space());
-        Rows arrived;
-        if (!keeps_all)
-            arrived = {call_.temporary(own_.keys.types(), size(), space),
-                       call_.temporary(own_.values.types(), size(), space)};
+        Types types(sent.columns.size());
+        std::ranges::transform(sent.columns, types.begin(), &par_array::type);
+        Table arrived = call_.temporary(types, size(), std::max(own_.keys.space(), own_.values.space()));
         received.columns = arrived.columns();
         all_to_all(call_, sent, received);
         std::vector<uint64_t> ends = received.counts;

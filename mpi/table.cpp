@@ -11,16 +11,17 @@ Operator owned(par_op* op) { return {op, par_op_destroy}; }
 
 uint64_t all_of(size_t columns) { return UINT64_MAX >> (64 - columns); }
 
-struct Allocations {
-    explicit Allocations(par_context* its_context, size_t count) : context(its_context), arrays(count) {}
-    Allocations(const Allocations&) = delete;
-    Allocations& operator=(const Allocations&) = delete;
-    ~Allocations() {
-        for (const par_array& array : arrays) par_free(context, array);
-    }
+// A GPU's allocator aligns arrays so, and its kernels then read whole vectors.
+constexpr size_t kColumnAlignment = 256;
+
+struct Allocation {
+    explicit Allocation(par_context* its_context) : context(its_context) {}
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
+    ~Allocation() { par_free(context, bytes); }
 
     par_context* context;
-    std::vector<par_array> arrays;
+    par_array bytes{};
 };
 
 }  // namespace
@@ -89,12 +90,26 @@ Table::Table(std::vector<par_array> columns, size_t size, uint64_t descending,
     owner_ = std::move(zip);
 }
 
-Table Table::allocate(par_context* context, const Types& types, size_t size) {
-    const auto memory = std::make_shared<Allocations>(context, types.size());
-    for (size_t k = 0; k < types.size(); ++k) {
-        if (types[k] != 0) check(par_alloc(context, size, types[k], &memory->arrays[k]));
+// The columns share one block, which on the host is then often the one that a sort of them has just used.
+Table Table::allocate(par_context* context, const Types& types, size_t size, uint32_t space) {
+    std::vector<size_t> starts{0};
+    for (const par_type type : types) {
+        size_t bytes = 0;
+        if (__builtin_mul_overflow(size, par_type_size(type), &bytes) ||
+            bytes > PTRDIFF_MAX / (2 * PAR_MOST_COLUMNS + 1))
+            throw std::bad_alloc();
+        starts.push_back(starts.back() +
+                         (bytes + kColumnAlignment - 1) / kColumnAlignment * kColumnAlignment);
     }
-    return {memory->arrays, size, 0, memory};
+    const auto memory = std::make_shared<Allocation>(context);
+    check((space != 0 ? par_alloc : par_alloc_scratch)(context, starts.back(), PAR_U8, &memory->bytes));
+    std::vector<par_array> columns(types.size());
+    for (size_t k = 0; k < types.size(); ++k) {
+        if (types[k] != 0)
+            columns[k] = {static_cast<std::byte*>(memory->bytes.data) + starts[k], size, 0, types[k],
+                          memory->bytes.space};
+    }
+    return {std::move(columns), size, 0, memory};
 }
 
 Types Table::types() const {

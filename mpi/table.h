@@ -40,8 +40,9 @@ public:
     Table(std::vector<par_array> columns, size_t size, uint64_t descending = 0,
           std::shared_ptr<const void> owner = nullptr);
 
-    // The columns are uninitialised, and on the context's device if it has one. A type of 0 is discarded.
-    static Table allocate(par_context* context, const Types& types, size_t size);
+    // The columns are uninitialised, and on the context's device unless `space` is 0. A type of 0 is
+    // discarded.
+    static Table allocate(par_context* context, const Types& types, size_t size, uint32_t space);
 
     operator par_array() const { return array_; }
 

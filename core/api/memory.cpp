@@ -11,15 +11,21 @@ using namespace libpar;
 
 namespace {
 
+// It zeroes the array, as after a failure, and gives the bytes that it is to have.
+size_t check_new_array(size_t size, par_type type, par_array* array) {
+    require_pointer("array", array);
+    *array = {};
+    check_type("the array", type);
+    ptrdiff_t bytes = 0;
+    if (__builtin_mul_overflow(size, size_of(type), &bytes))
+        fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
+    return bytes;
+}
+
 par_status allocate(std::string_view call, par_context* context, Memory kind, size_t size, par_type type,
                     par_array* array) {
     return guarded(call, [&] {
-        require_pointer("array", array);
-        *array = {};
-        check_type("the array", type);
-        ptrdiff_t bytes = 0;
-        if (__builtin_mul_overflow(size, size_of(type), &bytes))
-            fail(PAR_ERROR_MEMORY, size, " elements of ", type_name(type), " overflow an address");
+        const size_t bytes = check_new_array(size, type, array);
         const std::optional<par_array> placed =
             allocate_with_device(call, par_context::or_default(context), kind, size, type);
         *array =
@@ -35,6 +41,14 @@ par_status par_alloc(par_context* context, size_t size, par_type type, par_array
 
 par_status par_alloc_pinned(par_context* context, size_t size, par_type type, par_array* array) {
     return allocate(__func__, context, Memory::kPinned, size, type, array);
+}
+
+par_status par_alloc_scratch(par_context* context, size_t size, par_type type, par_array* array) {
+    return guarded(__func__, [&] {
+        const size_t bytes = check_new_array(size, type, array);
+        host::ScratchPool& pool = par_context::or_default(context).scratch();
+        *array = packed_array(size == 0 ? nullptr : borrow_scratch(pool, bytes), size, type);
+    });
 }
 
 par_status par_free(par_context* context, par_array array) {

@@ -18,6 +18,7 @@ constexpr std::align_val_t kAlignment{host::kCacheLineBytes};
 struct LiveBlock {
     size_t bytes;
     Device* pinned_by = nullptr;
+    host::ScratchPool* lent_by = nullptr;
 };
 
 // Its keys are each block's space and address. It is guarded by Lock::kState.
@@ -37,6 +38,7 @@ std::span<std::byte> obtain(const Queue* queue, size_t bytes) {
 
 void give_back(const Queue* queue, void* data, const LiveBlock& block) {
     if (queue != nullptr) return queue->release(PAR_FOR_ARRAY, data);
+    if (block.lent_by != nullptr) return block.lent_by->release({static_cast<std::byte*>(data), block.bytes});
     if (block.pinned_by == nullptr && block.bytes < host::kHugePageBytes)
         return ::operator delete(data, kAlignment);
     // If this throws the pages stay, since the runtime would take whatever was mapped there next for them.
@@ -93,6 +95,11 @@ void* allocate_pinned(const Queue& queue, size_t bytes) {
         throw;
     }
     return record_block(nullptr, pages.data(), {pages.size(), &queue.device()});
+}
+
+void* borrow_scratch(host::ScratchPool& pool, size_t bytes) {
+    const std::span<std::byte> block = pool.acquire(bytes);
+    return record_block(nullptr, block.data(), {.bytes = block.size(), .lent_by = &pool});
 }
 
 bool deallocate_on(const Queue* queue, void* data) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/queue.h"
+#include "host/runtime/scratch.h"
 
 namespace libpar {
 
@@ -10,6 +11,7 @@ void* allocate_on(const Queue* queue, size_t bytes);
 
 // Allocates host memory, which the queue's device pins.
 void* allocate_pinned(const Queue& queue, size_t bytes);
+void* borrow_scratch(host::ScratchPool& pool, size_t bytes);
 
 // Returns false, and does nothing, if `data` is not a live result of those in the same space.
 bool deallocate_on(const Queue* queue, void* data);

@@ -17,7 +17,11 @@ PAR_API par_status par_alloc(par_context* context, size_t size, par_type type, p
  * then copies with no staging. The array stays usable if that device is lost. */
 PAR_API par_status par_alloc_pinned(par_context* context, size_t size, par_type type, par_array* array);
 
-/* Looks only at `data` and `space`. A NULL pointer is ignored; one that neither of those gave is an error. */
+/* A temporary in host memory, lent from the context's scratch. Unlike par_alloc's, its pages have often been
+ * faulted in already, and par_free leaves them to the next call. Free it before the context is destroyed. */
+PAR_API par_status par_alloc_scratch(par_context* context, size_t size, par_type type, par_array* array);
+
+/* Looks only at `data` and `space`. A NULL pointer is ignored; one that none of those gave is an error. */
 PAR_API par_status par_free(par_context* context, par_array array);
 
 /* A view of device or managed memory that the caller got from the runtime of the context's device.

@@ -1,4 +1,4 @@
-foreach(name conformance few_groups floats huge sort_paths top_k tree_order)
+foreach(name conformance few_groups floats huge merge sort_paths top_k tree_order)
     par_add_test(${name})
 endforeach()
 if(TARGET par_tbb)

@@ -176,3 +176,19 @@ TEST_CASE("resident memory stays flat over 1,000 sorts") {
         CHECK(resident_bytes() < warm + kMiB);
     }
 }
+
+TEST_CASE("a scratch array is lent from the context's idle scratch, and goes back there") {
+    const conformance::Context context = conformance::create_context({});
+    const std::vector<uint32_t> keys = random_keys(kMiB);
+    REQUIRE_OK(par_sort(context.get(), view(keys), PAR_ASCENDING));
+    const size_t idle = conformance::describe(context.get()).scratch_bytes;
+    par_array lent{};
+    REQUIRE_OK(par_alloc_scratch(context.get(), keys.size(), PAR_U32, &lent));
+    CHECK(conformance::describe(context.get()).scratch_bytes <= idle - keys.size() * sizeof(uint32_t));
+    REQUIRE_OK(par_copy(context.get(), view(keys), lent));
+    REQUIRE_OK(par_free(nullptr, lent));
+    CHECK(conformance::describe(context.get()).scratch_bytes == idle);
+    CHECK_REJECTED(par_free(nullptr, lent), "was freed already");
+    CHECK_FAILS(par_alloc_scratch(context.get(), SIZE_MAX / 2, PAR_U32, &lent), PAR_ERROR_MEMORY, "overflow");
+    CHECK(lent.data == nullptr);
+}

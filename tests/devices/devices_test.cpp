@@ -403,3 +403,25 @@ TEST_CASE_METHOD(FreshDevices, "a forked child never enters its parent's device"
           "PAR_ERROR_DEVICE | par_sort: keys is on testdev:0, which a forked child cannot use | "
           "PAR_ERROR_DEVICE | cpp | 0");
 }
+
+TEST_CASE("processes that share the machine take turns among the devices, unless one is chosen") {
+    DeviceControl& control = tests::fresh_control();
+    const auto device_of = [](const char* backend) {
+        par_device_info device{.struct_size = sizeof device};
+        REQUIRE_OK(par_context_device(conformance::create_context({.backend = backend}).get(), &device));
+        return device.index;
+    };
+    for (uint32_t index = 0; index < 3; ++index) {
+        REQUIRE_OK(par_share_machine(index, 3, 1));
+        control.current_device = 0;
+        CHECK(device_of("testdev") == index % 2);
+        CHECK(device_of("testdev:0") == 0);
+        // Its two devices are of different models.
+        CHECK(device_of("auto") == 0);
+        control.current_device = 1;
+        CHECK(device_of("testdev") == 1);
+    }
+    CHECK_REJECTED(par_share_machine(3, 3, 1), "index is 3");
+    CHECK_REJECTED(par_share_machine(0, 3, 0), "processes_on_cpus is 0");
+    REQUIRE_OK(par_share_machine(0, 1, 1));
+}

@@ -50,11 +50,11 @@ TEST_CASE("ranks that the launcher has bound keep all their CPUs", "[bound]") {
     sched_getaffinity(0, sizeof allowed, &allowed);
     if (CPU_COUNT(&allowed) < 2) SKIP_TEST("it needs two CPUs");
     const uint32_t all_threads = threads_of_wide();
-    if (all_threads != 64) SKIP_TEST("a cgroup's quota is shared, however the ranks are bound");
     for (int cpu = 0, seen = 0; cpu < CPU_SETSIZE; ++cpu) {
         if (CPU_ISSET(cpu, &allowed) && seen++ % 2 != rank) CPU_CLR(cpu, &allowed);
     }
     sched_setaffinity(0, sizeof allowed, &allowed);
     const Job job("host");
-    CHECK(threads_of_wide() == all_threads);
+    // Only a cgroup's quota gives fewer than 64, and that is shared however the ranks are bound.
+    CHECK(threads_of_wide() == (all_threads == 64 ? 64 : std::max(all_threads / 2, 1U)));
 }

@@ -2,8 +2,11 @@
 #include "host/move/batches.h"
 #include "host/move/copy.h"
 #include "host/move/move.h"
+#include "host/runtime/memory_tuning.h"
 #include "host/search/search.h"
 #include "host/simd/keys.h"
+#include "host/simd/merge_words.h"
+#include "host/simd/streaming.h"
 
 namespace libpar::host {
 namespace {
@@ -77,6 +80,18 @@ void to_origins(const Position* __restrict passed, size_t a_count, size_t size,
             passed[place + 1] != passed[place] ? passed[place] : static_cast<Position>(b - passed[place]);
 }
 
+// The search for an item's ends misses the cache at nearly every step, so a long merge has longer items.
+size_t item_size(const Merge& merge) {
+    constexpr size_t kFewestItems = 64;
+    constexpr size_t kMostGrowth = 8;
+    return kItemElements * std::clamp<size_t>(merge.size() / (kFewestItems * kItemElements), 1, kMostGrowth);
+}
+
+bool are_packed_keys_alone(const Merge& merge) {
+    return !merge.values_out && is_packed(merge.keys[0].array()) && is_packed(merge.keys[1].array()) &&
+           is_packed(merge.keys_out.array());
+}
+
 class Merger {
 public:
     Merger(Arena& arena, const Host& host, const Merge& merge, std::atomic<bool>* is_unsorted)
@@ -85,16 +100,23 @@ public:
           kernels_(key_kernels(host.instruction_set, merge.keys_out.type())),
           tile_(std::min({batch_capacity(widest_element(merge.keys_out, merge.values_out)), kBatchElements,
                           merge.size()})),
-          ranks_(arena.take<uint64_t>(tile_ + 2)),
+          word_bytes_(std::max(size_of(merge.keys_out.type()), sizeof(uint32_t))),
+          merge_words_(are_packed_keys_alone(merge) ? word_merger(host.instruction_set, word_bytes_)
+                                                    : nullptr),
+          streams_(merge_words_ != nullptr && streaming_pays(host) &&
+                   merge.size() * size_of(merge.keys_out.type()) >= kStreamingBytes),
+          instruction_set_(host.instruction_set),
+          ranks_(arena.take<uint64_t>(tile_ + 2 * kMergePadding)),
           passed_(arena.take<Position>(tile_ + 1)),
           origins_(arena.take<Position>(tile_)),
           lines_(arena.take<const std::byte*>(tile_)),
-          both_(arena.take((tile_ + 2) * widest_element(merge.keys_out, merge.values_out))) {}
+          both_(arena.take(std::max((tile_ + 2) * widest_element(merge.keys_out, merge.values_out),
+                                    (tile_ + kMergePadding) * word_bytes_))) {}
 
     void run(WorkQueue& queue) const {
         const Parts all{{0, merge_.keys[0].size}, {0, merge_.keys[1].size}};
         while (const auto item = queue.take()) {
-            const Span out = piece(merge_.size(), kItemElements, *item);
+            const Span out = piece(merge_.size(), item_size(merge_), *item);
             // Both ends are found as the neighbouring items find them, so that every key is in exactly one
             // tile, whose check sees it, even if the keys are not sorted.
             const size_t first = split(all, out.first);
@@ -103,6 +125,7 @@ public:
             Parts own{{first, from_a}, {out.first - first, out.count - from_a}};
             while (!is_unsorted_ && own.size() != 0) merge_tile(take(own, std::min(tile_, own.size())));
         }
+        if (streams_) finish_streaming();
     }
 
 private:
@@ -123,7 +146,29 @@ private:
         return taken;
     }
 
+    // Keys that their ranks give back need no positions. This does nothing, and returns false, for a tile
+    // with others, such as a NaN, or with keys out of order.
+    bool merge_as_words(Parts tile) const {
+        const std::array<Span, 2> parts{tile.a, tile.b};
+        auto* const a = reinterpret_cast<std::byte*>(ranks_);
+        const std::array words{a, a + (tile.a.count + kMergePadding) * word_bytes_};
+        for (size_t input = 0; input < parts.size(); ++input) {
+            const Span part = parts[input];
+            const std::byte* const keys = element(merge_.keys[input].array(), part.first);
+            if (!is_sorted(input, part, keys) ||
+                kernels_.encode({keys, part.count, merge_.order}, 0, words[input]))
+                return false;
+            std::memset(words[input] + part.count * word_bytes_, 0xff, kMergePadding * word_bytes_);
+        }
+        merge_words_({words[0], tile.a.count, words[1], tile.b.count, both_, lines_wanted_after(tile)});
+        std::byte* const out = element(merge_.keys_out.array(), tile.a.first + tile.b.first);
+        kernels_.decode(both_, tile.size(), 0, merge_.order, streams_ ? a : out);
+        if (streams_) stream_bytes(instruction_set_, out, a, tile.size() * size_of(merge_.keys_out.type()));
+        return true;
+    }
+
     void merge_tile(Parts tile) const {
+        if (merge_words_ != nullptr && merge_as_words(tile)) return;
         const par_array keys = load_column(merge_.keys, tile);
         if (!is_sorted(0, tile.a, both_) || !is_sorted(1, tile.b, element(keys, tile.a.count + 1))) {
             is_unsorted_ = true;
@@ -166,7 +211,7 @@ private:
     }
 
     // Lists the cache lines to prefetch: this tile's outputs, and as much more of each input as this tile
-    // took.
+    // took. Those lie a tile ahead, which is as far as the search for the next tile's end may look.
     std::span<const std::byte* const> lines_wanted_after(Parts tile) const {
         size_t count = 0;
         const auto want = [&](const par_array& array, Span span) {
@@ -177,9 +222,10 @@ private:
             count += lines;
         };
         for (const auto* in : {&merge_.keys, &merge_.values}) {
-            for (const par_array& a : (*in)[0].columns) want(a, {tile.a.end(), tile.a.count});
-            for (const par_array& b : (*in)[1].columns) want(b, {tile.b.end(), tile.b.count});
+            for (const par_array& a : (*in)[0].columns) want(a, {tile.a.end() + tile_, tile.a.count});
+            for (const par_array& b : (*in)[1].columns) want(b, {tile.b.end() + tile_, tile.b.count});
         }
+        if (streams_) return {lines_, count};
         for (const Sink* sink : {&merge_.keys_out, &merge_.values_out}) {
             for (const par_array& out : sink->columns) want(out, {tile.a.first + tile.b.first, tile.size()});
         }
@@ -190,6 +236,10 @@ private:
     std::atomic<bool>& is_unsorted_;
     const KeyKernels& kernels_;
     size_t tile_;
+    size_t word_bytes_;
+    MergeWords merge_words_;
+    bool streams_;
+    InstructionSet instruction_set_;
     uint64_t* ranks_;
     Position* passed_;
     Position* origins_;
@@ -203,7 +253,7 @@ private:
 void merge(const Host& host, const Merge& merge) {
     std::atomic<bool> is_unsorted = false;
     run_workers<Merger>(host, Team(host, merge.size() / kSortElementsPerThread),
-                        divide_up(merge.size(), kItemElements), host, merge, &is_unsorted);
+                        divide_up(merge.size(), item_size(merge)), host, merge, &is_unsorted);
     if (is_unsorted) check_data(host, *merge.data_check());
 }
 
