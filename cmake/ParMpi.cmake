@@ -18,6 +18,8 @@ function(_par_add_mpi folder language)
     # A sum starts from -0, whatever the project's flags. A project may also have no build type.
     target_compile_options(par_mpi PRIVATE -fno-fast-math "$<$<CONFIG:>:-O2>")
     target_link_libraries(par_mpi PUBLIC par::par MPI::MPI_${language} PRIVATE ${CMAKE_DL_LIBS})
+    # A program in a folder of the project that has no C++ is linked by the C compiler.
+    target_link_libraries(par_mpi INTERFACE "$<$<NOT:$<LINK_LANGUAGE:CXX>>:${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}>")
 endfunction()
 
 cmake_policy(POP)

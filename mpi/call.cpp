@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <new>
 
 namespace libpar::mpi {
@@ -50,8 +51,19 @@ Table Call::operand(const char* name, const par_array& array) const {
     return table;
 }
 
-Table Call::optional_operand(const char* name, const par_array& array) const {
-    return is_zeroed(array) ? Table() : operand(name, array);
+Table Call::output(const char* name, const par_array& array) const {
+    Table out = operand(name, array);
+    if (out.permuted() == 0) return out;
+    // Writing no element through the view still checks all its indices.
+    std::vector<par_array> nothing;
+    for (const par_type type : out.types())
+        nothing.push_back(par_host_array(nullptr, 0, type != 0 ? type : par_type{PAR_U8}));
+    check(par_copy(context, Table(std::move(nothing), 0), out.window(0, 0)));
+    return out;
+}
+
+Table Call::optional_output(const char* name, const par_array& array) const {
+    return is_zeroed(array) ? Table() : output(name, array);
 }
 
 void Call::deliver(const Table& results, const Table& out) const {

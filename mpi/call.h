@@ -28,8 +28,10 @@ public:
 
     // This refuses an operand on another device than the context's, where the temporaries could not follow.
     Table operand(const char* name, const par_array& array) const;
+    // A permuted output's indices are checked here, before any rank writes.
+    Table output(const char* name, const par_array& array) const;
     // A zeroed array gives a table with no columns.
-    Table optional_operand(const char* name, const par_array& array) const;
+    Table optional_output(const char* name, const par_array& array) const;
     Table temporary(const Types& types, size_t size, uint32_t space) const {
         return Table::allocate(context, types, size, space);
     }

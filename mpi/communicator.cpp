@@ -92,8 +92,10 @@ void par_mpi_set_gpu_aware(par_mpi_comm* comm, par_switch is_aware) {
 
 par_status par_mpi_agree(par_mpi_comm* comm, par_status status, const char* message) {
     return collectively(__func__, comm, [&](Call& call) {
+        // A rank that is in another call would take a lack of room for its own, and try again alone.
+        const par_status shared = status == PAR_ERROR_CAPACITY ? PAR_ERROR_ARGUMENT : status;
         if (status != PAR_OK)
-            call.network.agree({status, message != nullptr ? message : par_status_name(status)});
+            call.network.agree({shared, message != nullptr ? message : par_status_name(status)});
         call.begin();
     });
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
-#include <cstdio>
 #include <cstring>
+#include <string_view>
 
 #include "par/cpp/error.hpp"
 
@@ -15,8 +15,10 @@ using par::detail::reject;
 // It has a fixed size, so that a rank with no memory left can still make it and receive it.
 struct Failure {
     Failure() = default;
-    Failure(par_status its_status, const char* its_cause) : status(its_status) {
-        std::snprintf(cause.data(), cause.size(), "%s", its_cause);
+    Failure(par_status its_status, std::string_view its_cause, std::string_view detail = {})
+        : status(its_status) {
+        const size_t length = its_cause.copy(cause.data(), cause.size() - 1);
+        detail.copy(cause.data() + length, cause.size() - 1 - length);
     }
 
     par_status status = PAR_OK;

@@ -39,12 +39,13 @@ std::vector<uint64_t> count_by_rank(const Call& call, const Table& destinations)
     return counts;
 }
 
-Table sorted_by_destination(const Call& call, const Table& in, const Table& destinations) {
+Table sorted_by_destination(const Call& call, const Table& in, const Table& destinations,
+                            const Types& types) {
     const size_t size = destinations.size();
     const uint32_t space = std::max(in.space(), destinations.space());
     const Table order = call.temporary({size <= UINT32_MAX ? PAR_U32 : PAR_U64}, size, space);
     check(par_argsort(call.context, destinations, order, PAR_ASCENDING));
-    Table sorted = call.temporary(in.types(), size, space);
+    Table sorted = call.temporary(types, size, space);
     check(par_gather(call.context, in, order, sorted));
     return sorted;
 }
@@ -56,15 +57,15 @@ par_status par_mpi_exchange(par_mpi_comm* comm, par_array in, par_array destinat
     return collectively(__func__, comm, count, [&](Call& call, size_t& found) {
         const Table from = call.operand("in", in);
         Table ranks = call.operand("destinations", destinations);
-        const Table to = call.operand("out", out);
+        const Table to = call.output("out", out);
         require_destinations(ranks, from);
         if (ranks.size() == PAR_ANY_SIZE) ranks = ranks.slice(0, from.size());
         // A gather has the same rules for types and overlaps.
         const par_view places{.struct_size = sizeof places,
                               .size = to.size() != PAR_ANY_SIZE ? to.size() : 0};
         check(par_gather(call.checker, in, par_view_array(&places), out));
-        const Table elements = from.converted(to.types());
-        call.terms.add_types("out", elements);
+        const Types types = from.types_for(to.types());
+        call.terms.add_types("out", types);
         call.begin();
 
         const std::vector<uint64_t> sent = count_by_rank(call, ranks);
@@ -75,10 +76,9 @@ par_status par_mpi_exchange(par_mpi_comm* comm, par_array in, par_array destinat
         // A caller may ask for the counts by giving no room, so that is refused before the sort.
         call.network.agree();
 
-        const Table sorted = sorted_by_destination(call, elements, ranks);
-        const bool is_direct = to.is_stored() && to.types() == elements.types();
-        const Table arrived =
-            is_direct ? to.slice(0, found) : call.temporary(elements.types(), found, to.space());
+        const Table sorted = sorted_by_destination(call, from, ranks, types);
+        const bool is_direct = to.is_stored() && to.types() == types;
+        const Table arrived = is_direct ? to.slice(0, found) : call.temporary(types, found, to.space());
         all_to_all(call, {sorted.columns(), sent}, {arrived.columns(), received});
         if (!is_direct) call.deliver(arrived, to);
     });

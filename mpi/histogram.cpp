@@ -16,8 +16,10 @@ uint64_t highest_count(par_type type) {
 template <class Count>
 void histogram(Call& call, const par_array& in, const par_array& counts, const Count& count) {
     const Table numbers = call.operand("in", in);
-    const Table out = call.operand("counts", counts);
-    call.terms.add_types("in", numbers).add_number("the number of bins", out.size());
+    const Table out = call.output("counts", counts);
+    call.terms.add_types("in", numbers.types())
+        .add_types("counts", out.types())
+        .add_number("the number of bins", out.size());
     call.begin();
     if (const size_t total = call.total_size(numbers.size()); total > highest_count(out.types()[0]))
         reject("counts has 32 bits, which cannot hold the count ", total);

@@ -44,8 +44,8 @@ Monoid::Monoid(Call& call, const Table& in, const Table& out, const par_op* op, 
 
     // A record's padding may hold anything, so its bytes are not compared.
     const bool is_record = layout_.types()[0] > PAR_VIEW;
-    call.terms.add_types("the input", in)
-        .add_types("the output", out)
+    call.terms.add_types("the input", in.types())
+        .add_types("the output", out.types())
         .add("the operator", is_callback ? "a callback" : info.text,
              std::as_bytes(std::span(&info.values_hash, 1)))
         .add("init", this->init() != nullptr ? "given" : "NULL",

@@ -37,7 +37,7 @@ void Network::check_mpi(int code) {
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
-    throw Failure(PAR_ERROR_DEVICE, text.data());
+    throw Failure(PAR_ERROR_DEVICE, "MPI failed: ", text.data());
 }
 
 bool Network::agree(const Failure& own, uint64_t fingerprint) {

@@ -41,7 +41,7 @@ par_status par_mpi_reduce(par_mpi_comm* comm, par_array in, par_array out, const
                           const void* init) {
     return collectively(__func__, comm, [&](Call& call) {
         check(par_reduce(call.checker, in, out, op, init != nullptr ? init : stand_in_for_init(out).data()));
-        reduce(call, in, call.operand("out", out), op, init);
+        reduce(call, in, call.output("out", out), op, init);
     });
 }
 
@@ -51,7 +51,7 @@ par_status par_mpi_transform_reduce(par_mpi_comm* comm, size_t size, const par_a
     return collectively(__func__, comm, [&](Call& call) {
         check(par_transform_reduce(call.checker, size, in, in_count, out, map, combine,
                                    init != nullptr ? init : stand_in_for_init(out).data()));
-        const Table results = call.operand("out", out);
+        const Table results = call.output("out", out);
         par_view mapped{
             .struct_size = sizeof mapped, .columns = in, .count = in_count, .map = map, .size = size};
         const Types types = result_types(mapped, results);

@@ -112,9 +112,9 @@ par_status par_mpi_reduce_by_key(par_mpi_comm* comm, par_array keys, par_array v
         Table key_table = call.operand("keys", keys);
         const Table elements = call.operand("values", values);
         if (key_table.size() == PAR_ANY_SIZE) key_table = key_table.slice(0, elements.size());
-        const Table keys_to = call.optional_operand("keys_out", keys_out);
-        const Table values_to = call.operand("values_out", values_out);
-        call.terms.add_types("keys", key_table);
+        const Table keys_to = call.optional_output("keys_out", keys_out);
+        const Table values_to = call.output("values_out", values_out);
+        call.terms.add_types("keys", key_table.types());
         const Monoid monoid(call, elements, values_to, op, nullptr);
         call.begin();
 

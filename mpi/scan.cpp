@@ -68,7 +68,8 @@ private:
     Forest own_totals() const {
         const bool is_last = call_.network.rank() + 1 == call_.network.ranks();
         const bool has_blocks = alignment(0) != 0 && alignment(0) <= in_.size();
-        return is_last && !has_blocks ? Forest(monoid_) : Forest(monoid_, in_, first_);
+        // Reading a view also checks its indices, which must come before any rank writes.
+        return is_last && !has_blocks && in_.is_stored() ? Forest(monoid_) : Forest(monoid_, in_, first_);
     }
 
     // Combines the init and the totals so far from the left. It is null if there are none.
@@ -132,7 +133,7 @@ void scan(Call& call, bool is_exclusive, const par_array& in, const par_array& o
           const void* init) {
     check((is_exclusive ? par_exclusive_scan : par_inclusive_scan)(call.checker, in, out, op, init));
     Table elements = call.operand("in", in);
-    const Table results = call.operand("out", out);
+    const Table results = call.output("out", out);
     if (elements.size() == PAR_ANY_SIZE) elements = elements.slice(0, results.size());
     const Monoid monoid(call, elements, results, op, init, is_exclusive);
     call.begin();

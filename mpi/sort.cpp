@@ -31,23 +31,26 @@ void require_unpermuted(const char* name, const Table& table) {
              " has a permuted column, whose elements a failure could lose; sort a copy of it");
 }
 
-// A computed key is stored and travels with its element, since it may depend on the position or the rank.
-Table stored_keys(const Call& call, const Table& keys, size_t size, uint32_t space) {
-    if (keys.is_stored()) return keys;
-    Types types = keys.types();
-    for (size_t k = 0; k < types.size(); ++k) types[k] = (keys.computed() >> k & 1) != 0 ? types[k] : 0;
-    const auto results = std::make_shared<Table>(call.temporary(types, size, space));
-    check(par_copy(call.context, keys, *results));
-    std::vector<par_array> columns = keys.columns();
-    for (size_t k = 0; k < types.size(); ++k) columns[k] = types[k] != 0 ? results->columns()[k] : columns[k];
-    return {std::move(columns), size, keys.descending(), results};
-}
-
 Table moved_values(const Table& values, size_t size) {
     std::vector<par_array> columns = values.columns();
     std::erase_if(columns, is_zeroed);
     std::ranges::transform(columns, columns.begin(), as_bits);
     return {std::move(columns), size};
+}
+
+void copy_columns(par_context* context, const std::vector<par_array>& from,
+                  const std::vector<par_array>& to) {
+    for (size_t k = 0; k < from.size(); ++k) check(par_copy(context, as_bits(from[k]), as_bits(to[k])));
+    check(par_wait(context));
+}
+
+// This follows a failure that may have left the caller's columns half written. On the host it cannot fail.
+void restore(const Call& call, const std::vector<par_array>& whole, const std::vector<par_array>& own) try {
+    // Work that is still queued may have failed as well.
+    par_wait(call.context);
+    copy_columns(whole[0].space != 0 ? call.context : call.serial, whole, own);
+} catch (const par::error& error) {
+    fail(PAR_ERROR_DEVICE, "this rank's elements are lost with its device: ", error.what());
 }
 
 class Sorter {
@@ -101,9 +104,9 @@ private:
         try {
             for (; merges && ends.size() > 1; is_in_own = !is_in_own)
                 merge_pairs(is_in_own ? own : arrived, is_in_own ? arrived : own, ends);
-            if (!is_in_own) copy(call_.context, arrived, own);
+            if (!is_in_own) copy_columns(call_.context, arrived, own);
         } catch (...) {
-            if (!is_in_own) restore(arrived, own);
+            if (!is_in_own) restore(call_, arrived, own);
             throw;
         }
     }
@@ -128,25 +131,40 @@ private:
         check(par_wait(call_.context));
     }
 
-    static void copy(par_context* context, const std::vector<par_array>& from,
-                     const std::vector<par_array>& to) {
-        for (size_t k = 0; k < from.size(); ++k) check(par_copy(context, as_bits(from[k]), as_bits(to[k])));
-        check(par_wait(context));
-    }
-
-    // On the host this cannot fail.
-    void restore(const std::vector<par_array>& arrived, const std::vector<par_array>& own) const try {
-        // Work that is still queued may have failed as well.
-        par_wait(call_.context);
-        copy(arrived[0].space != 0 ? call_.context : call_.serial, arrived, own);
-    } catch (const par::error& error) {
-        fail(PAR_ERROR_DEVICE, "this rank's elements are lost with its device: ", error.what());
-    }
-
     const Call& call_;
     Rows own_;
     par_order order_;
 };
+
+// A computed key is stored and travels with its element. It may come from an array that the sort does not
+// move, and would then no longer fit its value after a failure. So copies are sorted, and nothing changes
+// until all succeed.
+void sort_by_computed_keys(const Call& call, const Rows& own, size_t size, par_order order) {
+    const uint32_t space = std::max(own.keys.space(), own.values.space());
+    const Table keys = call.temporary(own.keys.types(), size, space);
+    const Rows copies{Table(keys.columns(), size, own.keys.descending()),
+                      call.temporary(own.values.types(), size, space)};
+    check(par_copy(call.context, own.keys, keys));
+    copy_columns(call.context, own.values.columns(), copies.values.columns());
+    Sorter(call, copies, order).run();
+
+    std::vector<par_array> from = copies.values.columns();
+    std::vector<par_array> to = own.values.columns();
+    for (size_t k = 0; k < keys.columns().size(); ++k) {
+        if ((own.keys.computed() >> k & 1) != 0) continue;
+        from.push_back(keys.columns()[k]);
+        to.push_back(own.keys.columns()[k]);
+    }
+    check(par_wait(call.context));
+    call.network.agree();
+    try {
+        copy_columns(call.context, from, to);
+    } catch (...) {
+        // The sort is then complete. An error would invite the caller to repeat it with keys that no longer
+        // fit.
+        restore(call, from, to);
+    }
+}
 
 void sort(Call& call, const par_array& keys, const par_array* values, par_order order) {
     check(values != nullptr ? par_sort_by_key(call.checker, keys, *values, order)
@@ -155,11 +173,12 @@ void sort(Call& call, const par_array& keys, const par_array* values, par_order 
     const Table value_table = values != nullptr ? call.operand("values", *values) : Table();
     require_unpermuted("keys", key_table);
     require_unpermuted("values", value_table);
-    call.terms.add_keys(key_table, order).add_types("values", value_table);
+    call.terms.add_keys(key_table, order).add_types("values", value_table.types());
     call.begin();
     const size_t size = key_table.size() != PAR_ANY_SIZE ? key_table.size() : value_table.size();
-    const uint32_t space = std::max(key_table.space(), value_table.space());
-    Sorter(call, {stored_keys(call, key_table, size, space), moved_values(value_table, size)}, order).run();
+    const Rows own{key_table, moved_values(value_table, size)};
+    if (!key_table.is_stored()) return sort_by_computed_keys(call, own, size, order);
+    Sorter(call, own, order).run();
 }
 
 }  // namespace

@@ -118,6 +118,11 @@ Types Table::types() const {
     return all;
 }
 
+Types Table::types_for(Types wanted) const {
+    for (size_t k = 0; k < wanted.size(); ++k) wanted[k] = wanted[k] != 0 ? wanted[k] : columns_[k].type;
+    return wanted;
+}
+
 // Makes this table the view's only operand.
 Table Table::viewed(std::shared_ptr<View> view) const {
     view->columns = {array_};
@@ -149,9 +154,9 @@ Table Table::window(size_t first, size_t size) const {
     return table;
 }
 
-Table Table::converted(Types types) const {
+Table Table::converted(const Types& wanted) const {
     const Types own = this->types();
-    for (size_t k = 0; k < own.size(); ++k) types[k] = types[k] != 0 ? types[k] : own[k];
+    const Types types = types_for(wanted);
     if (types == own) return *this;
     const std::string names = numbered("x", own.size());
     auto view =

@@ -55,12 +55,14 @@ public:
     // They are as in par_array_info.
     const std::vector<par_array>& columns() const { return columns_; }
     Types types() const;
+    // Gives those, with this table's own in place of each 0.
+    Types types_for(Types wanted) const;
 
     Table slice(size_t first, size_t size) const;
     // This slice is always a view, so it may be too long if it only goes to the checking context.
     Table window(size_t first, size_t size) const;
     // A column whose type is 0 there stays as it is.
-    Table converted(Types types) const;
+    Table converted(const Types& wanted) const;
 
 private:
     struct View;

@@ -16,13 +16,13 @@ std::string name_of(par_type type) {
     return type < kNames.size() ? kNames[type] : concat("record(", std::to_string(par_type_size(type)), ")");
 }
 
-std::string list_columns(const Table& table, uint64_t descending) {
+std::string list_columns(const Types& types, uint64_t descending) {
     std::string list;
-    for (size_t k = 0; const par_type type : table.types()) {
+    for (size_t k = 0; const par_type type : types) {
         list.append(k != 0 ? ", " : "").append(name_of(type));
         if ((descending >> k++ & 1) != 0) list += " descending";
     }
-    return table.columns().size() == 1 ? list : concat("(", list, ")");
+    return types.size() == 1 ? list : concat("(", list, ")");
 }
 
 }  // namespace
@@ -38,10 +38,11 @@ Terms& Terms::add(const char* name, std::string_view text, std::span<const std::
 
 Terms& Terms::add_number(const char* name, size_t number) { return add(name, std::to_string(number)); }
 
-Terms& Terms::add_types(const char* name, const Table& table) { return add(name, list_columns(table, 0)); }
+Terms& Terms::add_types(const char* name, const Types& types) { return add(name, list_columns(types, 0)); }
 
 Terms& Terms::add_keys(const Table& keys, par_order order) {
-    return add("keys", list_columns(keys, order == PAR_DESCENDING ? ~keys.descending() : keys.descending()));
+    return add("keys",
+               list_columns(keys.types(), order == PAR_DESCENDING ? ~keys.descending() : keys.descending()));
 }
 
 void Terms::require_same(Network& network) const {

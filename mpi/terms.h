@@ -17,7 +17,7 @@ public:
     // An error shows `text`. The `bytes` are only compared.
     Terms& add(const char* name, std::string_view text, std::span<const std::byte> bytes = {});
     Terms& add_number(const char* name, size_t number);
-    Terms& add_types(const char* name, const Table& table);
+    Terms& add_types(const char* name, const Types& types);
     // The directions of the keys count too.
     Terms& add_keys(const Table& keys, par_order order);
 

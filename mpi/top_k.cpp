@@ -63,8 +63,8 @@ par_status par_mpi_top_k(par_mpi_comm* comm, par_array keys, par_array keys_out,
                          par_order order) {
     return collectively(__func__, comm, [&](Call& call) {
         const Table key_table = call.operand("keys", keys);
-        const Table keys_to = call.optional_operand("keys_out", keys_out);
-        const Table indices_to = call.optional_operand("indices_out", indices_out);
+        const Table keys_to = call.optional_output("keys_out", keys_out);
+        const Table indices_to = call.optional_output("indices_out", indices_out);
         if (key_table.size() == PAR_ANY_SIZE)
             reject("keys has PAR_ANY_SIZE, and nothing beside it gives a size");
         const size_t k =

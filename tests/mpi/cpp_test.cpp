@@ -96,6 +96,18 @@ TEST_CASE_METHOD(Spread, "C++ has top-k, histograms and the exchange", "[results
     CHECK(found == expected);
     CHECK(par::mpi::exchange(comm, own, par::constant(0)) ==
           (comm.rank() == 0 ? whole : std::vector<float>()));
+
+    // A computed column is converted, also if it has no size or stands beside records.
+    std::vector<double> ones(whole.size());
+    std::vector<Body> bodies(whole.size());
+    const std::vector<Body> own_bodies(own.size(), {2, 3});
+    const std::vector<int> to_first(own.size());
+    const size_t arrived = comm.rank() == 0 ? whole.size() : 0;
+    CHECK(par::mpi::exchange(comm, par::constant(1), to_first, ones) == arrived);
+    CHECK(par::mpi::exchange(comm, par::zip(par::constant(1), own_bodies), to_first,
+                             par::zip(ones, bodies)) == arrived);
+    CHECK(std::ranges::count(ones, 1) == static_cast<ptrdiff_t>(arrived));
+    CHECK(std::ranges::count(bodies, Body{2, 3}) == static_cast<ptrdiff_t>(arrived));
 }
 
 TEST_CASE_METHOD(Spread, "one rank's exception passes through, and the others get an error", "[errors]") {
@@ -122,6 +134,15 @@ TEST_CASE_METHOD(Spread, "one rank's exception passes through, and the others ge
             par::mpi::reduce(comm, numbers, 0.0F, [&](float a, float b) { return throw_on_first(), a + b; });
         },
         "rank 0: ");
+
+    check_thrown([&] { par::mpi::agree(comm, [&] { throw_on_first(), par::mpi::sort(comm, own); }); },
+                 "rank 0: an exception");
+
+    // The others must not take the first rank's lack of room for their exchange's.
+    const auto lack_room = [] { throw par::capacity_error("no room", 5); };
+    CHECK_THROWS_AS(
+        is_first ? par::mpi::agree(comm, lack_room) : void(par::mpi::exchange(comm, own, par::constant(0))),
+        par::error);
 
     const std::vector<float> shorter(is_first ? 9 : 10);
     CHECK_THROWS_AS(

@@ -1,5 +1,6 @@
 // The last rank makes the mistake, and all must get its error.
 #include "mpi/ranks.h"
+#include "mpi/traffic.h"
 
 using namespace tests;
 using conformance::Operator;
@@ -158,6 +159,20 @@ TEST_CASE_METHOD(Arrays, "one rank's bad data or failed callback is returned on 
     CHECK(keys == Arrays().keys);
 }
 
+TEST_CASE_METHOD(Arrays, "one rank's bad index in a view changes no rank's data", "[errors]") {
+    const std::vector<int32_t> places{0, 1, 2, 3, 4, 5, 6, last_has(9, 7)};
+    const par_array permuted = views.permuted(a, view(places));
+    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, a, permuted, PAR_SUM, nullptr), PAR_ERROR_INDEX, on_last(""));
+    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, permuted, a, PAR_SUM, nullptr), PAR_ERROR_INDEX, on_last(""));
+    const std::vector<int32_t> table = keys;
+    const Operator same = parse("(x) => x");
+    CHECK_MPI_FAILS(
+        par_mpi_sort_by_key(job, views.map({views.permuted(view(table), view(places))}, same.get()), a,
+                            PAR_ASCENDING),
+        PAR_ERROR_INDEX, on_last(""));
+    check_unchanged();
+}
+
 TEST_CASE_METHOD(Arrays, "a lack of room on one rank gives each its own count", "[errors]") {
     const std::vector<int32_t> to_last(kSize, rank_count() - 1);
     CHECK_MPI_FAILS(par_mpi_exchange(job, a, view(to_last), one, &count), PAR_ERROR_CAPACITY,
@@ -176,6 +191,13 @@ TEST_CASE_METHOD(Arrays, "a rank shares its own failure, also in place of a call
     CHECK_MPI_FAILS(is_last() ? par_mpi_agree(job, PAR_ERROR_INDEX, "no input file")
                               : par_mpi_sort(job, a, PAR_ASCENDING),
                     PAR_ERROR_INDEX, on_last("no input file"));
+    check_unchanged();
+}
+
+TEST_CASE_METHOD(Arrays, "an error that MPI returns is reported", "[errors]") {
+    mpi_fails = true;
+    CHECK_MPI_FAILS(par_mpi_sort(job, a, PAR_ASCENDING), PAR_ERROR_DEVICE, "par_mpi_sort: MPI failed: ");
+    mpi_fails = false;
     check_unchanged();
 }
 

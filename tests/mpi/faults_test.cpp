@@ -37,7 +37,8 @@ public:
         ranks = parts.part_of(all_ranks);
         out = parts.copy_of(Column(PAR_F32, kSize));
         counts = parts.copy_of(Column(PAR_U32, 10));
-        tuples = parts.views.zip({keys, parts.views.map({values}, last_bit_.get())});
+        // Its second key comes from an array that no sort moves.
+        tuples = parts.views.zip({keys, parts.views.map({ranks}, last_bit_.get())});
     }
 
     std::vector<std::byte> results() const {

@@ -45,6 +45,9 @@ TEST_CASE("ranks that are not bound each take their share of the machine", "[unb
 }
 
 TEST_CASE("ranks that the launcher has bound keep all their CPUs", "[bound]") {
+    par_mpi_comm* too_early = nullptr;
+    CHECK_MPI_FAILS(par_mpi_create(MPI_COMM_WORLD, nullptr, &too_early), PAR_ERROR_UNAVAILABLE,
+                    "MPI_Init has not been called");
     const int rank = own_rank();
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);

@@ -36,7 +36,7 @@ int MPIX_Query_hip_support() { return tests::mpi_takes_hip_memory ? 1 : 0; }
 
 int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
     count_collective(bytes_of(count, type));
-    return PMPI_Allreduce(in, out, count, type, op, comm);
+    return tests::mpi_fails ? MPI_ERR_OTHER : PMPI_Allreduce(in, out, count, type, op, comm);
 }
 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {

@@ -18,6 +18,9 @@ struct Traffic {
 
 Traffic traffic_of(const std::function<void()>& work);
 
+// While this is set, MPI_Allreduce returns an error, as under MPI_ERRORS_RETURN.
+inline bool mpi_fails = false;
+
 // This is what the MPI answers when it is asked whether it takes HIP's memory.
 inline bool mpi_takes_hip_memory = false;
 

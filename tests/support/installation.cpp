@@ -30,7 +30,7 @@ Installation::Installation() {
 
 std::string Installation::build(const fs::path& project) const {
     const fs::path copy = folder.path() / ("copy-of-" + project.filename().string());
-    fs::copy(project, copy);
+    fs::copy(project, copy, fs::copy_options::recursive);
     std::string build = configure(copy, {"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_PREFIX_PATH=" + prefix()});
     output_of({PAR_CMAKE, "--build", build});
     return build;

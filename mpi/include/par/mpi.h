@@ -32,7 +32,8 @@ PAR_API void par_mpi_set_gpu_aware(par_mpi_comm* comm, par_switch is_aware);
 PAR_API const char* par_mpi_last_error(void);
 
 /* Returns the `status` of the lowest rank whose own is not PAR_OK, and its `message`, which may be NULL, is
- * then the last error. A rank that has failed may also call this in place of the others' next call. */
+ * then the last error. A rank that has failed may also call this in place of the others' next call.
+ * PAR_ERROR_CAPACITY becomes PAR_ERROR_ARGUMENT, since it comes with no counts. */
 PAR_API par_status par_mpi_agree(par_mpi_comm* comm, par_status status, const char* message);
 
 /* Gives the position in the whole array of a part of this size, and the whole array's size. Either pointer

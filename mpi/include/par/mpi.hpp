@@ -3,6 +3,7 @@
 // and the other ranks get a par::error.
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,8 @@
 
 namespace par {
 namespace detail {
+
+class Collective;
 
 // The message names the call that the user made, in place of the C function that served it.
 [[noreturn]] PAR_DETAIL_OUT_OF_LINE inline void fail_on_ranks(const char* call, par_status status,
@@ -43,6 +46,8 @@ public:
     void set_gpu_aware(bool is_aware) const { par_mpi_set_gpu_aware(native(), is_aware ? PAR_ON : PAR_OFF); }
 
 private:
+    friend class detail::Collective;
+
     void create(MPI_Comm ranks) {
         par_mpi_comm* made = nullptr;
         const par_status status = par_mpi_create(ranks, where().native(), &made);
@@ -54,6 +59,7 @@ private:
 
     std::optional<context> context_;
     std::unique_ptr<par_mpi_comm, void (*)(par_mpi_comm*)> native_{nullptr, par_mpi_destroy};
+    mutable std::exception_ptr shared_failure_;  // It is the last that all ranks have been told of.
     int rank_ = 0;
     int size_ = 1;
 };
@@ -70,17 +76,11 @@ public:
         Collective call(name, comm);
         try {
             return work(call);
-        } catch (const error& failure) {
-            call.share(failure.status(), failure.what());
-            throw;
-        } catch (const std::bad_alloc&) {
-            call.share(PAR_ERROR_MEMORY, "out of memory");
-            throw;
-        } catch (const std::exception& failure) {
-            call.share(PAR_ERROR_CALLBACK, failure.what());
-            throw;
         } catch (...) {
-            call.share(PAR_ERROR_CALLBACK, "an exception");
+            // A call inside `work` has told the other ranks already.
+            if (!call.has_entered_ && std::current_exception() != comm.shared_failure_)
+                call.share_current_exception();
+            comm.shared_failure_ = std::current_exception();
             throw;
         }
     }
@@ -105,8 +105,14 @@ private:
     Collective(const char* its_name, const mpi::communicator& comm)
         : Call(its_name, comm.where()), comm_(comm.native()) {}
 
-    void share(par_status status, const char* message) const {
-        if (!has_entered_) par_mpi_agree(comm_, status, message);
+    void share_current_exception() const try { throw; } catch (const error& failure) {
+        par_mpi_agree(comm_, failure.status(), failure.what());
+    } catch (const std::bad_alloc&) {
+        par_mpi_agree(comm_, PAR_ERROR_MEMORY, "out of memory");
+    } catch (const std::exception& failure) {
+        par_mpi_agree(comm_, PAR_ERROR_CALLBACK, failure.what());
+    } catch (...) {
+        par_mpi_agree(comm_, PAR_ERROR_CALLBACK, "an exception");
     }
 
     par_mpi_comm* comm_;
@@ -118,8 +124,7 @@ private:
 template <class Native, class... Arguments>
 void call_on_ranks(const char* name, const mpi::communicator& comm, Native native,
                    const Arguments&... arguments) {
-    const par_status status = native(comm.native(), arguments...);
-    if (status != PAR_OK) fail_on_ranks(name, status);
+    Collective::run(name, comm, [&](Collective& call) { call.enter(native, arguments...); });
 }
 
 template <class Total, class Range, class Init, class Op>
@@ -152,7 +157,8 @@ inline constexpr bool kIsReadInBlocks<view<const T>> = kIsPlain<T>;
 
 namespace mpi {
 
-// Runs the rank's own work. If that throws on any rank, this throws on all.
+// Runs the work. If that throws on any rank, this throws on all. It may make calls on the same communicator,
+// if it lets their exceptions pass.
 template <class Work>
 void agree(const communicator& comm, Work&& work) {
     detail::Collective::run("par::mpi::agree", comm, [&](detail::Collective& call) {
