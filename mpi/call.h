@@ -7,6 +7,13 @@
 #include "terms.h"
 
 struct par_mpi_comm {
+    par_mpi_comm(libpar::mpi::Network&& its_network, par_context* its_context, par_context* its_checker,
+                 std::shared_ptr<par_context> its_serial)
+        : network(std::move(its_network)),
+          context(its_context),
+          checker(its_checker),
+          serial(std::move(its_serial)) {}
+
     libpar::mpi::Network network;
     par_context* context;
     par_context* checker;

@@ -72,10 +72,8 @@ par_status par_mpi_create(MPI_Comm ranks, par_context* context, par_mpi_comm** c
         if (comm == nullptr) reject("comm is NULL");
         par_context* checker = nullptr;
         check(par_checking_context(&checker));
-        std::shared_ptr<par_context> serial = serial_context();
         // The new object is allocated before its members are moved there, and nothing can fail after that.
-        std::unique_ptr<par_mpi_comm> made(
-            new par_mpi_comm{std::move(*network), context, checker, std::move(serial)});
+        auto made = std::make_unique<par_mpi_comm>(std::move(*network), context, checker, serial_context());
         made->network.agree();
         *comm = made.release();
         return PAR_OK;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "host/runtime/tuning.h"
 #include "support/catch.h"

@@ -22,8 +22,8 @@ TEST_CASE("top-k gives every rank one process's keys and positions", "[results]"
             const par_array own_positions = parts.copy_of(positions);
             require_ok(par_top_k(one_process(), view(keys), view(best), view(positions), order));
             CHECK_MPI(par_mpi_top_k(default_job(), own_keys, own_best, own_positions, order));
-            CHECK(parts.differences(own_best, best) == "");
-            CHECK(parts.differences(own_positions, positions) == "");
+            CHECK_NO(parts.differences(own_best, best));
+            CHECK_NO(parts.differences(own_positions, positions));
 
             const auto tuples = [&](par_array first, par_array second) {
                 return parts.views.of({.descending = 1}, {first, second});
@@ -31,7 +31,7 @@ TEST_CASE("top-k gives every rank one process's keys and positions", "[results]"
             require_ok(par_top_k(one_process(), tuples(view(major), view(keys)), {}, view(positions), order));
             CHECK_MPI(par_mpi_top_k(default_job(), tuples(parts.part_of(major), own_keys), {}, own_positions,
                                     order));
-            CHECK(parts.differences(own_positions, positions) == "");
+            CHECK_NO(parts.differences(own_positions, positions));
         }
     }
 }
@@ -47,13 +47,13 @@ TEST_CASE("histograms give every rank one process's counts", "[results]") {
         const par_array own_even = parts.copy_of(even);
         require_ok(par_histogram_even(one_process(), view(numbers), -1, 2, view(even)));
         CHECK_MPI(par_mpi_histogram_even(default_job(), own, -1, 2, own_even));
-        CHECK(parts.differences(own_even, even) == "");
+        CHECK_NO(parts.differences(own_even, even));
 
         const Column by_edges(PAR_I64, edges.size - 1);
         const par_array own_by_edges = parts.copy_of(by_edges);
         require_ok(par_histogram_edges(one_process(), view(numbers), view(edges), view(by_edges)));
         CHECK_MPI(par_mpi_histogram_edges(default_job(), own, parts.copy_of(edges), own_by_edges));
-        CHECK(parts.differences(own_by_edges, by_edges) == "");
+        CHECK_NO(parts.differences(own_by_edges, by_edges));
     }
 }
 
@@ -86,11 +86,10 @@ TEST_CASE("an exchange delivers the elements in the whole array's order", "[resu
                 default_job(), in, parts.part_of(destinations),
                 parts.views.zip({records_out, keeps_positions ? positions_out : par_array{}}), &count));
             CHECK(count == expected_positions.size());
-            CHECK(parts.differences(par_slice(records_out, 0, expected_records.size), expected_records) ==
-                  "");
+            CHECK_NO(parts.differences(par_slice(records_out, 0, expected_records.size), expected_records));
             if (!keeps_positions) expected_positions.clear();
             expected_positions.resize(size + 1);
-            CHECK(parts.differences(positions_out, Column::of(expected_positions)) == "");
+            CHECK_NO(parts.differences(positions_out, Column::of(expected_positions)));
         }
     }
 }

@@ -189,7 +189,7 @@ TEST_CASE("reduces have one process's bits", "[results]") {
         const par_status status = par_reduce(one_process(), in.whole, out.whole, kind.op, init);
         CHECK((status == PAR_OK || parts.split.starts.back() == 0));
         CHECK(par_mpi_reduce(default_job(), in.own, out.own, kind.op, init) == status);
-        CHECK(out.differences(parts, 0, 1) == "");
+        CHECK_NO(out.differences(parts, 0, 1));
     });
 }
 
@@ -208,7 +208,7 @@ TEST_CASE("scans have one process's bits", "[results]") {
             CHECK((status == PAR_OK || (is_exclusive && init == nullptr)));
             CHECK((is_exclusive ? par_mpi_exclusive_scan : par_mpi_inclusive_scan)(
                       default_job(), in.own, out.own, kind.op, init) == status);
-            CHECK(out.differences(parts, parts.split.first(), parts.split.size()) == "");
+            CHECK_NO(out.differences(parts, parts.split.first(), parts.split.size()));
         }
     });
 }
@@ -229,8 +229,7 @@ TEST_CASE("a scan reads a map, and writes through a permutation", "[results]") {
                                          parts.views.permuted(reversed, view(places)), PAR_SUM, nullptr));
         std::vector<double> found = values_of<double>(parts.read(reversed));
         std::ranges::reverse(found);
-        CHECK(differences(Column::of(found), rows_of(expected, parts.split.first(), parts.split.size())) ==
-              "");
+        CHECK_NO(differences(Column::of(found), rows_of(expected, parts.split.first(), parts.split.size())));
     }
 }
 
@@ -263,8 +262,8 @@ TEST_CASE("reduces by key have one process's bits, also for runs that span ranks
         CHECK_MPI(par_mpi_locate(default_job(), count, &first, &total));
         CHECK(total == runs);
         if (total != runs) return;
-        CHECK(keys_out.differences(parts, first, count) == "");
-        CHECK(out.differences(parts, first, count) == "");
+        CHECK_NO(keys_out.differences(parts, first, count));
+        CHECK_NO(out.differences(parts, first, count));
     });
 }
 
@@ -303,7 +302,7 @@ TEST_CASE("a map's i counts through the whole array", "[results]") {
             CHECK_MPI(par_mpi_transform_reduce(default_job(), parts.split.size(),
                                                std::array{x.own, view(table)}.data(), 2, out.own, map,
                                                PAR_SUM, nullptr));
-            CHECK(out.differences(parts, 0, 1) == "");
+            CHECK_NO(out.differences(parts, 0, 1));
         }
     }
 }
@@ -322,7 +321,7 @@ TEST_CASE("a callback's first index counts through the whole array, and a built-
                                         out.whole, map, PAR_SUM, nullptr));
         CHECK_MPI(par_mpi_transform_reduce(default_job(), parts.split.size(), std::array{x.own, x.own}.data(),
                                            inputs, out.own, map, PAR_SUM, nullptr));
-        CHECK(out.differences(parts, 0, 1) == "");
+        CHECK_NO(out.differences(parts, 0, 1));
     }
     par_op_destroy(callback);
 }

@@ -24,6 +24,13 @@
         CHECK_CONTAINS(par_mpi_last_error(), part); \
     } while (false)
 
+#define CHECK_NO(differences)                               \
+    do {                                                    \
+        const std::string first_difference = (differences); \
+        INFO(#differences ": " << first_difference);        \
+        CHECK(first_difference.empty());                    \
+    } while (false)
+
 namespace tests {
 
 using conformance::Column;

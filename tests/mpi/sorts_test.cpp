@@ -30,10 +30,10 @@ TEST_CASE("keys of every type and pattern are sorted as by one process", "[resul
             const par_array moved = parts.part_of(values);
             require_ok(par_sort_by_key(one_process(), view(keys), view(values), order));
             CHECK_MPI(par_mpi_sort(default_job(), alone, order));
-            CHECK(parts.differences_in_part(alone, keys) == "");
+            CHECK_NO(parts.differences_in_part(alone, keys));
             CHECK_MPI(par_mpi_sort_by_key(default_job(), with_values, moved, order));
-            CHECK(parts.differences_in_part(with_values, keys) == "");
-            CHECK(parts.differences_in_part(moved, values) == "");
+            CHECK_NO(parts.differences_in_part(with_values, keys));
+            CHECK_NO(parts.differences_in_part(moved, values));
         }
     }
 }
@@ -82,7 +82,7 @@ TEST_CASE("tuples, half floats, records and computed keys are sorted as by one p
             const auto [keys, values] = cases[which](parts.views, own.data());
             CHECK_MPI(par_mpi_sort_by_key(default_job(), keys, values, order));
             for (size_t k = 0; k < columns.size(); ++k)
-                CHECK(parts.differences_in_part(own[k], columns[k]) == "");
+                CHECK_NO(parts.differences_in_part(own[k], columns[k]));
         }
     }
 }

@@ -112,7 +112,7 @@ TEST_CASE("device memory goes straight to an MPI that takes it, and is staged ot
             CHECK(own.space != 0);
             const Traffic traffic = traffic_of([&] { CHECK_MPI(par_mpi_sort(job, own, PAR_ASCENDING)); });
             conformance::require_ok(par_sort(one_process(), view(keys), PAR_ASCENDING));
-            CHECK(parts.differences_in_part(own, keys) == "");
+            CHECK_NO(parts.differences_in_part(own, keys));
             CHECK(traffic.element_buffers.size() == 1);
             for (const void* buffer : traffic.element_buffers) {
                 const uintptr_t offset =
