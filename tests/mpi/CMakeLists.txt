@@ -6,7 +6,7 @@ target_link_options(par_test_mpi PRIVATE LINKER:-Bsymbolic)
 
 # One program, since each takes seconds to link and to start.
 par_build_test(sorts catalogue_test.cpp cpp_test.cpp errors_test.cpp faults_test.cpp folds_test.cpp huge_test.cpp
-    ranks.cpp sharing_test.cpp traffic.cpp traffic_test.cpp)
+    ranks.cpp sharing_test.cpp traffic.cpp traffic_test.cpp yield.cpp)
 target_link_libraries(sorts_test PRIVATE par_test_mpi par_test_allocations)
 set_target_properties(sorts_test PROPERTIES OUTPUT_NAME mpi_test ENABLE_EXPORTS ON)
 
