@@ -58,7 +58,7 @@ Table Call::output(const char* name, const par_array& array) const {
     std::vector<par_array> nothing;
     for (const par_type type : out.types())
         nothing.push_back(par_host_array(nullptr, 0, type != 0 ? type : par_type{PAR_U8}));
-    check(par_copy(context, Table(std::move(nothing), 0), out.window(0, 0)));
+    check(par_copy(context, Table(std::move(nothing), 0), out.window(0, 0)), "out.columns[0]", name);
     return out;
 }
 

@@ -60,6 +60,14 @@ std::shared_ptr<par_context> serial_context() {
     return {context, par_context_destroy};
 }
 
+void share(const Call& call, par_status status, const char* message) {
+    // A rank that is in another call would take a lack of room for its own, and try again alone.
+    const par_status shared = status == PAR_ERROR_CAPACITY ? PAR_ERROR_ARGUMENT : status;
+    if (status != PAR_OK)
+        call.network.agree({shared, message != nullptr ? message : par_status_name(status)});
+    call.begin();
+}
+
 }  // namespace
 
 par_status par_mpi_create(MPI_Comm ranks, par_context* context, par_mpi_comm** comm) {
@@ -89,12 +97,18 @@ void par_mpi_set_gpu_aware(par_mpi_comm* comm, par_switch is_aware) {
 }
 
 par_status par_mpi_agree(par_mpi_comm* comm, par_status status, const char* message) {
+    return collectively(__func__, comm, [&](Call& call) { share(call, status, message); });
+}
+
+void par_mpi_enter(par_mpi_comm* comm) {
+    if (comm != nullptr) ++comm->network.open_scopes;
+}
+
+par_status par_mpi_leave(par_mpi_comm* comm, par_status status, const char* message) {
     return collectively(__func__, comm, [&](Call& call) {
-        // A rank that is in another call would take a lack of room for its own, and try again alone.
-        const par_status shared = status == PAR_ERROR_CAPACITY ? PAR_ERROR_ARGUMENT : status;
-        if (status != PAR_OK)
-            call.network.agree({shared, message != nullptr ? message : par_status_name(status)});
-        call.begin();
+        if (call.network.open_scopes == 0) reject("no par_mpi_enter has come before it");
+        --call.network.open_scopes;
+        share(call, status, message);
     });
 }
 

@@ -27,11 +27,13 @@ struct Failure {
 };
 
 // Throws if a call of libpar's has failed. The message leaves out that call's name, which the user never
-// wrote.
-inline void check(par_status status) {
+// wrote. If it starts with that call's `argument`, the user's `name` for it stands there instead.
+inline void check(par_status status, std::string_view argument = {}, const char* name = "") {
     if (status == PAR_OK) return;
     const char* const after_name = std::strstr(par_last_error(), ": ");
-    fail(status, after_name != nullptr ? after_name + 2 : par_last_error());
+    const std::string_view cause = after_name != nullptr ? after_name + 2 : par_last_error();
+    if (cause.starts_with(argument)) fail(status, name, cause.data() + argument.size());
+    fail(status, cause.data());
 }
 
 }  // namespace libpar::mpi

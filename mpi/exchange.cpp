@@ -32,7 +32,7 @@ std::vector<uint64_t> count_by_rank(const Call& call, const Table& destinations)
         const Operator is_bad =
             bound("(rank, ranks) => u64(rank) >= ranks", {par_host_array(&ranks, 1, type)});
         size_t position = 0;
-        check(par_find_if(call.context, destinations, is_bad.get(), &position));
+        check(par_find_if(call.context, destinations, is_bad.get(), &position), "in", "destinations");
         fail(status, "destinations[", position, "] is not a rank from 0 to ", ranks - 1);
     }
     check(status);

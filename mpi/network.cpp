@@ -43,13 +43,17 @@ void Network::check_mpi(int code) {
 bool Network::agree(const Failure& own, uint64_t fingerprint) {
     // The least of the complements gives the greatest fingerprint.
     const auto bits = static_cast<int64_t>(fingerprint);
-    std::array<int64_t, 3> least{own.status != PAR_OK ? rank_ : ranks_, bits, ~bits};
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, comm_));
-    if (least[0] == ranks_) return least[1] == ~least[2];
-    Failure first = own;
-    first.rank = static_cast<int>(least[0]);
-    check_mpi(MPI_Bcast(&first, sizeof first, MPI_BYTE, first.rank, comm_));
-    throw Failure(first);
+    for (Failure known = own;;) {
+        std::array<int64_t, 3> least{known.status != PAR_OK ? rank_ : ranks_, bits, ~bits};
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, comm_));
+        if (least[0] == ranks_) return least[1] == ~least[2];
+        if (known.rank < 0) known.rank = rank_;
+        check_mpi(MPI_Bcast(&known, sizeof known, MPI_BYTE, static_cast<int>(least[0]), comm_));
+        // A rank that has left a scope stays, to fail the calls of those that are still in it.
+        int deepest = open_scopes;
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, &deepest, 1, MPI_INT, MPI_MAX, comm_));
+        if (deepest == open_scopes) throw Failure(known);
+    }
 }
 
 void Network::broadcast(std::span<std::byte> bytes, int root) {

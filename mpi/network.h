@@ -76,6 +76,8 @@ public:
     // After a failure of MPI itself nothing can be agreed, so this throws a Failure of this rank alone.
     static void check_mpi(int code);
 
+    int open_scopes = 0;  // par_mpi_enter opens one, and par_mpi_leave closes it.
+
 private:
     void reduce_words(std::span<std::byte> words, MPI_Op op);
     void pass_on(const Bytes& out, const Bytes& in, int distance);

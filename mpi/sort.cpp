@@ -144,7 +144,7 @@ void sort_by_computed_keys(const Call& call, const Rows& own, size_t size, par_o
     const Table keys = call.temporary(own.keys.types(), size, space);
     const Rows copies{Table(keys.columns(), size, own.keys.descending()),
                       call.temporary(own.values.types(), size, space)};
-    check(par_copy(call.context, own.keys, keys));
+    check(par_copy(call.context, own.keys, keys), "in", "keys");
     copy_columns(call.context, own.values.columns(), copies.values.columns());
     Sorter(call, copies, order).run();
 
@@ -174,6 +174,8 @@ void sort(Call& call, const par_array& keys, const par_array* values, par_order 
     require_unpermuted("keys", key_table);
     require_unpermuted("values", value_table);
     call.terms.add_keys(key_table, order).add_types("values", value_table.types());
+    // The two kinds of keys take different steps.
+    call.terms.add("keys", key_table.is_stored() ? "stored" : "computed");
     call.begin();
     const size_t size = key_table.size() != PAR_ANY_SIZE ? key_table.size() : value_table.size();
     const Rows own{key_table, moved_values(value_table, size)};

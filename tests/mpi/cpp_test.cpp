@@ -150,3 +150,31 @@ TEST_CASE_METHOD(Spread, "one rank's exception passes through, and the others ge
         par::error);
     CHECK(par::mpi::reduce(comm, std::vector{1}) == comm.size());
 }
+
+TEST_CASE_METHOD(Spread, "the ranks stay in step, whatever becomes of an exception inside agree",
+                 "[errors]") {
+    const std::exception_ptr stored = std::make_exception_ptr(OwnError());
+    const auto fail_on_first = [&] {
+        if (comm.rank() == 0) std::rethrow_exception(stored);
+    };
+    const auto sort_or = [&](const std::function<void()>& handle) {
+        fail_on_first();
+        try {
+            par::mpi::sort(comm, own);
+        } catch (const par::error&) {
+            handle();
+        }
+    };
+    const std::vector<std::function<void()>> works{
+        fail_on_first,
+        fail_on_first,
+        [&] { sort_or([] {}); },
+        [&] { sort_or([] { throw OwnError(); }); },
+        [&] { sort_or([&] { par::mpi::sort(comm, own); }); },
+        [&] { par::mpi::agree(comm, [&] { sort_or([] {}); }); },
+        [&] { fail_on_first(), par::mpi::agree(comm, [&] { sort_or([] {}); }); }};
+    for (const auto& work : works) {
+        CHECK_THROWS(par::mpi::agree(comm, work));
+        CHECK(par::mpi::reduce(comm, std::vector{1}) == comm.size());
+    }
+}

@@ -97,6 +97,9 @@ TEST_CASE_METHOD(Arrays, "ranks that disagree get an error that says how", "[dis
     CHECK_MPI_REJECTED(
         par_mpi_sort_by_key(job, a, last_has(par_field(b, 0, PAR_RECORD(4)), b), PAR_ASCENDING),
         "values is record(4), but");
+    const Operator same = parse("(x) => x");
+    CHECK_MPI_REJECTED(par_mpi_sort_by_key(job, last_has(views.map({a}, same.get()), a), b, PAR_ASCENDING),
+                       on_last("keys is computed, but on rank 0 it is stored"));
     CHECK_MPI_REJECTED(
         is_last() ? par_mpi_reduce(job, a, one, PAR_SUM, nullptr) : par_mpi_sort(job, a, PAR_ASCENDING),
         on_last("the function is par_mpi_reduce, but on rank 0 it is par_mpi_sort"));
@@ -162,14 +165,21 @@ TEST_CASE_METHOD(Arrays, "one rank's bad data or failed callback is returned on 
 TEST_CASE_METHOD(Arrays, "one rank's bad index in a view changes no rank's data", "[errors]") {
     const std::vector<int32_t> places{0, 1, 2, 3, 4, 5, 6, last_has(9, 7)};
     const par_array permuted = views.permuted(a, view(places));
-    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, a, permuted, PAR_SUM, nullptr), PAR_ERROR_INDEX, on_last(""));
-    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, permuted, a, PAR_SUM, nullptr), PAR_ERROR_INDEX, on_last(""));
+    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, a, permuted, PAR_SUM, nullptr), PAR_ERROR_INDEX,
+                    on_last("out.indices[7]"));
+    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, permuted, a, PAR_SUM, nullptr), PAR_ERROR_INDEX,
+                    on_last("in.indices[7]"));
+    CHECK_MPI_FAILS(par_mpi_top_k(job, b, permuted, {}, PAR_ASCENDING), PAR_ERROR_INDEX,
+                    on_last("keys_out.indices[7]"));
+    const std::vector<int32_t> zeros(kSize);
+    CHECK_MPI_FAILS(par_mpi_exchange(job, a, views.permuted(view(zeros), view(places)), b, &count),
+                    PAR_ERROR_INDEX, on_last("destinations.indices[7]"));
     const std::vector<int32_t> table = keys;
     const Operator same = parse("(x) => x");
     CHECK_MPI_FAILS(
         par_mpi_sort_by_key(job, views.map({views.permuted(view(table), view(places))}, same.get()), a,
                             PAR_ASCENDING),
-        PAR_ERROR_INDEX, on_last(""));
+        PAR_ERROR_INDEX, on_last("keys.columns[0].indices[7]"));
     check_unchanged();
 }
 
@@ -192,6 +202,24 @@ TEST_CASE_METHOD(Arrays, "a rank shares its own failure, also in place of a call
                               : par_mpi_sort(job, a, PAR_ASCENDING),
                     PAR_ERROR_INDEX, on_last("no input file"));
     check_unchanged();
+}
+
+TEST_CASE_METHOD(Arrays, "a rank that abandons a scope fails the others' calls until they leave it",
+                 "[errors]") {
+    par_mpi_enter(job);
+    if (!is_last()) {
+        CHECK_MPI_FAILS(par_mpi_sort(job, a, PAR_ASCENDING), PAR_ERROR_INDEX, on_last("no input file"));
+        par_mpi_enter(job);
+        CHECK_MPI_FAILS(par_mpi_reduce(job, a, one, PAR_SUM, nullptr), PAR_ERROR_INDEX,
+                        on_last("no input file"));
+        CHECK_MPI_FAILS(par_mpi_leave(job, PAR_OK, nullptr), PAR_ERROR_INDEX, on_last("no input file"));
+    }
+    CHECK_MPI_FAILS(par_mpi_leave(job, last_has(PAR_ERROR_INDEX, PAR_OK), "no input file"), PAR_ERROR_INDEX,
+                    on_last("no input file"));
+    check_unchanged();
+    CHECK_MPI_REJECTED(par_mpi_leave(job, PAR_OK, nullptr), "no par_mpi_enter");
+    CHECK_MPI(par_mpi_reduce(job, a, one, PAR_SUM, nullptr));
+    CHECK(out[0] == 39 * rank_count());
 }
 
 TEST_CASE_METHOD(Arrays, "an error that MPI returns is reported", "[errors]") {

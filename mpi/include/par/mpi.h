@@ -36,6 +36,12 @@ PAR_API const char* par_mpi_last_error(void);
  * PAR_ERROR_CAPACITY becomes PAR_ERROR_ARGUMENT, since it comes with no counts. */
 PAR_API par_status par_mpi_agree(par_mpi_comm* comm, par_status status, const char* message);
 
+/* These enclose work that a rank may abandon at any point, and may be nested. par_mpi_leave is par_mpi_agree,
+ * but a rank that passes it a failure waits there for the others to leave, and all their calls on `comm`
+ * return that failure until they do. */
+PAR_API void par_mpi_enter(par_mpi_comm* comm);
+PAR_API par_status par_mpi_leave(par_mpi_comm* comm, par_status status, const char* message);
+
 /* Gives the position in the whole array of a part of this size, and the whole array's size. Either pointer
  * may be NULL. */
 PAR_API par_status par_mpi_locate(par_mpi_comm* comm, size_t size, size_t* first, size_t* total);

@@ -15,8 +15,6 @@
 namespace par {
 namespace detail {
 
-class Collective;
-
 // The message names the call that the user made, in place of the C function that served it.
 [[noreturn]] PAR_DETAIL_OUT_OF_LINE inline void fail_on_ranks(const char* call, par_status status,
                                                               size_t count = 0) {
@@ -24,6 +22,20 @@ class Collective;
     message.replace(0, message.find(':'), call);
     if (status == PAR_ERROR_CAPACITY) throw capacity_error(message, count);
     throw error(status, message);
+}
+
+inline void share_current_exception(decltype(&par_mpi_agree) share, par_mpi_comm* comm) {
+    try {
+        throw;
+    } catch (const error& failure) {
+        share(comm, failure.status(), failure.what());
+    } catch (const std::bad_alloc&) {
+        share(comm, PAR_ERROR_MEMORY, "out of memory");
+    } catch (const std::exception& failure) {
+        share(comm, PAR_ERROR_CALLBACK, failure.what());
+    } catch (...) {
+        share(comm, PAR_ERROR_CALLBACK, "an exception");
+    }
 }
 
 }  // namespace detail
@@ -46,8 +58,6 @@ public:
     void set_gpu_aware(bool is_aware) const { par_mpi_set_gpu_aware(native(), is_aware ? PAR_ON : PAR_OFF); }
 
 private:
-    friend class detail::Collective;
-
     void create(MPI_Comm ranks) {
         par_mpi_comm* made = nullptr;
         const par_status status = par_mpi_create(ranks, where().native(), &made);
@@ -59,7 +69,6 @@ private:
 
     std::optional<context> context_;
     std::unique_ptr<par_mpi_comm, void (*)(par_mpi_comm*)> native_{nullptr, par_mpi_destroy};
-    mutable std::exception_ptr shared_failure_;  // It is the last that all ranks have been told of.
     int rank_ = 0;
     int size_ = 1;
 };
@@ -77,10 +86,7 @@ public:
         try {
             return work(call);
         } catch (...) {
-            // A call inside `work` has told the other ranks already.
-            if (!call.has_entered_ && std::current_exception() != comm.shared_failure_)
-                call.share_current_exception();
-            comm.shared_failure_ = std::current_exception();
+            if (!call.has_entered_) share_current_exception(par_mpi_agree, call.comm_);
             throw;
         }
     }
@@ -104,16 +110,6 @@ public:
 private:
     Collective(const char* its_name, const mpi::communicator& comm)
         : Call(its_name, comm.where()), comm_(comm.native()) {}
-
-    void share_current_exception() const try { throw; } catch (const error& failure) {
-        par_mpi_agree(comm_, failure.status(), failure.what());
-    } catch (const std::bad_alloc&) {
-        par_mpi_agree(comm_, PAR_ERROR_MEMORY, "out of memory");
-    } catch (const std::exception& failure) {
-        par_mpi_agree(comm_, PAR_ERROR_CALLBACK, failure.what());
-    } catch (...) {
-        par_mpi_agree(comm_, PAR_ERROR_CALLBACK, "an exception");
-    }
 
     par_mpi_comm* comm_;
     size_t count_ = 0;
@@ -157,14 +153,19 @@ inline constexpr bool kIsReadInBlocks<view<const T>> = kIsPlain<T>;
 
 namespace mpi {
 
-// Runs the work. If that throws on any rank, this throws on all. It may make calls on the same communicator,
-// if it lets their exceptions pass.
+// Runs the work. If that throws on any rank, this throws on all. Of collective calls, the work may make only
+// those on `comm`, since a rank that has thrown answers no others.
 template <class Work>
 void agree(const communicator& comm, Work&& work) {
-    detail::Collective::run("par::mpi::agree", comm, [&](detail::Collective& call) {
+    par_mpi_enter(comm.native());
+    try {
         work();
-        call.enter(par_mpi_agree, PAR_OK, "");
-    });
+    } catch (...) {
+        detail::share_current_exception(par_mpi_leave, comm.native());
+        throw;
+    }
+    const par_status status = par_mpi_leave(comm.native(), PAR_OK, nullptr);
+    if (status != PAR_OK) detail::fail_on_ranks("par::mpi::agree", status);
 }
 
 struct location {
