@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <cstring>
+#include <string>
 #include <string_view>
 
 #include "par/cpp/error.hpp"
@@ -27,13 +27,19 @@ struct Failure {
 };
 
 // Throws if a call of libpar's has failed. The message leaves out that call's name, which the user never
-// wrote. If it starts with that call's `argument`, the user's `name` for it stands there instead.
-inline void check(par_status status, std::string_view argument = {}, const char* name = "") {
+// wrote. Where an index error's clauses start with that call's `argument`, the user's `name` for it stands.
+inline void check(par_status status, std::string_view argument = {}, std::string_view name = {}) {
     if (status == PAR_OK) return;
-    const char* const after_name = std::strstr(par_last_error(), ": ");
-    const std::string_view cause = after_name != nullptr ? after_name + 2 : par_last_error();
-    if (cause.starts_with(argument)) fail(status, name, cause.data() + argument.size());
-    fail(status, cause.data());
+    std::string message = par_last_error();
+    if (status == PAR_ERROR_INDEX) {
+        for (size_t colon = 0; (colon = message.find(": ", colon)) != std::string::npos;) {
+            colon += 2;
+            if (message.compare(colon, argument.size(), argument) == 0)
+                message.replace(colon, argument.size(), name);
+        }
+    }
+    const size_t after_name = message.find(": ");
+    fail(status, message.c_str() + (after_name != std::string::npos ? after_name + 2 : 0));
 }
 
 }  // namespace libpar::mpi

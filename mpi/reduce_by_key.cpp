@@ -1,6 +1,7 @@
 // Only a rank's first and last runs can go on in other ranks. The ranks compare those keys, and each part of
 // such a run becomes a forest, which is passed on to the rank where the run ends.
 #include <algorithm>
+#include <cstring>
 
 #include "forest.h"
 

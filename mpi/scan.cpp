@@ -3,6 +3,7 @@
 // rest.
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "forest.h"
 

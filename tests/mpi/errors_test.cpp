@@ -170,10 +170,10 @@ TEST_CASE_METHOD(Arrays, "one rank's bad index in a view changes no rank's data"
     CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, permuted, a, PAR_SUM, nullptr), PAR_ERROR_INDEX,
                     on_last("in.indices[7]"));
     CHECK_MPI_FAILS(par_mpi_top_k(job, b, permuted, {}, PAR_ASCENDING), PAR_ERROR_INDEX,
-                    on_last("keys_out.indices[7]"));
+                    on_last("keys_out.indices[7] is out of range: keys_out has 8"));
     const std::vector<int32_t> zeros(kSize);
     CHECK_MPI_FAILS(par_mpi_exchange(job, a, views.permuted(view(zeros), view(places)), b, &count),
-                    PAR_ERROR_INDEX, on_last("destinations.indices[7]"));
+                    PAR_ERROR_INDEX, on_last("destinations.indices[7] is out of range: destinations has 8"));
     const std::vector<int32_t> table = keys;
     const Operator same = parse("(x) => x");
     CHECK_MPI_FAILS(
