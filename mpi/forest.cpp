@@ -6,29 +6,41 @@
 namespace libpar::mpi {
 namespace {
 
-// A range has at most two blocks of each size.
-constexpr size_t kMostBlocks = 128;
+// A range has at most two blocks of each size, and part of a leaf at each end.
+size_t most_rows(const Monoid& monoid) {
+    if (!monoid.keeps_order()) return 1;
+    const size_t sizes = std::bit_width(monoid.most_elements() / monoid.leaf_size());
+    return std::min(2 * (sizes + monoid.leaf_size() - 1), monoid.most_elements());
+}
 
 }  // namespace
 
 Forest::Forest(const Monoid& monoid)
-    : monoid_(monoid),
-      state_(sizeof(Header) + (monoid.keeps_order() ? kMostBlocks : 1) * monoid.layout().row_bytes()) {}
+    : monoid_(monoid), state_(sizeof(Header) + most_rows(monoid) * monoid.layout().row_bytes()) {}
 
 Forest::Forest(const Monoid& monoid, const Table& elements, uint64_t first) : Forest(monoid) {
     const uint64_t size = elements.size();
-    if (size == 0) return;
+    // An empty view may still have indices to check.
+    if (size == 0 && elements.is_stored()) return;
     std::vector<uint64_t> offsets{0};
-    while (offsets.back() != size)
-        offsets.push_back(offsets.back() + block_size(first + offsets.back(), first + size));
-    header() = {first, first + size, offsets.size() - 1};
+    while (offsets.back() != size) {
+        const uint64_t block = block_size(first + offsets.back(), first + size);
+        const size_t rows = rows_in_block(block);
+        std::generate_n(std::back_inserter(offsets), rows,
+                        [end = offsets.back(), step = block / rows]() mutable { return end += step; });
+    }
+    if (size != 0) header() = {first, first + size, offsets.size() - 1};
     const Table in = monoid.accumulators_of(elements);
     const Table totals = monoid.layout().table(total(0), depth());
     par_context* const context = monoid.call().context;
-    check(depth() == 1
-              ? par_reduce(context, in, totals, monoid.op(), nullptr)
-              : par_segmented_reduce(context, in, par_host_array(offsets.data(), offsets.size(), PAR_U64),
-                                     totals, monoid.op(), nullptr));
+    if (size == 0) {
+        check(par_copy(context, in, totals));
+    } else if (depth() == 1) {
+        check(par_reduce(context, in, totals, monoid.op(), nullptr));
+    } else {
+        check(par_segmented_reduce(context, in, par_host_array(offsets.data(), offsets.size(), PAR_U64),
+                                   totals, monoid.op(), nullptr));
+    }
 }
 
 std::byte* Forest::total_of(const Bytes& state, size_t level) const {
@@ -36,18 +48,28 @@ std::byte* Forest::total_of(const Bytes& state, size_t level) const {
 }
 
 uint64_t Forest::block_size(uint64_t first, uint64_t end) const {
-    if (!monoid_.keeps_order()) return end - first;
-    const uint64_t sizes = first | std::bit_floor(end - first);
-    return sizes & (0 - sizes);
+    const uint64_t rest = end - first;
+    const uint64_t most = !monoid_.keeps_order() || rest < monoid_.leaf_size() ? rest : std::bit_floor(rest);
+    return monoid_.room_at(first) != 0 ? std::min(monoid_.room_at(first), most) : most;
 }
 
-void Forest::append_to(const Bytes& state, const std::byte* total, uint64_t size) const {
+void Forest::append_to(const Bytes& state, const std::byte* rows, uint64_t size) const {
     Header& range = header_of(state);
     range.end += size;
     if (!monoid_.keeps_order() && range.depth != 0)
-        return monoid_.combine(total_of(state, 0), total, total_of(state, 0));
-    std::copy_n(total, monoid_.layout().row_bytes(), total_of(state, range.depth++));
-    for (size *= 2; range.depth > 1 && range.end % size == 0 && range.end - range.first >= size; size *= 2) {
+        return monoid_.combine(total_of(state, 0), rows, total_of(state, 0));
+    std::copy_n(rows, rows_in_block(size) * monoid_.layout().row_bytes(), total_of(state, range.depth));
+    range.depth += rows_in_block(size);
+    const auto ends_with_node = [&](uint64_t of) {
+        return range.end % of == 0 && range.end - range.first >= of;
+    };
+    if (const size_t leaf = monoid_.leaf_size(); size < leaf) {
+        if (!ends_with_node(leaf)) return;
+        range.depth -= leaf - 1;
+        monoid_.reduce(total_of(state, range.depth - 1), leaf, total_of(state, range.depth - 1));
+        size = leaf;
+    }
+    for (size *= 2; range.depth > 1 && ends_with_node(size); size *= 2) {
         std::byte* const left = total_of(state, --range.depth - 1);
         monoid_.combine(left, total_of(state, range.depth), left);
     }
@@ -55,8 +77,11 @@ void Forest::append_to(const Bytes& state, const std::byte* total, uint64_t size
 
 void Forest::append_all(const Bytes& state, const Bytes& next) const {
     const Header& range = header_of(next);
-    for (size_t level = 0; level < range.depth; ++level)
-        append_to(state, total_of(next, level), block_size(header_of(state).end, range.end));
+    for (size_t level = 0; level < range.depth;) {
+        const uint64_t size = block_size(header_of(state).end, range.end);
+        append_to(state, total_of(next, level), size);
+        level += rows_in_block(size);
+    }
 }
 
 void Forest::prepend(const Bytes& left) {
@@ -79,8 +104,9 @@ void Forest::fold_all_ranks() {
 
 Bytes Forest::reduced() const {
     Bytes result(monoid_.layout().row_bytes());
-    std::copy_n(total(depth() - 1), result.size(), result.data());
-    for (size_t level = depth() - 1; level-- > 0;)
+    const size_t last_rows = std::max<size_t>(loose_elements(), 1);
+    monoid_.reduce(total(depth() - last_rows), last_rows, result.data());
+    for (size_t level = depth() - last_rows; level-- > 0;)
         monoid_.combine(total(level), result.data(), result.data());
     if (monoid_.init() != nullptr) monoid_.combine(monoid_.init(), result.data(), result.data());
     return result;

@@ -8,6 +8,9 @@ namespace libpar::mpi {
 // blocks whose size is a power of two that divides their start. Those are nodes of the whole fold's pairwise
 // tree, so two forests join into the same bits wherever they were split. An operator that keeps no order
 // needs only one total.
+//
+// A callback's leaves have many elements. Where the range has only part of a leaf, that block has no total
+// yet, and its rows are its elements.
 class Forest {
 public:
     // Reduces the caller's elements, which start at `first`.
@@ -18,9 +21,12 @@ public:
     uint64_t end() const { return header().end; }
     size_t depth() const { return header().depth; }
     const std::byte* total(size_t level) const { return total_of(state_, level); }
+    size_t rows_in_block(uint64_t size) const { return size < monoid_.leaf_size() ? size : 1; }
+    // A forest that starts at 0 ends with this many elements of an unfinished leaf.
+    size_t loose_elements() const { return end() % monoid_.leaf_size(); }
 
     // Adds a block at the end, and merges it with its siblings.
-    void append(const std::byte* total, uint64_t size) { append_to(state_, total, size); }
+    void append(const std::byte* rows, uint64_t size) { append_to(state_, rows, size); }
     // `next` starts at this one's end.
     void append(const Forest& next) { append_all(state_, next.state_); }
 
@@ -43,7 +49,7 @@ private:
     Header& header() const { return header_of(state_); }
     std::byte* total_of(const Bytes& state, size_t level) const;
     uint64_t block_size(uint64_t first, uint64_t end) const;
-    void append_to(const Bytes& state, const std::byte* total, uint64_t size) const;
+    void append_to(const Bytes& state, const std::byte* rows, uint64_t size) const;
     void append_all(const Bytes& state, const Bytes& next) const;
     void prepend(const Bytes& left);
 

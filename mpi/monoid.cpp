@@ -1,6 +1,7 @@
 #include "monoid.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace libpar::mpi {
 namespace {
@@ -38,15 +39,14 @@ Monoid::Monoid(Call& call, const Table& in, const Table& out, const par_op* op, 
                bool is_exclusive)
     : Monoid(call, out, op, init, describe(in, out, op, init, is_exclusive)) {
     const par_op_info info = describe(op_);
-    const bool is_callback = *info.text == '\0';
-    keeps_order_ = !has_builtins() && !is_callback;
+    keeps_order_ = !has_builtins();
     for (size_t k = 0; k < builtins_.size(); ++k) keeps_order_ = keeps_order_ || rounding_builtin(k) != 0;
 
     // A record's padding may hold anything, so its bytes are not compared.
     const bool is_record = layout_.types()[0] > PAR_VIEW;
     call.terms.add_types("the input", in.types())
         .add_types("the output", out.types())
-        .add("the operator", is_callback ? "a callback" : info.text,
+        .add("the operator", is_callback() ? "a callback" : info.text,
              std::as_bytes(std::span(&info.values_hash, 1)))
         .add("init", this->init() != nullptr ? "given" : "NULL",
              {init_.data(), is_record ? 0 : init_.size()});
@@ -58,6 +58,7 @@ Monoid::Monoid(Call& call, const Table& out, const par_op* op, const void* init,
       builtins_(info.builtins, info.builtins + info.count),
       bools_(out.types()),
       op_(op),
+      leaf_size_(info.leaf_size),
       init_(info.has_init != 0 ? layout_.row_bytes() : 0),
       rows_(3 * layout_.row_bytes()),
       operands_(layout_.table(rows_.data(), 2)),
@@ -70,6 +71,16 @@ Monoid::Monoid(Call& call, const Table& out, const par_op* op, const void* init,
     const bool is_one_builtin = std::ranges::count(builtins_, builtins_[0]) == std::ssize(builtins_);
     if (!is_one_builtin) own_op_ = parse(text_of(builtins_));
     op_ = is_one_builtin ? par_op_builtin(builtins_[0]) : own_op_.get();
+}
+
+void Monoid::begin(size_t own_size) {
+    call_.begin();
+    if (is_callback()) most_elements_ = call_.total_size(own_size);
+}
+
+uint64_t Monoid::room_at(uint64_t position) const {
+    if (!keeps_order_) return 0;
+    return position % leaf_size_ != 0 ? leaf_size_ - position % leaf_size_ : position & (0 - position);
 }
 
 int32_t Monoid::rounding_builtin(size_t column) const {
@@ -88,6 +99,12 @@ void Monoid::combine(const std::byte* left, const std::byte* right, std::byte* r
     std::copy_n(right, bytes, rows_.data() + bytes);
     check(par_reduce(call_.serial, operands_, result_, op_, nullptr));
     std::copy_n(rows_.data() + 2 * bytes, bytes, result);
+}
+
+void Monoid::reduce(const std::byte* rows, size_t count, std::byte* result) const {
+    const size_t bytes = layout_.row_bytes();
+    if (count != 1) check(par_reduce(call_.serial, layout_.table(rows, count), result_, op_, nullptr));
+    std::memmove(result, count != 1 ? rows_.data() + 2 * bytes : rows, bytes);
 }
 
 }  // namespace libpar::mpi

@@ -15,8 +15,8 @@ Bytes stand_in_for_init(const par_array& out) {
 void reduce(Call& call, const par_array& in, const Table& out, const par_op* op, const void* init,
             par_view* map = nullptr) {
     const Table elements = call.operand("in", in);
-    const Monoid monoid(call, elements, out, op, init);
-    call.begin();
+    Monoid monoid(call, elements, out, op, init);
+    monoid.begin(elements.size());
     const size_t first = call.first_position(elements.size());
     if (map != nullptr) map->first = first;
     Forest totals(monoid, elements, first);

@@ -116,8 +116,8 @@ par_status par_mpi_reduce_by_key(par_mpi_comm* comm, par_array keys, par_array v
         const Table keys_to = call.optional_output("keys_out", keys_out);
         const Table values_to = call.output("values_out", values_out);
         call.terms.add_types("keys", key_table.types());
-        const Monoid monoid(call, elements, values_to, op, nullptr);
-        call.begin();
+        Monoid monoid(call, elements, values_to, op, nullptr);
+        monoid.begin(key_table.size());
 
         const Neighbours runs(call, key_table);
         const auto [size, head, tail] = runs.own;

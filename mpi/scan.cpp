@@ -39,51 +39,60 @@ public:
         // A view that is cut into pieces might be evaluated for each.
         const bool is_stored_first = !in_.is_stored() && piece_size(0) != in_.size();
         if (is_stored_first) check(par_copy(call_.context, monoid_.accumulators_of(in_), out));
-        for (size_t done = 0, level = 0; done < in_.size(); ++level) {
+        for (size_t done = 0, level = 0; done < in_.size();) {
             const size_t size = piece_size(done);
             const Table results = out.slice(done, size);
             scan_piece(is_stored_first ? results : monoid_.accumulators_of(in_.slice(done, size)), results);
-            const bool is_block = size == alignment(done);
+            const bool is_block = size == room_at(done) && first_ + done + size <= own_.end();
             done += size;
             if (!is_block) continue;
             before_.append(own_.total(level), size);
+            level += own_.rows_in_block(size);
             prefixes_.resize(std::min(prefixes_.size(), before_.depth() - 1));
             // In an expression's order, a block's last result comes from the node that the block completes.
-            if (!is_exclusive_ && !monoid_.has_builtins())
+            if (!is_exclusive_ && !monoid_.has_builtins() && !monoid_.is_callback())
                 check(par_fill(call_.context, results.slice(size - 1, 1), carry()));
         }
     }
 
 private:
-    // Gives the size of the largest block that could start here, or 0 if no size is too large.
-    uint64_t alignment(size_t done) const {
-        const uint64_t position = monoid_.keeps_order() ? first_ + done : 0;
-        return position & (0 - position);
-    }
+    uint64_t room_at(size_t done) const { return monoid_.room_at(first_ + done); }
 
     size_t piece_size(size_t done) const {
         const size_t rest = in_.size() - done;
-        return alignment(done) != 0 ? std::min(alignment(done), rest) : rest;
+        return room_at(done) != 0 ? std::min(room_at(done), rest) : rest;
     }
 
     Forest own_totals() const {
         const bool is_last = call_.network.rank() + 1 == call_.network.ranks();
-        const bool has_blocks = alignment(0) != 0 && alignment(0) <= in_.size();
+        const bool has_blocks = room_at(0) != 0 && room_at(0) <= in_.size();
         // Reading a view also checks its indices, which must come before any rank writes.
-        return is_last && !has_blocks && in_.is_stored() ? Forest(monoid_) : Forest(monoid_, in_, first_);
+        if (is_last && !has_blocks && in_.is_stored()) return Forest(monoid_);
+        // No result of an exclusive scan has the last element in it, and a callback might fail on it. It
+        // would get that only as the end of a whole leaf.
+        const uint64_t end = first_ + in_.size();
+        const bool skips_last = is_exclusive_ && end != first_ && end == monoid_.most_elements() &&
+                                end % monoid_.leaf_size() == 0;
+        return {monoid_, in_.slice(0, in_.size() - (skips_last ? 1 : 0)), first_};
     }
 
     // Combines the init and the totals so far from the left. It is null if there are none.
     const std::byte* carry() {
+        const RowLayout& layout = monoid_.layout();
+        const size_t loose = before_.loose_elements();
         const std::byte* left = prefixes_.empty() ? monoid_.init() : prefixes_.back().data();
-        while (prefixes_.size() < before_.depth()) {
+        while (prefixes_.size() < before_.depth() - loose) {
             const std::byte* const total = before_.total(prefixes_.size());
-            Bytes prefix(monoid_.layout().row_bytes());
+            Bytes prefix(layout.row_bytes());
             if (left != nullptr) monoid_.combine(left, total, prefix.data());
             if (left == nullptr) std::copy_n(total, prefix.size(), prefix.data());
             left = prefixes_.emplace_back(std::move(prefix)).data();
         }
-        return left;
+        if (loose == 0) return left;
+        loose_prefixes_ = Bytes(loose * layout.row_bytes());
+        check(par_inclusive_scan(call_.serial, layout.table(before_.total(prefixes_.size()), loose),
+                                 layout.table(loose_prefixes_.data(), loose), monoid_.op(), left));
+        return loose_prefixes_.end() - layout.row_bytes();
     }
 
     void scan_piece(const Table& in, const Table& out) {
@@ -128,6 +137,7 @@ private:
     Forest own_;
     Forest before_;
     std::vector<Bytes> prefixes_;  // These are the carries after each of the first totals of `before_`.
+    Bytes loose_prefixes_;         // These are the results so far in the leaf where this rank starts.
 };
 
 void scan(Call& call, bool is_exclusive, const par_array& in, const par_array& out, const par_op* op,
@@ -136,8 +146,8 @@ void scan(Call& call, bool is_exclusive, const par_array& in, const par_array& o
     Table elements = call.operand("in", in);
     const Table results = call.output("out", out);
     if (elements.size() == PAR_ANY_SIZE) elements = elements.slice(0, results.size());
-    const Monoid monoid(call, elements, results, op, init, is_exclusive);
-    call.begin();
+    Monoid monoid(call, elements, results, op, init, is_exclusive);
+    monoid.begin(elements.size());
 
     const Types& accumulators = monoid.layout().types();
     const bool is_direct = results.is_stored() && results.types() == accumulators;

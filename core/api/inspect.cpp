@@ -1,6 +1,7 @@
 #include "par/inspect.h"
 
 #include "api/boundary.h"
+#include "host/fold/combiner.h"
 #include "request/accumulator.h"
 #include "request/builtins.h"
 #include "routing/context.h"
@@ -90,6 +91,8 @@ par_status par_fold_describe(par_array in, par_array out, const par_op* op, cons
         }
         found.has_init = inits[0] != nullptr ? 1 : 0;
         const TupleLayout layout(accumulators);
+        const auto* callback = std::get_if<CombineCallback>(&op->kind);
+        found.leaf_size = callback != nullptr ? host::Tiling(callback->type).chunk : 1;
         for (size_t k = 0; found.has_init != 0 && k < layout.width() && is_number(accumulators[k]); ++k)
             convert_init(inits[k], fitted.types[k], const_cast<void*>(layout.member(found.init, k)),
                          accumulators[k]);

@@ -52,6 +52,8 @@ typedef struct par_fold_info {
      * or 1. */
     par_type accumulators[PAR_MOST_COLUMNS];
     uint64_t init[PAR_MOST_COLUMNS]; /* a C struct of the accumulators; a record's is not copied here */
+    /* A leaf of the pairwise tree has this many elements. It is a power of two, and 1 but for a callback. */
+    size_t leaf_size;
 } par_fold_info;
 
 /* The arguments are those of the fold, whose sizes do not matter. `is_exclusive` is 1 for an exclusive scan.

@@ -111,8 +111,9 @@ FIELD(par_fold_info, has_init, 12, 4);
 FIELD(par_fold_info, builtins, 16, 256);
 FIELD(par_fold_info, accumulators, 272, 256);
 FIELD(par_fold_info, init, 528, 512);
-ENDS(par_fold_info, 1040);
-GROWS_AFTER(par_fold_info, init);
+FIELD(par_fold_info, leaf_size, 1040, 8);
+ENDS(par_fold_info, 1048);
+GROWS_AFTER(par_fold_info, leaf_size);
 
 FIELD(par_device_info, struct_size, 0, 8);
 FIELD(par_device_info, backend, 8, 8);

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "conformance/patterns.h"
+#include "par/inspect.h"
 #include "support/catch.h"
 #include "support/contexts.h"
 
@@ -187,4 +188,52 @@ TEST_CASE("an exclusive scan never combines its last element") {
     values.back() = -1;
     const int32_t zero = 0;
     REQUIRE_OK(par_exclusive_scan(nullptr, view(values), view(values), combine.get(), &zero));
+}
+
+TEST_CASE("the totals of a callback's leaves are combined as an expression's elements are") {
+    // It is not associative, so its result shows how the operands were grouped.
+    const par_combine_fn hash = [](void* /*user*/, void* total, const void* in, void* out, size_t count) {
+        auto& running = *static_cast<uint64_t*>(total);
+        for (size_t j = 0; j < count; ++j) {
+            running = (running ^ running >> 7) * 3 + static_cast<const uint64_t*>(in)[j];
+            if (out != nullptr) static_cast<uint64_t*>(out)[j] = running;
+        }
+        return 0;
+    };
+    par_op* op = nullptr;
+    const auto callback = own(par_op_combine_callback(hash, nullptr, PAR_U64, &op), op);
+    const auto expression =
+        own(par_op_assume_associative(conformance::parse("(a, b) => (a ^ (a >> 7)) * 3 + b").get(), &op), op);
+    const uint64_t init = 5;
+    std::vector<uint64_t> totals(GENERATE(1, 2, 7, 45));
+    par_fold_info info{.struct_size = sizeof info};
+    REQUIRE_OK(par_fold_describe(view(totals), view(totals), callback.get(), &init, 0, &info));
+    const size_t leaf = info.leaf_size;
+    REQUIRE(leaf == 8192);
+
+    const conformance::Column numbers =
+        conformance::generate(PAR_U64, totals.size() * leaf - 3, conformance::Pattern::kRandomBits, 1);
+    const auto leaf_of = [&](par_array array, size_t k) {
+        return par_slice(array, k * leaf, std::min(leaf, array.size - k * leaf));
+    };
+    for (size_t k = 0; k < totals.size(); ++k)
+        REQUIRE_OK(
+            par_reduce(nullptr, leaf_of(view(numbers), k), view_one(totals[k]), callback.get(), nullptr));
+    uint64_t expected_total = 0;
+    REQUIRE_OK(par_reduce(nullptr, view(totals), view_one(expected_total), expression.get(), &init));
+    REQUIRE_OK(par_exclusive_scan(nullptr, view(totals), view(totals), expression.get(), &init));
+    std::vector<uint64_t> expected(numbers.size);
+    for (size_t k = 0; k < totals.size(); ++k) {
+        const par_array in = leaf_of(view(numbers), k);
+        hash(nullptr, &totals[k], in.data, leaf_of(view(expected), k).data, in.size);
+    }
+
+    for (const tests::TestContext& context : tests::varied_contexts()) {
+        uint64_t total = 0;
+        REQUIRE_OK(par_reduce(context.get(), view(numbers), view_one(total), callback.get(), &init));
+        CHECK(total == expected_total);
+        std::vector<uint64_t> prefixes(numbers.size);
+        REQUIRE_OK(par_inclusive_scan(context.get(), view(numbers), view(prefixes), callback.get(), &init));
+        CHECK((prefixes == expected));
+    }
 }

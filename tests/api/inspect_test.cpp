@@ -116,6 +116,7 @@ TEST_CASE("a fold is described by its accumulators, and its init in those") {
     CHECK(info.has_init == 1);
     CHECK(std::bit_cast<double>(info.init[0]) == 7);
     CHECK(info.init[1] == UINT32_MAX);
+    CHECK(info.leaf_size == 1);
 
     for (const int32_t is_exclusive : {0, 1}) {
         REQUIRE_OK(par_fold_describe(of(PAR_F16), of(PAR_F16), PAR_PRODUCT, nullptr, is_exclusive, &info));

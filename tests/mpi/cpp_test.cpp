@@ -12,8 +12,8 @@ struct Spread {
     }
 
     const Split split = next_split(1000);
-    const par::mpi::communicator comm;
-    std::vector<float> whole = values_of<float>(conformance::ill_conditioned(PAR_F32, 1000));
+    const par::mpi::communicator comm{};
+    std::vector<float> whole = values_of<float>(conformance::ill_conditioned(PAR_F32, split.starts.back()));
     std::vector<float> own = part(whole);
 };
 
@@ -46,6 +46,36 @@ TEST_CASE_METHOD(Spread, "C++ sorts ranges, views and structs across ranks", "[r
     par::sort(whole, std::greater<>());
     par::mpi::sort(comm, own, std::greater<>());
     CHECK(own == part(whole));
+}
+
+TEST_CASE("C++ folds by lambdas that round have one process's bits", "[results][host]") {
+    struct Moments {
+        bool operator==(const Moments&) const = default;
+
+        float sum;
+        double squares;
+    };
+    const auto add = [](float a, float b) { return a + b; };
+    const auto moments_of = [](float x) { return Moments{x, double{x} * x}; };
+    const auto merge = [](Moments a, Moments b) { return Moments{a.sum + b.sum, a.squares + b.squares}; };
+    const auto add_pairs = [](std::tuple<float, float> a, std::tuple<float, float> b) {
+        return std::tuple(get<0>(a) + get<0>(b), get<1>(a) + get<1>(b));
+    };
+    for (const size_t size : {size_t{1} << 17, size_t{150001}}) {
+        const Spread spread{.split = next_split(size)};
+        const auto& [split, comm, whole, own] = spread;
+        CAPTURE(split);
+        CHECK(par::mpi::reduce(comm, own, 0.5F, add) == par::reduce(whole, 0.5F, add));
+        CHECK((par::mpi::transform_reduce(comm, own, Moments{}, merge, moments_of) ==
+               par::transform_reduce(whole, Moments{}, merge, moments_of)));
+        CHECK(par::mpi::reduce(comm, par::zip(own, own), std::tuple(0.0F, 1.0F), add_pairs) ==
+              par::reduce(par::zip(whole, whole), std::tuple(0.0F, 1.0F), add_pairs));
+        std::vector<float> sums(size);
+        std::vector<float> own_sums(own.size());
+        par::exclusive_scan(whole, sums, 0.5F, add);
+        par::mpi::exclusive_scan(comm, own, own_sums, 0.5F, add);
+        CHECK((own_sums == spread.part(sums)));
+    }
 }
 
 TEST_CASE_METHOD(Spread, "C++ folds give what one process's do", "[results][host]") {

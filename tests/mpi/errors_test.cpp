@@ -162,6 +162,30 @@ TEST_CASE_METHOD(Arrays, "one rank's bad data or failed callback is returned on 
     CHECK(keys == Arrays().keys);
 }
 
+TEST_CASE("an exclusive scan never combines the whole array's last element", "[errors]") {
+    const par_combine_fn refuse_negatives = [](void* /*user*/, void* total, const void* in, void* out,
+                                               size_t count) -> int32_t {
+        const std::span values(static_cast<const int32_t*>(in), count);
+        if (*static_cast<int32_t*>(total) < 0 || std::ranges::min(values) < 0) return 1;
+        if (out != nullptr) std::fill_n(static_cast<int32_t*>(out), count, 0);
+        return 0;
+    };
+    par_op* op = nullptr;
+    const Operator combine =
+        conformance::own(par_op_combine_callback(refuse_negatives, nullptr, PAR_I32, &op), op);
+    for (const size_t size : {1, 100, 1 << 14, 1 << 16}) {
+        std::vector<int32_t> values(size);
+        values.back() = -1;
+        for (const Split& split : {even_split(size), next_split(size)}) {
+            CAPTURE(split);
+            Parts parts(default_job(), split);
+            const par_array own = parts.part_of(Column::of(values));
+            const int32_t zero = 0;
+            CHECK_MPI(par_mpi_exclusive_scan(default_job(), own, own, combine.get(), &zero));
+        }
+    }
+}
+
 TEST_CASE_METHOD(Arrays, "one rank's bad index in a view changes no rank's data", "[errors]") {
     const std::vector<int32_t> places{0, 1, 2, 3, 4, 5, 6, last_has(9, 7)};
     const par_array permuted = views.permuted(a, view(places));
@@ -180,6 +204,11 @@ TEST_CASE_METHOD(Arrays, "one rank's bad index in a view changes no rank's data"
         par_mpi_sort_by_key(job, views.map({views.permuted(view(table), view(places))}, same.get()), a,
                             PAR_ASCENDING),
         PAR_ERROR_INDEX, on_last("keys.columns[0].indices[7]"));
+    // One process checks the inner view's indices even if it reads no element.
+    const par_array none =
+        views.permuted(views.permuted(view(table), view(places)), par_slice(view(zeros), 0, 0));
+    CHECK_MPI_FAILS(par_mpi_inclusive_scan(job, none, par_slice(b, 0, 0), PAR_SUM, nullptr), PAR_ERROR_INDEX,
+                    on_last("in.columns[0].indices[7]"));
     check_unchanged();
 }
 

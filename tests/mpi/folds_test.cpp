@@ -50,6 +50,27 @@ int32_t compose(void* /*user*/, void* total, const void* in, void* out, size_t c
     return 0;
 }
 
+// This is not associative, so its result shows any change in how the operands are grouped. It works on the
+// first word of a record of `user` bytes.
+int32_t hash_grouping(void* user, void* total, const void* in, void* out, size_t count) {
+    const size_t words = *static_cast<const size_t*>(user) / sizeof(uint64_t);
+    auto* const running = static_cast<uint64_t*>(total);
+    for (size_t j = 0; j < count; ++j) {
+        *running = std::rotl(*running, 17) * 0x9e3779b97f4a7c15 + static_cast<const uint64_t*>(in)[j * words];
+        if (out != nullptr) std::copy_n(running, words, static_cast<uint64_t*>(out) + j * words);
+    }
+    return 0;
+}
+
+template <size_t kBytes>
+const par_op* grouping_hash() {
+    static size_t bytes = kBytes;
+    par_op* op = nullptr;
+    static const Operator hash =
+        conformance::own(par_op_combine_callback(hash_grouping, &bytes, PAR_RECORD(kBytes), &op), op);
+    return hash.get();
+}
+
 Column odd_affine_maps(size_t size) {
     Column column = generate(PAR_U64, size, Pattern::kRandomBits, 8);
     for (size_t j = 0; j < size; ++j) column.set(j, column.get<uint64_t>(j) | 1);
@@ -114,6 +135,17 @@ std::vector<Kind> all_kinds() {
     static par_op* callback = nullptr;
     if (callback == nullptr) require_ok(par_op_combine_callback(compose, nullptr, PAR_RECORD(8), &callback));
     kinds.push_back({"callback", one(odd_affine_maps), {PAR_RECORD(8)}, callback, {0x500000003}});
+    // These have leaves of 8,192 and of 512 elements.
+    kinds.push_back({"grouping of small records",
+                     of(PAR_RECORD(8), Pattern::kRandomBits),
+                     {PAR_RECORD(8)},
+                     grouping_hash<8>(),
+                     {3}});
+    kinds.push_back({"grouping of large records",
+                     of(PAR_RECORD(128), Pattern::kRandomBits),
+                     {PAR_RECORD(128)},
+                     grouping_hash<128>(),
+                     std::vector<uint64_t>(16, 3)});
     return kinds;
 }
 

@@ -80,6 +80,24 @@ TEST_CASE("a scan or reduce sends only totals, whatever its size", "[traffic]") 
     }
 }
 
+TEST_CASE("a callback's fold also sends at most two leaves, whatever its size", "[traffic]") {
+    const par_combine_fn keep_first = [](void*, void*, const void*, void*, size_t) { return 0; };
+    par_op* op = nullptr;
+    const auto combine = conformance::own(par_op_combine_callback(keep_first, nullptr, PAR_F64, &op), op);
+    for (const size_t size : {10, 300000}) {
+        Parts parts(default_job(), even_split(size));
+        const par_array numbers = parts.part_of(Column(PAR_F64, size));
+        const par_array total = parts.copy_of(Column(PAR_F64, 1));
+        const Traffic reduce = traffic_of(
+            [&] { CHECK_MPI(par_mpi_reduce(default_job(), numbers, total, combine.get(), nullptr)); });
+        const size_t state = 64 + std::min<size_t>(8 * size, 129 << 10);
+        CHECK(reduce.element_bytes == 0);
+        CHECK(reduce.collectives == 8);
+        CHECK(reduce.doublings == 2 * levels() + 1);
+        CHECK(reduce.doubling_bytes <= 8 * (levels() + 1) + state * levels());
+    }
+}
+
 // All that it asks for is at least its peak. libpar rounds scratch up by an eighth.
 TEST_CASE("a sort takes twice its part's memory, also if all keys are equal", "[traffic]") {
     const size_t part = size_t{1} << 20;

@@ -49,7 +49,6 @@ private:
         State found = State::kHasTotal;
         while (found == State::kHasTotal) found = wait_for(--known, queue);
         if (found == State::kPending) return false;
-        // Going left to right from the known prefix keeps a float's bits independent of which one that was.
         std::memcpy(carry, prefix(known), element_size_);
         while (++known < index) combiner.combine(carry, total(known), carry);
         return true;

@@ -10,11 +10,13 @@ size_t prefetch_distance_for(const Fold& fold) {
     return fold.size() < fewest ? 0 : fold.rounds() ? kPrefetchedTreeBytes : kPrefetchedBytes;
 }
 
-Tiling::Tiling(const Fold& fold)
-    : element_size(size_of(fold.out.type())),
+Tiling::Tiling(par_type type)
+    : element_size(size_of(type)),
       // A pairwise tree needs a power of two. A division would slow small calls down.
       block(std::max<size_t>(kBlockBytes >> std::bit_width(element_size - 1), 2)),
-      chunk(block * (kChunkBytes / kBlockBytes)) {
+      chunk(block * (kChunkBytes / kBlockBytes)) {}
+
+Tiling::Tiling(const Fold& fold) : Tiling(fold.out.type()) {
     if (fold.rounds() && !fold.is_scan()) block = kTreeReduceBlockBytes >> std::countr_zero(element_size);
 }
 

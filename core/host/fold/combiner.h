@@ -23,6 +23,7 @@ inline Team team_for_fold(const Host& host, const Fold& fold, size_t output_byte
 // callback's results.
 struct Tiling {
     explicit Tiling(const Fold& fold);
+    explicit Tiling(par_type type);
 
     // This is a power of two.
     size_t blocks_per_chunk() const {

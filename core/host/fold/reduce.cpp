@@ -53,10 +53,13 @@ struct ReduceWorker {
 };
 
 // Leaves the result in the first element.
-void reduce_in_place(Combiner& combiner, const Tiling& tiling, std::byte* totals, size_t count) {
-    for (; count > 1; count = divide_up(count, tiling.block)) {
-        for (size_t index = 0; index * tiling.block < count; ++index) {
-            const Span block = piece(count, tiling.block, index);
+void reduce_in_place(Combiner& combiner, const Fold& fold, const Tiling& tiling, std::byte* totals,
+                     size_t count) {
+    // A callback folds from the left, so it keeps to the pairwise tree only if it gets pairs.
+    const size_t arity = fold.combine.is_callback() ? 2 : tiling.block;
+    for (; count > 1; count = divide_up(count, arity)) {
+        for (size_t index = 0; index * arity < count; ++index) {
+            const Span block = piece(count, arity, index);
             combiner.reduce_block(totals + block.first * tiling.element_size, block.count,
                                   totals + index * tiling.element_size);
         }
@@ -81,7 +84,7 @@ void reduce_chunks(const Host& host, const Fold& fold, const Tiling& tiling) {
         if (chunks > 1 || fold.init != nullptr) {
             Arena reused = memory.of(0);
             Combiner combiner(reused, host, fold, tiling);
-            reduce_in_place(combiner, tiling, totals, chunks);
+            reduce_in_place(combiner, fold, tiling, totals, chunks);
             if (fold.init != nullptr)
                 combiner.combine(static_cast<const std::byte*>(fold.init), totals, totals);
         }

@@ -31,7 +31,7 @@ public:
                                 : std::min(tiling_.chunk, fold.size()) * tiling_.element_size)),
           init_(init),
           carry_(arena.take(tiling_.element_size)) {
-        if (!fold.is_exact() && !fold.combine.is_callback())
+        if (!fold.is_exact())
             tree_.emplace(arena, divide_up(fold.size(), tiling_.block), tiling_.element_size, init);
     }
 
@@ -117,7 +117,9 @@ private:
         } else if (next.count != 0) {
             source_.prefetch(next);
         }
-        if (!tree_) return combiner_.scan_block(in, out, count, carry, ahead ? &*ahead : nullptr);
+        // A callback's tree has whole chunks for leaves.
+        if (!tree_ || fold_.combine.is_callback())
+            return combiner_.scan_block(in, out, count, carry, ahead ? &*ahead : nullptr);
         combiner_.scan_expression_block(in, out, count, carry, tree_->next_total());
         if (count != tiling_.block) return;
         tree_->append(1, combiner_);
