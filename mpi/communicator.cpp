@@ -107,7 +107,8 @@ void par_mpi_enter(par_mpi_comm* comm) {
 par_status par_mpi_leave(par_mpi_comm* comm, par_status status, const char* message) {
     return collectively(__func__, comm, [&](Call& call) {
         if (call.network.open_scopes == 0) reject("no par_mpi_enter has come before it");
-        --call.network.open_scopes;
+        // A rank that has skipped an inner scope must not leave the outer one in its place.
+        call.terms.add_number("the number of open scopes", call.network.open_scopes--);
         share(call, status, message);
     });
 }

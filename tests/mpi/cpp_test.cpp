@@ -92,9 +92,6 @@ TEST_CASE_METHOD(Spread, "C++ folds give what one process's do", "[results][host
     CHECK(par::mpi::transform_reduce(comm, own, par::indices(), 0.0F, std::plus<>(), traced) == moment);
     CHECK(par::mpi::transform_reduce(comm, own, par::indices(own.size()), 0.0F, std::plus<>(), concrete) ==
           moment);
-    const auto twice = [](auto x) { return std::tuple(x, x * x); };
-    CHECK(par::mpi::transform_reduce(comm, own, std::tuple(0.0F, 1.0F), extremes, twice) ==
-          par::transform_reduce(whole, std::tuple(0.0F, 1.0F), extremes, twice));
 
     std::vector<int> keys(whole.size());
     for (int j = 0; j < std::ssize(keys); ++j) keys[j] = j / 400;
@@ -109,6 +106,24 @@ TEST_CASE_METHOD(Spread, "C++ folds give what one process's do", "[results][host
     par::exclusive_scan(whole, whole, 2.0F, [](auto a, auto b) { return (a + a + (b + b)) / 2; });
     par::mpi::exclusive_scan(comm, own, own, 2.0F, [](auto a, auto b) { return (a + a + (b + b)) / 2; });
     CHECK(own == part(whole));
+}
+
+TEST_CASE_METHOD(Spread, "C++ folds a map's tuples as one process does", "[results][host]") {
+    const auto check_same = [&](const auto& init, const auto& op, const auto& function) {
+        CHECK((par::mpi::transform_reduce(comm, own, init, op, function) ==
+               par::transform_reduce(whole, init, op, function)));
+    };
+    const auto twice = [](auto x) { return std::tuple(x, x * x); };
+    const auto add = [](auto a, auto b) { return std::tuple(get<0>(a) + get<0>(b), get<1>(a) + get<1>(b)); };
+    check_same(std::tuple(0.0F, 1.0F), add, twice);
+    check_same(std::tuple(0.0F, 1.0F), std::tuple(par::minimum(), std::plus<>()), twice);
+    check_same(std::tuple(0.0, 1.0F), std::tuple(std::plus<>(), par::maximum()), twice);
+    check_same(std::tuple(0.0F, 1.0), std::tuple(std::plus<>(), std::plus<>()),
+               [](float x) { return std::tuple(x / 3.0, x * x); });
+    using Pair = std::pair<float, float>;
+    check_same(
+        Pair(0, 1), [](Pair a, Pair b) { return Pair(a.first + b.first, a.second + b.second); },
+        [](float x) { return Pair(x, x * x); });
 }
 
 TEST_CASE_METHOD(Spread, "C++ has top-k, histograms and the exchange", "[results][host]") {
@@ -205,6 +220,17 @@ TEST_CASE_METHOD(Spread, "the ranks stay in step, whatever becomes of an excepti
         [&] { fail_on_first(), par::mpi::agree(comm, [&] { sort_or([] {}); }); }};
     for (const auto& work : works) {
         CHECK_THROWS(par::mpi::agree(comm, work));
+        CHECK(par::mpi::reduce(comm, std::vector{1}) == comm.size());
+    }
+}
+
+TEST_CASE_METHOD(Spread, "a rank that returns before a nested agree gives all an error", "[disagreements]") {
+    for (const int returning : {0, comm.size() - 1}) {
+        const auto work = [&] {
+            if (comm.rank() != returning) par::mpi::agree(comm, [] {});
+        };
+        CHECK_THROWS_AS(par::mpi::agree(comm, work), par::error);
+        CHECK_CONTAINS(par_mpi_last_error(), "the number of open scopes is");
         CHECK(par::mpi::reduce(comm, std::vector{1}) == comm.size());
     }
 }

@@ -239,7 +239,9 @@ auto transform_reduce(const communicator& comm, Arguments&&... arguments) {
     return detail::Collective::run("par::mpi::transform_reduce", comm, [&](detail::Collective& call) {
         const auto work = [&](const auto& init, auto& op, auto& function, const auto&... inputs) {
             using Init = detail::Bare<decltype(init)>;
-            using Total = typename detail::ElementFor<Init>::Type;
+            // As in one process, a tuple is a record unless each of its columns has an operator.
+            using Total = std::conditional_t<detail::kIsTupleLike<detail::Bare<decltype(op)>>,
+                                             typename detail::ElementFor<Init>::Type, Init>;
             static_assert(
                 (detail::kIsReadInBlocks<detail::Bare<decltype(inputs)>> && ...) && detail::kIsPlain<Total>,
                 "libpar: across ranks, the inputs and the result must be trivially copyable");
@@ -250,6 +252,8 @@ auto transform_reduce(const communicator& comm, Arguments&&... arguments) {
                 [&](const auto&... native) { return call.enter(par_mpi_transform_reduce, native...); },
                 inputs...);
             if constexpr (detail::kIsRow<Total>) {
+                using Mapped = detail::ValueOf<const decltype(par::map(inputs..., function))>;
+                detail::require_room_in_columns(static_cast<Total*>(nullptr), static_cast<Mapped*>(nullptr));
                 return std::apply([](const auto&... member) { return Init{member...}; }, total);
             } else {
                 return total;
