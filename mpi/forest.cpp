@@ -20,27 +20,43 @@ Forest::Forest(const Monoid& monoid)
 
 Forest::Forest(const Monoid& monoid, const Table& elements, uint64_t first) : Forest(monoid) {
     const uint64_t size = elements.size();
-    // An empty view may still have indices to check.
     if (size == 0 && elements.is_stored()) return;
+    const Table in = monoid.accumulators_of(elements);
+    // Copying loose elements is faster than reducing each as a segment, but a view that is cut into pieces
+    // might be evaluated for each.
+    const uint64_t leaf = in.is_stored() ? monoid.leaf_size() : 1;
+    const size_t head = std::min((0 - first) % leaf, size);
+    const size_t tail = std::min((first + size) % leaf, size - head);
+    const auto copy = [&](size_t from, size_t count, size_t level) {
+        check(par_copy(monoid.call().context, in.slice(from, count),
+                       monoid.layout().table(total(level), count)));
+    };
+    // An empty view may still have indices to check.
+    if (size == 0) {
+        copy(0, 0, 0);
+        return;
+    }
+    const size_t rows = reduce_blocks(in.slice(head, size - head - tail), first + head, head);
+    if (head != 0) copy(0, head, 0);
+    if (tail != 0) copy(size - tail, tail, head + rows);
+    header() = {first, first + size, head + rows + tail};
+}
+
+size_t Forest::reduce_blocks(const Table& in, uint64_t first, size_t level) const {
     std::vector<uint64_t> offsets{0};
-    while (offsets.back() != size) {
-        const uint64_t block = block_size(first + offsets.back(), first + size);
+    while (offsets.back() != in.size()) {
+        const uint64_t block = block_size(first + offsets.back(), first + in.size());
         const size_t rows = rows_in_block(block);
         std::generate_n(std::back_inserter(offsets), rows,
                         [end = offsets.back(), step = block / rows]() mutable { return end += step; });
     }
-    if (size != 0) header() = {first, first + size, offsets.size() - 1};
-    const Table in = monoid.accumulators_of(elements);
-    const Table totals = monoid.layout().table(total(0), depth());
-    par_context* const context = monoid.call().context;
-    if (size == 0) {
-        check(par_copy(context, in, totals));
-    } else if (depth() == 1) {
-        check(par_reduce(context, in, totals, monoid.op(), nullptr));
-    } else {
+    const Table totals = monoid_.layout().table(total(level), offsets.size() - 1);
+    par_context* const context = monoid_.call().context;
+    if (totals.size() == 1) check(par_reduce(context, in, totals, monoid_.op(), nullptr));
+    if (totals.size() > 1)
         check(par_segmented_reduce(context, in, par_host_array(offsets.data(), offsets.size(), PAR_U64),
-                                   totals, monoid.op(), nullptr));
-    }
+                                   totals, monoid_.op(), nullptr));
+    return totals.size();
 }
 
 std::byte* Forest::total_of(const Bytes& state, size_t level) const {

@@ -49,6 +49,8 @@ private:
     Header& header() const { return header_of(state_); }
     std::byte* total_of(const Bytes& state, size_t level) const;
     uint64_t block_size(uint64_t first, uint64_t end) const;
+    // Writes the rows of these elements' blocks from `level` on, and gives their number.
+    size_t reduce_blocks(const Table& in, uint64_t first, size_t level) const;
     void append_to(const Bytes& state, const std::byte* rows, uint64_t size) const;
     void append_all(const Bytes& state, const Bytes& next) const;
     void prepend(const Bytes& left);
