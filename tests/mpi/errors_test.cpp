@@ -1,4 +1,7 @@
 // The last rank makes the mistake, and all must get its error.
+#include <algorithm>
+#include <span>
+
 #include "mpi/ranks.h"
 #include "mpi/traffic.h"
 
